@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Extra options for the first `brain init` of `make run`, such as --no-models.
+INIT_OPTIONS ?=
+
+.PHONY: setup run test test-models lint reference constraints
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+# The example brain has a registry of its own, so that trying it leaves nothing outside this folder but the models.
+run: export BRAIN_HOME ?= $(CURDIR)/build/home
+run: setup
+	test -f build/example/config.toml || $(BIN)/brain init build/example --source examples/notes $(INIT_OPTIONS)
+	$(BIN)/brain compile --brain build/example
+	$(BIN)/brain lint --brain build/example
+
+test: setup
+	$(BIN)/pytest -q -n auto -m "not models"
+
+test-models: setup
+	$(BIN)/pytest -q -m models
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites the docs pages that are generated from the code.
+reference: setup
+	$(BIN)/python -m tests.reference_pages
+
+# Pins the newest versions that pyproject.toml allows; add UPGRADE=--upgrade to move existing pins too.
+constraints:
+	echo uv | $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate --no-header \
+		$(UPGRADE) --output-file constraints.txt pyproject.toml -

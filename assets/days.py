@@ -1,0 +1,29 @@
+"""The assets of one brain and day. A day selects the sources first seen on it, and owns no rows."""
+
+import dagster as dg
+
+from brain_pipeline.assets.partitions import per_brain_and_day
+from brain_pipeline.resources.brains import Brains, day_of
+from brain_pipeline.steps.extracting import extract_sources
+from brain_pipeline.steps.parsing import parse_sources, record_files
+
+
+@dg.asset(partitions_def=per_brain_and_day, group_name="sources")
+def raw_files(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
+    """One entry per file whose current version was first seen on this day."""
+    with brains.open(context) as build:
+        return dg.MaterializeResult(metadata=record_files(build, day_of(context)))
+
+
+@dg.asset(partitions_def=per_brain_and_day, deps=[raw_files], group_name="sources", kinds={"parquet"})
+def parsed_chunks(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
+    """One row per passage of the day's sources."""
+    with brains.open(context) as build:
+        return dg.MaterializeResult(metadata=parse_sources(build, day_of(context)))
+
+
+@dg.asset(partitions_def=per_brain_and_day, deps=[parsed_chunks], group_name="sources", kinds={"parquet"})
+def extractions(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
+    """One row per fact that a chunk asserts, with the place of its quote."""
+    with brains.open(context) as build:
+        return dg.MaterializeResult(metadata=extract_sources(build, day_of(context)))

@@ -1,0 +1,49 @@
+"""The assets of one brain, up to its snapshot."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+
+from brain_pipeline.assets.days import extractions
+from brain_pipeline.assets.partitions import every_day_of, per_brain
+from brain_pipeline.lake.audits import AUDITS
+from brain_pipeline.resources.brains import Brains
+from brain_pipeline.steps.drafting import draft_graph
+from brain_pipeline.steps.publishing import publish
+
+
+@dg.asset(partitions_def=per_brain, deps=[every_day_of(extractions)], group_name="graph", kinds={"polars", "parquet"})
+def nodes(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
+    """One row per document, and per thing that the documents name."""
+    with brains.open(context) as build:
+        return dg.MaterializeResult(metadata={"dagster/row_count": draft_graph(build).rows("nodes")})
+
+
+@dg.asset(partitions_def=per_brain, deps=[nodes], group_name="graph", kinds={"polars", "parquet"})
+def edges(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
+    """One row per type of relation between two nodes. They are linked in one pass with the nodes."""
+    with brains.open(context) as build:
+        return dg.MaterializeResult(metadata={"dagster/row_count": draft_graph(build).rows("edges")})
+
+
+@dg.asset(
+    partitions_def=per_brain,
+    deps=[edges],
+    group_name="graph",
+    kinds={"parquet"},
+    check_specs=[dg.AssetCheckSpec(audit.__name__, asset="snapshot", description=audit.__doc__) for audit in AUDITS],
+)
+def snapshot(
+    context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]
+) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
+    """One manifest that names every table's files. It is published with one swap, if the audits pass."""
+    faults: dict[str, list[str]] = {}
+    try:
+        with brains.open(context) as build:
+            manifest = publish(build, faults.update)
+        yield dg.MaterializeResult(
+            metadata={"snapshot": manifest.id, "pending_chunks": manifest.summary.pending_chunks}
+        )
+    finally:
+        for name, found in faults.items():
+            yield dg.AssetCheckResult(check_name=name, passed=not found, description="; ".join(found) or None)

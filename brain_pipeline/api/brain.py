@@ -1,0 +1,13 @@
+"""The public class, put together from its areas."""
+
+from brain_pipeline.api.analysis import Analysis
+from brain_pipeline.api.compiling import Compiling
+from brain_pipeline.api.inspecting import Inspecting
+from brain_pipeline.api.reviewing import Reviewing
+
+
+class Brain(Compiling, Inspecting, Analysis, Reviewing):
+    """One brain: `Brain("my-brain")` opens it, and `Brain.init("my-brain", sources=["~/notes"])` makes it.
+
+    Expected failures are `BrainError`s, whose messages name the cause and the remedy.
+    """

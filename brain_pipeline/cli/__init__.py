@@ -1,0 +1,1 @@
+"""The `brain` program: a thin face on `Brain`. Each module in `commands` adds the commands of one area."""

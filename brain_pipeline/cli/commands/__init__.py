@@ -1,0 +1,1 @@
+"""Each module here has an `app`, whose commands become the program's."""

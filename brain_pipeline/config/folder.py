@@ -1,0 +1,82 @@
+"""A brain's folder with its settings: the one place that knows the layout on disk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from brain_pipeline.config.editing import read_config
+from brain_pipeline.config.settings import Config
+from brain_pipeline.core.errors import UsageError
+
+CONFIG_FILE = "config.toml"
+WIKI_MARKER = ".brain-wiki"
+"""A file that marks a folder as a wiki, and holds the id of its brain. No scan enters such a folder."""
+
+
+@dataclass(frozen=True)
+class BrainFolder:
+    root: Path
+    config: Config
+
+    @classmethod
+    def open(cls, root: Path) -> Self:
+        cls.require(root)
+        folder = cls(root.resolve(), read_config(root / CONFIG_FILE))
+        folder.check_places()
+        return folder
+
+    @staticmethod
+    def require(root: Path) -> None:
+        if not (root / CONFIG_FILE).is_file():
+            raise UsageError(
+                f"{root} is no brain: it has no {CONFIG_FILE}. Name one with --brain, or make one with `brain init`."
+            )
+
+    def check_places(self) -> None:
+        """Pages must never be written among sources, and no file may be read twice."""
+        folders, wiki = list(self.source_folders.values()), self.wiki.resolve()
+        for path in folders:
+            if path.is_relative_to(wiki):
+                raise UsageError(
+                    f"the source folder {path} lies in the wiki, {wiki}. Change brain.sources or brain.vault_namespace."
+                )
+            if folders.count(path) > 1:
+                raise UsageError(f"brain.sources names {path} twice. Keep one of the two.")
+
+    def resolve(self, path: str) -> Path:
+        """Locate a path from the settings. A relative one starts at the brain, so that the brain can be moved."""
+        return (self.root / Path(path).expanduser()).resolve()
+
+    @property
+    def source_folders(self) -> dict[str, Path]:
+        return {folder.name: self.resolve(folder.path) for folder in self.config.brain.source_folders}
+
+    @property
+    def vault(self) -> Path:
+        return self.resolve(self.config.brain.vault)
+
+    @property
+    def wiki(self) -> Path:
+        return self.vault / self.config.brain.vault_namespace
+
+    @property
+    def lake(self) -> Path:
+        return self.root / "lake"
+
+    @property
+    def journal(self) -> Path:
+        return self.root / "journal.sqlite"
+
+    @property
+    def graph(self) -> Path:
+        return self.root / "graph"
+
+    @property
+    def cache(self) -> Path:
+        """Model results. Whatever is lost here is computed, or paid for, again."""
+        return self.root / "cache"
+
+    @property
+    def state(self) -> Path:
+        """Notes that save time, such as the last scan. All of it can be deleted."""
+        return self.root / "state"

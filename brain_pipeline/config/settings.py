@@ -1,0 +1,77 @@
+"""The whole of config.toml as one typed value, and errors that name the key and what it allows."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
+from pydantic_core import ErrorDetails
+
+from brain_pipeline.config.sections import Section
+from brain_pipeline.config.sections.brain import BrainSection
+from brain_pipeline.config.sections.compiler import CompilerSection
+from brain_pipeline.config.sections.lint import LintSection
+from brain_pipeline.config.sections.search import SearchSection
+from brain_pipeline.core.errors import FormatVersionError, UsageError
+
+FORMAT_VERSION = 1
+
+
+class Config(Section):
+    format_version: int = FORMAT_VERSION
+    brain: BrainSection
+    compiler: CompilerSection = CompilerSection()
+    search: SearchSection = SearchSection()
+    lint: LintSection = LintSection()
+
+    def get(self, key: str) -> Any:
+        section, name = split_key(key)
+        return getattr(self, section).model_dump(mode="json")[name]
+
+
+def known_keys() -> dict[str, FieldInfo]:
+    """Every dotted key, in the order of the file."""
+    return {
+        f"{section}.{name}": field
+        for section, outer in Config.model_fields.items()
+        if isinstance(outer.annotation, type) and issubclass(outer.annotation, Section)
+        for name, field in outer.annotation.model_fields.items()
+    }
+
+
+def split_key(key: str) -> tuple[str, str]:
+    if key not in known_keys():
+        raise UsageError(_unknown(key))
+    section, _, name = key.partition(".")
+    return section, name
+
+
+def parse_config(values: Mapping[str, Any], origin: object) -> Config:
+    version = values.get("format_version", FORMAT_VERSION)
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise FormatVersionError(origin, version, FORMAT_VERSION)
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        raise UsageError(f"{origin}: " + " ".join(dict.fromkeys(map(_explain, error.errors())))) from None
+
+
+def _unknown(key: str) -> str:
+    keys = list(known_keys())
+    close = get_close_matches(key, keys, n=1)
+    allowed = [known for known in keys if known.partition(".")[0] == key.partition(".")[0]] or keys
+    hint = f" Did you mean {close[0]}?" if close else ""
+    return f"there is no setting {key}.{hint} Allowed: {', '.join(allowed)}."
+
+
+def _explain(problem: ErrorDetails) -> str:
+    key = ".".join(map(str, problem["loc"][:2]))
+    if problem["type"] == "extra_forbidden" and len(problem["loc"]) <= 2:
+        return _unknown(key)
+    field = known_keys().get(key)
+    meaning = f" ({field.description})" if field else ""
+    if problem["type"] == "missing":
+        return f"{'.'.join(map(str, problem['loc']))} is missing; add it{meaning}."
+    rule = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{key} cannot be {problem['input']!r}: {rule}{meaning}."

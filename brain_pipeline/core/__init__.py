@@ -1,0 +1,1 @@
+"""Small mechanisms that every layer uses. Nothing here knows what a brain is."""

@@ -1,0 +1,53 @@
+"""The `general` domain: people, organisations, places, works, events and ideas."""
+
+from brain_pipeline.domains.general.relations import relations
+from brain_pipeline.domains.spec import Domain, EdgeSpec, NodeSpec
+
+_AGENT = ("Person", "Organization")
+
+GENERAL = Domain(
+    name="general",
+    description="Notes and documents on any subject.",
+    node_types=(
+        NodeSpec(
+            "Person", "A human being, real or fictional.", properties={"born": "date", "died": "date"}, folder="People"
+        ),
+        NodeSpec("Organization", "A company, institution, team or band.", properties={"founded": "date"}),
+        NodeSpec("Place", "A country, town, region, building or natural feature."),
+        NodeSpec("Work", "A book, film, song, product or other creation.", properties={"released": "date"}),
+        NodeSpec("Event", "Something that happened at a time.", properties={"date": "date"}),
+        NodeSpec("Concept", "An idea or term, or a name that fits no other type."),
+        NodeSpec("Topic", "A tag that people put on their notes."),
+    ),
+    edge_types=(
+        EdgeSpec("TAGGED", "A source carries a tag.", ("Document", "Memory", "Rollup"), ("Topic",), inverse="Tag of"),
+        EdgeSpec("FOUNDED", "Set up.", _AGENT, ("Organization", "Place", "Event"), inverse="Founded by"),
+        EdgeSpec("WORKS_FOR", "Works or worked for, or leads.", ("Person",), _AGENT, inverse="People"),
+        EdgeSpec("BORN_IN", "Was born in.", ("Person",), ("Place",), sensitive=True, inverse="Birthplace of"),
+        EdgeSpec(
+            "LOCATED_IN",
+            "Lies, is based or took place in.",
+            ("Place", "Organization", "Event", "Work", "Concept"),
+            ("Place",),
+            inverse="Location of",
+        ),
+        EdgeSpec("PART_OF", "Is a part or member of.", inverse="Parts"),
+        EdgeSpec(
+            "CREATED", "Wrote, directed, built or made.", _AGENT, ("Work", "Concept", "Place"), inverse="Created by"
+        ),
+        EdgeSpec("FAMILY_OF", "Is a relative or spouse of.", ("Person",), ("Person",), directed=False),
+        EdgeSpec("RELATED_TO", "Has another stated relation to.", directed=False),
+        EdgeSpec("CONTRADICTS", "Says what the other denies.", directed=False, sensitive=True),
+    ),
+    name_types={
+        "person": "Person",
+        "organization": "Organization",
+        "place": "Place",
+        "work": "Work",
+        "event": "Event",
+        "thing": "Concept",
+    },
+    namesakes=(("Person", "Place"), ("Work", "Place"), ("Work", "Person")),
+    tagging=("Topic", "TAGGED"),
+    rules=(relations,),
+)

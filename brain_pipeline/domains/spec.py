@@ -1,0 +1,134 @@
+"""What a domain declares: types as data, and optional hooks."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from brain_pipeline.core.hashing import digest
+from brain_pipeline.schema.documents import Chunk, Document
+from brain_pipeline.schema.facts import ABOUT, LINKS_TO, MENTIONS, EdgeFact, NodeFact
+from brain_pipeline.sources.parsers import Parser
+
+PropertyType = Literal["text", "integer", "number", "boolean", "date"]
+NameKind = Literal["person", "organization", "place", "work", "event", "thing"]
+"""What the extractors can tell about a name in any field. A domain maps each kind to one of its types, or drops it."""
+
+Rule = Callable[[Document, Chunk, Sequence[NodeFact]], Iterable[NodeFact | EdgeFact]]
+"""Finds more facts in a chunk, given the names found in it so far, in their order."""
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    name: str
+    description: str
+    id_pattern: str = ""
+    """Such as `person:{slug}`; by default the name in lower case, a colon and the slug."""
+    properties: Mapping[str, PropertyType] = field(default_factory=dict)
+    open: bool = False
+    """Whether properties that are not declared are kept."""
+    threshold: float = 0.5
+    """A node under this confidence stays in the graph, marked."""
+    folder: str = ""
+    """The wiki's folder for its pages; by default the name and an s."""
+
+    @property
+    def id_format(self) -> str:
+        return self.id_pattern or f"{self.name.lower()}:{{slug}}"
+
+    @property
+    def plural(self) -> str:
+        return self.folder or f"{self.name}s"
+
+
+@dataclass(frozen=True)
+class EdgeSpec:
+    name: str
+    description: str
+    from_types: tuple[str, ...] = ()
+    """The types that it may start at; none means any."""
+    to_types: tuple[str, ...] = ()
+    directed: bool = True
+    properties: Mapping[str, PropertyType] = field(default_factory=dict)
+    open: bool = False
+    threshold: float = 0.5
+    sensitive: bool = False
+    """Whether conflicts between sources are flagged and never merged."""
+    inverse: str = ""
+    """How a page at its end words it, such as `Founded by`."""
+
+    def allows(self, from_type: str, to_type: str) -> bool:
+        def fits(start: str, end: str) -> bool:
+            return start in (self.from_types or (start,)) and end in (self.to_types or (end,))
+
+        return fits(from_type, to_type) or (not self.directed and fits(to_type, from_type))
+
+    def label(self, *, outgoing: bool) -> str:
+        forward = self.name.replace("_", " ").capitalize()
+        return forward if outgoing or not self.directed else self.inverse or f"{forward} (from)"
+
+
+DOCUMENT = NodeSpec("Document", "A readable source.", "document:{slug}", open=True, folder="Sources")
+COMMON_NODES = (
+    NodeSpec("Memory", "Something that a person or an agent asked the brain to keep.", open=True, folder="Memories"),
+    NodeSpec("Rollup", "A summary of the activity in a period.", open=True),
+)
+COMMON_EDGES = (
+    EdgeSpec(LINKS_TO, "A source links to another, or embeds it.", inverse="Linked from"),
+    EdgeSpec(MENTIONS, "A source names a thing.", inverse="Mentioned in"),
+    EdgeSpec(ABOUT, "A source is titled after a thing.", inverse="Subject of"),
+)
+
+
+@dataclass(frozen=True)
+class Domain:
+    name: str
+    description: str
+    node_types: tuple[NodeSpec, ...]
+    edge_types: tuple[EdgeSpec, ...]
+    document: NodeSpec = DOCUMENT
+    """The type that stands for a source."""
+    name_types: Mapping[NameKind, str] = field(default_factory=dict)
+    namesakes: tuple[tuple[str, str], ...] = ()
+    """Pairs of types that often share a name, and so stay apart where a source is sure of the type."""
+    tagging: tuple[str, str] | None = None
+    """The node type of a tag, and the edge type from a document to it."""
+    rules: tuple[Rule, ...] = ()
+    parsers: tuple[Parser, ...] = ()
+    document_id: Callable[[Document], str] | None = None
+    """Gives a source's node another id than its type's pattern around the `source_id`."""
+    version: str = "1"
+    """Raise it when a hook that lives outside this package changes, so that the hooks run again."""
+
+    @cached_property
+    def nodes(self) -> dict[str, NodeSpec]:
+        return {spec.name: spec for spec in (self.document, *self.node_types, *COMMON_NODES)}
+
+    @cached_property
+    def edges(self) -> dict[str, EdgeSpec]:
+        return {spec.name: spec for spec in (*COMMON_EDGES, *self.edge_types)}
+
+    @cached_property
+    def schema_id(self) -> str:
+        """A digest of what a model is told, or held to. Thresholds and wiki labels can change at no cost."""
+        told = ("name", "description", "properties", "from_types", "to_types", "directed")
+        specs: list[dict[str, Any]] = [*map(asdict, self.nodes.values()), *map(asdict, self.edges.values())]
+        return digest([[spec.get(key) for key in told] for spec in specs], dict(self.name_types))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of everything that is declared."""
+        specs = [*map(asdict, self.nodes.values()), *map(asdict, self.edges.values())]
+        parsers = list(map(asdict, self.parsers))
+        return digest(self.name, self.version, specs, dict(self.name_types), self.namesakes, self.tagging, parsers)
+
+    def type_of(self, kind: NameKind) -> str | None:
+        return self.name_types.get(kind)
+
+    def node_of(self, document: Document) -> tuple[NodeSpec, str]:
+        """The type and id of the node that stands for a source. A generated source has the type of its origin."""
+        for spec in COMMON_NODES:
+            if spec.name.lower() == document.origin:
+                return spec, spec.id_format.replace("{slug}", document.path.removesuffix(".md"))
+        own = self.document_id(document) if self.document_id else None
+        return self.document, own or self.document.id_format.replace("{slug}", document.source_id)

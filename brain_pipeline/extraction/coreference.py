@@ -1,0 +1,107 @@
+"""Decides which names in one document are one thing, and what type the document gives it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from brain_pipeline.core.names import slug
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.lexicon import Lexicon
+from brain_pipeline.schema.facts import ABOUT, ASSERTED, NodeFact, Standing
+
+SURE = 0.9
+OPINION = 0.2
+"""A guess under this says only that the rules had none."""
+
+
+class Entity(NamedTuple):
+    key: str
+    full_name: str
+    type: str
+    type_confidence: float
+
+
+class Entities:
+    def __init__(self, names: Sequence[NodeFact], domain: Domain, lexicon: Lexicon) -> None:
+        self._domain, self._lexicon = domain, lexicon
+        self._by_key: dict[str, list[NodeFact]] = defaultdict(list)
+        for name in sorted(names, key=lambda name: name.via != ABOUT):
+            self._by_key[slug(name.name)].append(name)
+        self._subject = next((slug(name.name) for name in names if name.via == ABOUT), None)
+        self._types = {key: _vote(group) for key, group in self._by_key.items()}
+        self._same = self._declared_aliases()
+        self._same |= self._short_forms()
+        merged: dict[str, list[NodeFact]] = defaultdict(list)
+        for key, group in self._by_key.items():
+            merged[self._root(key)] += group
+        self._types = {key: _vote(group) for key, group in merged.items()}
+        self._asserted = {(slug(name.name), name.type) for name in names if name.type_confidence >= ASSERTED}
+
+    def of(self, name: str, node_type: str | None) -> Entity | None:
+        """The thing that a name stands for here. A type that was asserted for the name is kept."""
+        if (key := slug(name)) not in self._by_key and key not in self._same:
+            return None
+        root = self._root(key)
+        full_name = self._by_key[root][0].name
+        if node_type and (key, node_type) in self._asserted:
+            return Entity(root, full_name, node_type, ASSERTED)
+        return Entity(root, full_name, *self._types[root])
+
+    def _root(self, key: str) -> str:
+        seen = {key}
+        while (longer := self._same.get(key)) and longer not in seen:
+            seen.add(key := longer)
+        return key
+
+    def _declared_aliases(self) -> dict[str, str]:
+        same: dict[str, str] = {}
+        for key, group in self._by_key.items():
+            for alias in (slug(alias) for name in group for alias in name.aliases):
+                if key not in same and alias not in (key, self._subject, *same.values()):
+                    same.setdefault(alias, key)
+        return same
+
+    def _short_forms(self) -> dict[str, str]:
+        """ "Okonedo" and "Marta" are "Marta Okonedo", and "Quillon" is "Quillon Works", unless two names fit."""
+        person, organization = self._domain.type_of("person"), self._domain.type_of("organization")
+        candidates: dict[str, set[str]] = defaultdict(set)
+        for key, group in self._by_key.items():
+            words, node_type = key.split("-"), self._types[key][0]
+            if len(words) < 2 or all(name.standing == Standing.POSSIBLE for name in group):
+                continue
+            forms = []
+            if node_type == person and "of" not in words:
+                forms = [words[0], words[-1], f"{words[0]}-{words[-1]}", "-".join(words[-2:])]
+            elif node_type == organization and words[0] not in self._lexicon.places:
+                forms = [] if self._lexicon.is_ordinary(words[0]) else [words[0]]
+            for form in forms:
+                if form != key and form in self._by_key and self._may_be(form, node_type):
+                    candidates[form].add(self._root(key))
+        same = {}
+        # Longer forms first: once "Ada M. Brennick" is "Ada Brennick", "Brennick" has only one name to fit.
+        for form in sorted(candidates, key=lambda form: -form.count("-")):
+            fitting = {same.get(key, key) for key in candidates[form]} - {form}
+            chosen = {self._subject} & fitting or fitting
+            if len(chosen) == 1 and form not in self._same and (longer := chosen.pop()):
+                if "-" in form and longer != self._subject:
+                    same[longer] = form  # Other documents will more often leave the middle name out.
+                elif form != self._subject:
+                    same[form] = longer
+        return same
+
+    def _may_be(self, key: str, node_type: str) -> bool:
+        own_type, confidence = self._types[key]
+        return own_type == node_type or confidence < SURE
+
+
+def _vote(names: Sequence[NodeFact]) -> tuple[str, float]:
+    """The type with the most weight. Its confidence is its best, less the share of the opinions against it."""
+    opinions = [name for name in names if name.type_confidence >= OPINION] or names
+    weights: dict[str, float] = defaultdict(float)
+    for name in opinions:
+        # A title's qualifier or a defining sentence outweighs many guesses from the look of the words.
+        is_defined = name.type_confidence >= SURE and (name.via == ABOUT or name.type_confidence >= ASSERTED)
+        weights[name.type] += name.type_confidence * (100 if is_defined else 1)
+    winner = max(sorted(weights), key=weights.__getitem__)
+    best = max(name.type_confidence for name in opinions if name.type == winner)
+    return winner, ASSERTED if best >= ASSERTED else round(best * weights[winner] / (sum(weights.values()) or 1), 3)

@@ -1,0 +1,64 @@
+"""Gathers one document's facts: those of its structure, of the rules, of the domain's hooks and of a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.lexicon import Lexicon, lexicon_for
+from brain_pipeline.extraction.names import note_acronyms, reconcile, rule_names
+from brain_pipeline.extraction.phrases import readable_text
+from brain_pipeline.extraction.recipes import Result
+from brain_pipeline.extraction.structure import document_node, tag_nodes
+from brain_pipeline.extraction.subject import Subject
+from brain_pipeline.extraction.validation import validate
+from brain_pipeline.schema.documents import Chunk, Document
+from brain_pipeline.schema.facts import Facts, NodeFact
+
+
+@dataclass(frozen=True)
+class Found:
+    """Facts from one place and one extractor."""
+
+    facts: Facts
+    chunk: Chunk | None
+    """None for the document's name and metadata."""
+    result: Result | None = None
+    """None for the rules."""
+
+
+def gather_facts(document: Document, results: Mapping[str, Result], domain: Domain) -> list[Found]:
+    """`results` holds what a model found, by text key. The document's own node is the first fact."""
+    lexicon = lexicon_for(document.language)
+    subject = Subject(document, domain, lexicon)
+    own = Facts([document_node(document, domain), *tag_nodes(document, None, domain)])
+    found = [Found(own, None)]
+    for chunk in document.chunks:
+        found += _chunk_facts(document, chunk, results.get(chunk.text_key), subject, domain, lexicon)
+    if subject.exists and (about := subject.fact()):
+        own.nodes.append(about)
+    return [Found(validate(each.facts, domain), each.chunk, each.result) for each in found]
+
+
+def _chunk_facts(
+    document: Document, chunk: Chunk, result: Result | None, subject: Subject, domain: Domain, lexicon: Lexicon
+) -> list[Found]:
+    text = readable_text(chunk)
+    names = list(rule_names(chunk, text, domain, document.language, lexicon))
+    by_rule, by_model = reconcile(names, result.facts.nodes, chunk, text, lexicon) if result else (names, [])
+    names, from_model = [*by_model, *by_rule], set(map(id, by_model))
+    if subject.exists:
+        names = subject.mark(chunk, text, names)
+    names.sort(key=lambda name: name.span or (0, 0))
+    note_acronyms(names, text)
+
+    rules = Facts([*(name for name in names if id(name) not in from_model), *tag_nodes(document, chunk, domain)])
+    once_each = list({name.span: name for name in reversed(names)}.values())[::-1]
+    for fact in (fact for rule in domain.rules for fact in rule(document, chunk, once_each)):
+        if isinstance(fact, NodeFact):
+            rules.nodes.append(fact)
+        else:
+            rules.edges.append(fact)
+    if not result:
+        return [Found(rules, chunk)]
+    model = Facts([name for name in names if id(name) in from_model], result.facts.edges, result.facts.rejects)
+    return [Found(rules, chunk), Found(model, chunk, result)]

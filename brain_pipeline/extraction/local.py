@@ -1,0 +1,61 @@
+"""The `local` extractor: the names model, on every core."""
+
+from collections.abc import Iterator, Sequence
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.fanout import Spread, batches, fan_out
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.domains.spec import Domain, NameKind
+from brain_pipeline.extraction.kinds import UNKNOWN
+from brain_pipeline.extraction.recipes import Recipe, Text
+from brain_pipeline.models.hub import CONVERSION_VERSION, ModelFiles
+from brain_pipeline.schema.facts import Facts, NodeFact, Standing
+
+VERSION = 1
+TEXTS_PER_SAVE = 8
+KINDS: dict[str, NameKind] = {"PER": "person", "ORG": "organization", "LOC": "place"}
+# A model's label is a vote, however sure the model is.
+MAX_TYPE_CONFIDENCE = 0.99
+SURE_NAME = 0.8
+
+WITHOUT_MODELS = "work without models: `brain init --no-models`, or `brain compile --no-models` for a brain that exists"
+
+
+def names_model_files(brain: BrainFolder) -> ModelFiles:
+    return ModelFiles.named(brain.config.compiler.names_model, brain.root, WITHOUT_MODELS)
+
+
+def local_recipe(brain: BrainFolder, domain: Domain) -> Recipe:
+    files = names_model_files(brain)
+    revision = f"{files.revision}+{CONVERSION_VERSION}"
+    return Recipe("local", VERSION, files.name, revision, schema_id=domain.schema_id)
+
+
+class LocalExtractor:
+    def __init__(self, brain: BrainFolder, domain: Domain, progress: Progress) -> None:
+        from brain_pipeline.models.names import NamesModel
+
+        self._model, self._domain = NamesModel(names_model_files(brain), progress), domain
+
+    def extract(self, texts: Sequence[Text]) -> Iterator[dict[str, Facts]]:
+        return fan_out(self._read, batches(texts, TEXTS_PER_SAVE), Spread.THREADS)
+
+    def _read(self, texts: Sequence[Text]) -> dict[str, Facts]:
+        return {text.key: Facts(list(self._names(text.text))) for text in texts}
+
+    def _names(self, text: str) -> Iterator[NodeFact]:
+        for start, end, label, confidence, label_confidence in self._model.find(text):
+            kind = KINDS.get(label, "thing")
+            if node_type := self._domain.type_of(kind):
+                name = text[start:end]
+                is_sure = confidence >= SURE_NAME and (kind != "thing" or " " in name)
+                yield NodeFact(
+                    name,
+                    node_type,
+                    (start, end),
+                    confidence=confidence,
+                    type_confidence=min(
+                        label_confidence, MAX_TYPE_CONFIDENCE if label in KINDS else 3 * UNKNOWN.confidence
+                    ),
+                    standing=Standing.NAME if is_sure else Standing.LIKELY,
+                )

@@ -1,0 +1,147 @@
+"""The names in a chunk by rule, each with how far it can be trusted, and their union with a model's."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.kinds import UNKNOWN, Guess, guess_kind
+from brain_pipeline.extraction.lexicon import Lexicon
+from brain_pipeline.extraction.phrases import MASK, Phrase, find_phrases, words_of
+from brain_pipeline.schema.documents import Chunk, Range, Span
+from brain_pipeline.schema.facts import ASSERTED, NodeFact, Standing
+
+# A list with more bare entries than this in one chunk is an inventory, and its entries need a second source.
+LONG_LIST_ITEMS = 15
+CONFIDENCE = {Standing.NAME: 0.8, Standing.LIKELY: 0.6, Standing.POSSIBLE: 0.5}
+
+_LOWER_CASE_WORD = re.compile(r"(?<![\w'’])[a-zà-ÿ]{2,}")
+_ACRONYM = re.compile(r" ?\( ?([A-Z][A-Z&.]{1,8}) ?\)")
+_CAPITALISES_NOUNS = ("de", "lb")
+
+
+def rule_names(chunk: Chunk, text: str, domain: Domain, language: str, lexicon: Lexicon) -> Iterator[NodeFact]:
+    """`text` is the chunk's readable text."""
+    lower_case = set(_LOWER_CASE_WORD.findall(text))
+    for phrase in find_phrases(chunk, text, lexicon):
+        words, sentence = [word.folded for word in phrase.words], phrase.sentence
+        if is_no_name(words, lexicon) and not phrase.honoured:
+            continue
+        before, after = text[sentence.char_start : phrase.start], text[phrase.end : sentence.char_end]
+        guess = Guess("person", 0.9) if phrase.honoured else guess_kind(words, before, after, lexicon)
+        if len(words) > 1:
+            is_shouted = text[phrase.start : phrase.end].isupper() and guess.confidence < 0.5
+            standing, guess = (Standing.LIKELY, UNKNOWN) if is_shouted else (Standing.NAME, guess)
+        elif words[0] in lower_case and words[0] not in lexicon.places:
+            continue
+        else:
+            standing = _standing_of_one_word(phrase, guess, language)
+        if node_type := domain.type_of(guess.kind):
+            name, span = chunk.text[phrase.start : phrase.end], (phrase.start, phrase.end)
+            standing = limit_standing(standing, chunk, sentence, is_typed=guess.confidence >= 0.3)
+            yield NodeFact(
+                name,
+                node_type,
+                span,
+                confidence=CONFIDENCE[standing],
+                type_confidence=guess.confidence,
+                standing=standing,
+            )
+
+
+def is_no_name(words: Sequence[str], lexicon: Lexicon) -> bool:
+    """Whether capitalised words are only a date, a nationality, a letter or an everyday word."""
+    if " ".join(words) in lexicon.places:
+        return False
+    if len(words) == 1:
+        word = words[0].rstrip(".")
+        is_numeral = not word.strip("ivx") or not any(map(str.isalpha, word[1:]))
+        is_everyday = lexicon.is_ordinary(word) and word not in lexicon.given_names
+        if (is_numeral and not word.endswith(("+", "#"))) or is_everyday or word in lexicon.honorifics:
+            return True
+    parts = [part for word in words for part in word.split("-") if part]
+    fillers = ("north", "south", "east", "west", "new", "native", "born", "language", "speaking", "based")
+    return " ".join(words) in lexicon.demonyms or all(
+        part.removesuffix("s") in lexicon.demonyms
+        or any(part in each for each in (lexicon.demonyms, lexicon.calendar, lexicon.function_words, fillers))
+        for part in parts
+    )
+
+
+def limit_standing(standing: Standing, chunk: Chunk, sentence: Span, *, is_typed: bool) -> Standing:
+    """Headings, tables and bare list entries are capitalised by habit, so a phrase there proves less."""
+    if standing == Standing.POSSIBLE or sentence.kind == "prose":
+        return standing
+    if sentence.kind == "heading":
+        return Standing.POSSIBLE
+    if sentence.kind == "item":
+        if not _is_bare(chunk, sentence):
+            return standing
+        if is_typed and sum(other.kind == "item" for other in chunk.sentences) <= LONG_LIST_ITEMS:
+            return standing
+    return Standing.LIKELY if is_typed else Standing.POSSIBLE
+
+
+def reconcile(
+    by_rule: list[NodeFact], by_model: list[NodeFact], chunk: Chunk, text: str, lexicon: Lexicon
+) -> tuple[list[NodeFact], list[NodeFact]]:
+    """What stays of each list. A model draws a name's edges better, but a name of several words is not lost to it."""
+    model = [name for found in by_model if (name := _checked(found, chunk, text, lexicon))]
+    rules = []
+    for name in by_rule:
+        rivals = [other for other in model if overlap(name.span, other.span)]
+        if not rivals:
+            # The model saw these words and passed them over, which counts against the rules' guess.
+            standing = name.standing if " " in name.name else Standing.POSSIBLE
+            rules.append(replace(name, standing=standing, type_confidence=name.type_confidence / 2))
+        elif any(other.span == name.span for other in rivals):
+            if name.standing == Standing.NAME:
+                rules.append(name)
+        elif " " in name.name and all(_is_fragment(other, name) for other in rivals):
+            model = [other for other in model if other not in rivals]
+            rules.append(name)
+    return rules, model
+
+
+def note_acronyms(names: Sequence[NodeFact], text: str) -> None:
+    """In "World Health Organization (WHO)", the letters become an alias of the name."""
+    for name in names:
+        if name.span and " " in name.name and (found := _ACRONYM.match(text, name.span[1])):
+            initials = iter(word[0].upper() for word in re.findall(r"\w+", name.name))
+            if all(letter in initials for letter in found[1] if letter.isalpha()):
+                name.aliases = [*name.aliases, found[1]]
+
+
+def overlap(one: Range | None, other: Range | None) -> bool:
+    return bool(one and other and one[0] < other[1] and other[0] < one[1])
+
+
+def _is_fragment(part: NodeFact, whole: NodeFact) -> bool:
+    return part.type_confidence < ASSERTED and " " not in part.name and " of " not in whole.name
+
+
+def _standing_of_one_word(phrase: Phrase, guess: Guess, language: str) -> Standing:
+    if guess.confidence >= 0.6:
+        return Standing.NAME
+    if (phrase.opens_sentence or language in _CAPITALISES_NOUNS) and guess == UNKNOWN:
+        return Standing.POSSIBLE
+    return Standing.LIKELY
+
+
+def _is_bare(chunk: Chunk, sentence: Span) -> bool:
+    """Whether a list entry is a label and no sentence."""
+    return len(_LOWER_CASE_WORD.findall(chunk.text, sentence.char_start, sentence.char_end)) < 2
+
+
+def _checked(name: NodeFact, chunk: Chunk, text: str, lexicon: Lexicon) -> NodeFact | None:
+    """Hold a model's guess to what the rules know. What it asserts outright was checked when it was stored."""
+    if name.type_confidence >= ASSERTED or not name.span:
+        return name
+    words = [word.folded for word in words_of(text, *name.span)]
+    if MASK in text[slice(*name.span)] or not words or is_no_name(words, lexicon):
+        return None
+    sentence = chunk.sentence_at(name.span[0])
+    if name.span[1] > sentence.char_end:
+        return None
+    standing = limit_standing(Standing(name.standing), chunk, sentence, is_typed=name.type_confidence >= 0.9)
+    return replace(name, standing=standing)

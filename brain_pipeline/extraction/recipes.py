@@ -1,0 +1,81 @@
+"""Recipes, and the extractors that cost something. A result is stored under its text, its title and its recipe."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple, Protocol
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.hashing import digest
+from brain_pipeline.lake.manifest import RULES_RECIPE
+from brain_pipeline.models.results import ResultStore
+from brain_pipeline.schema.facts import Facts
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All but the text that decides what a model extracts."""
+
+    extractor: str
+    version: int = 0
+    model: str | None = None
+    revision: str | None = None
+    prompt_version: str | None = None
+    prompt_id: str | None = None
+    language: str | None = None
+    schema_id: str | None = None
+
+    @property
+    def id(self) -> str:
+        # Unset fields are left out, so that adding one later makes no stored result stale.
+        fields = {name: value for name, value in asdict(self).items() if value is not None}
+        return RULES_RECIPE if self == RULES else digest(fields)[:16]
+
+
+RULES = Recipe("rules")
+"""Rules cost nothing and always run again, so their recipe never changes."""
+
+
+class Text(NamedTuple):
+    key: str
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a model found in one text, which may be nothing, and where that came from."""
+
+    facts: Facts
+    model_id: str
+    prompt_version: str | None
+    run_id: str
+    extracted_at: str
+
+
+class Extractor(Protocol):
+    def extract(self, texts: Sequence[Text]) -> Iterator[dict[str, Facts]]:
+        """Yield facts by text key as they arrive. A text that is never answered stays pending."""
+        ...
+
+
+class ExtractionStore:
+    def __init__(self, brain: BrainFolder) -> None:
+        self._store = ResultStore(brain.cache / "extractions.sqlite")
+
+    def held(self, recipe_id: str, keys: Iterable[str]) -> set[str]:
+        return set(keys) if recipe_id == RULES_RECIPE else self._store.held(recipe_id, keys)
+
+    def put(self, recipe: Recipe, found: dict[str, Facts], run_id: str, at: str) -> None:
+        origin = {
+            "model_id": recipe.model,
+            "prompt_version": recipe.prompt_version,
+            "run_id": run_id,
+            "extracted_at": at,
+        }
+        encoded = {key: json.dumps({"facts": facts.to_json(), **origin}).encode() for key, facts in found.items()}
+        self._store.put(recipe.id, encoded)
+
+    def get(self, recipe_id: str, keys: Iterable[str]) -> dict[str, Result]:
+        stored = {key: json.loads(value) for key, value in self._store.get(recipe_id, keys).items()}
+        return {key: Result(**value | {"facts": Facts.from_json(value["facts"])}) for key, value in stored.items()}

@@ -1,0 +1,1 @@
+"""The snapshot as analysts query it."""

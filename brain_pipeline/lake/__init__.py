@@ -1,0 +1,1 @@
+"""Immutable Parquet files, a manifest per snapshot, and one pointer that is swapped to publish."""

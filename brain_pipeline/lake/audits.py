@@ -1,0 +1,65 @@
+"""The rules that every snapshot keeps. Publishing runs them all, and Dagster shows each as an asset check."""
+
+from collections.abc import Callable, Iterator
+
+import polars as pl
+
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.schema.tables import TABLES
+
+Audit = Callable[[Frames], Iterator[str]]
+"""Yields a sentence for each broken rule. They give counts and never text, as they reach Dagster's logs."""
+
+
+def keys(tables: Frames) -> Iterator[str]:
+    """Each table's key is unique, and no required column is null."""
+    for table in TABLES.values():
+        frame = tables[table.name]
+        if repeated := frame.height - frame.n_unique(list(table.key)):
+            yield f"{table.name} repeats {repeated} keys"
+        for column in table.columns:
+            if not column.nullable and (nulls := frame[column.name].null_count()):
+                yield f"{table.name}.{column.name} is null in {nulls} rows"
+
+
+def references(tables: Frames) -> Iterator[str]:
+    """Each edge has both its endpoints, and every other reference leads to a row."""
+    for table in TABLES.values():
+        for column in table.columns:
+            if column.references:
+                other, name = column.references.split(".")
+                values = tables[table.name][column.name].drop_nulls()
+                if dangling := (~values.is_in(tables[other][name].implode())).sum():
+                    yield f"{table.name}.{column.name} has {dangling} values that {column.references} lacks"
+
+
+def citations(tables: Frames) -> Iterator[str]:
+    """Each node and edge has evidence, and all evidence is for one of them."""
+    subjects = pl.concat([tables["nodes"]["canonical_id"], tables["edges"]["edge_id"]])
+    cited = tables["evidence"]["subject_id"]
+    if uncited := (~subjects.is_in(cited.implode())).sum():
+        yield f"{uncited} nodes or edges have no evidence"
+    if stray := (~cited.is_in(subjects.implode())).sum():
+        yield f"{stray} rows of evidence are for no node or edge"
+
+
+def quotes(tables: Frames) -> Iterator[str]:
+    """Each quote is exactly the text of its chunk between its offsets."""
+    quoted = (
+        tables["evidence"]
+        .select("chunk_id", "char_start", "char_end", "quote")
+        .drop_nulls("chunk_id")
+        .join(tables["chunks"].select("chunk_id", "text"), on="chunk_id")
+    )
+    length = pl.col("char_end") - pl.col("char_start")
+    held = (length > 0) & (pl.col("text").str.slice(pl.col("char_start"), length.clip(0)) == pl.col("quote"))
+    if false := quoted.filter(~held.fill_null(False)).height:
+        yield f"{false} quotes are not what their chunk says"
+
+
+AUDITS: tuple[Audit, ...] = (keys, references, citations, quotes)
+
+
+def run_audits(tables: Frames) -> dict[str, list[str]]:
+    """The faults that each audit finds, by its name."""
+    return {audit.__name__: list(audit(tables)) for audit in AUDITS}

@@ -1,0 +1,65 @@
+"""A snapshot's manifest: its files, and the few figures that can then be known without opening any."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from brain_pipeline.schema.reports import FileCounts
+
+FORMAT_VERSION = 1
+RULES_RECIPE = "rules"
+"""The recipe id of a chunk that no model was asked about."""
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class DataFile(_Stored):
+    path: str
+    """From the lake's root. The file's name is the digest of its bytes."""
+    rows: int
+    rows_digest: str
+    """Tells equal rows without writing them. It leaves out the columns that describe a run."""
+
+
+class RecipeUse(_Stored):
+    recipe: dict[str, Any]
+    chunks: int
+
+
+class Summary(_Stored):
+    files: FileCounts = FileCounts()
+    """Against the snapshot that this one was built on."""
+    folders: dict[str, int] = {}
+    """The number of sources in each source folder."""
+    recipes: dict[str, RecipeUse] = {}
+    pending_chunks: int = 0
+    findings: dict[str, int] = {}
+    warnings: list[str] = []
+
+    def stale_chunks(self, recipe_id: str) -> int:
+        return sum(use.chunks for used, use in self.recipes.items() if used != recipe_id)
+
+
+class Draft(_Stored):
+    """Tables that are written and not yet published."""
+
+    base: str | None
+    """The snapshot that was HEAD when they were built."""
+    inputs: str
+    """A digest of the sources, settings, code and journal that they were built from."""
+    journal_seq: int
+    tables: dict[str, list[DataFile]]
+    summary: Summary
+
+    def rows(self, table: str) -> int:
+        return sum(file.rows for file in self.tables.get(table, []))
+
+
+class Manifest(Draft):
+    format_version: int = FORMAT_VERSION
+    id: str
+    published_at: datetime
+    run_id: str

@@ -1,0 +1,86 @@
+"""Work that is done and not yet published: batches of sources from day runs, and the brain run's draft.
+
+A batch holds whole rows of the per-source tables. The current corpus takes each source from the newest batch that
+has its live version, and else from HEAD. Staging lies in a folder named after its base snapshot, so a HEAD that
+has moved never sees it.
+"""
+
+import os
+import shutil
+from pathlib import Path
+
+import polars as pl
+
+from brain_pipeline.core.files import temporary_beside, write_atomically
+from brain_pipeline.lake.manifest import Draft, Manifest
+from brain_pipeline.lake.store import Lake
+from brain_pipeline.lake.tables import Frames, Tables, read_files, to_parquet
+from brain_pipeline.schema.table import Table
+from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
+from brain_pipeline.schema.tables.extraction import EXTRACTIONS, REJECTS
+
+PER_SOURCE = (SOURCES, CHUNKS, EXTRACTIONS, REJECTS)
+_HEAD = 0
+
+
+class Staging:
+    def __init__(self, lake: Lake, head: Manifest | None, published: Tables) -> None:
+        self._folder = lake.staging / (head.id if head else "empty")
+        self._published = published
+
+    def add(self, batch: Frames) -> None:
+        """Stage a batch, all of it or none. It makes any draft out of date."""
+        target = self._folder / f"{max(self._batches(), default=_HEAD) + 1:06}"
+        temporary = temporary_beside(target)
+        for table in PER_SOURCE:
+            frame = table.conform(batch[table.name]) if table.name in batch else table.frame()
+            write_atomically(temporary / f"{table.name}.parquet", to_parquet(frame))
+        self._draft_file.unlink(missing_ok=True)
+        os.replace(temporary, target)
+
+    def current(self, live: pl.DataFrame, *tables: Table) -> dict[str, pl.DataFrame]:
+        """Rows for those of the `live` versions (source_id, version_id) that are staged or published."""
+        layers = [_HEAD, *self._batches()]
+        held = pl.concat(self._read(n, SOURCES).select("source_id", "version_id", layer=n) for n in layers)
+        newest = held.join(live, on=["source_id", "version_id"], how="semi").group_by("source_id").agg(pl.max("layer"))
+        owners = sorted(newest.partition_by("layer", as_dict=True).items())
+        return {
+            table.name: pl.concat(
+                [table.frame()]
+                + [
+                    self._read(n, table).join(ids, on="source_id", how="semi", maintain_order="left")
+                    for (n,), ids in owners
+                ]
+            )
+            for table in tables
+        }
+
+    def serving_recipes(self) -> dict[str, str]:
+        """The recipe that last served each text, by its key."""
+        layers = [_HEAD, *self._batches()]
+        served = pl.concat(self._read(n, CHUNKS).select("text_key", "recipe_id") for n in layers).drop_nulls()
+        return dict(served.iter_rows())
+
+    def draft(self) -> Draft | None:
+        return Draft.model_validate_json(self._draft_file.read_bytes()) if self._draft_file.exists() else None
+
+    def save_draft(self, draft: Draft) -> None:
+        write_atomically(self._draft_file, draft.model_dump_json())
+
+    @property
+    def _draft_file(self) -> Path:
+        return self._folder / "draft.json"
+
+    def _batches(self) -> list[int]:
+        return sorted(int(path.name) for path in self._folder.glob("[0-9]*"))
+
+    def _read(self, layer: int, table: Table) -> pl.DataFrame:
+        if layer == _HEAD:
+            return self._published[table.name]
+        return read_files(table, [self._folder / f"{layer:06}" / f"{table.name}.parquet"])
+
+
+def discard_staging(lake: Lake) -> None:
+    """Each folder is renamed first, so that a kill leaves no half of a batch to be read."""
+    for folder in list(lake.staging.glob("*")):
+        shutil.rmtree(folder.rename(temporary_beside(folder)))

@@ -1,0 +1,109 @@
+"""Folds identified facts into nodes and edges."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from brain_pipeline.domains.spec import Domain, EdgeSpec, NodeSpec
+from brain_pipeline.linking.keys import IS_SUBJECT
+from brain_pipeline.linking.properties import merged_properties
+
+EDGE_ID_SEPARATOR = " > "
+
+
+def assemble_nodes(facts: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+    """`facts` are node and alias facts with a `canonical_id`."""
+    mentions = facts.filter(pl.col("kind") == "node")
+    nodes = _asserted(mentions, "canonical_id", domain.nodes, node_type=pl.min("canonical_type"))
+    named = nodes.join(_best_names(mentions), on="canonical_id")
+    return named.join(_aliases(facts, named), on="canonical_id", how="left").with_columns(
+        pl.col("aliases").fill_null([])
+    )
+
+
+def check_edges(facts: pl.DataFrame, nodes: pl.DataFrame, domain: Domain) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Split edge facts into those that the domain allows, with their `edge_id`, and the rest, with a `reason`."""
+    types = nodes.select("canonical_id", "node_type")
+    facts = facts.join(
+        types.rename({"canonical_id": "from_node", "node_type": "from_type"}), on="from_node", how="left"
+    )
+    facts = facts.join(types.rename({"canonical_id": "to_node", "node_type": "to_type"}), on="to_node", how="left")
+    shape = ["edge_type", "from_type", "to_type"]
+    shapes = facts.select(shape).unique()
+    reasons = [_fault(domain, *row) for row in shapes.iter_rows()]
+    facts = facts.join(shapes.with_columns(reason=pl.Series(reasons, dtype=pl.String)), on=shape, nulls_equal=True)
+
+    undirected = [name for name, spec in domain.edges.items() if not spec.directed]
+    turn = pl.col("edge_type").is_in(undirected) & (pl.col("from_node") > pl.col("to_node"))
+    allowed = (
+        facts.filter(pl.col("reason").is_null(), pl.col("from_node") != pl.col("to_node"))
+        .with_columns(
+            from_node=pl.when(turn).then("to_node").otherwise("from_node"),
+            to_node=pl.when(turn).then("from_node").otherwise("to_node"),
+        )
+        .with_columns(edge_id=pl.concat_str("from_node", "edge_type", "to_node", separator=EDGE_ID_SEPARATOR))
+    )
+    return allowed, facts.drop_nulls("reason")
+
+
+def assemble_edges(facts: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+    ends = {name: pl.first(name) for name in ("edge_type", "from_node", "to_node")}
+    return _asserted(facts, "edge_id", domain.edges, **ends)
+
+
+def _fault(domain: Domain, edge_type: str, from_type: str | None, to_type: str | None) -> str | None:
+    if edge_type not in domain.edges:
+        return "unknown_type"
+    if from_type is None or to_type is None:
+        return "unknown_endpoint"
+    return None if domain.edges[edge_type].allows(from_type, to_type) else "wrong_endpoints"
+
+
+def _asserted(
+    facts: pl.DataFrame, key: str, specs: Mapping[str, NodeSpec | EdgeSpec], **columns: pl.Expr
+) -> pl.DataFrame:
+    """What nodes and edges have alike. The first of `columns` is the type."""
+    thresholds = {name: spec.threshold for name, spec in specs.items()}
+    threshold = pl.col(next(iter(columns))).replace_strict(thresholds, return_dtype=pl.Float64)
+    return (
+        facts.group_by(key)
+        .agg(**columns, confidence=pl.max("confidence"), source_count=pl.col("source_id").n_unique())
+        .join(merged_properties(facts, key), on=key, how="left")
+        .with_columns(pl.col("properties").fill_null("{}"), low_confidence=pl.col("confidence") < threshold)
+    )
+
+
+def _best_names(mentions: pl.DataFrame) -> pl.DataFrame:
+    """A node is named as its own document's title has it, else as most sources do; accents break a tie."""
+    name = pl.col("name")
+    is_plain = (name == name.str.to_lowercase()) | ((name == name.str.to_uppercase()) & name.str.contains(" "))
+    return (
+        mentions.group_by("canonical_id", name="full_name")
+        .agg(is_alias=pl.col("is_alias").all(), is_title=IS_SUBJECT.any(), sources=pl.col("source_id").n_unique())
+        .sort(
+            "is_alias",
+            is_plain,
+            ~pl.col("is_title"),
+            -pl.col("sources").cast(pl.Int64),
+            name.str.len_chars().cast(pl.Int64) - name.str.len_bytes(),
+            name.str.len_chars(),
+            name,
+        )
+        .unique("canonical_id", keep="first")
+        .select("canonical_id", "name")
+    )
+
+
+def _aliases(facts: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+    """Every other way in which a node is written, apart from case."""
+    return (
+        facts.select("canonical_id", alias="name")
+        .unique()
+        .join(nodes.select("canonical_id", "name"), on="canonical_id")
+        .with_columns(lower=pl.col("alias").str.to_lowercase())
+        .filter(pl.col("lower") != pl.col("name").str.to_lowercase())
+        .group_by("canonical_id", "lower")
+        .agg(pl.min("alias"))
+        .group_by("canonical_id")
+        .agg(aliases=pl.col("alias").sort())
+    )

@@ -1,0 +1,71 @@
+"""Decides which keys become nodes, of which type, and so with which id."""
+
+import polars as pl
+
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.linking.keys import IS_SUBJECT
+from brain_pipeline.schema.facts import ASSERTED, Standing
+
+BOILERPLATE_SOURCES = 5
+"""A sentence that this many sources share is a template or a footer."""
+SURE_OF_TYPE = 0.89
+SUBJECT_VOTES = 3
+
+
+def without_boilerplate(names: pl.DataFrame) -> pl.DataFrame:
+    """Count the names in a repeated sentence once, in the first source that has it."""
+    repeated = (
+        names.drop_nulls("quote")
+        .group_by("quote")
+        .agg(sources=pl.col("source_id").n_unique(), first=pl.col("source_id").min())
+        .filter(pl.col("sources") >= BOILERPLATE_SOURCES)
+        .select("quote", "first")
+    )
+    is_kept = (pl.col("source_id") == pl.col("first")).fill_null(True) | (pl.col("type_confidence") >= ASSERTED)
+    return names.join(repeated, on="quote", how="left").filter(is_kept).drop("first")
+
+
+def identify(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+    """Keep the facts whose key earns a node, and give them `canonical_id` and `canonical_type`."""
+    names = names.join(_earned(names.filter(pl.col("kind") == "node")), on="key", how="semi")
+    typed = _types(names, domain)
+    formats = {name: spec.id_format.partition("{slug}") for name, spec in domain.nodes.items()}
+    before, after = (
+        pl.col("canonical_type").replace_strict({name: parts[side] for name, parts in formats.items()})
+        for side in (0, 2)
+    )
+    ids = typed.with_columns(canonical_id=pl.concat_str(before, "key", after))
+    return names.join(ids, on=["source_id", "key", "node_type"])
+
+
+def _earned(mentions: pl.DataFrame) -> pl.DataFrame:
+    standing = pl.col("standing")
+    likely = pl.col("source_id").filter(standing == Standing.LIKELY).n_unique()
+    return (
+        mentions.group_by("key")
+        .agg(named=(standing == Standing.NAME).any(), titled=(standing == Standing.TITLE).any(), likely=likely)
+        .filter(pl.col("named") | (pl.col("likely") + pl.col("titled") >= 2))
+    )
+
+
+def _types(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+    """Each source has one vote on a key's type. A source that is sure of a namesake keeps it as a node of its own."""
+    opinions = names.group_by("source_id", "key", "node_type").agg(pl.max("type_confidence"), subject=IS_SUBJECT.any())
+    # Whole numbers add up alike in any order, and cubing lets one sure source outvote many guesses.
+    weight = (pl.col("type_confidence").pow(3) * 1000).cast(pl.Int64) * pl.when("subject").then(
+        SUBJECT_VOTES
+    ).otherwise(1)
+    winners = (
+        opinions.group_by("key", "node_type")
+        .agg(weight=weight.sum(), titled=pl.col("subject").any())
+        .group_by("key")
+        .agg(winner=pl.col("node_type").sort_by(-pl.col("weight"), "node_type").first(), titled=pl.col("titled").any())
+    )
+    namesakes = [f"{one} {other}" for pair in domain.namesakes for one, other in (pair, pair[::-1])]
+    # A title of several words is rarely also the name of something else, and models often mistake its type.
+    is_distinctive = pl.col("titled") & pl.col("key").str.contains("-", literal=True)
+    is_namesake = pl.concat_str("node_type", "winner", separator=" ").is_in(namesakes) & ~is_distinctive
+    stands = (pl.col("type_confidence") >= ASSERTED) | (is_namesake & (pl.col("type_confidence") >= SURE_OF_TYPE))
+    return opinions.join(winners, on="key").select(
+        "source_id", "key", "node_type", canonical_type=pl.when(stands).then("node_type").otherwise("winner")
+    )

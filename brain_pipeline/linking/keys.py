@@ -1,0 +1,47 @@
+"""Makes each source's keys agree across the corpus: namesakes are parted, and aliases are joined."""
+
+import polars as pl
+
+from brain_pipeline.schema.facts import ABOUT
+
+IS_SUBJECT = (pl.col("edge_type") == ABOUT).fill_null(False) & pl.col("chunk_id").is_null()
+
+
+def corpus_keys(names: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
+    """Add `key` to the node and alias facts that have no id. `titles` has each source's title."""
+    names = _part_namesakes(names, titles)
+    aliases = _unambiguous_aliases(names)
+    return (
+        names.join(aliases, left_on="key", right_on="alias", how="left")
+        .with_columns(is_alias=pl.col("meant").is_not_null(), key=pl.coalesce("meant", "key"))
+        .drop("meant")
+    )
+
+
+def _part_namesakes(names: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
+    """Documents titled "Mercury (planet)" and "Mercury (element)" are about two things, named by the whole titles."""
+    parted = (
+        names.filter(IS_SUBJECT)
+        .filter(pl.col("to_key").n_unique().over("node_key") > 1, pl.col("to_key") != pl.col("node_key"))
+        .join(titles, on="source_id")
+        .select("source_id", "node_key", "title", whole_key="to_key")
+    )
+    return (
+        names.join(parted, on=["source_id", "node_key"], how="left")
+        .with_columns(key=pl.coalesce("whole_key", "node_key"), full_name=pl.coalesce("title", "full_name"))
+        .drop("whole_key", "title")
+    )
+
+
+def _unambiguous_aliases(names: pl.DataFrame) -> pl.DataFrame:
+    """An alias holds beyond its source if it means one thing only, and is not itself a thing with a document."""
+    declared = names.filter(pl.col("kind") == "alias", pl.col("to_key") != pl.col("key"))
+    taken = pl.concat([names.filter(IS_SUBJECT)["key"], declared["key"]])
+    # One word that a model calls an alias, such as a surname, means that person only in the same source.
+    is_telling = pl.col("chunk_id").is_null() | pl.col("name").str.contains(r"\s|^[\p{Lu}\d&.]{2,}$")
+    return (
+        declared.filter(is_telling, ~pl.col("to_key").is_in(taken.implode()))
+        .select(alias="to_key", meant="key")
+        .unique()
+        .filter(pl.col("alias").is_unique())
+    )

@@ -1,0 +1,105 @@
+"""The whole of linking: from `extractions` to `nodes`, `edges`, `evidence` and `links`."""
+
+import polars as pl
+
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.linking.assemble import assemble_edges, assemble_nodes, check_edges
+from brain_pipeline.linking.identity import identify, without_boilerplate
+from brain_pipeline.linking.keys import corpus_keys
+from brain_pipeline.linking.links import resolve_links
+from brain_pipeline.linking.titles import with_title_mentions
+from brain_pipeline.schema.facts import LINKS_TO
+from brain_pipeline.schema.tables.extraction import PROVENANCE, REJECTS
+from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, NODES
+
+_SUPPORT = ["source_id", "chunk_id", "char_start", "char_end", "quote", *(column.name for column in PROVENANCE)]
+_EDGE_FACT = ["edge_type", "from_node", "to_node", "properties", "ordinal", "stated_on", *_SUPPORT]
+
+
+def link(corpus: Frames, domain: Domain) -> dict[str, pl.DataFrame]:
+    """`corpus` has the per-source tables. The `rejects` returned are theirs with those of linking."""
+    sources, chunks, facts = corpus["sources"], corpus["chunks"], corpus["extractions"]
+    documents = sources.select("source_id", "stated_on", document="canonical_id")
+    kind = pl.col("kind")
+
+    node_facts = _node_facts(facts.filter(kind.is_in(["node", "alias"])), sources, chunks, domain)
+    node_facts = node_facts.join(documents, on="source_id")
+    nodes = assemble_nodes(node_facts, domain)
+
+    mentions = node_facts.filter(kind == "node")
+    others = _quoted(facts.filter(kind.is_in(["edge", "link"])), chunks).join(documents, on="source_id")
+    links = resolve_links(others.filter(kind == "link"), sources)
+    candidates = [
+        mentions.drop_nulls("edge_type").with_columns(
+            from_node="document", to_node="canonical_id", properties=pl.lit(None, pl.String)
+        ),
+        _relations(others.filter(kind == "edge"), mentions),
+        _links(others.filter(kind == "link"), links, documents),
+    ]
+    edge_facts, refused = check_edges(pl.concat(frame.select(_EDGE_FACT) for frame in candidates), nodes, domain)
+
+    support = [
+        mentions.select(*_SUPPORT, subject_id="canonical_id"),
+        edge_facts.select(*_SUPPORT, subject_id="edge_id"),
+    ]
+    return {
+        "nodes": NODES.conform(nodes),
+        "edges": EDGES.conform(assemble_edges(edge_facts, domain)),
+        "evidence": EVIDENCE.conform(_best_support(pl.concat(support))),
+        "links": LINKS.conform(links),
+        "rejects": pl.concat([corpus["rejects"].filter(pl.col("stage") != "linking"), _rejects(refused)]),
+    }
+
+
+def _node_facts(facts: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+    """Node and alias facts with their quotes and ids. A fact that states an id needs no resolving."""
+    has_id = pl.col("node_id").is_not_null()
+    names = with_title_mentions(corpus_keys(facts.filter(~has_id), sources.select("source_id", "title")), chunks)
+    named = identify(without_boilerplate(_quoted(names, chunks)), domain)
+    stated = _quoted(facts.filter(has_id), chunks).with_columns(
+        canonical_id="node_id", canonical_type="node_type", is_alias=False
+    )
+    return pl.concat([named, stated], how="diagonal")
+
+
+def _quoted(facts: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
+    quote = pl.col("text").str.slice(pl.col("char_start"), pl.col("char_end") - pl.col("char_start"))
+    is_placed = pl.col("char_start").is_not_null()
+    return (
+        facts.join(chunks.select("chunk_id", "text"), on="chunk_id", how="left")
+        .with_columns(quote=pl.when(is_placed).then(quote), chunk_id=pl.when(is_placed).then("chunk_id"))
+        .drop("text")
+    )
+
+
+def _relations(facts: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
+    """An end that is given by name means the node that this name became in the same source."""
+    became = mentions.group_by("source_id", "node_key", "node_type").agg(became=pl.min("canonical_id"))
+    for end, key, node_type, node_id in (
+        ("from_node", "node_key", "node_type", "node_id"),
+        ("to_node", "to_key", "to_type", "to_id"),
+    ):
+        facts = facts.join(became, left_on=["source_id", key, node_type], right_on=became.columns[:3], how="left")
+        facts = facts.with_columns(pl.coalesce(node_id, "became", key).alias(end)).drop("became")
+    return facts
+
+
+def _links(facts: pl.DataFrame, links: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
+    targets = documents.select(to_source_id="source_id", to_node="document").drop_nulls()
+    return (
+        facts.join(links, left_on=["source_id", "name"], right_on=["source_id", "target"])
+        .join(targets, on="to_source_id")
+        .with_columns(from_node="document", edge_type=pl.lit(LINKS_TO))
+    )
+
+
+def _best_support(support: pl.DataFrame) -> pl.DataFrame:
+    """Where several facts cite one place for one subject, the surest stands for them."""
+    ranked = support.sort("confidence", "model_id", "prompt_version", descending=[True, False, False])
+    return ranked.unique(list(EVIDENCE.key), keep="first")
+
+
+def _rejects(refused: pl.DataFrame) -> pl.DataFrame:
+    payload = pl.struct("edge_type", "from_node", "to_node", "from_type", "to_type", "quote").struct.json_encode()
+    return REJECTS.conform(refused.with_columns(stage=pl.lit("linking"), payload=payload)).unique()

@@ -1,0 +1,60 @@
+"""Resolves links between sources as Obsidian does: by path, then by file name, then by title or alias."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+
+import polars as pl
+
+from brain_pipeline.core.names import fold
+
+
+class LinkIndex:
+    def __init__(self, sources: Iterable[tuple[str, str, list[str], str]]) -> None:
+        """Each source is given by its id, title, aliases and status."""
+        self._by_file_name: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._by_title: dict[str, list[str]] = defaultdict(list)
+        self._readable: set[str] = set()
+        for source_id, title, aliases, status in sources:
+            path = fold(source_id)
+            for form in {path, posixpath.splitext(path)[0]}:
+                self._by_file_name[posixpath.basename(form)].append((f"/{form}", source_id))
+            if status == "ok":
+                self._readable.add(source_id)
+                for name in {title, *aliases}:
+                    self._by_title[fold(name)].append(source_id)
+
+    def resolve(self, source_id: str, target: str) -> str | None:
+        wanted, here = fold(target.replace("\\", "/")).rstrip("/") or ".", posixpath.dirname(fold(source_id))
+        root = here.partition("/")[0]
+        candidates = self._by_file_name.get(posixpath.basename(wanted), [])
+        for exact in (posixpath.join(f"/{here}", wanted), f"/{root}/{wanted.lstrip('/')}"):
+            path = posixpath.normpath(exact)
+            if found := [other for form, other in candidates if form == path] or self._folder_note(path):
+                return self._nearest(source_id, found)
+        if wanted.startswith(("./", "../")):
+            return None
+        ending = f"/{wanted.lstrip('/')}"
+        found = [other for form, other in candidates if form.endswith(ending)] or self._by_title.get(wanted, [])
+        return self._nearest(source_id, found) if found else None
+
+    def _folder_note(self, path: str) -> list[str]:
+        """A link to a folder leads to its index."""
+        notes = ((name, entry) for name in ("index", "readme") for entry in self._by_file_name.get(name, []))
+        return [other for name, (form, other) in notes if form == f"{path}/{name}"]
+
+    def _nearest(self, source_id: str, found: list[str]) -> str:
+        def distance(other: str) -> tuple[bool, bool, int, int, str]:
+            shared = posixpath.commonpath([source_id, other])
+            return other not in self._readable, not other.endswith(".md"), -len(shared), other.count("/"), other
+
+        return found[0] if len(found) == 1 else min(found, key=distance)
+
+
+def resolve_links(link_facts: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
+    """The `links` table."""
+    links = link_facts.select("source_id", target="name").unique()
+    needed = sources if links.height else sources.clear()
+    index = LinkIndex(needed.select("source_id", "title", "aliases", "status").iter_rows())
+    resolved = [index.resolve(source_id, target) for source_id, target in links.iter_rows()]
+    return links.with_columns(to_source_id=pl.Series(resolved, dtype=pl.String))

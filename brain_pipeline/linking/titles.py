@@ -1,0 +1,128 @@
+"""Finds where sources name other documents' titles and aliases, in one Aho-Corasick pass over the corpus."""
+
+from collections.abc import Iterator
+
+import polars as pl
+from ahocorasick_rs import AhoCorasick
+
+from brain_pipeline.core.names import fold
+from brain_pipeline.linking.keys import IS_SUBJECT
+from brain_pipeline.schema.facts import ASSERTED, MENTIONS, Standing
+
+CONFIDENCE = 0.85
+_UNSPACED = r"^[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]{2,}$"
+_CASELESS = r"^[^\p{Lu}\p{Ll}]+$"
+
+
+class _Flatten(dict[int, str]):
+    """A table for `str.translate` that folds letters and blanks the rest, one character for one, so no offset moves."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        self[code] = (fold(character)[:1] or character) if character.isalnum() or character in "+#" else " "
+        return self[code]
+
+
+_FLATTEN = _Flatten()
+
+
+def with_title_mentions(names: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
+    """Add a mention for each title in a text, in place of the fragments of it that were taken for names.
+
+    A title of one word is left to the extractors, which know whether a capital marks a name.
+    """
+    titles = _titles(names)
+    if titles.is_empty():
+        return names
+    found = _placed(_search(titles, chunks), titles, chunks)
+    spans = names.with_row_index("row").filter(pl.col("kind") == "node").drop_nulls("name_start")
+    pairs = found.select("match", "chunk_id", start="name_start", end="name_end").join(
+        spans.select("row", "chunk_id", "name_start", "name_end", "standing", "type_confidence"), on="chunk_id"
+    )
+    covers = (pl.col("name_start") <= pl.col("start")) & (pl.col("name_end") >= pl.col("end"))
+    is_longer = pl.col("name_end") - pl.col("name_start") > pl.col("end") - pl.col("start")
+    beaten = pairs.filter(covers & (is_longer | (pl.col("standing") == Standing.NAME)))
+    fragments = pairs.join(beaten, on="match", how="anti").filter(
+        pl.col("name_start") >= pl.col("start"),
+        pl.col("name_end") <= pl.col("end"),
+        pl.col("type_confidence") < ASSERTED,
+    )
+    kept = names.with_row_index("row").join(fragments, on="row", how="anti").drop("row")
+    return pl.concat([kept, found.join(beaten, on="match", how="anti").select(names.columns)])
+
+
+def _titles(names: pl.DataFrame) -> pl.DataFrame:
+    """One row per pattern, with its subject's facts. A term that its own document writes in lower case is `loose`."""
+    subjects = names.filter(IS_SUBJECT, pl.col("key") == pl.col("node_key"))
+    own = names.join(subjects, on=["source_id", "key"], how="semi")
+    tail = pl.col("name").str.slice(1)
+    is_term = own.group_by("key").agg(loose=((tail == tail.str.to_lowercase()) & tail.str.contains(r"[\s_-]")).any())
+    spellings = own.filter(pl.col("chunk_id").is_null()).select("key", pattern="name")
+    patterns = [_pattern(name) for name in spellings["pattern"]]
+    return (
+        spellings.with_columns(pattern=pl.Series(patterns, dtype=pl.String))
+        .filter(pl.col("pattern").str.contains(r"\S +\S") | pl.col("pattern").str.contains(_UNSPACED))
+        .unique()
+        .filter(pl.col("pattern").is_unique())
+        .join(is_term, on="key")
+        .join(subjects.sort("source_id").unique("key", keep="first"), on="key")
+        .sort("pattern")
+        .with_row_index("title")
+    )
+
+
+def _pattern(name: str) -> str:
+    words = name.translate(_FLATTEN).strip()
+    # The spaces around a pattern make it match whole words, in scripts that have spaces.
+    return words if words[:1] >= "\u2e80" and " " not in words else f" {words} "
+
+
+def _search(titles: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
+    patterns = titles["pattern"].to_list()
+    automaton = AhoCorasick(patterns)
+
+    def matches() -> Iterator[tuple[int, int, int, int]]:
+        for row, text in enumerate(chunks["text"]):
+            found = automaton.find_matches_as_indexes(f" {text.translate(_FLATTEN)} ", overlapping=True)
+            reached = 0
+            for title, start, end in sorted(found, key=lambda match: (match[1], -match[2])):
+                padding = patterns[title].startswith(" ")
+                if (first := start - 1 + padding) >= reached:
+                    reached = end - 1 - padding
+                    yield row, title, first, reached
+
+    columns = {"chunk": pl.UInt32, "title": pl.UInt32, "name_start": pl.Int64, "name_end": pl.Int64}
+    return pl.DataFrame(list(matches()), schema=columns, orient="row").with_row_index("match")
+
+
+def _placed(matches: pl.DataFrame, titles: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
+    """Give each match its sentence, and drop those in code or written as ordinary words."""
+    located = matches.join(
+        chunks.select("chunk_id", "source_id", "text", "sentences", "marks").with_row_index("chunk"), on="chunk"
+    )
+
+    def around(column: str) -> pl.DataFrame:
+        spans = located.select("match", "name_start", "name_end", column).explode(column).unnest(column)
+        return spans.filter(pl.col("char_start") <= pl.col("name_start"), pl.col("char_end") >= pl.col("name_end"))
+
+    sentences = around("sentences").filter(pl.col("kind") != "code").select("match", "char_start", "char_end")
+    masked = around("marks").filter(pl.col("kind").is_in(["literal", "tag"]))
+    written = pl.col("text").str.slice(pl.col("name_start"), pl.col("name_end") - pl.col("name_start"))
+    name = pl.col("name")
+    placed = (
+        located.join(sentences, on="match")
+        .join(masked, on="match", how="anti")
+        .select(
+            "match", "title", "chunk_id", "source_id", "name_start", "name_end", "char_start", "char_end", name=written
+        )
+    )
+    return (
+        placed.join(titles.drop(set(placed.columns) - {"title", "match"}), on="title")
+        .filter(pl.col("loose") | name.str.slice(1).str.contains(r"\p{Lu}") | name.str.contains(_CASELESS))
+        .with_columns(
+            edge_type=pl.lit(MENTIONS),
+            standing=pl.lit(Standing.NAME.value),
+            confidence=pl.lit(CONFIDENCE),
+            type_confidence=pl.lit(0.0),
+        )
+    )

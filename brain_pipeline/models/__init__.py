@@ -1,0 +1,1 @@
+"""Getting and running models, and keeping what they answer."""

@@ -1,0 +1,30 @@
+"""Builds an ONNX model from a Hugging Face checkpoint's safetensors, so that users need no torch."""
+
+import json
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from brain_pipeline.models.convert.bert import bert
+from brain_pipeline.models.convert.graph import GraphBuilder
+
+ARCHITECTURES = {"bert": bert}
+
+
+def convert(config_file: Path, weights_file: Path, target: Path, *, int8: bool = True) -> None:
+    config = json.loads(config_file.read_bytes())
+    if config["model_type"] not in ARCHITECTURES:
+        raise ValueError(f"its type is {config['model_type']}, and only {', '.join(ARCHITECTURES)} can be")
+    try:
+        weights = {_plain_name(name): array for name, array in load_file(weights_file).items()}
+    except SafetensorError as error:
+        raise ValueError(f"{weights_file} is damaged: {error}") from error
+    graph = GraphBuilder(weights, int8=int8)
+    graph.save(ARCHITECTURES[config["model_type"]](graph, config), target)
+
+
+def _plain_name(name: str) -> str:
+    """Checkpoints differ in the encoder's prefix, and old ones call a layer norm's parameters gamma and beta."""
+    name = name.removeprefix("bert.").removeprefix("deberta.")
+    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")

@@ -1,0 +1,63 @@
+"""Writes an ONNX graph one operation at a time. Each method returns the name of its result."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+# Weights keep seven bits: with eight, the 16-bit sums of AVX2's unsigned-by-signed multiply can saturate.
+WEIGHT_LIMIT = 63
+RUNTIME_DOMAIN = "com.microsoft"
+
+
+class GraphBuilder:
+    def __init__(self, weights: Mapping[str, NDArray[Any]], *, int8: bool) -> None:
+        self.weights, self._int8 = weights, int8
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._constants: list[TensorProto] = []
+        self._nodes: list[onnx.NodeProto] = []
+
+    def input(self, name: str) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]))
+        return name
+
+    def constant(self, value: ArrayLike, dtype: DTypeLike = np.float32) -> str:
+        name = f"constant_{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(np.asarray(value, dtype), name))
+        return name
+
+    def integers(self, *values: int) -> str:
+        return self.constant(values, np.int64)
+
+    def weight(self, name: str) -> str:
+        return self.constant(self.weights[name])
+
+    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{kind}_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        return name
+
+    def linear(self, x: str, layer: str, *, exact: bool = False) -> str:
+        """A dense layer. Unless `exact`, its weights are integers with one scale for each output."""
+        matrix, bias = self.weights[f"{layer}.weight"].T.astype(np.float32), self.weight(f"{layer}.bias")
+        if exact or not self._int8:
+            return self.op("Add", self.op("MatMul", x, self.constant(matrix)), bias)
+        scales = np.abs(matrix).max(axis=0).clip(min=1e-8) / WEIGHT_LIMIT
+        rounded, no_zero_point = self.constant(np.rint(matrix / scales), np.int8), ""
+        return self.op(
+            "DynamicQuantizeMatMul", x, rounded, self.constant(scales), no_zero_point, bias, domain=RUNTIME_DOMAIN
+        )
+
+    def layer_norm(self, x: str, layer: str, epsilon: float) -> str:
+        gain, bias = self.weight(f"{layer}.weight"), self.weight(f"{layer}.bias")
+        return self.op("LayerNormalization", x, gain, bias, epsilon=epsilon)
+
+    def save(self, output: str, target: Path) -> None:
+        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
+        graph = helper.make_graph(self._nodes, "encoder", self._inputs, [result], self._constants)
+        opsets = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
+        target.write_bytes(helper.make_model(graph, ir_version=9, opset_imports=opsets).SerializeToString())

@@ -1,0 +1,95 @@
+"""Finds a model's files: in a folder, or on Hugging Face at a pinned revision. Nothing here runs a model."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from brain_pipeline.core.errors import ModelError
+from brain_pipeline.core.files import replacing
+from brain_pipeline.core.hashing import digest, digest_file
+from brain_pipeline.core.progress import Progress
+
+PINNED_REVISIONS = {
+    "dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+}
+CONVERSION_VERSION = 1
+"""Raise this when a conversion would give other numbers."""
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    name: str
+    """As the settings spell it."""
+    folder: Path | None
+    remedy: str
+    """How to do without this model; it ends every error."""
+
+    @classmethod
+    def named(cls, name: str, brain_root: Path, remedy: str) -> "ModelFiles":
+        folder = brain_root / Path(name).expanduser()
+        return cls(name, folder if folder.is_dir() else None, remedy)
+
+    @property
+    def revision(self) -> str:
+        """What tells this model from another of its name, without a download or a read of its weights."""
+        if self.folder:
+            files = sorted(path for path in self.folder.iterdir() if path.is_file())
+            return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+        repository, _, revision = self.name.partition("@")
+        return revision or PINNED_REVISIONS.get(repository, "main")
+
+    def find(self, filename: str) -> Path | None:
+        """A file of the model, downloaded if need be; None when the model has no such file."""
+        if self.folder:
+            return self.folder / filename if (self.folder / filename).is_file() else None
+        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache, utils
+
+        repository = self.name.partition("@")[0]
+        utils.disable_progress_bars()
+        try:
+            if cached := try_to_load_from_cache(repository, filename, revision=self.revision):
+                return Path(cached) if isinstance(cached, str) else None
+            return Path(hf_hub_download(repository, filename, revision=self.revision))
+        except errors.RemoteEntryNotFoundError:
+            return None
+        except Exception as error:  # The hub client raises its own errors, its HTTP library's and the system's.
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise self.error(f"cannot be downloaded ({cause}). Check the name and the network") from error
+
+    def require(self, filename: str) -> Path:
+        if path := self.find(filename):
+            return path
+        raise self.error(f"has no {filename}. Check the name")
+
+    def onnx(self, progress: Progress) -> Path:
+        """The model as ONNX: a folder's own `model.onnx`, or else its safetensors, converted once and cached."""
+        if self.folder and (own := self.find("model.onnx")):
+            return own
+        config = self.require("config.json")
+        key = digest(self.name, self.revision, digest_file(config), CONVERSION_VERSION)
+        converted = _cache_folder() / f"{Path(self.name).name}-{key[:12]}.onnx"
+        converted.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(converted.with_suffix(".lock")):
+            if not converted.exists():
+                from brain_pipeline.models.convert import convert
+
+                progress.start(f"Fetching {self.name} (once)")
+                with replacing(converted) as temporary:
+                    try:
+                        convert(config, self.require("model.safetensors"), temporary)
+                    except (KeyError, ValueError) as error:
+                        raise self.error(f"cannot be converted ({error}). Use a folder with a model.onnx") from error
+        return converted
+
+    def error(self, problem: str) -> ModelError:
+        return ModelError(f"the model {self.name} {problem}, or {self.remedy}.")
+
+
+def _cache_folder() -> Path:
+    return Path(os.environ.get("BRAIN_MODEL_CACHE") or user_cache_path("brain-pipeline") / "models")

@@ -1,0 +1,51 @@
+"""Runs an encoder on ONNX Runtime: the only module that imports it.
+
+One text runs at a time, on one thread. In a batch, integer arithmetic would make a text's result depend on its
+neighbours, and an incremental build would differ from a clean one. Callers spread texts over threads instead.
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import BertWordPieceTokenizer, Tokenizer
+
+from brain_pipeline.models.hub import ModelFiles
+
+
+class Encoder:
+    def __init__(self, files: ModelFiles, onnx_file: Path) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        try:
+            self._session = onnxruntime.InferenceSession(str(onnx_file), options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no base class.
+            raise files.error(f"cannot be loaded ({error}). Delete {onnx_file} to fetch it again") from error
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+
+    def run(self, token_ids: Sequence[int], segment_ids: Sequence[int] | None = None) -> NDArray[np.float32]:
+        """The model's first output for one text."""
+        ids = np.array([token_ids], dtype=np.int64)
+        segments = np.zeros_like(ids) if segment_ids is None else np.array([segment_ids], dtype=np.int64)
+        feeds = {"input_ids": ids, "token_type_ids": segments, "attention_mask": np.ones_like(ids)}
+        output: NDArray[np.float32] = self._session.run(None, {name: feeds[name] for name in self._inputs})[0][0]
+        return output
+
+
+def load_tokenizer(files: ModelFiles) -> Tokenizer:
+    """The model's tokenizer, without the truncation and padding that its file may ask for."""
+    if path := files.find("tokenizer.json"):
+        tokenizer = Tokenizer.from_file(str(path))
+    else:
+        settings = files.find("tokenizer_config.json")
+        lowercase = json.loads(settings.read_bytes()).get("do_lower_case", True) if settings else False
+        pieces = BertWordPieceTokenizer(str(files.require("vocab.txt")), lowercase=lowercase)
+        tokenizer = Tokenizer.from_str(pieces.to_str())
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer

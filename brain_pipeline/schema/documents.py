@@ -1,0 +1,94 @@
+"""A document as a parser gives it (blocks), and as extraction sees it (chunks)."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal, NamedTuple
+
+BlockKind = Literal["prose", "heading", "item", "row", "code"]
+Range = tuple[int, int]
+
+
+class Span(NamedTuple):
+    """A stretch of text, in code points. Sentences and marks are both spans."""
+
+    kind: str
+    char_start: int
+    char_end: int
+    target: str | None = None
+
+    def moved(self, by: int) -> "Span":
+        return Span(self.kind, self.char_start + by, self.char_end + by, self.target)
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A paragraph, a heading, a list item, a table row or a piece of code, without its markup."""
+
+    text: str
+    kind: BlockKind = "prose"
+    marks: tuple[Span, ...] = ()
+    section: str = ""
+    """The headings above it, or its page or chapter. No chunk crosses from one section to another."""
+    lines: Range | None = None
+    """Its first and last line in the file, from 1. They locate a chunk that has no section."""
+    prefix: str = ""
+    """A list item's indent and bullet, which is shown and never quoted."""
+
+
+@dataclass(slots=True)
+class Parsed:
+    """What a parser returns."""
+
+    blocks: list[Block]
+    title: str | None = None
+    aliases: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    properties: dict[str, Any] = field(default_factory=dict)
+    """Values that JSON can hold."""
+    stated_on: date | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    chunk_id: str
+    locator: str
+    text: str
+    text_key: str
+    sentences: list[Span]
+    marks: list[Span]
+
+    def sentence_at(self, position: int) -> Span:
+        """The sentence that holds a position, or else the last one before it."""
+        return self.sentences[max(0, bisect_right(self.sentences, position, key=_start) - 1)]
+
+    def widen(self, start: int, end: int) -> Range:
+        """Widen a range to whole sentences."""
+        last = min(bisect_left(self.sentences, end, key=_end), len(self.sentences) - 1)
+        return min(start, self.sentence_at(start).char_start), max(end, self.sentences[last].char_end)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """One readable source with its chunks."""
+
+    source_id: str
+    path: str
+    origin: str
+    format: str
+    title: str
+    language: str
+    aliases: list[str]
+    tags: list[str]
+    properties: dict[str, Any]
+    stated_on: date | None
+    chunks: list[Chunk]
+
+
+def _start(span: Span) -> int:
+    return span.char_start
+
+
+def _end(span: Span) -> int:
+    return span.char_end

@@ -1,0 +1,101 @@
+"""What an extractor may assert. Rules, models and domain hooks all speak in these terms."""
+
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple, Self
+
+from brain_pipeline.schema.documents import Range
+
+# Edge types that every domain has.
+LINKS_TO = "LINKS_TO"
+MENTIONS = "MENTIONS"
+ABOUT = "ABOUT"
+
+ASSERTED = 1.0
+"""The `type_confidence` of a type that was stated and not guessed. No vote overrules it."""
+
+
+class Standing(StrEnum):
+    """How much more it takes for a phrase to become a node."""
+
+    NAME = "name"
+    """Nothing."""
+    LIKELY = "likely"
+    """A second source that names it, or a document titled after it."""
+    TITLE = "title"
+    """It is only a title so far: any source that names it."""
+    POSSIBLE = "possible"
+    """It makes no node, and only counts as a mention of one that exists."""
+
+
+class Ref(NamedTuple):
+    """An end of an edge: a node that the same source names, or any node by its id."""
+
+    name: str | None = None
+    type: str | None = None
+    id: str | None = None
+
+
+@dataclass(slots=True)
+class NodeFact:
+    name: str
+    type: str
+    span: Range | None = None
+    """Where the name stands in the chunk."""
+    quote: Range | None = None
+    """The supporting text, if more than the name. It is widened to whole sentences."""
+    id: str | None = None
+    """The node's id, where the text settles it. Otherwise linking derives one from the name."""
+    aliases: list[str] = field(default_factory=list)
+    properties: dict[str, Any] = field(default_factory=dict)
+    confidence: float = 1.0
+    type_confidence: float = ASSERTED
+    standing: str = Standing.NAME
+    via: str | None = MENTIONS
+    """The type of the edge from the document to this node, if there is to be one."""
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.name, self.type, self.id)
+
+
+@dataclass(slots=True)
+class EdgeFact:
+    type: str
+    start: Ref
+    end: Ref
+    quote: Range | None = None
+    properties: dict[str, Any] = field(default_factory=dict)
+    confidence: float = 1.0
+
+
+class Reject(NamedTuple):
+    reason: str
+    payload: Any
+
+
+@dataclass(slots=True)
+class Facts:
+    """All that one extractor found in one chunk, or in a source's metadata."""
+
+    nodes: list[NodeFact] = field(default_factory=list)
+    edges: list[EdgeFact] = field(default_factory=list)
+    rejects: list[Reject] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, value: dict[str, Any]) -> Self:
+        return cls(
+            [NodeFact(**node | _ranges(node, "span", "quote")) for node in value["nodes"]],
+            [
+                EdgeFact(**edge | _ranges(edge, "quote") | {"start": Ref(*edge["start"]), "end": Ref(*edge["end"])})
+                for edge in value["edges"]
+            ],
+            [Reject(*reject) for reject in value["rejects"]],
+        )
+
+
+def _ranges(fact: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: fact[name] and tuple(fact[name]) for name in names}

@@ -1,0 +1,72 @@
+"""What compiling and `status` return, to Python callers and as JSON."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Report(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+
+
+class FileCounts(Report):
+    """Each file is added, changed or unchanged. The other counts describe the same files again."""
+
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    moved: int = 0
+    """Added files that have the bytes of a removed one."""
+    failed: int = 0
+    skipped: int = 0
+
+
+class LlmUsage(Report):
+    calls: int = 0
+    cache_hits: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost_usd: float | None = 0.0
+    """None where the model's price is unknown."""
+
+
+class CompileReport(Report):
+    snapshot: str | None
+    changed: bool
+    dry_run: bool = False
+    files: FileCounts
+    nodes: int | None
+    edges: int | None
+    pages_written: int = 0
+    pages_removed: int = 0
+    pending_chunks: int = 0
+    stale_chunks: int = 0
+    findings: dict[str, int] = {}
+    """The number of lint findings of each kind in the snapshot."""
+    warnings: list[str] = []
+    failed_projections: dict[str, str] = {}
+    """Each projection that could not be brought up to date, with the cause."""
+    llm: LlmUsage = LlmUsage()
+
+    @property
+    def work_left(self) -> bool:
+        return not self.dry_run and bool(self.pending_chunks or self.failed_projections)
+
+
+class Status(Report):
+    name: str
+    path: str
+    domain: str
+    snapshot: str | None
+    published_at: datetime | None
+    pending_chunks: int
+    stale_chunks: int
+    paused: bool
+    rows: dict[str, int]
+    """The number of rows in each table."""
+    projections: dict[str, bool]
+    """Whether each projection shows the snapshot."""
+    vault: str
+    wiki: str
+    parquet: dict[str, list[str]]

@@ -1,0 +1,34 @@
+"""A published snapshot with all that its readers need, and what a projection of it reports."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.manifest import Manifest
+from brain_pipeline.lake.store import Lake
+
+if TYPE_CHECKING:
+    from brain_pipeline.lake.tables import Frames
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    brain: BrainFolder
+    domain: Domain
+    manifest: Manifest
+    tables: "Frames"
+
+    def files(self, table: str) -> list[Path]:
+        return Lake(self.brain.lake).paths(self.manifest, table)
+
+
+@dataclass
+class Shown:
+    """What a projection did."""
+
+    files: list[Path | str] = field(default_factory=list)
+    """While none of these changes, the projection is up to date."""
+    counts: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)

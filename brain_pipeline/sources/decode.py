@@ -1,0 +1,76 @@
+"""Turns a text file's bytes into text, whatever editor saved it."""
+
+import codecs
+import re
+
+from brain_pipeline.core.errors import UnreadableSource
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CODE_PAGES = {
+    "cp1250": "cs hr hu pl ro sk sl",
+    "cp1251": "be bg mk ru sr uk",
+    "cp1253": "el",
+    "cp1254": "tr",
+    "cp1255": "he",
+    "cp1256": "ar fa ur",
+    "cp1257": "et lt lv",
+    "cp932": "ja",
+    "cp949": "ko",
+    "gb18030": "zh",
+}
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+_LINE_ENDS = re.compile(r"\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_RUN_OF_ACCENTS = re.compile(rb"[\x80-\xff]{4}")
+
+
+def decode(data: bytes, language: str, warnings: list[str]) -> str:
+    """Return text with `\\n` line ends. A guess that could be wrong is added to `warnings`."""
+    text = _characters(data, language, warnings)
+    if len(_CONTROLS.findall(text)) > max(2, len(text) // 50):
+        raise UnreadableSource("it holds binary data, not text. Give it its real ending, or list it in .brainignore.")
+    return _CONTROLS.sub("", _LINE_ENDS.sub("\n", text)).replace("\ufeff", "")
+
+
+def _characters(data: bytes, language: str, warnings: list[str]) -> str:
+    marked = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
+    encoding = marked or _unmarked_utf16(data) or "utf-8"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        mended = data.decode(encoding, errors="replace")
+    broken = mended.count("\ufffd")
+    if encoding != "utf-8" or sum(character > "\x7f" for character in mended) > 2 * broken:
+        warnings.append(f"{broken} damaged characters were replaced. Open it in an editor and save it as UTF-8.")
+        return mended
+    return _legacy(data, language, warnings)
+
+
+def _unmarked_utf16(data: bytes) -> str | None:
+    even, odd = data[0:4096:2], data[1:4096:2]
+    for high, low, name in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
+        if high.count(0) > len(high) * 0.4 and low.count(0) < len(low) * 0.05:
+            return name
+    return None
+
+
+def _legacy(data: bytes, language: str, warnings: list[str]) -> str:
+    """Detection alone takes short Spanish for Polish, so the brain's language chooses the code page if it can."""
+    page = next((page for page, codes in _CODE_PAGES.items() if language.split("-")[0] in codes.split()), "cp1252")
+    if page != "cp1252" or not _RUN_OF_ACCENTS.search(data):
+        text = data.decode(page, errors="replace")
+        if "\ufffd" not in text:
+            return text
+    from charset_normalizer import from_bytes
+
+    if best := from_bytes(data, cp_isolation=["cp1252", "big5", "koi8_r", "mac_roman", *_CODE_PAGES]).best():
+        warnings.append(f"it is not UTF-8, and was read as {best.encoding}. If that looks wrong, save it as UTF-8.")
+        return str(best)
+    raise UnreadableSource(
+        "it is binary, or text in an unknown encoding. Save it as UTF-8, or list it in .brainignore."
+    )

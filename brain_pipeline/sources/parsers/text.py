@@ -1,0 +1,51 @@
+"""Plain text: paragraphs between blank lines, and lines that begin like list items."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from brain_pipeline.schema.documents import Block, Parsed, Span
+from brain_pipeline.sources.decode import decode
+from brain_pipeline.sources.parsers import SourceFile
+
+# A line shorter than this was ended on purpose; an editor wraps later.
+WRAPPED_LINE_CHARS = 50
+
+_BULLET = re.compile(r"\s*(?:[-*•–]|\d{1,3}[.)])\s+")
+_ADDRESS = re.compile(r"\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\]\"']|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+
+
+def parse(file: SourceFile) -> Parsed:
+    warnings: list[str] = []
+    return Parsed(list(text_blocks(decode(file.data, file.language, warnings))), warnings=warnings)
+
+
+def text_blocks(text: str, section: str = "") -> Iterator[Block]:
+    lines: list[str] = []
+    for number, line in enumerate([*text.split("\n"), ""], start=1):
+        if lines and (not line.strip() or _BULLET.match(line)):
+            bullet = _BULLET.match(lines[0])
+            prefix = bullet[0] if bullet else ""
+            body = unwrap("\n".join(part.strip() for part in [lines[0][len(prefix) :], *lines[1:]]))
+            place = (number - len(lines), number - 1)
+            yield Block(body, "item" if prefix else "prose", addresses(body), section, place, prefix)
+            lines = []
+        if line.strip():
+            lines.append(line)
+
+
+def unwrap(text: str) -> str:
+    """Turn the line breaks that only wrap a sentence into spaces. No offset moves."""
+    lines = text.split("\n")
+    joints = (
+        " " if len(line) >= WRAPPED_LINE_CHARS or following[:1].islower() else "\n"
+        for line, following in pairwise(lines)
+    )
+    return "".join(line + joint for line, joint in zip(lines, joints, strict=False)) + lines[-1]
+
+
+def addresses(text: str) -> tuple[Span, ...]:
+    """Web and mail addresses, marked so that nobody looks for names in them."""
+    if "@" not in text and "://" not in text and "www." not in text:
+        return ()
+    return tuple(Span("literal", *found.span()) for found in _ADDRESS.finditer(text))

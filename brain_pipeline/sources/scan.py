@@ -1,0 +1,128 @@
+"""The scan: which sources exist now, and what their bytes are. A file is read only if its signature has changed."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.config.sections.brain import INBOX
+from brain_pipeline.core.errors import SourceFolderError
+from brain_pipeline.core.files import signature
+from brain_pipeline.core.hashing import digest_bytes, digest_file
+from brain_pipeline.lake.receipts import read_note, write_note
+from brain_pipeline.sources.generated import GeneratedSource
+from brain_pipeline.sources.parsers import Parsers
+from brain_pipeline.sources.walk import Listed, walk
+
+FILE_ORIGIN = "file"
+# A second write within one tick of the file system's clock leaves the signature as it was; FAT's tick is 2 s.
+CLOCK_TICK_NS = 2_000_000_000
+
+
+@dataclass(slots=True)
+class Found:
+    """A source as the scan saw it."""
+
+    folder: str
+    path: str
+    origin: str = FILE_ORIGIN
+    location: str | None = None
+    text: str | None = None
+    """A generated source's content."""
+    size_bytes: int = 0
+    content_hash: str | None = None
+    error: str | None = None
+    signature: str | None = None
+    """Set only when it can be trusted to change with the bytes."""
+    day: str = ""
+
+    @property
+    def source_id(self) -> str:
+        return f"{self.folder}/{self.path}"
+
+    @property
+    def version(self) -> str:
+        return self.content_hash or digest_bytes(f"{self.size_bytes} {self.error}".encode())
+
+
+@dataclass
+class Scan:
+    sources: dict[str, Found]
+    _ledger: Path
+    _saved: dict[str, list[str | None]] = field(repr=False)
+
+    def fingerprint(self) -> str:
+        return digest_bytes("\0".join(f"{key}\0{found.version}" for key, found in self.sources.items()).encode())
+
+    def save(self) -> None:
+        """Remember signatures, and the day on which each version was first seen."""
+        seen: dict[str, list[str | None]] = {
+            key: [found.signature, found.version, found.day] for key, found in self.sources.items()
+        }
+        if seen != self._saved:
+            write_note(self._ledger, seen)
+            self._saved = seen
+
+
+def today() -> str:
+    return datetime.now(UTC).date().isoformat()
+
+
+def scan(brain: BrainFolder, parsers: Parsers, generated: Iterable[GeneratedSource]) -> Scan:
+    ledger = brain.state / "scan.json"
+    known, day, settled_before = read_note(ledger), today(), time.time_ns() - CLOCK_TICK_NS
+    found = [_examine(name, listed, parsers, known, settled_before) for name, listed in _list_files(brain)]
+    found += map(_hold, generated)
+    for source in found:
+        _, version, first_seen = known.get(source.source_id, (None, None, None))
+        source.day = first_seen if version == source.version else day
+    return Scan(dict(sorted(((source.source_id, source) for source in found), key=lambda pair: pair[0])), ledger, known)
+
+
+def cannot_open(error: OSError) -> str:
+    remedy = "Mend the link or remove it" if isinstance(error, FileNotFoundError) else "Check its permissions"
+    return f"{error.strerror or error}. {remedy}, or list it in .brainignore."
+
+
+def _list_files(brain: BrainFolder) -> Iterator[tuple[str, Listed]]:
+    folders = brain.source_folders
+    own = [brain.root, brain.wiki, brain.lake, brain.graph, brain.cache, brain.state]
+    for name, root in folders.items():
+        if root == brain.root / INBOX and not root.exists():
+            continue  # Copying a brain with git or a sync tool drops its empty folders.
+        try:
+            yield from ((name, listed) for listed in walk(root, [*own, *folders.values()]))
+        except OSError as error:
+            raise SourceFolderError(
+                f"cannot list the source folder {root}: {error.strerror}. Nothing was changed. Bring it back, or "
+                "take it out of brain.sources to drop its files."
+            ) from error
+
+
+def _examine(folder: str, listed: Listed, parsers: Parsers, known: dict[str, list[str]], settled_before: int) -> Found:
+    # A name that is not valid UTF-8 cannot stand in a table as it is.
+    path = listed.path if listed.path.isascii() else os.fsencode(listed.path).decode(errors="backslashreplace")
+    found, status = Found(folder, path, location=listed.location), listed.status
+    if isinstance(status, OSError):
+        found.error = cannot_open(status)
+        return found
+    found.size_bytes = status.st_size
+    if parsers.for_path(path) is None:
+        return found
+    current, seen = signature(status), known.get(found.source_id)
+    try:
+        found.content_hash = seen[1] if seen and seen[0] == current else digest_file(listed.location)
+    except OSError as error:
+        found.error = cannot_open(error)
+        return found
+    if max(status.st_mtime_ns, status.st_ctime_ns) < settled_before:
+        found.signature = current
+    return found
+
+
+def _hold(source: GeneratedSource) -> Found:
+    data = source.text.encode(errors="replace")
+    return Found(f"@{source.origin}", source.path, source.origin, None, source.text, len(data), digest_bytes(data))

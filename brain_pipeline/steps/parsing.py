@@ -1,0 +1,63 @@
+"""`raw_files` and `parsed_chunks`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+
+from brain_pipeline.core.fanout import Spread, batches, fan_out
+from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
+from brain_pipeline.steps.backlog import backlog, reader
+from brain_pipeline.steps.build import Build
+
+SOURCES_PER_TASK = 50
+CHUNKS_PER_STAGED_BATCH = 5000
+BYTES_WORTH_PROCESSES = 2_000_000
+
+
+def record_files(build: Build, day: date) -> dict[str, int]:
+    build.scan.save()
+    of_day = backlog(build, day)
+    return {"files": of_day.height, "new_versions": int(of_day["unparsed"].sum())}
+
+
+def parse_sources(build: Build, day: date | None = None) -> dict[str, int]:
+    """Parse and stage a day's new sources. With no day, those of any day that are still missing."""
+    redo = build.options.reread and day is not None
+    counts = {"sources": 0, "chunks": 0, "failed": 0}
+    for batch in read_sources(build, backlog(build, day).filter(pl.col("unparsed") | redo)):
+        build.staging.add(batch)
+        counts["sources"] += batch["sources"].height
+        counts["chunks"] += batch["chunks"].height
+        counts["failed"] += batch["sources"].filter(status="failed").height
+    build.scan.save()
+    return counts
+
+
+def read_sources(build: Build, due: pl.DataFrame) -> Iterator[dict[str, pl.DataFrame]]:
+    """Yield batches of `sources` and `chunks` for rows of the backlog. This writes nothing."""
+    if due.is_empty():
+        return
+    scanned = build.scan.sources
+    files = [replace(scanned[key], day=day.isoformat()) for key, day in due.select("source_id", "day").iter_rows()]
+    is_large = sum(found.size_bytes for found in files if found.content_hash) > BYTES_WORTH_PROCESSES
+    build.progress.start("Reading files", len(files))
+    sources: list[pl.DataFrame] = []
+    chunks: list[pl.DataFrame] = []
+    for read in fan_out(
+        reader(build).read, batches(files, SOURCES_PER_TASK), Spread.PROCESSES if is_large else Spread.NONE
+    ):
+        scanned.update((found.source_id, found) for found in read.found)
+        sources.append(SOURCES.frame(read.sources))
+        chunks.append(CHUNKS.frame(read.chunks))
+        build.progress.advance(len(read.sources))
+        if _rows(chunks) >= CHUNKS_PER_STAGED_BATCH:
+            yield {"sources": pl.concat(sources), "chunks": pl.concat(chunks)}
+            sources, chunks = [], []
+    if sources:
+        yield {"sources": pl.concat(sources), "chunks": pl.concat(chunks)}
+
+
+def _rows(frames: Sequence[pl.DataFrame]) -> int:
+    return sum(frame.height for frame in frames)

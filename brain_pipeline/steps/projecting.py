@@ -1,0 +1,36 @@
+"""Projections: outputs that are made from HEAD, can be deleted, and catch up on the next run."""
+
+from pkgutil import resolve_name
+
+from brain_pipeline.core.errors import describe
+from brain_pipeline.lake.receipts import Receipt
+from brain_pipeline.snapshot import Shown
+from brain_pipeline.steps.build import Build
+
+PROJECTIONS = {
+    "graph_load": "brain_pipeline.graph.analyst_files:load_graph",
+    "wiki_pages": "brain_pipeline.wiki.sync:sync_wiki",
+    "lint_report": "brain_pipeline.lint.report:write_lint_page",
+}
+"""Each asset's function from a `Snapshot` and a `Progress` to `Shown`. It is imported only if there is work for it."""
+
+
+def shows_head(build: Build, name: str) -> bool:
+    return build.head is not None and Receipt(build.brain, name).holds(build.head_stamp(build.settings_id))
+
+
+def project(build: Build, name: str) -> dict[str, int]:
+    """Bring one projection up to HEAD. A failure is recorded under its name before it is raised."""
+    snapshot, receipt = build.snapshot, Receipt(build.brain, name)
+    if shows_head(build, name) and not build.options.reread:
+        return {}
+    try:
+        receipt.revoke()
+        shown: Shown = resolve_name(PROJECTIONS[name])(snapshot, build.progress)
+        receipt.issue(build.head_stamp(build.settings_id), shown.files)
+    except Exception as error:
+        build.tally.failed_projections[name] = describe(error)
+        raise
+    build.tally.counts.update(shown.counts)
+    build.tally.warnings += shown.warnings
+    return shown.counts

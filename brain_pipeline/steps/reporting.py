@@ -1,0 +1,42 @@
+"""What a compile says of itself. It reads only manifests, so a compile with nothing to do stays quick."""
+
+from brain_pipeline.core.errors import BrainError
+from brain_pipeline.lake.manifest import Summary
+from brain_pipeline.schema.reports import CompileReport, FileCounts
+from brain_pipeline.steps.build import Build
+
+
+def refuse_unreadable(summary: Summary) -> None:
+    if failed := summary.files.failed:
+        details = "".join(f"\n  {warning}" for warning in summary.warnings)
+        raise BrainError(f"{failed} of the files cannot be read, so --strict publishes nothing.{details}")
+
+
+def compile_report(build: Build, before: str | None) -> CompileReport:
+    """`before` is the snapshot that was HEAD when the command began."""
+    head, tally = build.head or build.lake.require_head(), build.tally
+    summary, changed = head.summary, head.id != before
+    unchanged = FileCounts(unchanged=head.rows("sources"), failed=summary.files.failed, skipped=summary.files.skipped)
+    warnings = [*summary.warnings, *tally.warnings]
+    if stale := summary.stale_chunks(build.recipe.id):
+        warnings.append(
+            f"{stale} chunks were extracted with other settings and still serve. `brain backfill` redoes them."
+        )
+    warnings += (
+        f"{name} failed, and the next compile tries again: {why}" for name, why in tally.failed_projections.items()
+    )
+    return CompileReport(
+        snapshot=head.id,
+        changed=changed,
+        files=summary.files if changed else unchanged,
+        nodes=head.rows("nodes"),
+        edges=head.rows("edges"),
+        pages_written=tally.counts["pages_written"],
+        pages_removed=tally.counts["pages_removed"],
+        pending_chunks=max(summary.pending_chunks, tally.counts["unanswered"]),
+        stale_chunks=stale,
+        findings=summary.findings,
+        warnings=warnings,
+        failed_projections=tally.failed_projections,
+        llm=tally.llm,
+    )

@@ -1,0 +1,82 @@
+"""Writing Obsidian's Markdown. Whatever comes from a source must show as text, and do nothing."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+_CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
+_SPECIAL = re.compile(r"[\\`*\[\]#<$~^|]|(?<!\w)_|_(?!\w)|%(?=%)|(?<=%)%|=(?==)|&(?=#?\w+;)|:(?=:)")
+_ENTITIES = {"<": "&lt;", "&": "&amp;"}
+_OPENS_A_BLOCK = re.compile(r"^(?:[>+=-]|\d+(?=[.)](?:\s|$)))")
+_LIST_PREFIX = re.compile(r"\s*(?:(?:[-*•–]|(\d+)[.)])\s+)(\[[ xX]\] )?")
+# Templater runs `<%` even in code, and Dataview runs inline code that begins with `=` or `$=`.
+_RUNS_AS_CODE = re.compile(r"<%|^\s*\$?=")
+_LABEL = str.maketrans({"[": "(", "]": ")", "|": "/", "<": "‹", ">": "›", "`": "'", "\\": "/", "\n": " "})
+
+
+def escape(text: str) -> str:
+    """One line of source text. Harmless inline code stays code."""
+    parts = _CODE_SPAN.split(" ".join(text.split()))
+    escaped = "".join(
+        _escape_plain(part)
+        if number % 2 == 0
+        else _escape_plain(f"`{part}`")
+        if _RUNS_AS_CODE.search(part)
+        else f"`{part}`"
+        for number, part in enumerate(parts)
+    )
+    return _OPENS_A_BLOCK.sub(lambda found: f"{found[0]}\\" if found[0][0].isdigit() else f"\\{found[0]}", escaped)
+
+
+def label(name: str) -> str:
+    """A name for a link's text or a property, where a backslash escapes nothing."""
+    return name.translate(_LABEL).replace("%%", "% %")
+
+
+def link(path: str | None, name: str, chunk_id: str | None = None) -> str:
+    """A link to a page, or to a passage on it. Without a page it is just the name."""
+    if path is None:
+        return escape(name)
+    return f"[[{path.removesuffix('.md')}{f'#^{chunk_id}' if chunk_id else ''}|{label(name)}]]"
+
+
+def passage(text: str, sentences: Sequence[Mapping[str, Any]]) -> str:
+    """A chunk as one block quote, so that one block id covers it."""
+    lines: list[str] = []
+    done = 0
+    for kind, group in groupby(sentences, key=lambda sentence: sentence["kind"]):
+        end = list(group)[-1]["char_end"]
+        part, done = text[done:end].strip("\n").split("\n"), end
+        if kind != "heading":
+            lines += [*_lines_of(kind, part), ""]
+        else:
+            lines += [line for heading in part if heading for line in (f"**{escape(heading)}**", "")]
+    return "\n".join(f"> {line}".rstrip() for line in lines[:-1])
+
+
+def frontmatter(properties: Mapping[str, Any]) -> str:
+    """Flat properties, each on one line. JSON is YAML, and quotes whatever needs it."""
+    return "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in properties.items())
+
+
+def _lines_of(kind: str, lines: list[str]) -> list[str]:
+    if kind == "code" and not any("<%" in line for line in lines):
+        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", "\n".join(lines))), default=0))
+        return [f"{fence}text", *lines, fence]
+    return [_item(line) if kind == "item" else escape(line) for line in lines]
+
+
+def _item(line: str) -> str:
+    """A task's box becomes a sign, or task plugins would list each task twice."""
+    prefix = _LIST_PREFIX.match(line)
+    if not prefix:
+        return escape(line)
+    indent = "  " * min(len(line) - len(line.lstrip()), 8)
+    box = "" if not prefix[2] else "☐ " if prefix[2][1] == " " else "☑ "
+    return f"{indent}{f'{prefix[1]}.' if prefix[1] else '-'} {box}{escape(line[prefix.end() :])}"
+
+
+def _escape_plain(text: str) -> str:
+    return _SPECIAL.sub(lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), text)

@@ -1,0 +1,1 @@
+"""Dagster's resources, and the instance that every run is recorded in."""
