@@ -1,5 +1,6 @@
 """Gathers the commands, and turns failures into messages and exit statuses."""
 
+import gc
 import io
 import os
 import sys
@@ -29,6 +30,9 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # Importing Dagster and building rows make millions of objects that all stay alive; looking for cycles among
+    # them every 700 allocations is wasted time.
+    gc.set_threshold(100_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -43,3 +47,5 @@ def main() -> None:
     except KeyboardInterrupt:
         complain("stopped", "the next run picks up the finished work.")
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # Or Python walks them all once more on its way out.

@@ -77,7 +77,7 @@ class Entities:
             for form in forms:
                 if form != key and form in self._by_key and self._may_be(form, node_type):
                     candidates[form].add(self._root(key))
-        same = {}
+        same: dict[str, str] = {}
         # Longer forms first: once "Ada M. Brennick" is "Ada Brennick", "Brennick" has only one name to fit.
         for form in sorted(candidates, key=lambda form: -form.count("-")):
             fitting = {same.get(key, key) for key in candidates[form]} - {form}

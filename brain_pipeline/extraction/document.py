@@ -44,7 +44,7 @@ def _chunk_facts(
 ) -> list[Found]:
     text = readable_text(chunk)
     names = list(rule_names(chunk, text, domain, document.language, lexicon))
-    by_rule, by_model = reconcile(names, result.facts.nodes, chunk, text, lexicon) if result else (names, [])
+    by_rule, by_model = reconcile(names, result.facts.nodes, chunk, text, domain, lexicon) if result else (names, [])
     names, from_model = [*by_model, *by_rule], set(map(id, by_model))
     if subject.exists:
         names = subject.mark(chunk, text, names)

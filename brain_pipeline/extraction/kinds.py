@@ -15,12 +15,13 @@ class Guess(NamedTuple):
 
 UNKNOWN = Guess("thing", 0.1)
 
-_PERSON_ACTS = re.compile(r" ?\( ?born\b|,? (?:who|said|says|wrote|writes|told|asked|married|died|was born|thinks)\b")
+_PERSON_ACTS = re.compile(r" ?\( ?born\b|,? (?:who|said|wrote|told|asked|married|died|was born)\b")
 _PLACE_BEFORE = re.compile(
     r"\b(?:born in|died in|lives? in|lived in|moved to|based in|near|(?:city|town|village) of) $"
 )
 _DEFINED_AS = re.compile(r"""["”]? ?(?:\([^()]*\))?,? (?:is|was|are|were) (?:an?|the) ([^.;:()]{1,120})""")
 _END_OF_NOUN_PHRASE = re.compile(r",| (?:of|in|on|at|by|for|from|who|which|that|with|to|about|starring|based|\w+ed) ")
+_ENGLISH_ENDING = re.compile(r"\w{3}(?:ed|ing|ions?|ments?|ity|ive|ous|able|ness|down|ular|ical|ware|tes|ent)$|\d")
 _PLACE_OPENERS = frozenset({"mount", "mt.", "lake", "fort", "port", "cape", "san", "santa", "los", "las", "river"})
 _OFTEN_SURNAMES = frozenset({"ford", "hall", "hill", "lane", "park", "lake", "church", "bay", "mill", "forest"})
 
@@ -44,7 +45,7 @@ def guess_kind(words: Sequence[str], before: str, after: str, lexicon: Lexicon) 
         return Guess("person", 0.8 if len(words) > 1 else 0.4)
     if _PLACE_BEFORE.search(before):
         return Guess("place", 0.6)
-    if 2 <= len(words) <= 4 and not any(lexicon.is_ordinary(word) or word in lexicon.demonyms for word in words):
+    if 2 <= len(words) <= 4 and not any(_is_vocabulary(word, lexicon) for word in words):
         return Guess("person", 0.3)
     return UNKNOWN
 
@@ -61,6 +62,10 @@ def kind_from_description(description: str, lexicon: Lexicon) -> Guess | None:
     words = re.findall(r"\w+", description.lower())
     kind = _kind_of_noun(words[-1], lexicon) if words else None
     return Guess(kind, 0.95) if kind else None
+
+
+def _is_vocabulary(word: str, lexicon: Lexicon) -> bool:
+    return lexicon.is_ordinary(word) or word in lexicon.demonyms or bool(_ENGLISH_ENDING.search(word))
 
 
 def _kind_of_noun(noun: str, lexicon: Lexicon) -> NameKind | None:

@@ -25,13 +25,15 @@ def rule_names(chunk: Chunk, text: str, domain: Domain, language: str, lexicon: 
     lower_case = set(_LOWER_CASE_WORD.findall(text))
     for phrase in find_phrases(chunk, text, lexicon):
         words, sentence = [word.folded for word in phrase.words], phrase.sentence
-        if is_no_name(words, lexicon) and not phrase.honoured:
+        is_everyday = is_no_name(words, lexicon) and not phrase.honoured
+        if is_everyday and not _ACRONYM.fullmatch(f"({text[phrase.start : phrase.end]})"):
             continue
         before, after = text[sentence.char_start : phrase.start], text[phrase.end : sentence.char_end]
         guess = Guess("person", 0.9) if phrase.honoured else guess_kind(words, before, after, lexicon)
-        if len(words) > 1:
-            is_shouted = text[phrase.start : phrase.end].isupper() and guess.confidence < 0.5
-            standing, guess = (Standing.LIKELY, UNKNOWN) if is_shouted else (Standing.NAME, guess)
+        if is_everyday:
+            standing, guess = Standing.POSSIBLE, UNKNOWN  # "WHO" counts only if a source says what it stands for.
+        elif len(words) > 1:
+            standing, guess = _weigh_several_words(phrase, guess, lower_case)
         elif words[0] in lower_case and words[0] not in lexicon.places:
             continue
         else:
@@ -83,7 +85,7 @@ def limit_standing(standing: Standing, chunk: Chunk, sentence: Span, *, is_typed
 
 
 def reconcile(
-    by_rule: list[NodeFact], by_model: list[NodeFact], chunk: Chunk, text: str, lexicon: Lexicon
+    by_rule: list[NodeFact], by_model: list[NodeFact], chunk: Chunk, text: str, domain: Domain, lexicon: Lexicon
 ) -> tuple[list[NodeFact], list[NodeFact]]:
     """What stays of each list. A model draws a name's edges better, but a name of several words is not lost to it."""
     model = [name for found in by_model if (name := _checked(found, chunk, text, lexicon))]
@@ -93,14 +95,20 @@ def reconcile(
         if not rivals:
             # The model saw these words and passed them over, which counts against the rules' guess.
             standing = name.standing if " " in name.name else Standing.POSSIBLE
-            rules.append(replace(name, standing=standing, type_confidence=name.type_confidence / 2))
+            rules.append(replace(_unless_weak(name, domain), standing=standing))
         elif any(other.span == name.span for other in rivals):
             if name.standing == Standing.NAME:
                 rules.append(name)
         elif " " in name.name and all(_is_fragment(other, name) for other in rivals):
             model = [other for other in model if other not in rivals]
-            rules.append(name)
+            rules.append(name if any(other.type == name.type for other in rivals) else _unless_weak(name, domain))
     return rules, model
+
+
+def _unless_weak(name: NodeFact, domain: Domain) -> NodeFact:
+    fallback = domain.type_of(UNKNOWN.kind)
+    is_weak = name.type_confidence < 0.5
+    return replace(name, type=fallback, type_confidence=UNKNOWN.confidence) if is_weak and fallback else name
 
 
 def note_acronyms(names: Sequence[NodeFact], text: str) -> None:
@@ -118,6 +126,21 @@ def overlap(one: Range | None, other: Range | None) -> bool:
 
 def _is_fragment(part: NodeFact, whole: NodeFact) -> bool:
     return part.type_confidence < ASSERTED and " " not in part.name and " of " not in whole.name
+
+
+def _weigh_several_words(phrase: Phrase, guess: Guess, lower_case: set[str]) -> tuple[Standing, Guess]:
+    """They are a name, unless their capitals have another cause. A guess from their look alone is checked here."""
+    if guess.confidence >= 0.5:
+        return Standing.NAME, guess
+    if any(word.folded in lower_case or word.text[1:3].isupper() or _is_camel(word.text) for word in phrase.words):
+        guess = UNKNOWN
+    is_shouted = all(word.text.isupper() for word in phrase.words)
+    is_label = phrase.opens_sentence and phrase.sentence.kind == "item" and guess == UNKNOWN
+    return Standing.LIKELY if is_shouted or is_label else Standing.NAME, guess
+
+
+def _is_camel(word: str) -> bool:
+    return bool(re.search(r"[a-z][A-Z]", word)) and not word.startswith(("Mc", "Mac", "De", "Di", "La", "Le"))
 
 
 def _standing_of_one_word(phrase: Phrase, guess: Guess, language: str) -> Standing:

@@ -44,28 +44,29 @@ class ModelFiles:
         repository, _, revision = self.name.partition("@")
         return revision or PINNED_REVISIONS.get(repository, "main")
 
-    def find(self, filename: str) -> Path | None:
-        """A file of the model, downloaded if need be; None when the model has no such file."""
+    def find(self, *filenames: str) -> Path | None:
+        """The first of these files that is at hand, or else the first that can be downloaded; None if there is none."""
         if self.folder:
-            return self.folder / filename if (self.folder / filename).is_file() else None
-        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache, utils
+            return next((self.folder / name for name in filenames if (self.folder / name).is_file()), None)
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub.utils.tqdm import disable_progress_bars
 
         repository = self.name.partition("@")[0]
-        utils.disable_progress_bars()
+        disable_progress_bars()
         try:
-            if cached := try_to_load_from_cache(repository, filename, revision=self.revision):
-                return Path(cached) if isinstance(cached, str) else None
-            return Path(hf_hub_download(repository, filename, revision=self.revision))
-        except errors.RemoteEntryNotFoundError:
-            return None
+            cached = (try_to_load_from_cache(repository, name, revision=self.revision) for name in filenames)
+            at_hand = next((path for path in cached if isinstance(path, str)), None)
+            return Path(at_hand or hf_hub_download(repository, filenames[0], revision=self.revision))
         except Exception as error:  # The hub client raises its own errors, its HTTP library's and the system's.
-            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            if _is_not_found(error):
+                return self.find(*filenames[1:]) if filenames[1:] else None
+            cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
             raise self.error(f"cannot be downloaded ({cause}). Check the name and the network") from error
 
-    def require(self, filename: str) -> Path:
-        if path := self.find(filename):
+    def require(self, *filenames: str) -> Path:
+        if path := self.find(*filenames):
             return path
-        raise self.error(f"has no {filename}. Check the name")
+        raise self.error(f"cannot be found, or has no {' or '.join(filenames)}. Check the name")
 
     def onnx(self, progress: Progress) -> Path:
         """The model as ONNX: a folder's own `model.onnx`, or else its safetensors, converted once and cached."""
@@ -93,3 +94,9 @@ class ModelFiles:
 
 def _cache_folder() -> Path:
     return Path(os.environ.get("BRAIN_MODEL_CACHE") or user_cache_path("brain-pipeline") / "models")
+
+
+def _is_not_found(error: BaseException) -> bool:
+    """A mirror answers a plain 404, which the client wraps as if the network were down."""
+    responses = (getattr(each, "response", None) for each in (error, error.__cause__))
+    return any(getattr(response, "status_code", None) == 404 for response in responses)

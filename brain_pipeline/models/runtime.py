@@ -39,12 +39,13 @@ class Encoder:
 
 def load_tokenizer(files: ModelFiles) -> Tokenizer:
     """The model's tokenizer, without the truncation and padding that its file may ask for."""
-    if path := files.find("tokenizer.json"):
+    path = files.require("tokenizer.json", "vocab.txt")
+    if path.suffix == ".json":
         tokenizer = Tokenizer.from_file(str(path))
     else:
         settings = files.find("tokenizer_config.json")
         lowercase = json.loads(settings.read_bytes()).get("do_lower_case", True) if settings else False
-        pieces = BertWordPieceTokenizer(str(files.require("vocab.txt")), lowercase=lowercase)
+        pieces = BertWordPieceTokenizer(str(path), lowercase=lowercase)
         tokenizer = Tokenizer.from_str(pieces.to_str())
     tokenizer.no_truncation()
     tokenizer.no_padding()

@@ -69,7 +69,8 @@ class Reader:
             raise
         except Exception as error:  # Whatever one file does to a parser must cost no other file.
             raise UnreadableSource(
-                f"the {parser.format} parser failed on it ({describe(error)}). Save it again, or list it in .brainignore."
+                f"the {parser.format} parser failed on it ({describe(error)}). "
+                "Save it again, or list it in .brainignore."
             ) from error
 
     def _source_row(self, found: Found, parser: Parser | None, parsed: Parsed) -> Row:

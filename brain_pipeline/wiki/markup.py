@@ -42,18 +42,23 @@ def link(path: str | None, name: str, chunk_id: str | None = None) -> str:
     return f"[[{path.removesuffix('.md')}{f'#^{chunk_id}' if chunk_id else ''}|{label(name)}]]"
 
 
-def passage(text: str, sentences: Sequence[Mapping[str, Any]]) -> str:
-    """A chunk as one block quote, so that one block id covers it."""
-    lines: list[str] = []
+def passage(text: str, sentences: Sequence[Mapping[str, Any]], chunk_id: str) -> str:
+    """A chunk as a block quote with its id. Code stands outside the quote, where every tool sees its fences."""
+    blocks: list[str] = []
     done = 0
     for kind, group in groupby(sentences, key=lambda sentence: sentence["kind"]):
         end = list(group)[-1]["char_end"]
-        part, done = text[done:end].strip("\n").split("\n"), end
-        if kind != "heading":
-            lines += [*_lines_of(kind, part), ""]
+        part, done = text[done:end].strip("\n"), end
+        if kind == "code" and "<%" not in part:
+            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", part)), default=0))
+            blocks.append(f"{fence}text\n{part}\n{fence}")
+            continue
+        quoted = "\n".join(f"> {_line(kind, line)}".rstrip() for line in part.split("\n"))
+        if blocks and blocks[-1].startswith(">"):
+            blocks[-1] += f"\n>\n{quoted}"
         else:
-            lines += [line for heading in part if heading for line in (f"**{escape(heading)}**", "")]
-    return "\n".join(f"> {line}".rstrip() for line in lines[:-1])
+            blocks.append(quoted)
+    return "\n\n".join([blocks[0], f"^{chunk_id}", *blocks[1:]])
 
 
 def frontmatter(properties: Mapping[str, Any]) -> str:
@@ -61,11 +66,10 @@ def frontmatter(properties: Mapping[str, Any]) -> str:
     return "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in properties.items())
 
 
-def _lines_of(kind: str, lines: list[str]) -> list[str]:
-    if kind == "code" and not any("<%" in line for line in lines):
-        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", "\n".join(lines))), default=0))
-        return [f"{fence}text", *lines, fence]
-    return [_item(line) if kind == "item" else escape(line) for line in lines]
+def _line(kind: str, line: str) -> str:
+    if kind == "heading" and line:
+        return f"**{escape(line)}**"
+    return _item(line) if kind == "item" else escape(line)
 
 
 def _item(line: str) -> str:

@@ -27,15 +27,15 @@ class BrainSection(Section):
     """Marks what this brain owns outside its folder, such as a wiki in your vault. `brain init` makes it."""
     domain: str = "general"
     """The set of node and edge types."""
-    language: str = Field("en", pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
+    language: str = Field(default="en", pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
     """The main language of the sources, as a code such as `en` or `es`."""
     timezone: str = "UTC"
     """An IANA zone, for the times that people read. At first, the machine's."""
     sources: list[str | SourceFolder] = Field(default=[INBOX])
     """The folders to read: paths, or `{name = "...", path = "..."}`. The name begins each `source_id`."""
-    vault: str = Field("vault", min_length=1)
+    vault: str = Field(default="vault", min_length=1)
     """The Obsidian vault that holds the wiki. It may be your own."""
-    vault_namespace: str = Field("Second-Brain", max_length=60)
+    vault_namespace: str = Field(default="Second-Brain", max_length=60)
     """The folder inside the vault that holds the wiki. Nothing is written outside it."""
     graph_backend: Literal["duckdb"] = "duckdb"
     """The database that the graph is loaded into."""

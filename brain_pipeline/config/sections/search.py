@@ -6,5 +6,5 @@ from brain_pipeline.config.sections import Section
 
 
 class SearchSection(Section):
-    embedder: str = Field("Xenova/all-MiniLM-L6-v2", min_length=1)
+    embedder: str = Field(default="Xenova/all-MiniLM-L6-v2", min_length=1)
     """The model that embeds passages; `none` switches vectors off."""

@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Workspace
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the user's brains or Dagster instance."""
+    monkeypatch.setenv("BRAIN_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("BRAIN_DIR", raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def space(tmp_path):
+    """A brain without models, and an empty folder of notes that it reads."""
+    return Workspace(tmp_path)

@@ -1,0 +1,87 @@
+import http.server
+import os
+import threading
+
+import numpy as np
+import pytest
+
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.models.convert import convert
+from brain_pipeline.models.hub import ModelFiles
+from brain_pipeline.models.names import NamesModel
+from brain_pipeline.models.runtime import Encoder
+from tests.models import tiny
+
+
+@pytest.fixture
+def tagger(tmp_path, monkeypatch):
+    monkeypatch.setenv("BRAIN_MODEL_CACHE", str(tmp_path / "converted"))
+    tiny.write_checkpoint(tmp_path / "tagger", tagger=True)
+    return tmp_path / "tagger"
+
+
+@pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-4), (True, 0.15)])
+def test_the_conversion_computes_bert(tmp_path, int8, tolerance):
+    folder, ids = tmp_path / "model", [2, 7, 6, 8, 9, 10, 5, 3]
+    weights = tiny.write_checkpoint(folder)
+    convert(folder / "config.json", folder / "model.safetensors", folder / "model.onnx", int8=int8)
+    files = ModelFiles.named("model", tmp_path, "")
+    scores = Encoder(files, files.onnx(Progress())).run(ids)
+    np.testing.assert_allclose(scores, tiny.forward(weights, ids), atol=tolerance)
+
+
+def test_text_longer_than_the_window_loses_no_name(tagger):
+    text = "we met zorblat quen in tess. " * 20
+    found = NamesModel(ModelFiles.named(str(tagger), tagger, ""), Progress()).find(text)
+    assert [(text[name.start : name.end], name.label) for name in found] == [
+        ("zorblat quen", "PER"),
+        ("tess", "LOC"),
+    ] * 20
+
+
+def test_a_new_recipe_makes_chunks_stale_until_a_backfill_and_nothing_is_asked_twice(space, tagger, monkeypatch):
+    space.build({"old.md": "we met zorblat quen."})
+    space.brain.update_config({"compiler.extractor": "local", "compiler.names_model": str(tagger)})
+    assert space.build({"new.md": "we met in tess."}).stale_chunks == 1
+    assert set(space.nodes()) == {"place:tess"}
+    assert space.brain.backfill().stale_chunks == 0
+    assert set(space.nodes()) == {"place:tess", "person:zorblat-quen"}
+    assert set(space.table("evidence").filter(subject_id="place:tess")["model_id"]) == {str(tagger)}
+
+    monkeypatch.delattr(NamesModel, "find")
+    (space.notes / "sub").mkdir()
+    (space.notes / "new.md").rename(space.notes / "sub/new.md")
+    assert space.build().pending_chunks == 0
+    assert "place:tess" in space.nodes()
+
+
+def test_a_model_that_cannot_be_downloaded_is_an_error_that_names_the_way_out(space, tmp_path, monkeypatch):
+    class Refusing(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_error(403)
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Refusing) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        for name in [name for name in os.environ if name.startswith("HF_")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
+        monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+        space.write({"a.md": "text"})
+        space.brain.set_config("compiler.extractor", "local")
+        said = space.run("compile", expect=1)
+        hub.shutdown()
+    assert "cannot be downloaded" in said
+    assert "--no-models" in said
+    assert space.brain.status().snapshot is None
+
+
+@pytest.mark.models
+def test_the_default_model_gives_its_recorded_output(tmp_path):
+    text = "Ada Brennick left Quillon Works and moved to Lisbon."
+    found = NamesModel(ModelFiles.named("dslim/bert-base-NER", tmp_path, ""), Progress()).find(text)
+    assert [(text[name.start : name.end], name.label) for name in found] == [
+        ("Ada Brennick", "PER"),
+        ("Quillon Works", "ORG"),
+        ("Lisbon", "LOC"),
+    ]
+    assert min(name.label_confidence for name in found) > 0.9

@@ -1,0 +1,73 @@
+from datetime import date
+
+import pytest
+
+from brain_pipeline.core.errors import UnreadableSource
+from brain_pipeline.sources.chunking import chunk_blocks
+from brain_pipeline.sources.parsers import Parsers, SourceFile
+
+
+def parse(content, path="note.md"):
+    data = content if isinstance(content, bytes) else content.encode()
+    return Parsers().for_path(path).parse(SourceFile(path, data, "en"))
+
+
+def marks(content, *kinds):
+    pieces = chunk_blocks(parse(content).blocks)
+    return [(p.text[m.char_start : m.char_end], m.target) for p in pieces for m in p.marks if m.kind in kinds]
+
+
+def test_frontmatter():
+    parsed = parse("---\ntitle: No\naliases: A, B\ntags: ['#x', y/z]\ndate: 2026-03-02\nrating: 5\n---\n# Other\nText")
+    assert (parsed.title, parsed.aliases, parsed.tags) == ("No", ["A", "B"], ["x", "y/z"])
+    assert (parsed.stated_on, parsed.properties) == (date(2026, 3, 2), {"date": "2026-03-02", "rating": 5})
+    assert [block.text for block in parsed.blocks] == ["Other", "Text"]
+
+
+def test_broken_frontmatter_is_a_warning_and_the_body_is_read():
+    parsed = parse("---\ntitle: a: b\n---\nStill here.")
+    assert "frontmatter" in parsed.warnings[0]
+    assert [block.text for block in parsed.blocks] == ["Still here."]
+
+
+def test_a_rule_at_the_top_is_no_frontmatter():
+    assert [block.text for block in parse("---\nJust words\n\n---\nMore").blocks] == ["Just words", "More"]
+
+
+def test_only_a_leading_heading_is_the_title():
+    assert parse("# The *Title*\n\nText").title == "The Title"
+    assert parse("Text\n\n# Later").title is None
+
+
+def test_links_of_every_kind():
+    text = "[[A]], [[B#Part|see b]], ![[c.png|200]], [d](../d%20e.md#x), [web](https://example.org), [[#Here]]."
+    assert marks(text, "link", "embed") == [("A", "A"), ("see b", "B"), ("c.png", "c.png"), ("d", "../d e.md")]
+
+
+def test_nothing_in_code_is_a_link_or_a_tag():
+    text = "`[[A]] #a` \\[\\[B]] \\#b #real #12\n\n```\n[[C]] #c\n```\n\n    [d](d.md) #d\n"
+    assert marks(text, "link", "embed", "tag") == [("#real", "real")]
+
+
+def test_lists_tables_and_footnotes_keep_their_words():
+    text = "- [ ] one\n  - two\n\n| a | b |\n|---|---|\n| [[X\\|x]] | 2 |\n\nA claim.[^1]\n\n[^1]: Proof\n"
+    [piece] = chunk_blocks(parse(text).blocks)
+    assert piece.text == "- [ ] one\n  - two\n\na | b\nx | 2\n\nA claim.\n\nProof"
+    assert marks(text, "link") == [("x", "X")]
+
+
+def test_locators_are_headings_or_else_lines():
+    pieces = chunk_blocks(parse("---\na: 1\n---\nIntro\n\n## One\n\n### Two\n\nText").blocks)
+    assert [piece.locator for piece in pieces] == ["line 4", "One > Two"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends(encoding, line_end):
+    parsed = parse("# Reunión\n\nEl señor Muñoz dijo “mañana”.\n".replace("\n", line_end).encode(encoding), "A.MD")
+    assert (parsed.title, parsed.blocks[0].text, parsed.warnings) == ("Reunión", "El señor Muñoz dijo “mañana”.", [])
+
+
+def test_binary_data_is_refused():
+    with pytest.raises(UnreadableSource, match="binary"):
+        parse(bytes(range(256)) * 20, "a.txt")
