@@ -21,9 +21,8 @@ from brain_pipeline.steps.build import Build
 def build_definitions(resources: Mapping[str, object] | None = None) -> dg.Definitions:
     """Gather every module of `assets`. `resources` replace the default ones."""
     modules = [import_module(f"{assets.__name__}.{module.name}") for module in iter_modules(assets.__path__)]
-    return dg.Definitions(
-        assets=dg.load_assets_from_modules(modules),
-        jobs=[compile_day, compile_brain],
+    return dg.load_definitions_from_modules(
+        modules,
         resources={"brains": brains_resource, **(resources or {})},
         # A process for each step costs seconds. Steps spread their own work over the cores.
         executor=dg.in_process_executor,

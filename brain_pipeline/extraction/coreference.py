@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain_pipeline.core.names import slug
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.kinds import DEFINED
 from brain_pipeline.extraction.lexicon import Lexicon
 from brain_pipeline.schema.facts import ABOUT, ASSERTED, NodeFact, Standing
 
@@ -54,7 +55,12 @@ class Entities:
         return key
 
     def _declared_aliases(self) -> dict[str, str]:
+        """Aliases that a fact states, and the bare name in a title such as "Tessaly, Norway"."""
         same: dict[str, str] = {}
+        if self._subject:
+            bare, comma, place = self._by_key[self._subject][0].name.partition(", ")
+            if comma and place[:1].isupper() and slug(bare) in self._by_key:
+                same[slug(bare)] = self._subject
         for key, group in self._by_key.items():
             for alias in (slug(alias) for name in group for alias in name.aliases):
                 if key not in same and alias not in (key, self._subject, *same.values()):
@@ -100,8 +106,7 @@ def _vote(names: Sequence[NodeFact]) -> tuple[str, float]:
     weights: dict[str, float] = defaultdict(float)
     for name in opinions:
         # A title's qualifier or a defining sentence outweighs many guesses from the look of the words.
-        is_defined = name.type_confidence >= SURE and (name.via == ABOUT or name.type_confidence >= ASSERTED)
-        weights[name.type] += name.type_confidence * (100 if is_defined else 1)
+        weights[name.type] += name.type_confidence * (100 if name.type_confidence >= DEFINED else 1)
     winner = max(sorted(weights), key=weights.__getitem__)
     best = max(name.type_confidence for name in opinions if name.type == winner)
     return winner, ASSERTED if best >= ASSERTED else round(best * weights[winner] / (sum(weights.values()) or 1), 3)

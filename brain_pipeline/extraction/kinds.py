@@ -14,6 +14,8 @@ class Guess(NamedTuple):
 
 
 UNKNOWN = Guess("thing", 0.1)
+DEFINED = 0.995
+"""The confidence of a type that the text or the title's qualifier states, which is above any model's."""
 
 _PERSON_ACTS = re.compile(r" ?\( ?born\b|,? (?:who|said|wrote|told|asked|married|died|was born)\b")
 _PLACE_BEFORE = re.compile(
@@ -35,7 +37,11 @@ def guess_kind(words: Sequence[str], before: str, after: str, lexicon: Lexicon) 
     if _PERSON_ACTS.match(after):
         return Guess("person", 0.8)
     has_given_name = words[0] in lexicon.given_names
+    if words[0] == "best":
+        return UNKNOWN  # "Best Director" is a prize.
     if len(words) > 1:
+        if words[0] in lexicon.offices and words[1] in lexicon.given_names:
+            return Guess("person", 0.8)
         head = words[words.index("of") - 1] if "of" in words[1:] else words[0 if "de" in words[1:2] else -1]
         if (kind := _kind_of_noun(head.rstrip("."), lexicon)) and not (has_given_name and head in _OFTEN_SURNAMES):
             return Guess(kind, 0.7)
@@ -61,7 +67,7 @@ def kind_from_description(description: str, lexicon: Lexicon) -> Guess | None:
     """Read a noun phrase such as "film director" by its last word."""
     words = re.findall(r"\w+", description.lower())
     kind = _kind_of_noun(words[-1], lexicon) if words else None
-    return Guess(kind, 0.95) if kind else None
+    return Guess(kind, DEFINED) if kind else None
 
 
 def _is_vocabulary(word: str, lexicon: Lexicon) -> bool:

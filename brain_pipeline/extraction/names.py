@@ -160,11 +160,16 @@ def _checked(name: NodeFact, chunk: Chunk, text: str, lexicon: Lexicon) -> NodeF
     """Hold a model's guess to what the rules know. What it asserts outright was checked when it was stored."""
     if name.type_confidence >= ASSERTED or not name.span:
         return name
-    words = [word.folded for word in words_of(text, *name.span)]
-    if MASK in text[slice(*name.span)] or not words or is_no_name(words, lexicon):
+    words = words_of(text, *name.span)
+    if capitalised := [at for at, word in enumerate(words) if not word.text.islower() and word.text[0].isalnum()]:
+        words = words[capitalised[0] : capitalised[-1] + 1]
+    if not words or is_no_name([word.folded for word in words], lexicon):
         return None
-    sentence = chunk.sentence_at(name.span[0])
-    if name.span[1] > sentence.char_end:
+    span = (words[0].start, words[-1].end)
+    written, sentence = text[slice(*span)], chunk.sentence_at(span[0])
+    is_scrap = len(written) <= (3 if written.islower() else 2) and written.isascii() and not written.isupper()
+    is_torn = written.count('"') % 2 or written.count("(") != written.count(")") or span[1] > sentence.char_end
+    if MASK in written or is_scrap or is_torn:
         return None
     standing = limit_standing(Standing(name.standing), chunk, sentence, is_typed=name.type_confidence >= 0.9)
-    return replace(name, standing=standing)
+    return replace(name, name=written, span=span, standing=standing)

@@ -57,12 +57,13 @@ def _titles(names: pl.DataFrame) -> pl.DataFrame:
     own = names.join(subjects, on=["source_id", "key"], how="semi")
     tail = pl.col("name").str.slice(1)
     is_term = own.group_by("key").agg(loose=((tail == tail.str.to_lowercase()) & tail.str.contains(r"[\s_-]")).any())
-    spellings = own.filter(pl.col("chunk_id").is_null()).select("key", pattern="name")
-    patterns = [_pattern(name) for name in spellings["pattern"]]
+    spellings = own.filter(pl.col("chunk_id").is_null()).select("key", spelling="name")
+    patterns = [_pattern(name) for name in spellings["spelling"]]
     return (
         spellings.with_columns(pattern=pl.Series(patterns, dtype=pl.String))
         .filter(pl.col("pattern").str.contains(r"\S +\S") | pl.col("pattern").str.contains(_UNSPACED))
-        .unique()
+        .group_by("key", "pattern")
+        .agg(pl.max("spelling"))
         .filter(pl.col("pattern").is_unique())
         .join(is_term, on="key")
         .join(subjects.sort("source_id").unique("key", keep="first"), on="key")
@@ -75,6 +76,11 @@ def _pattern(name: str) -> str:
     words = name.translate(_FLATTEN).strip()
     # The spaces around a pattern make it match whole words, in scripts that have spaces.
     return words if words[:1] >= "\u2e80" and " " not in words else f" {words} "
+
+
+def _inner_capitals(name: pl.Expr) -> pl.Expr:
+    """The capitalised words after the first. Short ones inside a title are written either way, and do not count."""
+    return name.str.count_matches(r"\W\p{Lu}(?:\w{3}|\w*\W*$)")
 
 
 def _search(titles: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
@@ -109,6 +115,8 @@ def _placed(matches: pl.DataFrame, titles: pl.DataFrame, chunks: pl.DataFrame) -
     masked = around("marks").filter(pl.col("kind").is_in(["literal", "tag"]))
     written = pl.col("text").str.slice(pl.col("name_start"), pl.col("name_end") - pl.col("name_start"))
     name = pl.col("name")
+    has_its_capitals = _inner_capitals(name) >= _inner_capitals(pl.col("spelling"))
+    has_its_capitals &= name.str.contains(r"\p{Lu}")
     placed = (
         located.join(sentences, on="match")
         .join(masked, on="match", how="anti")
@@ -118,7 +126,7 @@ def _placed(matches: pl.DataFrame, titles: pl.DataFrame, chunks: pl.DataFrame) -
     )
     return (
         placed.join(titles.drop(set(placed.columns) - {"title", "match"}), on="title")
-        .filter(pl.col("loose") | name.str.slice(1).str.contains(r"\p{Lu}") | name.str.contains(_CASELESS))
+        .filter(pl.col("loose") | has_its_capitals | name.str.contains(_CASELESS))
         .with_columns(
             edge_type=pl.lit(MENTIONS),
             standing=pl.lit(Standing.NAME.value),

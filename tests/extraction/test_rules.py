@@ -85,6 +85,13 @@ def test_short_forms_join_the_one_name_that_fits():
     assert keys["Holt"] == "holt"
 
 
+def test_a_models_torn_spans_are_mended_or_dropped_and_a_definition_outvotes_it():
+    text = 'Grey Dawn is a film with al Ivo Holt of Tony" Nelson.'
+    spans = ["Grey Dawn", "al", "Ivo Holt of", 'Tony" Nelson']
+    found = [NodeFact(s, "Person", (text.index(s), text.index(s) + len(s)), type_confidence=0.99) for s in spans]
+    assert names(text, facts=Facts(found)) == {"Grey Dawn": "Work", "Ivo Holt": "Person"}
+
+
 def test_what_the_domain_does_not_allow_is_rejected_and_the_rest_stands():
     facts = Facts(
         [NodeFact("ada", "Person", (0, 3), properties={"born": "soon", "died": 1990}), NodeFact("x", "Ship", (4, 5))],

@@ -10,7 +10,9 @@ NOTE = {"a.md": "---\nrating: 5\naliases: [x]\n---\nA letter came from Marta Oko
 def test_the_database_and_the_parquet_folders_show_the_snapshot(space):
     report = space.build(NOTE, projections=["graph_load"])
     with duckdb.connect(space.folder.graph / "brain.duckdb", read_only=True) as database:
-        assert database.sql("select count(*), (from snapshot) from nodes").fetchall() == [(2, report.snapshot)]
+        assert database.sql("select count(*), (from snapshot) from nodes").fetchall() == [
+            (report.nodes, report.snapshot)
+        ]
     assert pl.read_parquet(space.folder.graph / "tables/edges/*.parquet").height == report.edges
 
 

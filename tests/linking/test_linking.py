@@ -26,7 +26,7 @@ def test_titles_are_found_in_other_documents_but_not_in_code_or_plain_words(spac
             "term.md": "# Daily Notes\n\nDaily notes hold each day.",
             "图.md": "# 知识图谱\n\n一种结构。",
             "yes.md": "Él vio Gone in the Morning. I keep daily notes. 我们讨论了知识图谱的构建。",
-            "no.md": "He was gone in the morning, with his `daily notes`.",
+            "no.md": "Gone in the morning, he left with his `daily notes`.",
         }
     )
     mentioned = {to for start, to in space.edges("MENTIONS") if start.endswith(("yes.md", "no.md"))}
