@@ -21,8 +21,12 @@ from brain_pipeline.steps.build import Build
 def build_definitions(resources: Mapping[str, object] | None = None) -> dg.Definitions:
     """Gather every module of `assets`. `resources` replace the default ones."""
     modules = [import_module(f"{assets.__name__}.{module.name}") for module in iter_modules(assets.__path__)]
-    return dg.load_definitions_from_modules(
-        modules,
+    members = {id(member): member for module in modules for member in vars(module).values()}.values()
+    return dg.Definitions(
+        assets=dg.load_assets_from_modules(modules),
+        jobs=[member for member in members if isinstance(member, type(compile_day))],
+        sensors=[member for member in members if isinstance(member, dg.SensorDefinition)],
+        schedules=[member for member in members if isinstance(member, dg.ScheduleDefinition)],
         resources={"brains": brains_resource, **(resources or {})},
         # A process for each step costs seconds. Steps spread their own work over the cores.
         executor=dg.in_process_executor,
