@@ -6,7 +6,7 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.domains.spec import Domain
 
-BUILT_IN = {"general": "brain_pipeline.domains.general:GENERAL"}
+BUILT_IN = {"general": "brain_pipeline.domains.general:GENERAL", "studio": "brain_pipeline.domains.studio:STUDIO"}
 
 
 def load_domain(brain: BrainFolder) -> Domain:

@@ -3,16 +3,40 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.schema.documents import Chunk, Document
 from brain_pipeline.schema.facts import ABOUT, LINKS_TO, MENTIONS, EdgeFact, NodeFact
+from brain_pipeline.schema.findings import Severity
 from brain_pipeline.sources.parsers import Parser
+
+if TYPE_CHECKING:
+    import polars as pl
 
 PropertyType = Literal["text", "integer", "number", "boolean", "date"]
 NameKind = Literal["person", "organization", "place", "work", "event", "thing"]
 """What the extractors can tell about a name in any field. A domain maps each kind to one of its types, or drops it."""
+Conflict = Literal["merge", "override", "flag"]
+"""What happens when sources disagree on a declared property, or on the end of a single-valued edge.
+
+`merge` joins what all say, and a disputed property takes the latest source's value. `override` keeps only what the
+latest source says. `flag` keeps both, and lint reports them.
+"""
+
+
+class Problem(NamedTuple):
+    """What a domain's lint check found."""
+
+    kind: str
+    severity: Severity
+    message: str
+    source_ids: Sequence[str] = ()
+    subject_id: str | None = None
+
+
+Check = Callable[[Mapping[str, "pl.DataFrame"]], Iterable[Problem]]
+"""Looks at the tables that are about to be published, by name."""
 
 Rule = Callable[[Document, Chunk, Sequence[NodeFact]], Iterable[NodeFact | EdgeFact]]
 """Finds more facts in a chunk, given the names found in it so far, in their order."""
@@ -25,12 +49,22 @@ class NodeSpec:
     id_pattern: str = ""
     """Such as `person:{slug}`; by default the name in lower case, a colon and the slug."""
     properties: Mapping[str, PropertyType] = field(default_factory=dict)
+    """Each holds one value, so two sources that give different ones are in conflict."""
     open: bool = False
     """Whether properties that are not declared are kept."""
     threshold: float = 0.5
     """A node under this confidence stays in the graph, marked."""
     folder: str = ""
     """The wiki's folder for its pages; by default the name and an s."""
+    conflict: Conflict = "merge"
+    always_page: bool = False
+    """Whether a node has a wiki page however seldom it is named."""
+    template: str = ""
+    """Jinja source for its pages, in place of the wiki's `entity.md.jinja`, which it may extend."""
+
+    @property
+    def policy(self) -> Conflict:
+        return self.conflict
 
     @property
     def id_format(self) -> str:
@@ -53,9 +87,16 @@ class EdgeSpec:
     open: bool = False
     threshold: float = 0.5
     sensitive: bool = False
-    """Whether conflicts between sources are flagged and never merged."""
+    """Whether its conflicts are flagged, unless `conflict` says otherwise."""
     inverse: str = ""
     """How a page at its end words it, such as `Founded by`."""
+    single_valued: bool = False
+    """Whether a node has at most one such edge going out, so that a second end is a conflict."""
+    conflict: Conflict | None = None
+
+    @property
+    def policy(self) -> Conflict:
+        return self.conflict or ("flag" if self.sensitive else "merge")
 
     def allows(self, from_type: str, to_type: str) -> bool:
         def fits(start: str, end: str) -> bool:
@@ -93,8 +134,13 @@ class Domain:
     """Pairs of types that often share a name, and so stay apart where a source is sure of the type."""
     tagging: tuple[str, str] | None = None
     """The node type of a tag, and the edge type from a document to it."""
+    hubs: tuple[str, ...] = ()
+    """Node types that join many others, which a spine shows and does not walk through."""
+    time_roles: tuple[str, ...] = ()
+    """Node types that happen at a time, to which a spine's window applies."""
     rules: tuple[Rule, ...] = ()
     parsers: tuple[Parser, ...] = ()
+    checks: tuple[Check, ...] = ()
     document_id: Callable[[Document], str] | None = None
     """Gives a source's node another id than its type's pattern around the `source_id`."""
     version: str = "1"
@@ -120,7 +166,8 @@ class Domain:
         """A digest of everything that is declared."""
         specs = [*map(asdict, self.nodes.values()), *map(asdict, self.edges.values())]
         parsers = list(map(asdict, self.parsers))
-        return digest(self.name, self.version, specs, dict(self.name_types), self.namesakes, self.tagging, parsers)
+        roles = (dict(self.name_types), self.namesakes, self.tagging, self.hubs, self.time_roles)
+        return digest(self.name, self.version, specs, roles, parsers)
 
     def type_of(self, kind: NameKind) -> str | None:
         return self.name_types.get(kind)

@@ -1,12 +1,17 @@
 """A document as a parser gives it (blocks), and as extraction sees it (chunks)."""
 
+import json
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
 BlockKind = Literal["prose", "heading", "item", "row", "code"]
 Range = tuple[int, int]
+
+RECORD = "record"
+"""The kind of mark that carries a parser's values to a domain's rule."""
 
 
 class Span(NamedTuple):
@@ -35,6 +40,13 @@ class Block:
     prefix: str = ""
     """A list item's indent and bullet, which is shown and never quoted."""
 
+    @classmethod
+    def of_record(cls, text: str, values: Mapping[str, Any], lines: Range | None = None, section: str = "") -> "Block":
+        """A row that shows `text`, in which no names are sought. `Chunk.records` gives a rule its `values`."""
+        text = " ".join(text.split())
+        marks = (Span(RECORD, 0, len(text), json.dumps(values, sort_keys=True)), Span("literal", 0, len(text)))
+        return cls(text, "row", marks, section, lines)
+
 
 @dataclass(slots=True)
 class Parsed:
@@ -58,6 +70,10 @@ class Chunk:
     text_key: str
     sentences: list[Span]
     marks: list[Span]
+
+    def records(self) -> Iterator[tuple[Range, dict[str, Any]]]:
+        """The place and the values of each block that a parser made with `Block.of_record`."""
+        return ((mark[1:3], json.loads(mark.target)) for mark in self.marks if mark.kind == RECORD and mark.target)
 
     def sentence_at(self, position: int) -> Span:
         """The sentence that holds a position, or else the last one before it."""

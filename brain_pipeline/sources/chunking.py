@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from brain_pipeline.core.sentences import bounded, split_sentences
-from brain_pipeline.schema.documents import Block, Range, Span
+from brain_pipeline.schema.documents import RECORD, Block, Range, Span
 
 MAX_CHUNK_CHARS = 2000
 MIN_CHUNK_CHARS = 300
@@ -128,7 +128,10 @@ def _piece(sentences: list[_Sentence]) -> Piece:
         marks += (
             Span(mark.kind, max(mark.char_start, start) + shift, min(mark.char_end, end) + shift, mark.target)
             for mark in block.marks
-            if mark.char_start < end and mark.char_end > start
+            if mark.char_start < end
+            and mark.char_end > start
+            # A record that is cut in two is still one record.
+            and (mark.kind != RECORD or mark.char_start >= start)
         )
         before = block
     return Piece(_locator(runs[0][0].block, runs[-1][0].block), text, spans, marks)

@@ -10,9 +10,15 @@ GENERAL = Domain(
     description="Notes and documents on any subject.",
     node_types=(
         NodeSpec(
-            "Person", "A human being, real or fictional.", properties={"born": "date", "died": "date"}, folder="People"
+            "Person",
+            "A human being, real or fictional.",
+            properties={"born": "date", "died": "date"},
+            folder="People",
+            conflict="flag",
         ),
-        NodeSpec("Organization", "A company, institution, team or band.", properties={"founded": "date"}),
+        NodeSpec(
+            "Organization", "A company, institution, team or band.", properties={"founded": "date"}, conflict="flag"
+        ),
         NodeSpec("Place", "A country, town, region, building or natural feature."),
         NodeSpec("Work", "A book, film, song, product or other creation.", properties={"released": "date"}),
         NodeSpec("Event", "Something that happened at a time.", properties={"date": "date"}),
@@ -23,7 +29,15 @@ GENERAL = Domain(
         EdgeSpec("TAGGED", "A source carries a tag.", ("Document", "Memory", "Rollup"), ("Topic",), inverse="Tag of"),
         EdgeSpec("FOUNDED", "Set up.", _AGENT, ("Organization", "Place", "Event"), inverse="Founded by"),
         EdgeSpec("WORKS_FOR", "Works or worked for, or leads.", ("Person",), _AGENT, inverse="People"),
-        EdgeSpec("BORN_IN", "Was born in.", ("Person",), ("Place",), sensitive=True, inverse="Birthplace of"),
+        EdgeSpec(
+            "BORN_IN",
+            "Was born in.",
+            ("Person",),
+            ("Place",),
+            sensitive=True,
+            single_valued=True,
+            inverse="Birthplace of",
+        ),
         EdgeSpec(
             "LOCATED_IN",
             "Lies, is based or took place in.",
