@@ -1,0 +1,39 @@
+"""What every embedder offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from brain_pipeline.core.fanout import Spread
+from brain_pipeline.core.progress import Progress
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Vectors: TypeAlias = "NDArray[np.float32]"
+
+
+class Embedder(ABC):
+    """Safe to share between threads."""
+
+    name: str
+    id: str
+    """Vectors are stored under this, and those of two ids are never compared."""
+    spread: Spread
+    """How batches of texts are best run side by side."""
+
+    @abstractmethod
+    def check(self, progress: Progress) -> None:
+        """Load or reach the model, and raise a `ModelError` with the remedy if that fails."""
+
+    @abstractmethod
+    def _raw(self, texts: Sequence[str]) -> Vectors:
+        """One row per text, of any length."""
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector per text, of which there is at least one. The product of two is their cosine."""
+        import numpy as np
+
+        rows = self._raw(texts)
+        return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)).astype(np.float32)
