@@ -1,4 +1,8 @@
-"""The journal: one ordered log of entries in SQLite. The latest entry of a kind and ref is that thing's state."""
+"""The journal's file, and its ordered log of entries. The latest entry of a kind and ref is that thing's state.
+
+The log holds what a compile reads. Events, memories and tags have tables of their own, so that writing to them makes
+no work for a compile.
+"""
 
 import json
 import sqlite3
@@ -10,17 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from brain_pipeline.core.database import open_database, transaction
-
-MIGRATIONS = (
-    """create table entries (
-        seq integer primary key autoincrement,
-        recorded_at text not null,
-        kind text not null,
-        ref text not null,
-        payload text not null
-    );
-    create index entries_by_ref on entries (kind, ref, seq)""",
-)
+from brain_pipeline.journal.migrations import MIGRATIONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +35,16 @@ class Journal:
         with open_database(self.path, MIGRATIONS) as connection:
             yield connection
 
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction, which has the write lock from its start."""
+        with self.connect() as connection, transaction(connection):
+            yield connection
+
     def append(self, kind: str, entries: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
         """Record (ref, payload) pairs, all of them or none."""
-        now = datetime.now(UTC).isoformat()
-        rows = [(now, kind, ref, json.dumps(payload)) for ref, payload in entries]
-        with self.connect() as connection, transaction(connection):
-            connection.executemany("insert into entries (recorded_at, kind, ref, payload) values (?, ?, ?, ?)", rows)
+        with self.writing() as connection:
+            append_entries(connection, kind, entries)
 
     def last_seq(self) -> int:
         if not self.path.exists():
@@ -54,14 +52,21 @@ class Journal:
         with self.connect() as connection:
             return int(connection.execute("select coalesce(max(seq), 0) from entries").fetchone()[0])
 
-    def latest(self, kind: str, *, upto: int | None = None) -> list[Entry]:
-        """The last entry for each ref, oldest first. `upto` reads the journal as it stood at a sequence number."""
+    def latest(self, kind: str, *, upto: int | None = None, after: int = 0) -> list[Entry]:
+        """The last entry for each ref, oldest first, among those with sequence numbers above `after` and `upto` one."""
         if not self.path.exists():
             return []
         query = """select max(seq), recorded_at, kind, ref, payload from entries
-                   where kind = :kind and (:upto is null or seq <= :upto) group by ref order by 1"""
+                   where kind = :kind and seq > :after and (:upto is null or seq <= :upto) group by ref order by 1"""
         with self.connect() as connection:
-            rows = connection.execute(query, {"kind": kind, "upto": upto}).fetchall()
+            rows = connection.execute(query, {"kind": kind, "upto": upto, "after": after}).fetchall()
         return [
             Entry(seq, datetime.fromisoformat(at), kind, ref, json.loads(body)) for seq, at, kind, ref, body in rows
         ]
+
+
+def append_entries(connection: sqlite3.Connection, kind: str, entries: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
+    """`Journal.append`, as a part of the caller's transaction."""
+    now = datetime.now(UTC).isoformat()
+    rows = [(now, kind, ref, json.dumps(payload)) for ref, payload in entries]
+    connection.executemany("insert into entries (recorded_at, kind, ref, payload) values (?, ?, ?, ?)", rows)
