@@ -31,6 +31,7 @@ class Parser:
 
 BUILT_IN = (
     Parser("markdown", (".md", ".markdown", ".mdown", ".mkd", ".mdx"), f"{__name__}.markdown:parse"),
+    Parser("graph", (".graph.jsonl",), f"{__name__}.graph_records:parse"),
     Parser("text", (".txt", ".text"), f"{__name__}.text:parse"),
 )
 
