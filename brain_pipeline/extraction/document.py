@@ -8,6 +8,7 @@ from brain_pipeline.extraction.lexicon import Lexicon, lexicon_for
 from brain_pipeline.extraction.names import note_acronyms, reconcile, rule_names
 from brain_pipeline.extraction.phrases import readable_text
 from brain_pipeline.extraction.recipes import Result
+from brain_pipeline.extraction.records import record_facts
 from brain_pipeline.extraction.structure import document_node, tag_nodes
 from brain_pipeline.extraction.subject import Subject
 from brain_pipeline.extraction.validation import validate
@@ -42,6 +43,8 @@ def gather_facts(document: Document, results: Mapping[str, Result], domain: Doma
 def _chunk_facts(
     document: Document, chunk: Chunk, result: Result | None, subject: Subject, domain: Domain, lexicon: Lexicon
 ) -> list[Found]:
+    if stated := record_facts(document, chunk, domain):
+        return [Found(stated, chunk)]
     text = readable_text(chunk)
     names = list(rule_names(chunk, text, domain, document.language, lexicon))
     by_rule, by_model = reconcile(names, result.facts.nodes, chunk, text, domain, lexicon) if result else (names, [])

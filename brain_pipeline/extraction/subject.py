@@ -8,6 +8,7 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.kinds import UNKNOWN, Guess, guess_kind, kind_from_definition, kind_from_description
 from brain_pipeline.extraction.lexicon import Lexicon
 from brain_pipeline.extraction.names import overlap
+from brain_pipeline.schema import records
 from brain_pipeline.schema.documents import Chunk, Document, Range
 from brain_pipeline.schema.facts import ABOUT, ASSERTED, NodeFact, Standing
 
@@ -34,7 +35,8 @@ class Subject:
         telling = [word for word in self._words if not word.isdigit() and word not in self._lexicon.calendar]
         is_generic = all(word in self._lexicon.generic_titles for word in telling)
         is_sentence = len(self._words) > MAX_SUBJECT_WORDS or (self.name.endswith(".") and len(self._words) > 5)
-        return not is_generic and not is_sentence and self._document.origin in ("file", "human")
+        is_written = self._document.origin in ("file", "human") and self._document.format != records.FORMAT
+        return not is_generic and not is_sentence and is_written
 
     def mark(self, chunk: Chunk, text: str, names: list[NodeFact]) -> list[NodeFact]:
         """Return the chunk's names with each place that names the subject, in place of any fragments found there."""
