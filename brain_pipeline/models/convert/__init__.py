@@ -7,9 +7,10 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from brain_pipeline.models.convert.bert import bert
+from brain_pipeline.models.convert.deberta import deberta
 from brain_pipeline.models.convert.graph import GraphBuilder
 
-ARCHITECTURES = {"bert": bert}
+ARCHITECTURES = {"bert": bert, "deberta-v2": deberta}
 
 
 def convert(config_file: Path, weights_file: Path, target: Path, *, int8: bool = True) -> None:
