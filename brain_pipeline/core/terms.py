@@ -1,0 +1,86 @@
+"""From text to the terms that are matched. An index and its questions go through the same functions."""
+
+import threading
+import unicodedata
+from functools import cache, lru_cache
+from itertools import pairwise
+
+import regex
+import Stemmer
+
+from brain_pipeline.core.names import fold
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+(?:(?:\+\+|#)(?![\p{{L}}\p{{N}}]))?"
+_LETTER = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*"
+_JOINER = r"[-_./:@\\]"
+
+_WORDS = regex.compile(rf"{_WORD}|{_LETTER}", regex.V1)
+_TOKENS = regex.compile(rf"{_WORD}(?:{_JOINER}{_WORD})*|(?:{_LETTER})+", regex.V1)
+_UNSPACED_LETTER = regex.compile(_LETTER, regex.V1)
+_HAN = regex.compile(r"\p{Han}")
+_ARABIC = regex.compile(r"\p{Arabic}")
+_DIGIT = regex.compile(r"[\p{Nd}--[0-9]]", regex.V1)
+_INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}--\u200b]", regex.V1)
+# Arabic letters that people type for one another, the stretching stroke, Russian ё, and typographic hyphens.
+_ALIKE = str.maketrans({"ى": "ي", "ی": "ي", "ک": "ك", "ة": "ه", "ٱ": "ا", "ـ": "", "ё": "е", "‐": "-", "–": "-"})
+_STEMMER_NAMES = {"nb": "no", "nn": "no"}
+
+_stemming = threading.Lock()
+
+
+def normalise(text: str) -> str:
+    """Remove differences of case, accent, Unicode form, letter form and digit script."""
+    if text.isascii():
+        return text.lower()
+    plain = fold(_INVISIBLE.sub("", text)).translate(_ALIKE)
+    return _DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), plain)
+
+
+def words(text: str) -> list[str]:
+    """The normalised words, not stemmed. In a script without spaces, each letter is one."""
+    return _WORDS.findall(normalise(text))
+
+
+def tokens(text: str) -> list[str]:
+    """The normalised stretches of text that `token_terms` takes: words, ids, paths and unspaced runs."""
+    return _TOKENS.findall(normalise(text))
+
+
+def terms(text: str, language: str) -> list[str]:
+    """Every term of a text, with repeats."""
+    return [term for token in tokens(text) for term in token_terms(token, language)]
+
+
+@lru_cache(maxsize=1 << 17)
+def token_terms(token: str, language: str) -> tuple[str, ...]:
+    """A word gives its stem. `dec-0054` gives its parts and itself. An unspaced run gives each pair of letters."""
+    parts = _WORDS.findall(token)
+    if is_unspaced(token):
+        # One Chinese character is often a word.
+        singles = [letter for letter in parts if len(parts) == 1 or _HAN.match(letter)]
+        return (*map("".join, pairwise(parts)), *singles)
+    stems = tuple(_stem(part, language) for part in parts)
+    return stems if len(parts) == 1 else (*stems, token.replace("\\", "/"))
+
+
+def is_unspaced(token: str) -> bool:
+    return _UNSPACED_LETTER.match(token) is not None
+
+
+def _stem(word: str, language: str) -> str:
+    # Arabic joins its article and prepositions to the word, so it is stemmed in a brain of any language.
+    stemmer = _stemmer("ar" if _ARABIC.match(word) and not language.startswith("fa") else language.split("-")[0])
+    if stemmer is None:
+        return word
+    with _stemming:
+        return str(stemmer.stemWord(word)) or word
+
+
+@cache
+def _stemmer(language: str) -> "Stemmer.Stemmer | None":
+    """None for a language that Snowball has no rules for: its words match as they are written."""
+    try:
+        return Stemmer.Stemmer(_STEMMER_NAMES.get(language, language), 0)
+    except KeyError:
+        return None
