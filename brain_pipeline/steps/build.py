@@ -1,5 +1,6 @@
 """A `Build` is one writer's view of one brain, for as long as it holds the lock. Making one imports little."""
 
+import uuid
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -40,6 +41,10 @@ class Options:
     """Give the configured recipe to chunks that another one serves."""
     reread: bool = False
     """Parse a day's sources again, even if they have not changed."""
+    unattended: bool = False
+    """A sensor or the schedule asked for it, so it gives way to a rollback."""
+    budget_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    """Names the command, night or backfill whose one budget the run spends from."""
 
 
 @dataclass
@@ -121,7 +126,11 @@ class Build:
     def is_settled(self) -> bool:
         """Whether HEAD is what a build would give, which can be told without opening a table."""
         is_complete = self.head is not None and not self.head.summary.pending_chunks
-        return self._receipt.holds(self._settled_stamp) and is_complete and not any(self.lake.staging.glob("*"))
+        return self.has_same_inputs() and is_complete and not any(self.lake.staging.glob("*"))
+
+    def has_same_inputs(self) -> bool:
+        """Whether HEAD was built from the sources, settings and journal as they are now."""
+        return self._receipt.holds(self._settled_stamp)
 
     def settle(self) -> None:
         self._receipt.issue(self._settled_stamp)
