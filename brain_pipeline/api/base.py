@@ -1,13 +1,15 @@
 """What every area of `Brain` builds on."""
 
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from brain_pipeline.config.folder import CONFIG_FILE, BrainFolder
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.steps.build import Build, Options
@@ -18,7 +20,10 @@ class BrainBase:
         """Open the brain in a folder, or the one that is registered under a name."""
         self._registry = Registry()
         self.path = self._registry.locate(folder_or_name).resolve()
+        if not (self.path / CONFIG_FILE).is_file() and str(folder_or_name) in self._registry.brains():
+            self._registry.find(str(folder_or_name))  # Says that it has moved.
         BrainFolder.require(self.path)
+        self._registry.follow_move(self.path)
 
     @staticmethod
     def exists(folder_or_name: str | Path) -> bool:
@@ -36,15 +41,29 @@ class BrainBase:
         return BrainFolder.open(self.path)
 
     def _snapshot(self) -> Snapshot:
-        return Build(self._folder()).snapshot
+        """HEAD, which `gc` leaves alone for as long as anything refers to its tables."""
+        from brain_pipeline.lake.tables import Tables
+
+        folder = self._folder()
+        lake = Lake(folder.lake)
+        with ExitStack() as lease:
+            head = lease.enter_context(lake.reading()) or lake.require_head()
+            snapshot = Snapshot(folder, load_domain(folder), head, Tables(lake, head))
+            weakref.finalize(snapshot.tables, lease.pop_all().close)
+        return snapshot
 
     @contextmanager
     def _writing(self, options: Options | None = None, progress: Progress | None = None) -> Iterator[Build]:
+        with self._locked(progress) as folder:
+            yield Build(folder, options, progress)
+
+    @contextmanager
+    def _locked(self, progress: Progress | None = None) -> Iterator[BrainFolder]:
         """Hold the brain's lock, waiting for it if need be."""
         folder = self._folder()
         try:
             self._registry.register(folder.config.brain.name, self.path)
             with Lake(folder.lake).lock(progress):
-                yield Build(self._folder(), options, progress)
+                yield self._folder()
         except OSError as error:
             raise BrainError(describe(error)) from error

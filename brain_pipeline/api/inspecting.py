@@ -19,7 +19,7 @@ class Inspecting(BrainBase):
             published_at=head.published_at if head else None,
             pending_chunks=head.summary.pending_chunks if head else 0,
             stale_chunks=head.summary.stale_chunks(build.recipe.id) if head else 0,
-            paused=False,
+            paused=build.lake.is_paused(head),
             rows={name: head.rows(name) for name in head.tables} if head else {},
             projections={name: shows_head(build, name) for name in PROJECTIONS},
             vault=str(build.brain.vault),

@@ -63,3 +63,5 @@ class Manifest(Draft):
     id: str
     published_at: datetime
     run_id: str
+    restores: str | None = None
+    """For a rollback, the snapshot whose tables it brought back."""

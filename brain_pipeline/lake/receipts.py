@@ -2,12 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.files import signature_of, write_atomically
+from brain_pipeline.lake.store import Lake
 
 
 def read_note(path: Path) -> dict[str, Any]:
@@ -28,17 +29,45 @@ class Receipt:
 
     def __init__(self, brain: BrainFolder, name: str) -> None:
         self._path, self._root = brain.state / "receipts" / f"{name}.json", f"{brain.root}{os.sep}"
+        self._lake = Lake(brain.lake)
 
     def holds(self, stamp: str) -> bool:
         note = read_note(self._path)
-        return note.get("stamp") == stamp and all(
-            signature_of(os.path.join(self._root, name)) == signature for name, signature in note["files"].items()
-        )
+        return note.get("stamp") == stamp and not any(self._touched(note))
+
+    def snapshot_id(self) -> str | None:
+        """The snapshot that was HEAD when the receipt was issued."""
+        return read_note(self._path).get("snapshot")
+
+    def touched_files(self) -> list[Path]:
+        """The files that were changed, removed or made since then."""
+        return [Path(path) for path in self._touched(read_note(self._path))]
 
     def issue(self, stamp: str, files: Iterable[Path | str] = ()) -> None:
         """A file that does not exist is recorded as one that must not."""
         signatures = {str(path).removeprefix(self._root): signature_of(path) for path in files}
-        write_note(self._path, {"stamp": stamp, "files": signatures})
+        write_note(self._path, {"stamp": stamp, "snapshot": self._lake.head_id(), "files": signatures})
 
     def revoke(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    def _touched(self, note: dict[str, Any]) -> Iterator[str]:
+        for name, signature in note.get("files", {}).items():
+            if signature_of(path := os.path.join(self._root, name)) != signature:
+                yield path
+
+
+class FollowUp:
+    """Says that a day was materialized on its own, and that the brain's run has not come after it yet."""
+
+    def __init__(self, brain: BrainFolder) -> None:
+        self._path = brain.state / "follow-up.json"
+
+    def ask(self, run_id: str, budget_id: str) -> None:
+        write_note(self._path, {"run_id": run_id, "budget_id": budget_id})
+
+    def asked(self) -> dict[str, Any]:
+        return read_note(self._path)
+
+    def clear(self) -> None:
         self._path.unlink(missing_ok=True)

@@ -1,14 +1,17 @@
 """Reads and writes whole tables as content-addressed Parquet files."""
 
 import io
+import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from brain_pipeline.core.errors import DamageError
 from brain_pipeline.core.files import write_atomically
-from brain_pipeline.core.hashing import digest, digest_bytes
+from brain_pipeline.core.hashing import digest, digest_bytes, digest_file
 from brain_pipeline.lake.manifest import DataFile, Draft
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.table import Table
@@ -45,14 +48,33 @@ def read_files(table: Table, paths: Sequence[Path]) -> pl.DataFrame:
     """Columns that were declared after a file was written read as null."""
     frames = [table.frame()]
     for path in paths:
-        try:
+        with _naming_damage(path):
             frames.append(table.conform(pl.read_parquet(path, glob=False)))
-        except (FileNotFoundError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise DamageError(
-                f"cannot read {path}: it is missing or damaged. Restore it from a backup, or move the lake folder "
-                "aside and compile again; stored model results are reused."
-            ) from error
     return pl.concat(frames)
+
+
+def read_column(path: Path, column: str) -> list[Any]:
+    """The distinct values of one column of one file."""
+    with _naming_damage(path):
+        rows = pl.scan_parquet(path, glob=False)
+        if column not in rows.collect_schema():
+            return []
+        return rows.select(pl.col(column).drop_nulls().unique()).collect().to_series().to_list()
+
+
+def is_intact(path: Path) -> bool:
+    """A data file is named by the digest of its bytes."""
+    return path.is_file() and digest_file(path) == path.stem
+
+
+@contextmanager
+def _naming_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        if isinstance(error, PermissionError):
+            raise
+        raise DamageError(f"cannot read {path}: it is missing or damaged. `brain check` names the repair.") from error
 
 
 def to_parquet(frame: pl.DataFrame) -> bytes:
@@ -71,6 +93,9 @@ def write_table(lake: Lake, table: Table, frame: pl.DataFrame, base: Draft | Non
             content = to_parquet(part.sort(table.key))
             path = lake.data / table.name / f"{digest_bytes(content)}.parquet"
             write_atomically(path, content)
+            if os.name == "posix":
+                # An analyst's tool that wrote to a hard link in `graph/tables/` would write to this file.
+                path.chmod(path.stat().st_mode & ~0o222)
             relative = path.relative_to(lake.root).as_posix()
             shared[rows_digest] = DataFile(path=relative, rows=part.height, rows_digest=rows_digest)
         files.append(shared[rows_digest])

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from brain_pipeline.core.errors import AuditError
+from brain_pipeline.core.errors import AuditError, BrainError
 from brain_pipeline.lake.audits import run_audits
 from brain_pipeline.lake.manifest import Draft, Manifest, Summary
+from brain_pipeline.lake.receipts import FollowUp
 from brain_pipeline.lake.staging import discard_staging
 from brain_pipeline.lake.tables import Frames, write_table
 from brain_pipeline.schema.tables import TABLES
@@ -26,6 +27,8 @@ def publish(build: Build, audited: Callable[[dict[str, list[str]]], object] = la
 
     The audits run here, and not only as asset checks, because Dagster lets one materialize past a failed check.
     """
+    if build.options.unattended and build.lake.is_paused(build.head):
+        raise BrainError("this brain was rolled back, so only a person may compile it. Run `brain compile` to resume.")
     draft = review_graph(build)
     build.progress.start("Publishing")
     tables = draft_tables(build, draft)
@@ -43,6 +46,8 @@ def publish(build: Build, audited: Callable[[dict[str, list[str]]], object] = la
         build.lake.swap_head(_manifest(build, draft.model_copy(update={"summary": summary})))
         build.follow_head(build.drafted)
     discard_staging(build.lake)
+    build.lake.resume(build.snapshot.manifest)
+    FollowUp(build.brain).clear()
     build.settle()
     return build.snapshot.manifest
 
