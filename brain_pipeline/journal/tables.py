@@ -12,7 +12,7 @@ from brain_pipeline.schema.live import LIVE_TABLES
 from brain_pipeline.schema.table import Type
 
 _QUERIES = {
-    "events": "select * from events order by seq",
+    "events": "select *, at as happened_at from events order by seq",
     "memories": """
         select *, (select json_group_array(event_id) from memory_events where memory_id = id) as event_ids
         from memories where state != 'forgotten' order by created_at, id""",

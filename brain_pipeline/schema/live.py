@@ -12,7 +12,7 @@ EVENTS = Table(
         Column("source", Type.TEXT, "`conversation`, `document`, `todo`, `task`, `forum` or `commit`."),
         Column("ref", Type.TEXT, "What it happened to, such as a task's number."),
         Column("action", Type.TEXT, "What happened, such as `completed`."),
-        Column("at", Type.TIME, "When it happened."),
+        Column("happened_at", Type.TIME, "When it happened."),
         Column("text", Type.TEXT, "What was said; empty once a memory that came from it is forgotten."),
         Column("actor", Type.TEXT, "Who did it.", nullable=True),
         Column("entities", Type.TEXTS, "The ids or names of the things that it concerns."),
