@@ -14,6 +14,7 @@ from brain_pipeline.config.editing import parse_value
         ("brain.timezone", "Mars/Base", "brain.timezone.*IANA"),
         ("brain.vault_namespace", "../out", "brain.vault_namespace.*inside the vault"),
         ("brain.sources", "notes", "brain.sources.*a list"),
+        ("brain.sources", ["."], "own folder"),
         ("brain.sources", ["vault/Second-Brain/x"], "lies in the wiki"),
     ],
 )
@@ -44,3 +45,7 @@ def test_a_brain_is_found_by_name_and_keeps_it(space, tmp_path):
     with pytest.raises(UsageError, match="already called brain"):
         Brain.init(tmp_path / "other/brain")
     assert not (tmp_path / "other").exists()
+
+
+def test_any_folder_name_gives_a_usable_brain_name(tmp_path):
+    assert Brain.init(tmp_path / "Notes, 2024 (old)").name == "Notes 2024 old"

@@ -1,6 +1,8 @@
 """Making a brain, and changing its settings."""
 
 import os
+import re
+import unicodedata
 import uuid
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -42,7 +44,7 @@ class Setup(BrainBase):
         if root.exists() and not root.is_dir():
             raise UsageError(f"{root} is a file. Name a folder for the brain.")
         chosen = {
-            "brain.name": name or root.name,
+            "brain.name": name or _usable_name(root.name),
             "brain.id": uuid.uuid4().hex,
             "brain.domain": domain,
             "brain.language": language,
@@ -114,6 +116,12 @@ def _stored_path(root: Path, folder: str | Path) -> str:
     path = Path(os.path.abspath(Path(folder).expanduser()))
     inside = path.resolve().is_relative_to(root)
     return (path.resolve().relative_to(root) if inside else path).as_posix()
+
+
+def _usable_name(folder_name: str) -> str:
+    """A folder's name without what a partition key cannot hold: "Notes, 2024 (old)" gives "Notes 2024 old"."""
+    words = re.sub(r"[^\w.'+&@-]+|\.{2,}", " ", unicodedata.normalize("NFC", folder_name))
+    return " ".join(words.split()).lstrip(".'+&@- ")[:63].rstrip() or "brain"
 
 
 def _machine_timezone() -> str:

@@ -40,6 +40,11 @@ class BrainFolder:
                 raise UsageError(
                     f"the source folder {path} lies in the wiki, {wiki}. Change brain.sources or brain.vault_namespace."
                 )
+            if path == self.root:
+                raise UsageError(
+                    f"the brain's own folder, {path}, cannot be a source. Put the brain in a folder of its own, "
+                    f"such as --brain {path / 'brain'}."
+                )
             if folders.count(path) > 1:
                 raise UsageError(f"brain.sources names {path} twice. Keep one of the two.")
 

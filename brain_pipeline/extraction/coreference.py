@@ -77,7 +77,9 @@ class Entities:
                 continue
             forms = []
             if node_type == person and "of" not in words:
-                forms = [words[0], words[-1], f"{words[0]}-{words[-1]}", "-".join(words[-2:])]
+                # A middle name in full often tells a son from his father, so only initials may be left out.
+                forms = [words[0], words[-1], "-".join(word for word in words if len(word) > 1)]
+                forms += [] if words[-2] in self._lexicon.given_names else ["-".join(words[-2:])]
             elif node_type == organization and words[0] not in self._lexicon.places:
                 forms = [] if self._lexicon.is_ordinary(words[0]) else [words[0]]
             for form in forms:
@@ -89,8 +91,8 @@ class Entities:
             fitting = {same.get(key, key) for key in candidates[form]} - {form}
             chosen = {self._subject} & fitting or fitting
             if len(chosen) == 1 and form not in self._same and (longer := chosen.pop()):
-                if "-" in form and longer != self._subject:
-                    same[longer] = form  # Other documents will more often leave the middle name out.
+                if "-" in form and longer != self._subject and not longer.endswith(form):
+                    same[longer] = form  # Other documents will more often leave the initial out.
                 elif form != self._subject:
                     same[form] = longer
         return same

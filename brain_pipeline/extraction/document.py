@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.lexicon import Lexicon, lexicon_for
-from brain_pipeline.extraction.names import note_acronyms, reconcile, rule_names
+from brain_pipeline.extraction.names import names_in_title, note_acronyms, reconcile, rule_names
 from brain_pipeline.extraction.phrases import readable_text
 from brain_pipeline.extraction.recipes import Result
 from brain_pipeline.extraction.records import record_facts
@@ -32,6 +32,7 @@ def gather_facts(document: Document, results: Mapping[str, Result], domain: Doma
     lexicon = lexicon_for(document.language)
     subject = Subject(document, domain, lexicon)
     own = Facts([document_node(document, domain), *tag_nodes(document, None, domain)])
+    own.nodes += names_in_title(document, domain, lexicon)
     found = [Found(own, None)]
     for chunk in document.chunks:
         found += _chunk_facts(document, chunk, results.get(chunk.text_key), subject, domain, lexicon)

@@ -8,15 +8,16 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.kinds import UNKNOWN, Guess, guess_kind
 from brain_pipeline.extraction.lexicon import Lexicon
 from brain_pipeline.extraction.phrases import MASK, Phrase, find_phrases, words_of
-from brain_pipeline.schema.documents import Chunk, Range, Span
+from brain_pipeline.schema.documents import Chunk, Document, Range, Span
 from brain_pipeline.schema.facts import ASSERTED, NodeFact, Standing
 
-# A list with more bare entries than this in one chunk is an inventory, and its entries need a second source.
+# A list or table with more entries than this in one chunk is an inventory, and its entries need a second source.
 LONG_LIST_ITEMS = 15
 CONFIDENCE = {Standing.NAME: 0.8, Standing.LIKELY: 0.6, Standing.POSSIBLE: 0.5}
 
 _LOWER_CASE_WORD = re.compile(r"(?<![\w'’])[a-zà-ÿ]{2,}")
 _ACRONYM = re.compile(r" ?\( ?([A-Z][A-Z&.]{1,8}) ?\)")
+_WITH = re.compile(r" (?:with|con|avec|mit) ")
 _CAPITALISES_NOUNS = ("de", "lb")
 
 
@@ -51,6 +52,16 @@ def rule_names(chunk: Chunk, text: str, domain: Domain, language: str, lexicon: 
             )
 
 
+def names_in_title(document: Document, domain: Domain, lexicon: Lexicon) -> list[NodeFact]:
+    """Whom a title such as "Call with Ada Brennick" names. Its text may never name her again."""
+    if not (found := _WITH.search(document.title)):
+        return []
+    text = document.title[found.start() :]
+    title = Chunk("", "", text, "", [Span("heading", 0, len(text))], [])
+    names = rule_names(title, text, domain, document.language, lexicon)
+    return [replace(name, span=None) for name in names if name.standing == Standing.NAME and " " in name.name]
+
+
 def is_no_name(words: Sequence[str], lexicon: Lexicon) -> bool:
     """Whether capitalised words are only a date, a nationality, a letter or an everyday word."""
     if " ".join(words) in lexicon.places:
@@ -63,11 +74,9 @@ def is_no_name(words: Sequence[str], lexicon: Lexicon) -> bool:
             return True
     parts = [part for word in words for part in word.split("-") if part]
     fillers = ("north", "south", "east", "west", "new", "native", "born", "language", "speaking", "based")
-    return " ".join(words) in lexicon.demonyms or all(
-        part.removesuffix("s") in lexicon.demonyms
-        or any(part in each for each in (lexicon.demonyms, lexicon.calendar, lexicon.function_words, fillers))
-        for part in parts
-    )
+    is_nationality = all(part in fillers or {part, part.removesuffix("s")} & lexicon.demonyms for part in parts)
+    is_date = all(part in lexicon.calendar or part in lexicon.function_words for part in parts)
+    return is_nationality or is_date or " ".join(words) in lexicon.demonyms
 
 
 def limit_standing(standing: Standing, chunk: Chunk, sentence: Span, *, is_typed: bool) -> Standing:
@@ -75,12 +84,11 @@ def limit_standing(standing: Standing, chunk: Chunk, sentence: Span, *, is_typed
     if standing == Standing.POSSIBLE or sentence.kind == "prose":
         return standing
     if sentence.kind == "heading":
-        return Standing.POSSIBLE
-    if sentence.kind == "item":
-        if not _is_bare(chunk, sentence):
-            return standing
-        if is_typed and sum(other.kind == "item" for other in chunk.sentences) <= LONG_LIST_ITEMS:
-            return standing
+        is_sentence_case = _LOWER_CASE_WORD.search(chunk.text, sentence.char_start, sentence.char_end)
+        return standing if is_typed and is_sentence_case else Standing.POSSIBLE
+    is_short = sum(other.kind == sentence.kind for other in chunk.sentences) <= LONG_LIST_ITEMS
+    if (is_typed and is_short) or (sentence.kind == "item" and not _is_bare(chunk, sentence)):
+        return standing
     return Standing.LIKELY if is_typed else Standing.POSSIBLE
 
 

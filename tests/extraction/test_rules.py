@@ -92,6 +92,34 @@ def test_a_models_torn_spans_are_mended_or_dropped_and_a_definition_outvotes_it(
     assert names(text, facts=Facts(found)) == {"Grey Dawn": "Work", "Ivo Holt": "Person"}
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Attendees: [[Lena Marsh]] [[Omar Haddad]]", {"Lena Marsh", "Omar Haddad"}),
+        ("We saw Ursula von der Leyen and Marc ter Stegen.", {"Ursula von der Leyen", "Marc ter Stegen"}),
+        ("We saw Kim Jong-un, Kim Jong-il and an Oslo-born cook.", {"Kim Jong-un", "Kim Jong-il", "Oslo"}),
+        (
+            "He said--Hugo Marchetti...Nora Pellinger, @Tom Hardwick.",
+            {"Hugo Marchetti", "Nora Pellinger", "Tom Hardwick"},
+        ),
+        ("It was Bo Lindqvist/Ana Ruizo.", {"Bo Lindqvist", "Ana Ruizo"}),
+        ("We saw Mary Friday and April North.", {"Mary Friday", "April North"}),
+        ("Open Society Foundations gave. Visit Quillon Works soon.", {"Open Society Foundations", "Quillon Works"}),
+        ("We chose plan B. Marta Velloso disagreed.", {"Marta Velloso"}),
+        ("TODO Call Olga Brandt\n\nReminder Karl Roth", {"Olga Brandt", "Karl Roth"}),
+        ("It is in the Bank\u00a0of\u00a0Spain.", {"Bank of Spain"}),
+        ("We read of John Quincy Adams and his father John Adams.", {"John Quincy Adams", "John Adams"}),
+        ("## Meeting with Zora Quillfeather\n\n| who |\n|-|\n| Ivo Holt |", {"Zora Quillfeather", "Ivo Holt"}),
+    ],
+)
+def test_a_name_of_several_words_is_found_whole_wherever_it_stands(text, expected):
+    assert set(names(text)) == expected
+
+
+def test_a_title_names_whom_a_meeting_was_with():
+    assert names("We talked.", title="Call with Yusuf Demirel") == {"Yusuf Demirel": "Person"}
+
+
 def test_what_the_domain_does_not_allow_is_rejected_and_the_rest_stands():
     facts = Facts(
         [NodeFact("ada", "Person", (0, 3), properties={"born": "soon", "died": 1990}), NodeFact("x", "Ship", (4, 5))],

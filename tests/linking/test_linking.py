@@ -57,8 +57,8 @@ def test_one_word_needs_a_second_source(space):
 def test_tables_long_lists_and_footers_do_not_flood_the_graph(space):
     people = [f"Anna Sur{letter}name" for letter in "abcdefghijklmnopqrst"]
     files = {f"{n}.md": f"Entry {n}.\n\nThis page belongs to Quillon Works." for n in range(8)}
-    files["table.md"] = "| who |\n|-|\n" + "".join(f"| {name} |\n" for name in people[:3])
-    files["list.md"] = "".join(f"- {name}\n" for name in people[3:])
+    files["table.md"] = "| who |\n|-|\n" + "".join(f"| {name} |\n" for name in people)
+    files["list.md"] = "".join(f"- {name}son\n" for name in people)
     files["guests.md"] = "- Marta Okonedo\n- Ivo Brandvold\n"
     space.build(files)
     counts = {key: node["source_count"] for key, node in space.nodes().items()}
