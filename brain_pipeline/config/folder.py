@@ -54,7 +54,13 @@ class BrainFolder:
 
     @property
     def source_folders(self) -> dict[str, Path]:
-        return {folder.name: self.resolve(folder.path) for folder in self.config.brain.source_folders}
+        """Those of `brain.sources`, and the folder of each sync job that has written files."""
+        named = {folder.name: self.resolve(folder.path) for folder in self.config.brain.source_folders}
+        synced = {f"@sync-{job.name}": self.synced(job.name) for job in self.config.sync.jobs}
+        return named | {name: path for name, path in synced.items() if path.is_dir() and path not in named.values()}
+
+    def synced(self, job: str) -> Path:
+        return self.root / "raw" / "sync" / job
 
     @property
     def vault(self) -> Path:

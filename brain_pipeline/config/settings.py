@@ -12,6 +12,7 @@ from brain_pipeline.config.sections import Section
 from brain_pipeline.config.sections.brain import BrainSection
 from brain_pipeline.config.sections.compiler import CompilerSection
 from brain_pipeline.config.sections.lint import LintSection
+from brain_pipeline.config.sections.memory import MemorySection, RollupsSection, SyncSection
 from brain_pipeline.config.sections.search import SearchSection
 from brain_pipeline.core.errors import FormatVersionError, UsageError
 
@@ -24,6 +25,9 @@ class Config(Section):
     compiler: CompilerSection = CompilerSection()
     search: SearchSection = SearchSection()
     lint: LintSection = LintSection()
+    memory: MemorySection = MemorySection()
+    rollups: RollupsSection = RollupsSection()
+    sync: SyncSection = SyncSection()
 
     def get(self, key: str) -> Any:
         section, name = split_key(key)

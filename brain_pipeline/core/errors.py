@@ -13,6 +13,10 @@ class UsageError(BrainError):
     exit_status = 2
 
 
+class NotFoundError(UsageError):
+    """The brain has no such thing as the one that was named."""
+
+
 class FormatVersionError(BrainError):
     """Something on disk was written by a newer release."""
 
