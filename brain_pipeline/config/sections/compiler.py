@@ -1,14 +1,60 @@
-"""`[compiler]`: how facts are extracted."""
+"""`[compiler]`: how facts are extracted, and what an LLM may cost."""
 
 from typing import Literal
+from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from brain_pipeline.config.sections import Section
 
 
+class Price(Section):
+    """US dollars per million tokens."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+
+
 class CompilerSection(Section):
-    extractor: Literal["local", "rules"] = "local"
-    """`local` is rules and the names model; `rules` needs no model."""
+    extractor: Literal["local", "rules", "llm"] = "local"
+    """`local` is rules and the names model; `rules` needs no model; `llm` is rules and `llm_model`."""
     names_model: str = Field(default="dslim/bert-base-NER", min_length=1)
     """The model that finds names for `local`: a Hugging Face name, with an optional `@revision`, or a folder."""
+    llm_model: str | None = Field(default=None, min_length=1)
+    """A litellm name, such as `ollama_chat/llama3.1:8b`. Its key comes from the environment."""
+    llm_api_base: str | None = None
+    """The server's address, if it is not the provider's own, such as `http://127.0.0.1:8080/v1`."""
+    prompt_version: str = Field(default="v1", min_length=1, max_length=100)
+    """Any label. A file `prompts/<label>.md` in the brain replaces the built-in instructions."""
+    max_cost_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """The most that one command, night or backfill may spend."""
+    max_llm_calls: int | None = Field(default=None, ge=0)
+    """The most requests that one command, night or backfill may send, retries included."""
+    concurrency: int = Field(default=8, ge=1, le=256)
+    """How many requests may be under way at once."""
+    llm_prices: dict[str, Price] = {}
+    """Dollars per million tokens, where litellm's list is silent or wrong: `{"MODEL" = {input = 1, output = 4}}`."""
+    llm_timeout_s: float = Field(default=300, gt=0, allow_inf_nan=False)
+    """How long to wait for one reply."""
+    llm_max_output_tokens: int = Field(default=4096, ge=1)
+    """The longest reply, a reasoning model's thoughts included."""
+    llm_pack_tokens: int = Field(default=1000, ge=1)
+    """Small chunks share a call, up to this much text. At 1, each has its own."""
+    ollama_context_tokens: int = Field(default=8192, ge=1)
+    """The context that Ollama is asked for. It must hold the prompt and the longest reply."""
+
+    @field_validator("llm_api_base")
+    @classmethod
+    def _is_plain_address(cls, value: str | None) -> str | None:
+        if value is not None:
+            parts = urlsplit(value)
+            if parts.scheme not in ("http", "https") or not parts.hostname:
+                raise ValueError("it should start with http:// or https:// and name a host")
+            if parts.username is not None:
+                raise ValueError("it should hold no user or password, since secrets come from the environment")
+        return value
+
+    @field_validator("prompt_version", mode="before")
+    @classmethod
+    def _number_as_label(cls, value: object) -> object:
+        return str(value) if type(value) in (int, float) else value

@@ -1,0 +1,18 @@
+"""The one way to call an LLM or a hosted embedder. Importing it costs little: litellm loads with the first request."""
+
+from brain_pipeline.models.llm.client import Llm
+from brain_pipeline.models.llm.faults import BadReply, CallFailed, CapReached, ConsentNeeded
+from brain_pipeline.models.llm.prompts import Endpoint, Prompt, estimate_tokens
+from brain_pipeline.models.llm.replies import json_object
+
+__all__ = [
+    "BadReply",
+    "CallFailed",
+    "CapReached",
+    "ConsentNeeded",
+    "Endpoint",
+    "Llm",
+    "Prompt",
+    "estimate_tokens",
+    "json_object",
+]

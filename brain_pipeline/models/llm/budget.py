@@ -1,0 +1,103 @@
+"""One budget: the consent, the caps and the running total of a command, a night or a backfill."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.config.sections.compiler import Price
+from brain_pipeline.core.errors import UsageError
+from brain_pipeline.models.llm.faults import CapReached, ConsentNeeded
+from brain_pipeline.models.llm.ledger import Ledger
+from brain_pipeline.models.llm.prices import cost_usd, price_of
+from brain_pipeline.models.llm.prompts import Size
+from brain_pipeline.schema.reports import LlmUsage
+
+
+@dataclass
+class Booking:
+    """What the sender learns of a request."""
+
+    outcome: str = "unfinished"
+    size: Size | None = None
+    """None if the provider did not say, and then the request is charged at its most."""
+
+
+class Budget:
+    def __init__(
+        self, brain: BrainFolder, budget_id: str, *, accepted: bool, usage: LlmUsage, run_id: Callable[[], str]
+    ) -> None:
+        self.id, self.usage, self.ledger = budget_id, usage, Ledger(brain)
+        self._settings, self._accepted, self._run_id = brain.config.compiler, accepted, run_id
+        self._consented: set[str] = set()
+        self._changed, self._in_flight = threading.Condition(), 0
+
+    def price(self, model: str) -> Price | None:
+        price = price_of(model, self._settings)
+        if price is None and self._settings.max_cost_usd is not None:
+            example = f'{{"{model}" = {{input = 0.15, output = 0.6}}}}'
+            raise UsageError(
+                f"compiler.max_cost_usd cannot be kept, because the price of {model} is unknown. Give it in dollars "
+                f"per million tokens, as in `brain config set compiler.llm_prices '{example}'`, or use "
+                "compiler.max_llm_calls instead."
+            )
+        return price
+
+    def estimate(self, model: str, sizes: list[Size]) -> LlmUsage:
+        total = Size(sum(size.prompt_tokens for size in sizes), sum(size.completion_tokens for size in sizes))
+        cost = cost_usd(self.price(model), total) if sizes else 0.0
+        return LlmUsage(calls=len(sizes), cost_usd=cost, **total._asdict())
+
+    def has_consent(self, model: str) -> bool:
+        return self._accepted or model in self._consented or self.ledger.has_consent(model)
+
+    def require_consent(self, model: str, sizes: list[Size]) -> None:
+        """`sizes` are those of the calls that are about to be made."""
+        if sizes and model not in self._consented:
+            estimate = self.estimate(model, sizes)
+            if not self.has_consent(model):
+                raise ConsentNeeded(model, estimate)
+            self.ledger.record_consent(model)
+            self._consented.add(model)
+
+    def count(self, more: LlmUsage) -> None:
+        with self._changed:
+            add_usage(self.usage, more)
+
+    @contextmanager
+    def book(self, purpose: str, model: str, most: Size) -> Iterator[Booking]:
+        """Hold room for one request while it is under way, and then charge what it cost."""
+        price, booking = self.price(model), Booking()
+        call_id, started = self._reserve(purpose, model, cost_usd(price, most)), time.monotonic()
+        try:
+            yield booking
+        finally:
+            cost = cost_usd(price, booking.size or most)
+            with self._changed:
+                self._in_flight -= 1
+                self._changed.notify_all()
+                self.count(LlmUsage(calls=1, cost_usd=cost, **(booking.size or Size(0, 0))._asdict()))
+                self.ledger.settle(call_id, booking.outcome, time.monotonic() - started, booking.size, cost)
+
+    def _reserve(self, purpose: str, model: str, most_usd: float | None) -> int:
+        with self._changed:
+            while True:
+                try:
+                    call_id = self.ledger.reserve(self.id, self._run_id() or None, purpose, model, most_usd)
+                except CapReached:
+                    if not self._in_flight:
+                        raise
+                    self._changed.wait()  # Requests under way mostly cost less than they hold.
+                else:
+                    self._in_flight += 1
+                    return call_id
+
+
+def add_usage(total: LlmUsage, more: LlmUsage) -> None:
+    total.calls += more.calls
+    total.cache_hits += more.cache_hits
+    total.prompt_tokens += more.prompt_tokens
+    total.completion_tokens += more.completion_tokens
+    total.cost_usd = None if total.cost_usd is None or more.cost_usd is None else total.cost_usd + more.cost_usd

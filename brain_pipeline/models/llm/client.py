@@ -1,0 +1,226 @@
+"""`Llm`: what the rest of the pipeline calls."""
+
+import math
+import threading
+import uuid
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.models.llm import transport
+from brain_pipeline.models.llm.budget import Booking, Budget
+from brain_pipeline.models.llm.faults import BadReply, CallFailed, CapReached
+from brain_pipeline.models.llm.prompts import Endpoint, Prompt, Size, estimate_tokens, most_tokens
+from brain_pipeline.models.llm.replies import prose
+from brain_pipeline.models.llm.retrying import Line
+from brain_pipeline.models.results import ResultStore
+from brain_pipeline.schema.reports import LlmUsage
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+RETRY_TEMPERATURE = 0.4
+"""The first attempt is made at 0, where a second one would only repeat it."""
+MAX_FAILURES_IN_A_ROW = 8
+
+
+class Llm:
+    def __init__(
+        self,
+        brain: BrainFolder,
+        *,
+        yes: bool = False,
+        budget_id: str | None = None,
+        usage: LlmUsage | None = None,
+        run_id: Callable[[], str] = str,
+    ) -> None:
+        """Without a `budget_id` the caps are this object's alone. `yes` accepts the estimate, and is remembered."""
+        self._settings, self._replies = brain.config.compiler, ResultStore(brain.cache / "replies.sqlite")
+        self.usage = usage or LlmUsage()
+        self.budget = Budget(brain, budget_id or str(uuid.uuid4()), accepted=yes, usage=self.usage, run_id=run_id)
+        self.problems: Counter[str] = Counter()
+        """Why `each` left work undone, and how often. A compile reports these as warnings."""
+        self.planned: set[str] = set()
+        """The models that a dry run would call."""
+        self._lines: dict[Endpoint, Line] = {}
+
+    @property
+    def is_configured(self) -> bool:
+        return self._settings.llm_model is not None
+
+    @property
+    def endpoint(self) -> Endpoint:
+        if self._settings.llm_model is None:
+            raise UsageError(
+                "no LLM is named. Name one, as in `brain config set compiler.llm_model ollama_chat/llama3.1:8b`."
+            )
+        return Endpoint(self._settings.llm_model, self._settings.llm_api_base)
+
+    def ask(self, prompt: Prompt, parse: Callable[[str], Answer]) -> Answer:
+        """The stored reply, or else a new one. `parse` raises `ValueError` for a reply that must not be kept."""
+        if (reply := self.stored(prompt)) is not None:
+            self.budget.count(LlmUsage(cache_hits=1))
+            return parse(reply)
+        reply, answer = self.send(prompt, lambda reply: (reply, parse(reply)))
+        self._replies.put(self._shelf(prompt), {prompt.key: reply.encode()})
+        return answer
+
+    def ask_all(
+        self, prompts: Sequence[Prompt], parse: Callable[[str], Answer], progress: Progress | None = None
+    ) -> list[Answer | None]:
+        """`ask` for many at once. None stands for a prompt that failed or met a cap, and `problems` says which."""
+        held, due = self._split(prompts)
+        self.budget.count(LlmUsage(cache_hits=len(held)))
+        self.require_consent(due)
+        answers = {key: parse(reply) for key, reply in held.items()}
+        (progress := progress or Progress()).advance(len(held))
+        for prompt, answer in self.each(lambda prompt: self.ask(prompt, parse), due):
+            progress.advance()
+            if not isinstance(answer, CallFailed):
+                answers[prompt.key] = answer
+        return [answers.get(prompt.key) for prompt in prompts]
+
+    def stored(self, prompt: Prompt) -> str | None:
+        return self._split([prompt])[0].get(prompt.key)
+
+    def send(self, prompt: Prompt, parse: Callable[[str], Answer], *, attempts: int = 2) -> Answer:
+        """Ask, and store nothing. `attempts` is the number of bad replies after which it gives up."""
+        to, settings = self.endpoint, self._settings
+        self.require_consent([prompt])
+        if to.is_ollama and prompt.size.prompt_tokens + settings.llm_max_output_tokens > settings.ollama_context_tokens:
+            raise CallFailed("too_long", "Ollama would cut the prompt short. Raise compiler.ollama_context_tokens.")
+        line = self._line(to)
+
+        def attempt(booking: Booking, bad_replies: int) -> Answer:
+            temperature = (RETRY_TEMPERATURE if bad_replies else 0.0) if line.takes_temperature else None
+            received = transport.chat(to, prompt, settings, line.form, temperature)
+            booking.size = received.size
+            return _parsed(received, prompt, parse)
+
+        most = Size(most_tokens(prompt.parts), settings.llm_max_output_tokens)
+        return line.call(prompt.purpose, most, attempt, attempts)
+
+    def embed(self, to: Endpoint, texts: Sequence[str]) -> list[list[float]]:
+        """One request for the vectors of some texts. The caller stores them."""
+        self.budget.require_consent(to.model, [_embedding_size(texts)])
+
+        def attempt(booking: Booking, _: int) -> list[list[float]]:
+            received = transport.embed(to, texts, self._settings)
+            booking.size, vectors = received.size, received.content
+            if len(vectors) != len(texts) or not all(map(_is_vector, vectors)) or len(set(map(len, vectors))) > 1:
+                raise BadReply("wrong_shape", f"{to} did not give one vector for each text. Is it an embedding model?")
+            return vectors
+
+        return self._line(to).call("embedding", Size(most_tokens(texts), 0), attempt, bad_replies=2)
+
+    def each(
+        self,
+        work: Callable[[Item], Answer],
+        items: Iterable[Item],
+        split: Callable[[Item], Sequence[Item]] = lambda item: (),
+    ) -> Iterator[tuple[Item, Answer | CallFailed]]:
+        """Run `work`, which calls a model, `compiler.concurrency` at a time, and yield each result as it arrives.
+
+        An item that fails is replaced by the parts that `split` gives; with none, its failure is yielded. A cap, or
+        many failures in a row, ends the loop early. Any other error is raised once the work under way is yielded.
+        """
+        waiting, running, failures = deque(items), 0, 0
+        done: SimpleQueue[tuple[Item, Any]] = SimpleQueue()
+        error: BaseException | None = None
+        is_open = True
+        try:
+            while running or (waiting and is_open):
+                while waiting and is_open and running < self._settings.concurrency:
+                    # Not a pool, whose threads would hold up an interrupted program until their timeouts.
+                    threading.Thread(target=_deliver, args=(work, waiting.popleft(), done), daemon=True).start()
+                    running += 1
+                item, result = done.get()
+                running -= 1
+                if isinstance(result, CapReached):
+                    self.problems[str(result)], is_open = 1, False
+                elif isinstance(result, CallFailed) and (parts := split(item)):
+                    waiting.extendleft(reversed(parts))
+                elif isinstance(result, CallFailed):
+                    self.problems[str(result)] += 1
+                    if (failures := failures + 1) >= MAX_FAILURES_IN_A_ROW and waiting:
+                        self.problems[f"{MAX_FAILURES_IN_A_ROW} prompts failed in a row, so no more were sent."] = 1
+                        is_open = False
+                    yield item, result
+                elif isinstance(result, BaseException):
+                    error, is_open = error or result, False
+                else:
+                    failures = 0
+                    yield item, result
+        finally:
+            for line in self._lines.values() if running else ():
+                line.stop("the run was interrupted. Run it again; finished work is kept.")
+        if error:
+            raise error
+
+    def require_consent(self, prompts: Sequence[Prompt]) -> None:
+        """Raise `ConsentNeeded`, with the estimate for these prompts, if the brain may not call its LLM yet."""
+        if prompts:
+            self.budget.require_consent(self.endpoint.model, [prompt.size for prompt in prompts])
+
+    def plan(self, prompts: Sequence[Prompt]) -> None:
+        """For a dry run: add to `usage` what `ask_all` would."""
+        held, due = self._split(prompts)
+        self.budget.count(LlmUsage(cache_hits=len(held)))
+        if due:
+            self._plan(self.endpoint, [prompt.size for prompt in due])
+
+    def plan_embeddings(self, to: Endpoint, batches: Iterable[Sequence[str]]) -> None:
+        """For a dry run: add to `usage` what one `embed` for each batch would."""
+        self._plan(to, list(map(_embedding_size, batches)))
+
+    def _plan(self, to: Endpoint, sizes: list[Size]) -> None:
+        if sizes:
+            self.budget.count(self.budget.estimate(to.model, sizes))
+            self.planned.add(to.model)
+
+    def _split(self, prompts: Sequence[Prompt]) -> tuple[dict[str, str], list[Prompt]]:
+        """The stored replies by key, and the distinct prompts that have none."""
+        distinct, held = {prompt.key: prompt for prompt in prompts}, {}
+        for shelf in set(map(self._shelf, prompts)):
+            held |= {key: reply.decode() for key, reply in self._replies.get(shelf, distinct).items()}
+        return held, [prompt for key, prompt in distinct.items() if key not in held]
+
+    def _shelf(self, prompt: Prompt) -> str:
+        return f"{prompt.purpose}:{self.endpoint.model}"
+
+    def _line(self, to: Endpoint) -> Line:
+        return self._lines.setdefault(to, Line(to, self.budget))
+
+
+def _deliver(work: Callable[[Item], Answer], item: Item, done: "SimpleQueue[tuple[Item, Any]]") -> None:
+    try:
+        done.put((item, work(item)))
+    except BaseException as error:
+        done.put((item, error))
+
+
+def _parsed(received: transport.Received[str], prompt: Prompt, parse: Callable[[str], Answer]) -> Answer:
+    if received.finish_reason == "length":
+        raise BadReply("cut_off", "the reply was cut off. Raise compiler.llm_max_output_tokens, or try another model.")
+    if received.finish_reason == "content_filter":
+        raise BadReply("filtered", "the provider's content filter withheld the reply. Try another model.")
+    if not received.content.strip():
+        raise BadReply("empty", "the reply was empty. Run it again, or try another model.")
+    try:
+        return parse(received.content if prompt.schema else prose(received.content))
+    except ValueError as error:
+        # A subclass, such as pydantic's, quotes the reply, which no log may hold.
+        why = f": {error}" if type(error) is ValueError else ""
+    raise BadReply("wrong_shape", f"the reply was not what was asked for{why}. Run it again, or try another model.")
+
+
+def _embedding_size(texts: Sequence[str]) -> Size:
+    return Size(sum(map(estimate_tokens, texts)), 0)
+
+
+def _is_vector(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(type(x) in (int, float) and math.isfinite(x) for x in value)

@@ -1,0 +1,84 @@
+"""The record of every request, and of consent. A request is written before it is sent, so a kill hides none."""
+
+import sqlite3
+from datetime import UTC, datetime
+from typing import Any
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.database import open_database, transaction
+from brain_pipeline.models.llm.faults import CapReached
+from brain_pipeline.models.llm.prompts import Size
+
+MIGRATIONS = (
+    """create table calls (
+        call_id integer primary key autoincrement,
+        budget_id text not null,
+        run_id text,
+        purpose text not null,
+        model_id text not null,
+        started_at text not null,
+        outcome text not null default 'unfinished',
+        latency_ms integer,
+        prompt_tokens integer,
+        completion_tokens integer,
+        cost_usd real
+    );
+    create index calls_by_budget on calls (budget_id, cost_usd);
+    create table consents (model_id text primary key, accepted_at text not null)""",
+)
+
+
+class Ledger:
+    """Like the journal, it is never rolled back. Reading never creates it."""
+
+    def __init__(self, brain: BrainFolder) -> None:
+        self.path, self._settings = brain.root / "ledger.sqlite", brain.config.compiler
+
+    def has_consent(self, model: str) -> bool:
+        return bool(self._read("select 1 from consents where model_id = ?", model))
+
+    def record_consent(self, model: str) -> None:
+        with open_database(self.path, MIGRATIONS) as connection:
+            connection.execute("insert or ignore into consents values (?, ?)", (model, _now()))
+
+    def reserve(self, budget_id: str, run_id: str | None, purpose: str, model: str, most_usd: float | None) -> int:
+        """Book a request at the most that it can cost, or raise `CapReached`. Processes may share a budget."""
+        max_calls, max_usd = self._settings.max_llm_calls, self._settings.max_cost_usd
+        with open_database(self.path, MIGRATIONS) as connection, transaction(connection):
+            if max_calls is not None or max_usd is not None:
+                query = "select count(*), total(cost_usd) from calls where budget_id = ?"
+                calls, spent = connection.execute(query, (budget_id,)).fetchone()
+                if max_calls is not None and calls >= max_calls:
+                    raise CapReached("max_llm_calls", max_calls)
+                if max_usd is not None and spent + (most_usd or 0.0) > max_usd:
+                    raise CapReached("max_cost_usd", max_usd)
+            added = connection.execute(
+                """insert into calls (budget_id, run_id, purpose, model_id, started_at, cost_usd)
+                   values (?, ?, ?, ?, ?, ?)""",
+                (budget_id, run_id, purpose, model, _now(), most_usd),
+            )
+        return added.lastrowid or 0
+
+    def settle(self, call_id: int, outcome: str, latency_s: float, size: Size | None, usd: float | None) -> None:
+        with open_database(self.path, MIGRATIONS) as connection:
+            connection.execute(
+                """update calls set outcome = ?, latency_ms = ?, prompt_tokens = ?, completion_tokens = ?, cost_usd = ?
+                   where call_id = ?""",
+                (outcome, round(latency_s * 1000), *(size or (None, None)), usd, call_id),
+            )
+
+    def calls(self) -> list[dict[str, Any]]:
+        """The rows of `llm_calls`."""
+        rows = self._read("select * from calls order by call_id")
+        return [dict(row) | {"started_at": datetime.fromisoformat(row["started_at"])} for row in rows]
+
+    def _read(self, query: str, *values: object) -> list[sqlite3.Row]:
+        if not self.path.exists():
+            return []
+        with open_database(self.path, MIGRATIONS) as connection:
+            connection.row_factory = sqlite3.Row
+            return connection.execute(query, values).fetchall()
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat()
