@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.llm_server import LlmServer
 from tests.support import Workspace
 
 settings.register_profile(
@@ -21,3 +22,11 @@ def home(tmp_path, monkeypatch):
 def space(tmp_path):
     """A brain without models, and an empty folder of notes that it reads."""
     return Workspace(tmp_path)
+
+
+@pytest.fixture
+def llm_server(monkeypatch):
+    """A scripted model server. No test sends the developer's own key, even to it."""
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-test-key")
+    with LlmServer() as server:
+        yield server

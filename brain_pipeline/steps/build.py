@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
     from brain_pipeline.lake.staging import Staging
     from brain_pipeline.lake.tables import Frames, Tables
+    from brain_pipeline.models.llm import Llm
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,14 @@ class Build:
     @cached_property
     def settings_id(self) -> str:
         return digest(self.brain.config.model_dump(mode="json"), self.domain.fingerprint, code_version("."))
+
+    @cached_property
+    def llm(self) -> "Llm":
+        """Every step's calls go through it, and so share the budget, the consent and the report."""
+        from brain_pipeline.models.llm import Llm
+
+        yes, budget_id = self.options.yes, self.options.budget_id
+        return Llm(self.brain, yes=yes, budget_id=budget_id, usage=self.tally.llm, run_id=lambda: self.run_id)
 
     @cached_property
     def published(self) -> "Tables":
