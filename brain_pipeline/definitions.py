@@ -1,5 +1,6 @@
 """What Dagster loads, and how a command runs the same jobs in its own process."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
@@ -33,6 +34,9 @@ def build_definitions(resources: Mapping[str, object] | None = None) -> dg.Defin
         # A process for each step costs seconds. Steps spread their own work over the cores.
         executor=dg.in_process_executor,
     )
+    # Dagster warns of a parameter that it passes to itself when it binds a sensor to a job. The result is cached.
+    with warnings.catch_warnings(action="ignore", category=dg.BetaWarning):
+        built.get_repository_def()
     return built
 
 

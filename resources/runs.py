@@ -4,7 +4,7 @@ import time
 
 import dagster as dg
 
-from brain_pipeline.resources.tags import NAMING_A_BRAIN, UNDER_LOCK
+from brain_pipeline.resources.tags import KILLED, NAMING_A_BRAIN, UNDER_LOCK
 
 Status = dg.DagsterRunStatus
 UNFINISHED = [Status.QUEUED, Status.NOT_STARTED, Status.STARTING, Status.STARTED, Status.CANCELING]
@@ -24,6 +24,7 @@ def close_dead_runs(instance: dg.DagsterInstance, name: str, *, lock_was_free: b
     """
     for run in unfinished_runs(instance, name):
         if UNDER_LOCK in run.tags or (lock_was_free and run.status != Status.QUEUED and _is_silent(instance, run)):
+            instance.add_run_tags(run.run_id, {KILLED: "true"})
             instance.report_run_failed(run, "The run's process was killed. The next run picks up its finished work.")
 
 

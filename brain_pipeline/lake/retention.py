@@ -55,9 +55,10 @@ class Kept:
 TEXT_KEYS = (("chunks", "text_key"), ("chunks", "content_hash"), ("sources", "content_hash"))
 
 
-def scrub(connection: sqlite3.Connection) -> None:
+def scrub(connection: sqlite3.Connection, *, shrink: bool = True) -> None:
     """Leave no trace of deleted rows, in the file's free pages or in its log."""
-    connection.execute("vacuum")
+    if shrink:
+        connection.execute("vacuum")
     is_blocked, _, _ = connection.execute("pragma wal_checkpoint(truncate)").fetchone()
     if is_blocked:
         _, _, path = connection.execute("pragma database_list").fetchone()

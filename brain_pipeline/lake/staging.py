@@ -7,6 +7,7 @@ has moved never sees it.
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
@@ -55,6 +56,19 @@ class Staging:
             for table in tables
         }
 
+    def versions(self) -> pl.DataFrame:
+        """The `source_id` and `version_id` of all that is staged."""
+        staged = pl.concat([SOURCES.frame(), *(self._read(n, SOURCES) for n in self._batches())])
+        return staged.select("source_id", "version_id").unique()
+
+    def keep_only(self, versions: pl.DataFrame) -> Frames:
+        """Make one batch of these staged versions, and remove all else: other rows, the draft, other bases' work."""
+        kept = self.current(versions, *PER_SOURCE)
+        self.add(kept)
+        _remove(self._folder / f"{n:06}" for n in self._batches()[:-1])
+        _remove(folder for folder in self._folder.parent.glob("*") if folder != self._folder)
+        return kept
+
     def serving_recipes(self) -> dict[str, str]:
         """The recipe that last served each text, by its key."""
         layers = [_HEAD, *self._batches()]
@@ -81,6 +95,10 @@ class Staging:
 
 
 def discard_staging(lake: Lake) -> None:
+    _remove(lake.staging.glob("*"))
+
+
+def _remove(paths: Iterable[Path]) -> None:
     """Each folder is renamed first, so that a kill leaves no half of a batch to be read."""
-    for folder in list(lake.staging.glob("*")):
-        shutil.rmtree(folder.rename(temporary_beside(folder)))
+    for path in list(paths):
+        shutil.rmtree(path.rename(temporary_beside(path))) if path.is_dir() else path.unlink()

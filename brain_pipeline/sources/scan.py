@@ -11,7 +11,7 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.sections.brain import INBOX
 from brain_pipeline.core.errors import SourceFolderError
 from brain_pipeline.core.files import signature
-from brain_pipeline.core.hashing import digest_bytes, digest_file
+from brain_pipeline.core.hashing import digest, digest_bytes, digest_file
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.sources.generated import GeneratedSource
 from brain_pipeline.sources.parsers import Parsers
@@ -80,6 +80,17 @@ def scan(brain: BrainFolder, parsers: Parsers, generated: Iterable[GeneratedSour
         _, version, first_seen = known.get(source.source_id, (None, None, None))
         source.day = first_seen if version == source.version else day
     return Scan(dict(sorted(((source.source_id, source) for source in found), key=lambda pair: pair[0])), ledger, known)
+
+
+def glance(brain: BrainFolder, parsers: Parsers) -> tuple[str, int]:
+    """Without opening a file: a digest that changes when any does, and at most how many bytes a scan would read."""
+    known = read_note(brain.state / "scan.json")
+    marks, unread_bytes = [], 0
+    for folder, (path, _, status) in _list_files(brain):
+        marks.append((folder, path, mark := None if isinstance(status, OSError) else signature(status)))
+        if not isinstance(status, OSError) and known.get(f"{folder}/{path}", [None])[0] != mark:
+            unread_bytes += status.st_size if parsers.for_path(path) else 0
+    return digest(marks), unread_bytes
 
 
 def cannot_open(error: OSError) -> str:

@@ -1,9 +1,11 @@
-"""`brain status`."""
+"""`brain status` and `brain list`."""
+
+from typing import Annotated
 
 import typer
 
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
-from brain_pipeline.cli.output import print_fields, print_json
+from brain_pipeline.cli.output import print_fields, print_json, print_table
 
 app = typer.Typer()
 
@@ -26,6 +28,39 @@ def status(brain: BrainOption = ".", as_json: JsonOption = False) -> None:
             "Tables": ", ".join(f"{state.rows[name]:,} {name}" for name in ("sources", "chunks", "nodes", "edges")),
             "Chunks": f"{state.pending_chunks:,} pending, {state.stale_chunks:,} stale",
             "Outputs": f"due at the next compile: {', '.join(behind)}" if behind else "up to date",
+            "Automation": "paused by a rollback, until the next `brain compile`" if state.paused else "not paused",
             "Wiki": state.wiki,
         }
     )
+
+
+@app.command("list")
+def list_brains(
+    forget: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Take a brain off the list first. Its folder is not touched.")
+    ] = None,
+    brain: Annotated[str, typer.Option("--brain", hidden=True)] = ".",
+    as_json: JsonOption = False,
+) -> None:
+    """List the brains that are known by name, and to Dagster."""
+    from brain_pipeline import Brain
+
+    if forget is not None:
+        Brain.unregister(forget)
+    brains = Brain.registered()
+    if as_json:
+        print_json(brains)
+    elif not brains:
+        print("No brains yet. Make one with `brain init DIR`.")
+    else:
+        rows = [
+            (
+                one.name,
+                one.snapshot,
+                one.published_at and f"{one.published_at:%Y-%m-%d %H:%M}",
+                one.path,
+                one.error or "paused" * one.paused,
+            )
+            for one in brains
+        ]
+        print_table(("Name", "Snapshot", "Published (UTC)", "Folder", "Note"), rows)

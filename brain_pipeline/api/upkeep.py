@@ -1,0 +1,100 @@
+"""Snapshots, rollback, garbage collection and checking."""
+
+from datetime import UTC, datetime
+
+from brain_pipeline.api.base import BrainBase
+from brain_pipeline.core.errors import BrainError, UsageError
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.lake.history import History
+from brain_pipeline.lake.store import Lake
+from brain_pipeline.schema.upkeep import CheckReport, GcReport, Problem, RollbackReport, SnapshotDiff, SnapshotInfo
+from brain_pipeline.steps.build import Build, Options
+
+
+class Upkeep(BrainBase):
+    """A snapshot is named by its id, a label, `HEAD`, or `HEAD~N` for the Nth kept one before the current one."""
+
+    def snapshots(self) -> list[SnapshotInfo]:
+        """The snapshots that are kept, newest first. `check` names any whose manifest is damaged."""
+        history = History(Lake(self._folder().lake))
+        return [history.describe(manifest) for manifest in reversed(history.readable()[0])]
+
+    def snapshot(self, label: str | None = None, *, of: str = "HEAD", progress: Progress | None = None) -> SnapshotInfo:
+        """Label a snapshot, so that `gc` keeps it. Without a label, the time serves as one."""
+        with self._locked(progress) as folder:
+            history = History(lake := Lake(folder.lake))
+            manifest = lake.manifest(history.resolve(of))
+            if label is not None or not history.describe(manifest).labels:
+                history.label(f"kept-{datetime.now(UTC):%Y%m%dT%H%M%S}" if label is None else label, manifest.id)
+            return history.describe(manifest)
+
+    def unlabel(self, label: str, *, progress: Progress | None = None) -> str:
+        """Remove a label. Returns the id of the snapshot that had it."""
+        with self._locked(progress) as folder:
+            return History(Lake(folder.lake)).unlabel(label)
+
+    def diff(self, before: str = "HEAD~1", after: str = "HEAD", *, limit: int | None = None) -> SnapshotDiff:
+        """The sources, nodes and edges that differ. `limit` caps the rows listed for each kind of change."""
+        from brain_pipeline.lake.diff import diff_snapshots
+
+        if limit is not None and limit < 0:
+            raise UsageError(f"the limit cannot be {limit}. Use 0 or more.")
+        history = History(lake := Lake(self._folder().lake))
+        with lake.holding(history.resolve(before)) as old, lake.holding(history.resolve(after)) as new:
+            return diff_snapshots(lake, old, new, limit)
+
+    def rollback(self, to: str, *, progress: Progress | None = None) -> RollbackReport:
+        """Bring back a snapshot with all its outputs, and pause automation until the next compile."""
+        with self._locked(progress) as folder:
+            lake = Lake(folder.lake)
+            manifest = History(lake).restore(to)
+            build = Build(folder, progress=progress)
+            _run(build, "refresh_outputs")
+            return RollbackReport(
+                snapshot=manifest.id,
+                restored=manifest.restores or "",
+                replaced=manifest.base if manifest.base in lake.ids() else None,
+                paused=lake.is_paused(manifest),
+                warnings=build.tally.warnings,
+                failed_projections=build.tally.failed_projections,
+            )
+
+    def gc(self, keep: int | None = None, *, dry_run: bool = False, progress: Progress | None = None) -> GcReport:
+        """Drop old snapshots, and all that only they held. `keep` keeps only so many, and the labelled ones."""
+        from brain_pipeline.steps.collecting import collect, holds_forgotten
+
+        if keep is not None and keep < 1:
+            raise UsageError(f"gc cannot keep {keep} snapshots: the current one always stays. Use 1 or more.")
+        with self._writing(Options(unattended=True), progress) as build:
+            notes = []
+            if build.head and not dry_run and holds_forgotten(build, build.head):
+                try:
+                    _run(build, "compile_brain")
+                except BrainError as error:
+                    notes.append(f"the current snapshot holds a forgotten memory, and the compile failed: {error}")
+            report = collect(build, keep, dry_run=dry_run)
+            report.not_erased += notes
+            return report
+
+    def check(self, *, repair: bool = False, progress: Progress | None = None) -> CheckReport:
+        """Verify checksums, keys, quotes and outputs. `repair` makes the outputs again if one of them is at fault."""
+        from brain_pipeline.steps.checking import REBUILD, check
+
+        with self._locked(progress) as folder:
+            report = check(folder, progress or Progress())
+            if not repair or not any(problem.repair == REBUILD for problem in report.problems):
+                return report
+            build = Build(folder, Options(reread=True), progress)
+            _run(build, "refresh_outputs")
+            report = check(folder, build.progress)
+            for name, why in build.tally.failed_projections.items():
+                report.ok = False
+                report.problems.append(Problem(check=name, message=f"{name} failed: {why}", repair=REBUILD))
+            return report
+
+
+def _run(build: Build, job: str) -> None:
+    build.progress.start("Starting Dagster")
+    from brain_pipeline.definitions import run_job
+
+    run_job(build, job)

@@ -1,0 +1,190 @@
+"""`gc`: drops old snapshots, and then all that only they held, from every store."""
+
+import os
+import shutil
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from pkgutil import resolve_name
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.database import open_database, transaction
+from brain_pipeline.core.errors import BrainError, SourceFolderError, describe
+from brain_pipeline.core.files import TEMPORARY_PREFIX
+from brain_pipeline.lake.history import History
+from brain_pipeline.lake.manifest import Manifest
+from brain_pipeline.lake.receipts import Receipt
+from brain_pipeline.lake.retention import TEXT_KEYS, Kept, choose, scrub
+from brain_pipeline.lake.staging import discard_staging
+from brain_pipeline.lake.store import Lake
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.models.results import MIGRATIONS
+from brain_pipeline.schema.upkeep import GcReport
+from brain_pipeline.sources.generated import erased_sources
+from brain_pipeline.steps.backlog import live_sources
+from brain_pipeline.steps.build import Build
+from brain_pipeline.steps.projecting import PROJECTIONS
+
+SWEEPERS: tuple[str, ...] = ("brain_pipeline.steps.collecting:copies_set_aside",)
+"""For each store that is no `ResultStore`, a function from a `BrainFolder` and `Kept` to what it may not erase."""
+
+WAIT_FOR_READERS_S = 10.0
+
+
+def collect(build: Build, keep: int | None = None, *, dry_run: bool = False) -> GcReport:
+    """Manifests go first, so a kill leaves only files that nothing names, and the next `gc` takes those."""
+    lake, history = build.lake, History(build.lake)
+    (snapshots, damaged), labels = history.readable(), history.labels()
+    wanted = choose(snapshots, labels.values(), keep, datetime.now(UTC))
+    wanted -= {old.id for old in snapshots if holds_forgotten(build, old)}
+    wanted |= {*labels.values(), lake.head_id() or ""}
+    doomed = [snapshot_id for snapshot_id in lake.ids() if snapshot_id not in wanted]
+    if dry_run:
+        return GcReport(dry_run=True, kept=[old for old in lake.ids() if old in wanted], removed=doomed)
+
+    build.progress.start("Collecting garbage")
+    size_before = _size(build.brain)
+    lake.drop_unpublished()
+    in_use = _drop(lake, doomed)
+    notes = [f"snapshot {held} is being read. Run `brain gc` again when its reader has finished." for held in in_use]
+    remaining = [old for old in snapshots if old.id in wanted or old.id in in_use]
+    staged = _sweep_staging(build, notes)
+    columns = [*TEXT_KEYS, ("sources", "source_id")] if staged else []
+    kept = Kept(
+        lake, remaining, {(table, column): set(staged[table][column].drop_nulls()) for table, column in columns}
+    )
+    report = GcReport(kept=lake.ids(), removed=[old for old in doomed if old not in in_use])
+    if unreadable := sorted(wanted & damaged.keys()):
+        notes.append(f"no file was erased, since snapshot {unreadable[0]} is damaged. `brain check` names the repair.")
+    else:
+        report.files_removed = _sweep_files(build.brain, kept)
+        # With no snapshot the lake may have been moved aside, and the results are what the next compile needs.
+        if build.head or keep:
+            report.results_removed = _sweep_stores(build.brain, kept, notes)
+    report.not_erased = [*_labelled_pasts(build, remaining, labels), *_lagging(build), *notes]
+    report.bytes_freed = max(0, size_before - _size(build.brain))
+    return report
+
+
+def holds_forgotten(build: Build, snapshot: Manifest) -> bool:
+    """Whether it has the text of a memory that was forgotten after it was built."""
+    erased = erased_sources(build.journal, after=snapshot.journal_seq)
+    return bool(erased and erased & Kept(build.lake, [snapshot]).source_ids)
+
+
+def copies_set_aside(brain: BrainFolder, kept: Kept) -> list[str]:
+    return [
+        f"{path} is an old copy of the tables that someone wrote to. Delete it once you have what you need from it."
+        for path in sorted(brain.graph.glob("brain-*.duckdb"))
+    ]
+
+
+def _drop(lake: Lake, doomed: list[str]) -> list[str]:
+    """Returns the snapshots that readers still hold after a short wait."""
+    deadline = time.monotonic() + WAIT_FOR_READERS_S
+    while (doomed := [old for old in doomed if not lake.drop(old)]) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return doomed
+
+
+def _sweep_staging(build: Build, notes: list[str]) -> Frames:
+    """Keep only the staged rows of live sources, and return them. A draft is made again from those."""
+    staging = build.staging
+    live = staging.versions()
+    if not live.is_empty():
+        try:
+            live = live.join(live_sources(build), on=["source_id", "version_id"], how="semi")
+        except SourceFolderError as error:
+            notes.append(f"work that is not published yet was kept whole: {error}")
+    if live.is_empty():
+        discard_staging(build.lake)
+        return {}
+    return staging.keep_only(live)
+
+
+def _sweep_files(brain: BrainFolder, kept: Kept) -> int:
+    lake = kept.lake
+    named = {path for snapshot in kept.snapshots for table in snapshot.tables for path in lake.paths(snapshot, table)}
+    unnamed = [path for path in lake.data.glob("*/*.parquet") if path not in named]
+    leftovers = [path for folder in _own_folders(brain) for path in folder.rglob(f"{TEMPORARY_PREFIX}*")]
+    # A folder's contents sort after it, and so go before it.
+    for path in sorted({*unnamed, *leftovers, *brain.root.glob(f"{TEMPORARY_PREFIX}*")}, reverse=True):
+        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    return len(unnamed)
+
+
+def _sweep_stores(brain: BrainFolder, kept: Kept, notes: list[str]) -> int:
+    """A store that cannot be swept is named, and keeps no other from it."""
+    removed = 0
+    for path in sorted(brain.cache.glob("*.sqlite")):
+        try:
+            removed += _sweep_results(path, kept)
+        except BrainError as error:
+            notes.append(f"{path} was not swept: {error}")
+    for sweeper in SWEEPERS:
+        try:
+            notes += resolve_name(sweeper)(brain, kept)
+        except (BrainError, OSError) as error:
+            notes.append(f"a store was not swept: {describe(error)}")
+    return removed
+
+
+def _sweep_results(path: Path, kept: Kept) -> int:
+    with open_database(path, MIGRATIONS) as connection:
+        if not connection.execute("select 1 from sqlite_master where name = 'results'").fetchone():
+            return 0
+        rows = connection.execute("select rowid, input_key from results").fetchall()
+        dead = [(rowid,) for rowid, key in rows if not kept.holds(key)]
+        with transaction(connection):
+            connection.executemany("delete from results where rowid = ?", dead)
+        scrub(connection, shrink=bool(dead))
+    return len(dead)
+
+
+def _labelled_pasts(build: Build, snapshots: list[Manifest], labels: dict[str, str]) -> list[str]:
+    current, notes = Kept(build.lake, [build.head] if build.head else []), []
+    for snapshot in snapshots:
+        names = [label for label, labelled in labels.items() if labelled == snapshot.id]
+        if names and (past := Kept(build.lake, [snapshot])).text_keys - current.text_keys:
+            removed = len(past.source_ids - current.source_ids)
+            notes.append(
+                f"snapshot {snapshot.id} is labelled {', '.join(names)}, and holds text that was since changed or "
+                f"removed (removed sources: {removed}). `brain snapshot --unlabel '{names[0]}'` lets it go."
+            )
+    return notes
+
+
+def _lagging(build: Build) -> list[str]:
+    """What only a compile can clear."""
+    if build.head is None:
+        return []
+    notes = [
+        f"{name} does not show the current snapshot, so it may hold older text. Run `brain check --repair`."
+        for name in PROJECTIONS
+        if Receipt(build.brain, name).snapshot_id() != build.head.id
+    ]
+    try:
+        gone = Kept(build.lake, [build.head]).source_ids - build.scan.sources.keys()
+    except SourceFolderError as error:
+        return [*notes, f"the current snapshot may hold removed sources: {error}"]
+    if gone:
+        notes.append(
+            f"the current snapshot still holds {len(gone)} of the removed sources, such as {min(gone)}. "
+            "Run `brain compile`, and then `brain gc` again."
+        )
+    return notes
+
+
+def _own_folders(brain: BrainFolder) -> list[Path]:
+    return [brain.lake, brain.cache, brain.graph, brain.state]
+
+
+def _size(brain: BrainFolder) -> int:
+    total = 0
+    for root in _own_folders(brain):
+        for folder, _, names in os.walk(root):
+            for name in names:
+                with suppress(FileNotFoundError):  # A reader's SQLite log comes and goes.
+                    total += os.lstat(os.path.join(folder, name)).st_size
+    return total
