@@ -7,11 +7,11 @@ import uuid
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
-from zoneinfo import ZoneInfoNotFoundError
 
 from brain_pipeline.api.base import BrainBase
 from brain_pipeline.config.editing import write_settings
 from brain_pipeline.config.folder import CONFIG_FILE, BrainFolder
+from brain_pipeline.config.machine import machine_timezone
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.config.sections.brain import INBOX, default_folder_name
 from brain_pipeline.config.settings import Config, known_keys
@@ -48,7 +48,7 @@ class Setup(BrainBase):
             "brain.id": uuid.uuid4().hex,
             "brain.domain": domain,
             "brain.language": language,
-            "brain.timezone": _machine_timezone(),
+            "brain.timezone": machine_timezone(),
             "brain.sources": _with_sources(root, [INBOX], sources),
             "brain.vault": _stored_path(root, vault) if vault else "vault",
             "brain.graph_backend": backend,
@@ -122,12 +122,3 @@ def _usable_name(folder_name: str) -> str:
     """A folder's name without what a partition key cannot hold: "Notes, 2024 (old)" gives "Notes 2024 old"."""
     words = re.sub(r"[^\w.'+&@-]+|\.{2,}", " ", unicodedata.normalize("NFC", folder_name))
     return " ".join(words.split()).lstrip(".'+&@- ")[:63].rstrip() or "brain"
-
-
-def _machine_timezone() -> str:
-    import tzlocal
-
-    try:
-        return tzlocal.get_localzone_name() or "UTC"
-    except (ZoneInfoNotFoundError, ValueError):  # Containers often name no zone; config.toml shows the choice.
-        return "UTC"

@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from brain_pipeline.config.sections import Section
+from brain_pipeline.config.sections.automation import AutomationSection
 from brain_pipeline.config.sections.brain import BrainSection
 from brain_pipeline.config.sections.compiler import CompilerSection
 from brain_pipeline.config.sections.lint import LintSection
@@ -28,6 +29,7 @@ class Config(Section):
     memory: MemorySection = MemorySection()
     rollups: RollupsSection = RollupsSection()
     sync: SyncSection = SyncSection()
+    automation: AutomationSection = AutomationSection()
 
     def get(self, key: str) -> Any:
         section, name = split_key(key)
