@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Extra options for the first `brain init` of `make run`, such as --no-models.
 INIT_OPTIONS ?=
 
-.PHONY: setup run test test-models lint reference constraints
+.PHONY: setup run test test-models test-browser test-neo4j lint reference constraints
 
 setup: .venv/installed
 
@@ -22,10 +22,18 @@ run: setup
 	$(BIN)/brain lint --brain build/example
 
 test: setup
-	$(BIN)/pytest -q -n auto -m "not models"
+	$(BIN)/pytest -q -n auto -m "not (models or browser or neo4j)"
 
 test-models: setup
 	$(BIN)/pytest -q -m models
+
+# Needs `chromium` on PATH.
+test-browser: setup
+	$(BIN)/pytest -q -m browser
+
+# Uses NEO4J_URI if it is set, and else fetches a server with Maven and starts it on loopback.
+test-neo4j: setup
+	$(BIN)/pytest -q -m neo4j
 
 lint: setup
 	$(BIN)/ruff check .
