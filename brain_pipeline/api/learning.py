@@ -1,0 +1,90 @@
+"""Events, sync jobs, learning, and the tags and the timeline that come of them."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from brain_pipeline.api.base import BrainBase
+from brain_pipeline.api.remembering import Some
+from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.memory import browsing, events
+from brain_pipeline.memory import tags as tagging
+from brain_pipeline.memory.checking import as_list, choices
+from brain_pipeline.memory.session import reading, writing
+from brain_pipeline.schema.events import Event, EventsAdded, EventSource, StoredEvent, TimelineDay
+from brain_pipeline.schema.memories import LearnReport, Page, Tag, TagLevel
+from brain_pipeline.steps.build import Options
+
+
+class Learning(BrainBase):
+    def add_events(self, given: Iterable[events.Given]) -> EventsAdded:
+        """Add `Event`s, dicts or lines of JSON. A bad one is reported by its number from 1, and the rest go in."""
+        if isinstance(given, str | bytes | dict | Event):
+            raise UsageError("add_events takes several events. Put a single one in a list.")
+        return events.add_events(self._folder(), given)
+
+    def events(
+        self,
+        *,
+        sources: Some = (),
+        tags: Some = (),
+        since: date | None = None,
+        until: date | None = None,
+        limit: int = 50,
+        offset: int = 0,
+    ) -> Page[StoredEvent]:
+        """The latest first."""
+        chosen = choices("source", sources, EventSource)
+        with reading(self._folder()) as session:
+            return events.list_events(
+                session, sources=chosen, tags=as_list(tags), since=since, until=until, limit=limit, offset=offset
+            )
+
+    def learn(self, *, yes: bool = False, progress: Progress | None = None) -> LearnReport:
+        """Turn pending events into memories, and bring the diary, the tags and the rollups up to date."""
+        from brain_pipeline.steps.learning import has_work, learn_report, pending_days
+
+        with self._writing(Options(yes=yes), progress) as build:
+            if has_work(build.brain):
+                build.progress.start("Starting Dagster")
+                from brain_pipeline.definitions import run_job
+
+                for day in pending_days(build.brain):
+                    run_job(build, "learn_day", day)
+                run_job(build, "learn_brain")
+            return learn_report(build)
+
+    def timeline(
+        self,
+        *,
+        sources: Some = (),
+        since: date | None = None,
+        until: date | None = None,
+        per_day: int = 20,
+        limit: int = 14,
+        offset: int = 0,
+    ) -> Page[TimelineDay]:
+        """Events and promotions by day, the latest day first. `per_day` caps each day's lists, and never its counts."""
+        chosen = choices("source", sources, EventSource)
+        with reading(self._folder()) as session:
+            return browsing.timeline(session, chosen, since, until, per_day, limit, offset)
+
+    def tags(self, *, levels: Some = (), unused: bool | None = None, limit: int = 100, offset: int = 0) -> Page[Tag]:
+        """The important ones first, by score. `unused=True` gives those that are suggested for clean-up."""
+        with reading(self._folder()) as session:
+            return tagging.list_tags(session, choices("level", levels, TagLevel), unused, limit, offset)
+
+    def promote_tag(self, tag: str) -> Tag:
+        """Make a tag important, whatever it scores."""
+        with writing(self._folder()) as session:
+            return tagging.choose(session, tag, "promoted")
+
+    def demote_tag(self, tag: str) -> Tag:
+        """Make a tag secondary, whatever it scores."""
+        with writing(self._folder()) as session:
+            return tagging.choose(session, tag, "demoted")
+
+    def delete_tag(self, tag: str) -> Tag:
+        """Take a tag off every memory, and keep it off."""
+        with writing(self._folder()) as session:
+            return tagging.choose(session, tag, "deleted")

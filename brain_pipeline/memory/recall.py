@@ -1,0 +1,162 @@
+"""Finding memories by their words, and choosing those that a chat prompt should carry."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from brain_pipeline.core.budget import count_tokens, pack, shorten
+from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.terms import terms, tokens
+from brain_pipeline.memory import cues, store
+from brain_pipeline.memory.browsing import Filter
+from brain_pipeline.memory.events import list_events
+from brain_pipeline.memory.periods import Period
+from brain_pipeline.memory.session import Session, check_page
+from brain_pipeline.memory.tags import important_tags
+from brain_pipeline.schema.events import StoredEvent
+from brain_pipeline.schema.memories import Hit, Memory, Page, Recalled
+
+BM25_K1, BM25_B = 1.2, 0.5
+IMPORTANT_TAG_BOOST = 1.25
+SUMMARY_WEIGHT = 0.5
+"""Rollups and diary entries name everything once, so they count for less unless the prompt is about their time."""
+RECENT_DAYS = 7
+EVENTS_CONSIDERED = 200
+MAX_EVENT_TOKENS = 60
+
+_SUMMARIES = ("rollup", "diary")
+
+
+class Window(NamedTuple):
+    first: date
+    last: date
+
+
+def search(session: Session, query: str, wanted: Filter, limit: int, offset: int) -> Page[Hit]:
+    """By relevance alone, in any state."""
+    check_page(limit, offset)
+    ranked = sorted(_relevance(session, query, wanted).items(), key=lambda pair: -pair[1])
+    hits = [Hit(memory=store.get(session, key), score=round(score, 4)) for key, score in ranked[offset:][:limit]]
+    return Page(items=hits, total=len(ranked), limit=limit, offset=offset)
+
+
+def recall(session: Session, prompt: str, wanted: Filter, exclude: Sequence[str], limit: int, budget: int) -> Recalled:
+    """At most `limit` memories and events together. If there are events, they have up to half of each bound."""
+    check_page(limit)
+    if budget < 1:
+        raise UsageError(f"the budget cannot be {budget}. Give a number of tokens.")
+    window, left_out = window_of(prompt, session.today), {each.removeprefix("memory:") for each in exclude}
+    hits = [hit for hit in _preferred(session, prompt, wanted, window) if hit.memory.id not in left_out]
+    events = [each for each in _recent(session, prompt, wanted, window) if each.id not in left_out] if window else []
+    event_lines = [_event_line(session, event) for event in events[:limit]]
+    reserved = pack(event_lines[: limit // 2], budget // 2, overhead=1, cut=False)
+    lines = pack(
+        (_memory_line(session, hit.memory) for hit in hits[: limit - len(reserved)]),
+        budget - _cost(reserved),
+        overhead=1,
+    )
+    event_lines = pack(event_lines[: limit - len(lines)], budget - _cost(lines), overhead=1, cut=False)
+    text = "\n".join([*lines, *event_lines])
+    return Recalled(
+        memories=hits[: len(lines)], events=events[: len(event_lines)], text=text, tokens=count_tokens(text)
+    )
+
+
+def window_of(prompt: str, today: date) -> Window | None:
+    """The days that a prompt asks about, if it names recent ones."""
+    if found := cues.LAST_DAYS.search(prompt):
+        return Window(today - timedelta(days=int(found[1])), today)
+    week, month, yesterday = Period.around("week", today), Period.around("month", today), today - timedelta(days=1)
+    windows = {
+        "today": (today, today),
+        "yesterday": (yesterday, yesterday),
+        "this week": (week.first, today),
+        "last week": (week.previous.first, week.previous.last),
+        "this month": (month.first, today),
+        "last month": (month.previous.first, month.previous.last),
+        "recently": (today - timedelta(days=RECENT_DAYS), today),
+    }
+    named = [windows[name] for name, phrases in cues.PERIODS.items() if phrases.search(prompt)]
+    return Window(min(first for first, _ in named), max(last for _, last in named)) if named else None
+
+
+def _preferred(session: Session, prompt: str, wanted: Filter, window: Window | None) -> list[Hit]:
+    """Preferences multiply relevance, so they reorder near-ties and never bring in what does not match."""
+    scores, important = _relevance(session, prompt, wanted), important_tags(session)
+    hits = []
+    for memory in store.select_memories(session, "where id in (select value from json_each(?))", [list(scores)]):
+        score = scores[memory.id] * (0.5 + memory.confidence / 2)
+        if important.intersection(memory.tags):
+            score *= IMPORTANT_TAG_BOOST
+        if memory.kind in _SUMMARIES and window is None:
+            score *= SUMMARY_WEIGHT
+        elif (
+            memory.kind in _SUMMARIES and window and not window.first <= session.day_of(memory.valid_at) <= window.last
+        ):
+            continue
+        hits.append(Hit(memory=memory, score=round(score, 4)))
+    return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.valid_at.timestamp(), hit.memory.id))
+
+
+def _recent(session: Session, prompt: str, wanted: Filter, window: Window) -> list[StoredEvent]:
+    """Those that share words with the prompt first, and then the latest."""
+    start, end = session.start_of(window.first), session.bounds_of(window.last)[1]
+    bounds = wanted.sql(session)[1]
+    since, until = max(start, bounds["since"] or start), end if bounds["until"] == "~" else min(end, bounds["until"])
+    if since >= until:
+        return []
+    found = list_events(
+        session, sources=wanted.sources, tags=wanted.tags, since=since, until=until, own=False, limit=EVENTS_CONSIDERED
+    )
+    events = [event for event in found.items if event.text]
+    scores = _bm25(prompt, [f"{each.text} {each.actor or ''} {each.source}" for each in events], session)
+    return [event for event, _ in sorted(zip(events, scores, strict=True), key=lambda pair: -pair[1])]
+
+
+def _relevance(session: Session, query: str, wanted: Filter) -> dict[str, float]:
+    if not query.strip():
+        raise UsageError("there is nothing to look for. Give some words.")
+    where, values = wanted.sql(session)
+    searched = "text || ' ' || tags || ' ' || entities || ' ' || triggers"
+    rows = session.run(f"select id, {searched} from memories {where} order by valid_at desc", values).fetchall()
+    scores = _bm25(query, [text for _, text in rows], session)
+    return {memory_id: score for (memory_id, _), score in zip(rows, scores, strict=True) if score}
+
+
+def _bm25(query: str, texts: Sequence[str], session: Session) -> list[float]:
+    """Okapi BM25 (Robertson and Zaragoza, 2009), over the query's telling words."""
+    language = session.config.brain.language
+    asked = set(terms(" ".join(token for token in tokens(query) if token not in cues.SMALL_WORDS), language))
+    counted = [_term_counts(text, language) for text in texts]
+    mean_length = sum(length for _, length in counted) / len(texts) if texts else 0
+    scores = [0.0] * len(texts)
+    for term in sorted(asked):
+        holders = [(place, counts[term], length) for place, (counts, length) in enumerate(counted) if term in counts]
+        rarity = math.log(1 + (len(texts) - len(holders) + 0.5) / (len(holders) + 0.5))
+        for place, count, length in holders:
+            damping = BM25_K1 * (1 - BM25_B + BM25_B * length / mean_length)
+            scores[place] += rarity * count * (BM25_K1 + 1) / (count + damping)
+    return scores
+
+
+@lru_cache(maxsize=1 << 16)
+def _term_counts(text: str, language: str) -> tuple[Counter[str], int]:
+    found = terms(text, language)
+    return Counter(found), len(found)
+
+
+def _cost(lines: Sequence[str]) -> int:
+    return sum(count_tokens(line) + 1 for line in lines)
+
+
+def _memory_line(session: Session, memory: Memory) -> str:
+    return f"- [{memory.kind}, {session.day_of(memory.valid_at)}] {' '.join(memory.text.split())}"
+
+
+def _event_line(session: Session, event: StoredEvent) -> str:
+    text = shorten(" ".join(event.text.split()), MAX_EVENT_TOKENS)
+    actor = f"{event.actor}: " if event.actor else ""
+    return f"- [{event.source} {event.action}, {session.day_of(event.at)}] {actor}{text}"
