@@ -10,6 +10,7 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.settings import parse_config, split_key
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.models.llm import ConsentNeeded
 from brain_pipeline.schema.reports import CompileReport
 from brain_pipeline.steps.build import Build, Options
 from brain_pipeline.steps.projecting import PROJECTIONS, shows_head
@@ -34,6 +35,7 @@ class Compiling(Setup):
         """Bring the graph, the wiki and the lint report up to date.
 
         `sources` are folders to add and `settings` are keys to change first; a dry run stores neither.
+        `yes`, like a dry run, accepts the estimate of what an LLM will cost, for this run and all later ones.
         """
         changes, folders = dict(settings or {}), list(sources)
         if folders:
@@ -66,6 +68,7 @@ class Compiling(Setup):
 
     def _run(self, build: Build, within: Days) -> CompileReport:
         before = build.head
+        self._check_consent(build, within)
         is_stale = before and build.options.replace_stale and before.summary.stale_chunks(build.recipe.id)
         if build.is_settled() and before and not is_stale and all(shows_head(build, name) for name in PROJECTIONS):
             build.scan.save()
@@ -81,7 +84,26 @@ class Compiling(Setup):
     def _dry_run(self, build: Build, within: Days) -> CompileReport:
         from brain_pipeline.steps.dry_run import dry_run
 
-        return dry_run(build, _days(build, within))
+        report = dry_run(build, _days(build, within))
+        for model in build.llm.planned:
+            build.llm.budget.ledger.record_consent(model)
+        return report
+
+    def _check_consent(self, build: Build, within: Days) -> None:
+        """Refuse before any run starts, and with the estimate for the whole command."""
+        llm = build.llm
+        if build.options.yes and llm.is_configured:
+            llm.budget.ledger.record_consent(llm.endpoint.model)
+        if build.recipe.extractor != "llm":
+            return
+        llm.budget.require_price(llm.endpoint.model)
+        if not llm.budget.has_consent(llm.endpoint.model) and (build.options.replace_stale or not build.is_settled()):
+            from brain_pipeline.steps.dry_run import dry_run
+
+            trial = Build(build.brain, build.options, build.progress)
+            dry_run(trial, _days(trial, within))
+            if models := sorted(model for model in trial.llm.planned if not llm.budget.has_consent(model)):
+                raise ConsentNeeded(" and ".join(models), trial.llm.usage)
 
     def _folder_with(self, changes: Mapping[str, Any]) -> BrainFolder:
         """The brain as it would be with other settings."""

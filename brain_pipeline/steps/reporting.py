@@ -5,6 +5,9 @@ from brain_pipeline.lake.manifest import Summary
 from brain_pipeline.schema.reports import CompileReport, FileCounts
 from brain_pipeline.steps.build import Build
 
+ANSWERS_THAT_SHOULD_HOLD_A_FACT = 10
+MAX_PROBLEMS = 10
+
 
 def refuse_unreadable(summary: Summary) -> None:
     if failed := summary.files.failed:
@@ -17,7 +20,7 @@ def compile_report(build: Build, before: str | None) -> CompileReport:
     head, tally = build.head or build.lake.require_head(), build.tally
     summary, changed = head.summary, head.id != before
     unchanged = FileCounts(unchanged=head.rows("sources"), failed=summary.files.failed, skipped=summary.files.skipped)
-    warnings = [*summary.warnings, *tally.warnings]
+    warnings = [*summary.warnings, *tally.warnings, *_llm_warnings(build)]
     if stale := summary.stale_chunks(build.recipe.id):
         warnings.append(
             f"{stale} chunks were extracted with other settings and still serve. `brain backfill` redoes them."
@@ -40,3 +43,21 @@ def compile_report(build: Build, before: str | None) -> CompileReport:
         failed_projections=tally.failed_projections,
         llm=tally.llm,
     )
+
+
+def _llm_warnings(build: Build) -> list[str]:
+    """Why work was left undone, and whether what was paid for is of any use."""
+    counts, model = build.tally.counts, build.recipe.model
+    problems = build.llm.problems.most_common(MAX_PROBLEMS)
+    warnings = [problem if times == 1 else f"{times} times, {problem}" for problem, times in problems]
+    if (rejected := counts["llm_rejected"]) > counts["llm_kept"]:
+        warnings.append(
+            f"{rejected} of the {rejected + counts['llm_kept']} facts from {model} were rejected. "
+            'To see why, run `brain sql "from rejects"`; a more capable model may do better.'
+        )
+    elif counts["llm_answers"] >= ANSWERS_THAT_SHOULD_HOLD_A_FACT and not counts["llm_kept"]:
+        warnings.append(
+            f"{model} found nothing in {counts['llm_answers']} chunks, which have only the rules' facts. "
+            "If they do name things, check the prompt or try another model."
+        )
+    return warnings

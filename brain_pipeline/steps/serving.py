@@ -8,6 +8,8 @@ import polars as pl
 
 from brain_pipeline.extraction.extractors import open_extractor
 from brain_pipeline.extraction.recipes import ExtractionStore, Text
+from brain_pipeline.schema.facts import Facts
+from brain_pipeline.schema.reports import LlmUsage
 from brain_pipeline.steps.build import Build
 
 
@@ -38,13 +40,28 @@ def unanswered(build: Build, texts: list[Text]) -> list[Text]:
 
 def ask_model(build: Build, texts: list[Text]) -> dict[str, int]:
     """Store each answer as it arrives, so that a kill loses none."""
-    due, answered = unanswered(build, texts), 0
+    due, answered, is_llm = unanswered(build, texts), 0, build.recipe.extractor == "llm"
+    calls_before, faults_before = build.llm.usage.calls, build.llm.outcomes.copy()
     if due:
-        store, extractor = ExtractionStore(build.brain), open_extractor(build.brain, build.domain, build.progress)
-        build.progress.start(f"Finding names with {build.recipe.model}", len(due))
+        store = ExtractionStore(build.brain)
+        extractor = open_extractor(build.brain, build.domain, build.recipe, build.llm, build.progress)
+        build.progress.start(f"Reading chunks with {build.recipe.model}", len(due))
         for found in extractor.extract(due):
             store.put(build.recipe, found, build.run_id, datetime.now(UTC).isoformat())
             build.progress.advance(len(found))
             answered += len(found)
-    build.tally.counts["unanswered"] += len(due) - answered
-    return {"asked": len(due), "unanswered": len(due) - answered, "cache_hits": len(texts) - len(due)}
+            if is_llm:
+                _count_facts(build, found.values())
+    counts = {"asked": len(due), "unanswered": len(due) - answered, "cache_hits": len(texts) - len(due)}
+    build.tally.counts["unanswered"] += counts["unanswered"]
+    if is_llm:
+        build.llm.budget.count(LlmUsage(cache_hits=counts["cache_hits"]))
+        counts["llm_calls"] = build.llm.usage.calls - calls_before
+        counts |= {f"llm_{outcome}": count for outcome, count in (build.llm.outcomes - faults_before).items()}
+    return counts
+
+
+def _count_facts(build: Build, found: Iterable[Facts]) -> None:
+    for facts in found:
+        kept = len({node.ref for node in facts.nodes}) + len(facts.edges)
+        build.tally.counts.update(llm_answers=1, llm_kept=kept, llm_rejected=len(facts.rejects))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from brain_pipeline.cli.consent import with_consent
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
 from brain_pipeline.cli.output import complain, counted, print_fields, print_json
 from brain_pipeline.cli.progress import showing_progress
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 WORK_LEFT = 3
 
 app = typer.Typer()
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done, and do none of it.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Say what would be done and what it would cost, and do none of it.")
+]
 Yes = Annotated[bool, typer.Option("--yes", help="Accept the estimate of what models will cost.")]
 
 
@@ -39,18 +42,25 @@ def compile_brain(
     from brain_pipeline import Brain
     from brain_pipeline.api.setup import NO_MODELS
 
-    opened = Brain.init(brain, sources=source) if source and not Brain.exists(brain) else open_brain(brain)
-    with showing_progress() as progress:
-        report = opened.compile(
-            sources=source or (),
-            settings=NO_MODELS if no_models else None,
-            dry_run=dry_run,
-            yes=yes,
-            allow_empty=allow_empty,
-            strict=strict,
-            progress=progress,
-        )
-    finish(opened, report, as_json)
+    if source and not Brain.exists(brain):
+        opened = Brain.init(brain, sources=source, models=not no_models)
+        complain("note", f"made the brain {opened.name} in {opened.path}.")
+    else:
+        opened = open_brain(brain)
+
+    def run(yes: bool) -> "CompileReport":
+        with showing_progress() as progress:
+            return opened.compile(
+                sources=source or (),
+                settings=NO_MODELS if no_models else None,
+                dry_run=dry_run,
+                yes=yes,
+                allow_empty=allow_empty,
+                strict=strict,
+                progress=progress,
+            )
+
+    finish(opened, with_consent(run, yes), as_json)
 
 
 @app.command()
@@ -65,9 +75,12 @@ def backfill(
     """Redo the chunks that were extracted with other settings, and rebuild what follows."""
     opened = open_brain(brain)
     first_day, last_day = (moment.date() if moment else None for moment in (first, last))
-    with showing_progress() as progress:
-        report = opened.backfill(first_day=first_day, last_day=last_day, dry_run=dry_run, yes=yes, progress=progress)
-    finish(opened, report, as_json)
+
+    def run(yes: bool) -> "CompileReport":
+        with showing_progress() as progress:
+            return opened.backfill(first_day=first_day, last_day=last_day, dry_run=dry_run, yes=yes, progress=progress)
+
+    finish(opened, with_consent(run, yes), as_json)
 
 
 def finish(brain: "Brain", report: "CompileReport", as_json: bool) -> None:
@@ -82,10 +95,15 @@ def finish(brain: "Brain", report: "CompileReport", as_json: bool) -> None:
 
 
 def _summarise(brain: "Brain", report: "CompileReport") -> None:
+    from brain_pipeline.models.llm import describe_usage
+
     files = ", ".join(f"{count:,} {what}" for what, count in report.files if count) or "none yet; put some in raw/inbox"
+    llm = {"LLM": describe_usage(report.llm)} if report.llm.calls else {}
     if report.dry_run:
-        print(f"A dry run of {brain.name}; nothing was written.")
-        print_fields({"Files": files})
+        print(f"A dry run of {brain.name}; nothing was compiled.")
+        print_fields({"Files": files} | llm)
+        if llm:
+            print("\nThis is an estimate. Now that you have seen it, runs of this brain may call the model unasked.")
         return
     status, findings = brain.status(), report.findings
     print(f"{'Compiled' if report.changed else 'Nothing changed in'} {status.name}: snapshot {report.snapshot}.")
@@ -97,6 +115,7 @@ def _summarise(brain: "Brain", report: "CompileReport") -> None:
         "Graph": f"{counted(status.rows['nodes'], 'node')}, {counted(status.rows['edges'], 'edge')}",
         "Wiki": f"{counted(status.rows['wiki_pages'], 'page')} and their index; {written}",
         "Lint": ", ".join(f"{kind.replace('_', ' ')}: {count:,}" for kind, count in findings.items()) or "no findings",
+        **llm,
     }
     if report.pending_chunks:
         fields["Pending"] = f"{counted(report.pending_chunks, 'chunk')}; run this again to finish"

@@ -35,15 +35,17 @@ class Budget:
         self._changed, self._in_flight = threading.Condition(), 0
 
     def price(self, model: str) -> Price | None:
-        price = price_of(model, self._settings)
-        if price is None and self._settings.max_cost_usd is not None:
+        self.require_price(model)
+        return price_of(model, self._settings)
+
+    def require_price(self, model: str) -> None:
+        if self._settings.max_cost_usd is not None and price_of(model, self._settings) is None:
             example = f'{{"{model}" = {{input = 0.15, output = 0.6}}}}'
             raise UsageError(
                 f"compiler.max_cost_usd cannot be kept, because the price of {model} is unknown. Give it in dollars "
                 f"per million tokens, as in `brain config set compiler.llm_prices '{example}'`, or use "
                 "compiler.max_llm_calls instead."
             )
-        return price
 
     def estimate(self, model: str, sizes: list[Size]) -> LlmUsage:
         total = Size(sum(size.prompt_tokens for size in sizes), sum(size.completion_tokens for size in sizes))

@@ -44,6 +44,8 @@ class Llm:
         self.budget = Budget(brain, budget_id or str(uuid.uuid4()), accepted=yes, usage=self.usage, run_id=run_id)
         self.problems: Counter[str] = Counter()
         """Why `each` left work undone, and how often. A compile reports these as warnings."""
+        self.outcomes: Counter[str] = Counter()
+        """The same by outcome, for logs: a provider's message may quote the prompt."""
         self.planned: set[str] = set()
         """The models that a dry run would call."""
         self._lines: dict[Endpoint, Line] = {}
@@ -142,10 +144,12 @@ class Llm:
                 running -= 1
                 if isinstance(result, CapReached):
                     self.problems[str(result)], is_open = 1, False
+                    self.outcomes[result.outcome] += 1
                 elif isinstance(result, CallFailed) and (parts := split(item)):
                     waiting.extendleft(reversed(parts))
                 elif isinstance(result, CallFailed):
                     self.problems[str(result)] += 1
+                    self.outcomes[result.outcome] += 1
                     if (failures := failures + 1) >= MAX_FAILURES_IN_A_ROW and waiting:
                         self.problems[f"{MAX_FAILURES_IN_A_ROW} prompts failed in a row, so no more were sent."] = 1
                         is_open = False
