@@ -1,1 +1,1 @@
-"""The snapshot as analysts query it."""
+"""The graph for its users: the two backends, traversals, SQL, exports and the analysts' models."""

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Set
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,14 +11,17 @@ import duckdb
 from brain_pipeline.core.files import TEMPORARY_PREFIX, replacing, temporary_beside
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph.connection import connect, literal, select_from
+from brain_pipeline.graph.sql import ALL_TABLES, copy_live_table
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.snapshot import Shown, Snapshot
 
 SNAPSHOT_TABLE = "snapshot"
 """One row that says which snapshot the file shows."""
+COPIED_FROM_THE_JOURNAL = {"memories": "state = 'active'", "rollups": "true"}
+"""Only the rows that are sources too. A change to those makes a snapshot, so what is forgotten leaves the file."""
 
 
-def load_graph(snapshot: Snapshot, progress: Progress) -> Shown:
+def write_analyst_files(snapshot: Snapshot, progress: Progress) -> Shown:
     progress.start("Loading DuckDB")
     folder = snapshot.brain.graph
     for leftover in folder.glob(f"{TEMPORARY_PREFIX}*"):
@@ -25,11 +29,7 @@ def load_graph(snapshot: Snapshot, progress: Progress) -> Shown:
     database, shown = folder / "brain.duckdb", Shown()
     with replacing(database, durable=False) as new:
         _build(snapshot, new)
-        if aside := _set_aside_if_changed(database):
-            shown.warnings.append(
-                f"{database.name} held someone's changes or was open for writing, so it is kept as {aside}. "
-                "Open it read-only, and keep your own tables in another file."
-            )
+        shown.warnings += set_aside_if_changed(database, {*TABLES, *COPIED_FROM_THE_JOURNAL, SNAPSHOT_TABLE})
     shown.files += [database, _log_of(database), *_link_tables(snapshot, folder / "tables")]
     shown.counts = {name: snapshot.manifest.rows(name) for name in ("nodes", "edges")}
     return shown
@@ -39,26 +39,35 @@ def _build(snapshot: Snapshot, path: Path) -> None:
     with connect() as connection:
         connection.execute(f"attach {literal(path)} as brain; use brain; begin")
         for table in TABLES.values():
-            comments = (f'comment on column {table.name}."{c.name}" is {literal(c.meaning)}' for c in table.columns)
             connection.execute(f"create table {table.name} as {select_from(table, snapshot.files(table.name))}")
+        for name, where in COPIED_FROM_THE_JOURNAL.items():
+            copy_live_table(connection, snapshot.brain, name, where)
+        for table in (ALL_TABLES[name] for name in (*TABLES, *COPIED_FROM_THE_JOURNAL)):
+            comments = (f'comment on column {table.name}."{c.name}" is {literal(c.meaning)}' for c in table.columns)
             connection.execute("; ".join([f"comment on table {table.name} is {literal(table.grain)}", *comments]))
         connection.execute(f"create table {SNAPSHOT_TABLE} as select {literal(snapshot.manifest.id)} as snapshot_id")
         connection.execute("commit; use memory; detach brain")
 
 
-def _set_aside_if_changed(database: Path) -> Path | None:
-    """A log beside a new file would make it unopenable, and a person's own tables are not ours to delete."""
+def set_aside_if_changed(database: Path, ours: Set[str]) -> list[str]:
+    """A log beside a new file would make it unopenable, and a person's own tables are not ours to delete.
+
+    Returns the warning to give, if any.
+    """
     log = _log_of(database)
-    if not log.exists() and (not database.exists() or _holds_only_our_tables(database)):
-        return None
-    aside = database.with_name(f"brain-{datetime.now(UTC):%Y%m%dT%H%M%S%f}.duckdb")
+    if not log.exists() and (not database.exists() or _holds_only(database, ours)):
+        return []
+    aside = database.with_stem(f"{database.stem}-{datetime.now(UTC):%Y%m%dT%H%M%S%f}")
     for path, target in ((log, _log_of(aside)), (database, aside)):
         if path.exists():
             os.replace(path, target)
-    return aside
+    return [
+        f"{database.name} held someone's changes or was open for writing, so it is kept as {aside}. "
+        "Open it read-only, and keep your own tables in another file."
+    ]
 
 
-def _holds_only_our_tables(database: Path) -> bool:
+def _holds_only(database: Path, ours: Set[str]) -> bool:
     with connect() as connection:
         try:
             connection.execute(f"attach {literal(database)} as old (read_only)")
@@ -66,7 +75,7 @@ def _holds_only_our_tables(database: Path) -> bool:
             return False  # Someone holds it for writing, or it is no database of ours.
         query = """select table_name from duckdb_tables() where database_name = 'old'
                    union all select view_name from duckdb_views() where database_name = 'old' and not internal"""
-        return {name for (name,) in connection.execute(query).fetchall()} <= {*TABLES, SNAPSHOT_TABLE}
+        return {name for (name,) in connection.execute(query).fetchall()} <= ours
 
 
 def _log_of(database: Path) -> Path:
@@ -91,3 +100,6 @@ def _link_tables(snapshot: Snapshot, folder: Path) -> list[Path]:
     if old.exists():
         shutil.rmtree(old)
     return linked
+
+
+load_graph = write_analyst_files

@@ -1,46 +1,83 @@
-"""Read-only SQL. It reads the snapshot's Parquet, so it neither waits for a compile nor blocks one."""
+"""Read-only SQL over the snapshot, the journal and the marts. It reads Parquet, so no DuckDB file can block it."""
 
-import json
-from pathlib import Path
-from typing import Any
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 import duckdb
 
+from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import DamageError, UsageError
-from brain_pipeline.graph.connection import connect, literal, select_from
+from brain_pipeline.graph.connection import (
+    connect,
+    identifier,
+    literal,
+    read_parquet,
+    reading,
+    select_from,
+    typed_columns,
+)
+from brain_pipeline.graph.marts import Marts
+from brain_pipeline.journal.store import Journal
+from brain_pipeline.lake.manifest import Manifest
+from brain_pipeline.lake.store import Lake
+from brain_pipeline.schema.live import LIVE_TABLES
 from brain_pipeline.schema.tables import TABLES
 
-_READING = (duckdb.StatementType.SELECT,)
+ALL_TABLES = TABLES | LIVE_TABLES
 
 
-def run_sql(files: dict[str, list[Path]], query: str) -> list[dict[str, Any]]:
+@contextmanager
+def open_tables(
+    brain: BrainFolder, head: Manifest | None, live: Collection[str]
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection that sees each table as a view, and can touch no other file. Only the `live` journal tables fill."""
+    files = {name: Lake(brain.lake).paths(head, name) if head else [] for name in TABLES}
+    marts = Marts(brain).files()
     with connect() as connection:
         try:
-            for table in TABLES.values():
-                connection.execute(f"create view {table.name} as {select_from(table, files.get(table.name, []))}")
+            for name, table in ALL_TABLES.items():
+                connection.execute(f"create view {name} as {select_from(table, files.get(name, []))}")
         except duckdb.Error as error:
-            raise DamageError(f"cannot open the snapshot: {error}. Restore the file from a backup.") from error
-        allowed = ", ".join(literal(path) for paths in files.values() for path in paths)
+            raise DamageError(f"cannot open the snapshot: {error}. `brain check` says what to restore.") from error
+        for name in live:
+            connection.execute(f"drop view {name}")
+            copy_live_table(connection, brain, name)
+        connection.execute("create schema marts")
+        for path in marts:
+            try:
+                connection.execute(f"create view marts.{identifier(path.stem)} as from {read_parquet([path])}")
+            except duckdb.Error as error:
+                raise DamageError(f"cannot read {path}. `brain analytics` makes it again.") from error
+        allowed = ", ".join(literal(path) for paths in (*files.values(), marts) for path in paths)
         connection.execute(f"set allowed_paths = [{allowed}]; set enable_external_access = false")
         connection.execute("set lock_configuration = true")
+        yield connection
+
+
+def copy_live_table(connection: duckdb.DuckDBPyConnection, brain: BrainFolder, name: str, where: str = "true") -> None:
+    from brain_pipeline.journal.tables import live_table
+
+    connection.register("journal_rows", live_table(Journal(brain.journal), name))
+    connection.execute(
+        f"create table {name} as select {typed_columns(LIVE_TABLES[name])} from journal_rows where {where}"
+    )
+    connection.unregister("journal_rows")
+
+
+@contextmanager
+def running(brain: BrainFolder, query: str) -> Iterator[duckdb.DuckDBPyRelation]:
+    """Yield a query's result, to be read within the block."""
+    words = set(re.findall(r"\w+", query.lower()))
+    with Lake(brain.lake).reading() as head, open_tables(brain, head, words & LIVE_TABLES.keys()) as connection:
         try:
-            statements = connection.extract_statements(query)
-            if len(statements) != 1 or statements[0].type not in _READING:
-                raise UsageError("`sql` runs one statement that only reads, such as SELECT, FROM or DESCRIBE.")
-            return _rows(connection.sql(query))
+            yield reading(connection, query)
+        except duckdb.CatalogException as error:
+            marts = [f"marts.{path.stem}" for path in Marts(brain).files()]
+            unbuilt = "" if marts else " `brain analytics` builds those of the schema marts."
+            tables = ", ".join([*ALL_TABLES, *marts])
+            raise UsageError(f"the query failed. {error}\nThe tables are {tables}.{unbuilt}") from error
+        except duckdb.PermissionException as error:
+            raise UsageError(f"a query reads the brain's tables, and no other file. {error}") from error
         except duckdb.Error as error:
-            raise UsageError(f"the query failed. {error}\nThe tables are {', '.join(TABLES)}.") from error
-
-
-def _rows(result: duckdb.DuckDBPyRelation) -> list[dict[str, Any]]:
-    names: list[str] = []
-    for name in result.columns:
-        names.append(next(each for n in range(len(names) + 1) if (each := f"{name}_{n}" if n else name) not in names))
-    is_json = [str(kind) == "JSON" for kind in result.types]
-    return [
-        {
-            name: json.loads(value) if parse and value else value
-            for name, parse, value in zip(names, is_json, row, strict=True)
-        }
-        for row in result.fetchall()
-    ]
+            raise UsageError(f"the query failed. {error}") from error

@@ -37,8 +37,8 @@ class BrainSection(Section):
     """The Obsidian vault that holds the wiki. It may be your own."""
     vault_namespace: str = Field(default="Second-Brain", max_length=60)
     """The folder inside the vault that holds the wiki. Nothing is written outside it."""
-    graph_backend: Literal["duckdb"] = "duckdb"
-    """The database that the graph is loaded into."""
+    graph_backend: Literal["duckdb", "neo4j"] = "duckdb"
+    """`duckdb`, or `neo4j` to load the graph into that server too and traverse it there. See `brain migrate`."""
 
     @property
     def source_folders(self) -> list[SourceFolder]:

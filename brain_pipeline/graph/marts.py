@@ -1,0 +1,41 @@
+"""Where the results of the dbt models lie, and which snapshot they show."""
+
+import shutil
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.lake.retention import Kept
+from brain_pipeline.schema.analysis import AnalyticsReport
+
+
+class Marts:
+    def __init__(self, brain: BrainFolder) -> None:
+        self.database = brain.graph / "marts.duckdb"
+        self.folder = brain.graph / "marts"
+        """The same tables as Parquet, a file each."""
+        self.report_file = self.folder / "report.json"
+
+    def files(self) -> list[Path]:
+        return sorted(self.folder.glob("*.parquet"))
+
+    def report(self) -> AnalyticsReport | None:
+        """The report of the last build, unless it was cut short."""
+        try:
+            return AnalyticsReport.model_validate_json(self.report_file.read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return None
+
+
+def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
+    """The marts hold names and titles, so they go when their snapshot does."""
+    marts = Marts(brain)
+    if (report := marts.report()) and any(snapshot.id == report.snapshot for snapshot in kept.snapshots):
+        return []
+    from brain_pipeline.graph.dbt_run import remove_marts_database
+
+    warnings = remove_marts_database(marts) if marts.database.exists() else []
+    if marts.folder.exists():
+        shutil.rmtree(marts.folder)
+    return warnings

@@ -1,0 +1,104 @@
+"""`graph_load`: the analysts' files, and Neo4j where it is the backend. Importing this loads no database."""
+
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.errors import BrainError
+from brain_pipeline.core.hashing import digest
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.graph.errors import BackendError
+from brain_pipeline.lake.manifest import Manifest
+from brain_pipeline.schema.analysis import GraphStats
+from brain_pipeline.snapshot import Shown, Snapshot
+
+if TYPE_CHECKING:
+    from brain_pipeline.graph.backend import GraphBackend
+    from brain_pipeline.graph.neo4j_backend import Neo4jGraph
+
+
+def load_graph(snapshot: Snapshot, progress: Progress) -> Shown:
+    """A failure of either is raised only after the other has had its turn."""
+    from brain_pipeline.graph.analyst_files import write_analyst_files
+
+    sent: dict[str, int] = {}
+    try:
+        shown = write_analyst_files(snapshot, progress)
+        for warning in shown.warnings if _uses_neo4j(snapshot.brain) else ():
+            progress.note(warning)  # Or it would be lost if Neo4j fails.
+    finally:
+        if _uses_neo4j(snapshot.brain):
+            sent = load_neo4j(snapshot, progress)
+    shown.counts |= {f"neo4j_{name}": count for name, count in sent.items()}
+    return shown
+
+
+def load_neo4j(snapshot: Snapshot, progress: Progress) -> dict[str, int]:
+    with closing(open_neo4j(snapshot.brain, snapshot.domain)) as graph:
+        sent = graph.load(snapshot.tables["nodes"], snapshot.tables["edges"], progress)
+        verify_counts(graph, snapshot, "Neo4j")
+        name, manifest = snapshot.brain.config.brain.name, snapshot.manifest
+        graph.mark_shown(name=name, snapshot=manifest.id, graph=graph_digest(manifest))
+    return sent
+
+
+def server_shows(brain: BrainFolder, head: Manifest) -> bool:
+    """No receipt can tell whether a server was emptied or replaced, so it is asked."""
+    if not _uses_neo4j(brain):
+        return True
+    try:
+        with closing(open_neo4j(brain)) as graph:
+            if graph.shown().get("graph") != graph_digest(head):
+                return False
+            held = graph.stats()
+    except BrainError:
+        return False  # The load that follows names the cause.
+    return (held.nodes, held.edges) == (head.rows("nodes"), head.rows("edges"))
+
+
+def verify_counts(graph: "GraphBackend", snapshot: Snapshot, name: str) -> GraphStats:
+    """Compare the number of nodes and edges of each type with the snapshot's."""
+    from brain_pipeline.graph.backend import count_types
+
+    held, wanted = graph.stats(), count_types(snapshot.tables["nodes"], snapshot.tables["edges"])
+    if held != wanted:
+        raise BackendError(
+            f"{name} holds {held.nodes} nodes and {held.edges} edges, which type by type are not the snapshot's "
+            f"{wanted.nodes} and {wanted.edges}. Something else writes there, such as a copy of this brain with the "
+            "same brain.id. Stop it, or give the copy another id; `brain compile` then mends it."
+        )
+    return held
+
+
+def verify(snapshot: Snapshot) -> list[str]:
+    """For `brain check`: whether Neo4j holds what it says that it shows."""
+    if not _uses_neo4j(snapshot.brain):
+        return []
+    try:
+        with closing(open_neo4j(snapshot.brain)) as graph:
+            if graph.shown().get("graph") == graph_digest(snapshot.manifest):
+                verify_counts(graph, snapshot, "Neo4j")
+                return []
+    except BrainError as error:
+        return [str(error)]
+    return [f"Neo4j does not show snapshot {snapshot.manifest.id}. `brain compile` loads it."]
+
+
+def open_neo4j(brain: BrainFolder, domain: Domain | None = None) -> "Neo4jGraph":
+    from brain_pipeline.graph.neo4j_backend import Neo4jGraph
+
+    return Neo4jGraph(brain.config.neo4j, brain.config.brain.id, undirected=undirected_types(domain) if domain else ())
+
+
+def graph_digest(manifest: Manifest) -> str:
+    """Equal for two snapshots that have the same nodes and edges, as a file's name is the digest of its bytes."""
+    return digest([[file.path for file in manifest.tables.get(name, [])] for name in ("nodes", "edges")])
+
+
+def undirected_types(domain: Domain) -> frozenset[str]:
+    return frozenset(name for name, spec in domain.edges.items() if not spec.directed)
+
+
+def _uses_neo4j(brain: BrainFolder) -> bool:
+    return brain.config.brain.graph_backend == "neo4j"

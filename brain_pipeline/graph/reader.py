@@ -1,0 +1,111 @@
+"""Answers questions about the current graph, and keeps it loaded between them."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from brain_pipeline.graph.backend import GraphBackend
+from brain_pipeline.graph.duckdb_backend import DuckDBGraph
+from brain_pipeline.graph.entities import Directory
+from brain_pipeline.graph.errors import BackendBehind
+from brain_pipeline.graph.evidence import cited_edges
+from brain_pipeline.graph.projection import graph_digest, open_neo4j, undirected_types
+from brain_pipeline.graph.spine import SpineQuery
+from brain_pipeline.graph.walk import Follow, reach, shortest_path
+from brain_pipeline.schema.traversal import Entity, Neighbors, Reached, ShortestPath, Spine
+from brain_pipeline.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from brain_pipeline.graph.neo4j_backend import Neo4jGraph
+
+Kept = TypeVar("Kept")
+
+
+class WarmGraph:
+    """What is costly to open, shared by all threads. A question that is under way keeps what it began with."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: dict[str, tuple[Hashable, Any]] = {}
+
+    def directory(self, snapshot: Snapshot) -> Directory:
+        return self._keep("directory", graph_digest(snapshot.manifest), lambda: Directory(snapshot.tables["nodes"]))
+
+    def current_neo4j(self, snapshot: Snapshot) -> "Neo4jGraph":
+        config = snapshot.brain.config
+        key = (config.neo4j, config.brain.id, undirected_types(snapshot.domain))
+        graph = self._keep("neo4j", key, lambda: open_neo4j(snapshot.brain, snapshot.domain))
+        if graph.shown().get("graph") != graph_digest(snapshot.manifest):
+            raise BackendBehind(f"Neo4j does not show snapshot {snapshot.manifest.id} yet. `brain compile` loads it.")
+        return graph
+
+    def reader(self, snapshot: Snapshot) -> "GraphReader":
+        warnings = []
+        if snapshot.brain.config.brain.graph_backend == "neo4j":
+            try:
+                return GraphReader(snapshot, self.current_neo4j(snapshot), self.directory(snapshot), [])
+            except BackendBehind as behind:
+                warnings.append(f"{behind} This answer is from the snapshot's own files.")
+        key = (graph_digest(snapshot.manifest), undirected_types(snapshot.domain))
+        graph = self._keep("duckdb", key, lambda: _in_memory(snapshot))
+        return GraphReader(snapshot, graph, self.directory(snapshot), warnings)
+
+    def _keep(self, name: str, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        with self._lock:
+            if name not in self._kept or self._kept[name][0] != key:
+                self._kept[name] = key, make()
+            kept: Kept = self._kept[name][1]
+            return kept
+
+
+@dataclass(frozen=True)
+class GraphReader:
+    snapshot: Snapshot
+    graph: GraphBackend
+    directory: Directory
+    warnings: list[str]
+
+    def spine(self, entity: str, query: SpineQuery) -> Spine:
+        root, *namesakes = self._find(entity)
+        return query.answer(self.graph, root).model_copy(update={"namesakes": namesakes, "warnings": self.warnings})
+
+    def neighbors(self, entity: str, hops: int, follow: Follow, limit: int | None) -> Neighbors:
+        root, *namesakes = self._find(entity)
+        reached = reach(self.graph, root.id, hops, follow)
+        items = [Reached(**row) for row in reached[:limit].to_dicts()]
+        return Neighbors(
+            root=root,
+            namesakes=namesakes,
+            warnings=self.warnings,
+            hops=hops,
+            direction=follow.direction,
+            total=reached.height,
+            shown=len(items),
+            capped=len(items) < reached.height,
+            items=items,
+        )
+
+    def path(self, start: str, end: str, follow: Follow) -> ShortestPath:
+        first, last = self._find(start)[0], self._find(end)[0]
+        node_ids, edge_ids = shortest_path(self.graph, first.id, last.id, follow) or ([], [])
+        rows = self.graph.get_nodes(node_ids).select("canonical_id", "name", "node_type").iter_rows()
+        nodes = {node_id: Entity(id=node_id, name=name, type=node_type) for node_id, name, node_type in rows}
+        return ShortestPath(
+            start=first,
+            end=last,
+            found=bool(node_ids),
+            nodes=[nodes[node_id] for node_id in node_ids],
+            edges=cited_edges(self.snapshot, node_ids, edge_ids),
+            warnings=self.warnings,
+        )
+
+    def _find(self, entity: str) -> list[Entity]:
+        return self.directory.find(entity, self.snapshot.domain)
+
+
+def _in_memory(snapshot: Snapshot) -> DuckDBGraph:
+    """Not `graph/brain.duckdb`, so that no reader of ours holds that file, or is held up by someone who does."""
+    graph = DuckDBGraph(undirected=undirected_types(snapshot.domain))
+    graph.load(snapshot.tables["nodes"], snapshot.tables["edges"])
+    return graph
