@@ -11,8 +11,9 @@ from brain_pipeline.core.offline import keep_libraries_offline
 
 if TYPE_CHECKING:
     from brain_pipeline.api.brain import Brain
+    from brain_pipeline.schema.traversal import UnknownEntity
 
-__all__ = ["Brain", "BrainError", "UsageError"]
+__all__ = ["Brain", "BrainError", "UnknownEntity", "UsageError"]
 
 keep_libraries_offline()
 
@@ -20,4 +21,6 @@ keep_libraries_offline()
 def __getattr__(name: str) -> Any:
     if name == "Brain":
         return import_module("brain_pipeline.api.brain").Brain
+    if name == "UnknownEntity":
+        return import_module("brain_pipeline.schema.traversal").UnknownEntity
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

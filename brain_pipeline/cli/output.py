@@ -1,5 +1,6 @@
 """Printing. Results go to standard output, and all else to standard error."""
 
+import base64
 import json
 import math
 import sys
@@ -56,6 +57,8 @@ def _plain(value: Any) -> Any:
         return list(map(_plain, value))
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
     if isinstance(value, date | time):
         return value.isoformat()
     return value if value is None or isinstance(value, int | str) else str(value)

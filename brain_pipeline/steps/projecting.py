@@ -3,12 +3,13 @@
 from pkgutil import resolve_name
 
 from brain_pipeline.core.errors import describe
+from brain_pipeline.graph.projection import server_shows
 from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.snapshot import Shown
 from brain_pipeline.steps.build import Build
 
 PROJECTIONS = {
-    "graph_load": "brain_pipeline.graph.analyst_files:load_graph",
+    "graph_load": "brain_pipeline.graph.projection:load_graph",
     "wiki_pages": "brain_pipeline.wiki.sync:sync_wiki",
     "lint_report": "brain_pipeline.lint.report:write_lint_page",
 }
@@ -16,7 +17,9 @@ PROJECTIONS = {
 
 
 def shows_head(build: Build, name: str) -> bool:
-    return build.head is not None and Receipt(build.brain, name).holds(build.head_stamp(build.settings_id))
+    if build.head is None or not Receipt(build.brain, name).holds(build.head_stamp(build.settings_id)):
+        return False
+    return name != "graph_load" or server_shows(build.brain, build.head)
 
 
 def project(build: Build, name: str) -> dict[str, int]:
