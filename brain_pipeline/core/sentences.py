@@ -9,7 +9,7 @@ ABBREVIATIONS = frozenset(
     """mr mrs ms dr prof st sr jr sra srta dra gen col lt capt sgt rev hon gov sen rep mt ft vs cf vol pp fig
     ch approx ca inc ltd co corp bros jan feb mar apr jun jul aug sep sept oct nov dec al ed eds op dept univ""".split()
 )
-_END = re.compile(r"""[.!?…؟।]+["'”’»)\]]*(?=\s)|[。！？]+[”」』）]*|\n""")
+_END = re.compile(r"""(?<![.!?…؟।])[.!?…؟।]++["'”’»)\]]*+(?=\s)|[。！？]+[”」』）]*|\n""")
 _LAST_WORD = re.compile(r"\w+\Z")
 _NEXT = re.compile(r"""\s*["'“‘«(\[¿¡]*\s*(.?)""")
 

@@ -61,6 +61,8 @@ class NodeSpec:
     """Whether a node has a wiki page however seldom it is named."""
     template: str = ""
     """Jinja source for its pages, in place of the wiki's `entity.md.jinja`, which it may extend."""
+    synonyms: tuple[str, ...] = ()
+    """Other words for the type, in any language, by which a question may ask for it."""
 
     @property
     def policy(self) -> Conflict:
@@ -135,7 +137,7 @@ class Domain:
     tagging: tuple[str, str] | None = None
     """The node type of a tag, and the edge type from a document to it."""
     hubs: tuple[str, ...] = ()
-    """Node types that join many others, which a spine shows and does not walk through."""
+    """The node types that a spine goes on through, past its root."""
     time_roles: tuple[str, ...] = ()
     """Node types that happen at a time, to which a spine's window applies."""
     rules: tuple[Rule, ...] = ()

@@ -39,6 +39,8 @@ class Block:
     """Its first and last line in the file, from 1. They locate a chunk that has no section."""
     prefix: str = ""
     """A list item's indent and bullet, which is shown and never quoted."""
+    unit: str = "line"
+    """What `lines` counts in a format that has none, such as `paragraph`."""
 
     @classmethod
     def of_record(cls, text: str, values: Mapping[str, Any], lines: Range | None = None, section: str = "") -> "Block":

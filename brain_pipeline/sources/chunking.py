@@ -141,4 +141,4 @@ def _locator(first: Block, last: Block) -> str:
     if last.section or not (first.lines and last.lines):
         return last.section
     start, end = first.lines[0], last.lines[1]
-    return f"line {start}" if start == end else f"lines {start}-{end}"
+    return f"{last.unit} {start}" if start == end else f"{last.unit}s {start}-{end}"

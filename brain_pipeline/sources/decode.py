@@ -25,19 +25,24 @@ _CODE_PAGES = {
     "gb18030": "zh",
 }
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
-_LINE_ENDS = re.compile(r"\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_LINE_ENDS = re.compile(r"\r+\n|\r")
+_SEPARATORS = re.compile(r"[\x0b\x0c\x85\u2028\u2029]")
 _RUN_OF_ACCENTS = re.compile(rb"[\x80-\xff]{4}")
 
 
-def decode(data: bytes, language: str, warnings: list[str]) -> str:
-    """Return text with `\\n` line ends. A guess that could be wrong is added to `warnings`."""
-    text = _characters(data, language, warnings)
+def decode(data: bytes, language: str, warnings: list[str], encoding: str | None = None, separators: str = "\n") -> str:
+    """Return text with `\\n` line ends. A guess that could be wrong is added to `warnings`.
+
+    `encoding` serves only for what is not Unicode, since a file that is saved again keeps its old declaration.
+    `separators` replaces form feeds and Unicode's line separators.
+    """
+    text = _characters(data, language, warnings, encoding)
     if len(_CONTROLS.findall(text)) > max(2, len(text) // 50):
         raise UnreadableSource("it holds binary data, not text. Give it its real ending, or list it in .brainignore.")
-    return _CONTROLS.sub("", _LINE_ENDS.sub("\n", text)).replace("\ufeff", "")
+    return _CONTROLS.sub("", _SEPARATORS.sub(separators, _LINE_ENDS.sub("\n", text))).replace("\ufeff", "")
 
 
-def _characters(data: bytes, language: str, warnings: list[str]) -> str:
+def _characters(data: bytes, language: str, warnings: list[str], stated: str | None) -> str:
     marked = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
     encoding = marked or _unmarked_utf16(data) or "utf-8"
     try:
@@ -48,7 +53,16 @@ def _characters(data: bytes, language: str, warnings: list[str]) -> str:
     if encoding != "utf-8" or sum(character > "\x7f" for character in mended) > 2 * broken:
         warnings.append(f"{broken} damaged characters were replaced. Open it in an editor and save it as UTF-8.")
         return mended
-    return _legacy(data, language, warnings)
+    return _as_stated(data, stated) or _legacy(data, language, warnings)
+
+
+def _as_stated(data: bytes, name: str | None) -> str | None:
+    """None if the name is of no use. As in browsers, Latin-1 means Windows-1252, which has the curly quotes."""
+    try:
+        codec = codecs.lookup(name or "").name
+        return None if codec.startswith("utf") else data.decode("cp1252" if codec == "iso8859-1" else codec)
+    except (LookupError, UnicodeDecodeError):
+        return None
 
 
 def _unmarked_utf16(data: bytes) -> str | None:
@@ -69,7 +83,7 @@ def _legacy(data: bytes, language: str, warnings: list[str]) -> str:
     from charset_normalizer import from_bytes
 
     if best := from_bytes(data, cp_isolation=["cp1252", "big5", "koi8_r", "mac_roman", *_CODE_PAGES]).best():
-        warnings.append(f"it is not UTF-8, and was read as {best.encoding}. If that looks wrong, save it as UTF-8.")
+        warnings.append(f"it is not UTF-8, and was read as {best.encoding}. If that looks wrong, set sources.encoding.")
         return str(best)
     raise UnreadableSource(
         "it is binary, or text in an unknown encoding. Save it as UTF-8, or list it in .brainignore."

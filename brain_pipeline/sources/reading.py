@@ -1,22 +1,31 @@
 """Reads scanned sources into rows of `sources` and `chunks`. It runs in worker processes, so it keeps no state."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from brain_pipeline.config.sections.sources import SourcesSection
 from brain_pipeline.core.errors import UnreadableSource, describe
 from brain_pipeline.core.hashing import digest, digest_bytes
+from brain_pipeline.core.isolation import Interrupted, Isolated, TimedOut
 from brain_pipeline.schema.documents import Parsed
+from brain_pipeline.sources.archive import MB, too_large
 from brain_pipeline.sources.chunking import chunk_blocks
 from brain_pipeline.sources.parsers import Parser, Parsers, SourceFile
 from brain_pipeline.sources.parsers.frontmatter import day_in
 from brain_pipeline.sources.scan import Found, cannot_open
 
 Row = dict[str, Any]
+
+ISOLATED_BYTES = MB
+"""Any parser may be slow over a larger file, so the time limit applies."""
+
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 @dataclass
@@ -25,6 +34,8 @@ class Read:
     chunks: list[Row] = field(default_factory=list)
     found: list[Found] = field(default_factory=list)
     """Each source as it was when it was read, which may be later than the scan."""
+    interrupted: list[str] = field(default_factory=list)
+    """The versions over which a parser hung or crashed."""
 
 
 @dataclass(frozen=True)
@@ -33,11 +44,18 @@ class Reader:
     language: str
     stamp: str
     """A digest of all but the bytes that decides the result."""
+    settings: SourcesSection = field(default_factory=SourcesSection)
+    last_tries: frozenset[str] = frozenset()
+    """The versions that are not tried again if their parser hangs or crashes."""
 
     def version_id(self, found: Found) -> str:
         return f"{found.version}-{self.stamp[:12]}"
 
     def read(self, batch: Sequence[Found]) -> Read:
+        with Isolated() as child:
+            return self._read(batch, child)
+
+    def _read(self, batch: Sequence[Found], child: Isolated) -> Read:
         result = Read(found=list(batch))
         for found in batch:
             parser, parsed, outcome = self.parsers.for_path(found.path), Parsed([]), {"status": "ok"}
@@ -45,7 +63,10 @@ class Reader:
                 outcome = {"status": "skipped", "error": _no_parser(found.path)}
             else:
                 try:
-                    parsed = self._parse(found, parser)
+                    parsed = self._parse(found, parser, child)
+                except Interrupted as error:
+                    result.interrupted.append(self.version_id(found))
+                    outcome = {"status": "failed", "error": self._interrupted(found, error)}
                 except UnreadableSource as error:
                     outcome = {"status": "failed", "error": str(error)}
             source = self._source_row(found, parser, parsed) | outcome
@@ -53,9 +74,12 @@ class Reader:
             result.chunks += _chunk_rows(found.source_id, source["title"], parsed)
         return result
 
-    def _parse(self, found: Found, parser: Parser | None) -> Parsed:
+    def _parse(self, found: Found, parser: Parser | None, child: Isolated) -> Parsed:
         if parser is None or found.error:
             raise UnreadableSource(found.error)
+        settings = self.settings.for_source(found.source_id)
+        if found.size_bytes > settings.max_file_mb * MB:
+            raise too_large(found.size_bytes, "it has", "max_file_mb", settings)
         try:
             data = Path(found.location).read_bytes() if found.location else (found.text or "").encode(errors="replace")
         except OSError as error:
@@ -63,15 +87,24 @@ class Reader:
             raise UnreadableSource(found.error) from error
         if (content_hash := digest_bytes(data)) != found.content_hash:
             found.content_hash, found.size_bytes, found.signature = content_hash, len(data), None
-        try:
-            return parser.parse(SourceFile(found.path, data, self.language))
-        except UnreadableSource:
-            raise
-        except Exception as error:  # Whatever one file does to a parser must cost no other file.
-            raise UnreadableSource(
-                f"the {parser.format} parser failed on it ({describe(error)}). "
-                "Save it again, or list it in .brainignore."
-            ) from error
+        file = SourceFile(found.path, data, self.language, settings)
+        if parser.isolated or len(data) > ISOLATED_BYTES:
+            return child.call(settings.timeout_seconds, _parse_safely, parser, file)
+        return _parse_safely(parser, file)
+
+    def _interrupted(self, found: Found, error: Interrupted) -> str:
+        """A busy machine may be to blame, so the source is given a version that no scan will find."""
+        message = "its parser crashed or ran out of memory. Save it again, or list it in .brainignore."
+        if isinstance(error, TimedOut):
+            seconds = self.settings.for_source(found.source_id).timeout_seconds
+            message = (
+                f"reading it took longer than the time limit of {seconds} s. Split it, raise sources.timeout_seconds, "
+                "or list it in .brainignore."
+            )
+        if self.version_id(found) in self.last_tries:
+            return message
+        found.error, found.content_hash, found.signature = f"{message} The next compile tries again.", None, None
+        return found.error
 
     def _source_row(self, found: Found, parser: Parser | None, parsed: Parsed) -> Row:
         name = PurePosixPath(found.path).stem
@@ -92,6 +125,37 @@ class Reader:
             "version_id": self.version_id(found),
             "day": date.fromisoformat(found.day),
         }
+
+
+def _parse_safely(parser: Parser, file: SourceFile) -> Parsed:
+    """Whatever one file does to a parser must cost no other file."""
+    try:
+        parsed = parser.parse(file)
+        properties = json.loads(_storable(json.dumps(parsed.properties, ensure_ascii=False, allow_nan=False)))
+        blocks = [
+            replace(b, text=_storable(b.text), section=_storable(b.section))
+            if _UNSTORABLE.search(b.text + b.section)
+            else b
+            for b in parsed.blocks
+        ]
+        warnings = list(dict.fromkeys(parsed.warnings))
+        return replace(
+            parsed, blocks=blocks, title=_storable(parsed.title or ""), properties=properties, warnings=warnings
+        )
+    except UnreadableSource as error:
+        raise UnreadableSource(_storable(str(error))) from error
+    except (MemoryError, RecursionError) as error:
+        cause = "needs too much memory" if isinstance(error, MemoryError) else "is nested too deeply"
+        raise UnreadableSource(f"it {cause}. Split or simplify it, or list it in .brainignore.") from None
+    except Exception as error:
+        raise UnreadableSource(
+            f"the {parser.format} parser failed on it ({_storable(describe(error))}). Save it again, or list it in .brainignore."
+        ) from error
+
+
+def _storable(text: str) -> str:
+    """JSON escapes and PDF fonts can make characters that UTF-8 or a database cannot hold. No offset moves."""
+    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def _no_parser(path: str) -> str:

@@ -14,16 +14,21 @@ GENERAL = Domain(
             "A human being, real or fictional.",
             properties={"born": "date", "died": "date"},
             folder="People",
+            synonyms=("persona", "personas"),
             conflict="flag",
         ),
         NodeSpec(
-            "Organization", "A company, institution, team or band.", properties={"founded": "date"}, conflict="flag"
+            "Organization",
+            "A company, institution, team or band.",
+            properties={"founded": "date"},
+            synonyms=("organización", "organizaciones"),
+            conflict="flag",
         ),
-        NodeSpec("Place", "A country, town, region, building or natural feature."),
+        NodeSpec("Place", "A country, town, region, building or natural feature.", synonyms=("lugar", "lugares")),
         NodeSpec("Work", "A book, film, song, product or other creation.", properties={"released": "date"}),
         NodeSpec("Event", "Something that happened at a time.", properties={"date": "date"}),
-        NodeSpec("Concept", "An idea or term, or a name that fits no other type."),
-        NodeSpec("Topic", "A tag that people put on their notes."),
+        NodeSpec("Concept", "An idea or term, or a name that fits no other type.", synonyms=("concepto", "conceptos")),
+        NodeSpec("Topic", "A tag that people put on their notes.", synonyms=("tema", "temas")),
     ),
     edge_types=(
         EdgeSpec("TAGGED", "A source carries a tag.", ("Document", "Memory", "Rollup"), ("Topic",), inverse="Tag of"),
@@ -63,5 +68,7 @@ GENERAL = Domain(
     },
     namesakes=(("Person", "Place"), ("Work", "Place"), ("Work", "Person")),
     tagging=("Topic", "TAGGED"),
+    hubs=("Document", "Memory"),
+    time_roles=("Event", "Document", "Memory", "Rollup"),
     rules=(relations,),
 )

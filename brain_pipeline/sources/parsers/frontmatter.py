@@ -9,6 +9,8 @@ from typing import Any
 import yaml
 
 from brain_pipeline.schema.documents import Parsed
+from brain_pipeline.sources.dates import UndecidedDates, read_days
+from brain_pipeline.sources.parsers import SourceFile
 
 MAX_VALUES = 10_000
 """YAML's references can make a few lines stand for billions of values."""
@@ -57,7 +59,7 @@ def load_properties(source: str) -> dict[str, Any]:
     return values
 
 
-def read_frontmatter(source: str, parsed: Parsed) -> None:
+def read_frontmatter(source: str, parsed: Parsed, file: SourceFile) -> None:
     try:
         properties = load_properties(source)
     except ValueError as error:
@@ -71,7 +73,13 @@ def read_frontmatter(source: str, parsed: Parsed) -> None:
     parsed.aliases = [alias for value in take("aliases", "alias") for alias in _split(value, r",")]
     parsed.tags = [tag.lstrip("#") for value in take("tags", "tag") for tag in _split(value, r"[,\s]") if tag != "#"]
     dates = {key.lower(): value for key, value in properties.items()}
-    parsed.stated_on = next(filter(None, (day_in(str(dates.get(key))) for key in ("date", "created"))), None)
+    for written in (str(dates[key]) for key in ("date", "created") if key in dates):
+        try:
+            day = day_in(written) or read_days([written], file.settings.date_order, file.language)[0]
+        except UndecidedDates as doubt:
+            parsed.warnings.append(f"its date was not used: {doubt}")
+        else:
+            parsed.stated_on = parsed.stated_on or day
     parsed.properties = properties
 
 

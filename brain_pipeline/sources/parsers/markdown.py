@@ -10,13 +10,10 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
 from brain_pipeline.schema.documents import Block, Parsed, Span
-from brain_pipeline.sources.decode import decode
 from brain_pipeline.sources.parsers import SourceFile
 from brain_pipeline.sources.parsers.frontmatter import read_frontmatter, split_frontmatter
 from brain_pipeline.sources.parsers.markdown_inline import HTML_MARKUP, render_inline, wikilink_rule
-
-SECTION_SEPARATOR = " > "
-CELL_SEPARATOR = " | "
+from brain_pipeline.sources.parsers.text import CELL_SEPARATOR, SECTION_SEPARATOR
 
 # Without text_join an escaped `\#` stays a token of its own, and so is no tag.
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("text_join")
@@ -28,10 +25,10 @@ _TASK = re.compile(r"\[[ xX]\] ")
 
 def parse(file: SourceFile) -> Parsed:
     parsed = Parsed([])
-    text = decode(file.data, file.language, parsed.warnings)
+    text = file.text(parsed.warnings)
     frontmatter, body = split_frontmatter(text)
     if frontmatter:
-        read_frontmatter(frontmatter, parsed)
+        read_frontmatter(frontmatter, parsed, file)
     # Blank lines in place of the frontmatter keep the line numbers those of the file.
     tokens = _MARKDOWN.parse("\n" * text.count("\n", 0, len(text) - len(body)) + body)
     outline: list[tuple[int, str]] = []

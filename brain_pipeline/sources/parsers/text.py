@@ -5,26 +5,27 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from brain_pipeline.schema.documents import Block, Parsed, Span
-from brain_pipeline.sources.decode import decode
 from brain_pipeline.sources.parsers import SourceFile
 
 # A line shorter than this was ended on purpose; an editor wraps later.
 WRAPPED_LINE_CHARS = 50
+SECTION_SEPARATOR = " > "
+CELL_SEPARATOR = " | "
 
-_BULLET = re.compile(r"\s*(?:[-*•–]|\d{1,3}[.)])\s+")
+BULLET = re.compile(r"\s*(?:[-*•●▪◦–]|\d{1,3}[.)])\s+")
 _ADDRESS = re.compile(r"\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\]\"']|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 
 
 def parse(file: SourceFile) -> Parsed:
     warnings: list[str] = []
-    return Parsed(list(text_blocks(decode(file.data, file.language, warnings))), warnings=warnings)
+    return Parsed(list(text_blocks(file.text(warnings))), warnings=warnings)
 
 
 def text_blocks(text: str, section: str = "") -> Iterator[Block]:
     lines: list[str] = []
     for number, line in enumerate([*text.split("\n"), ""], start=1):
-        if lines and (not line.strip() or _BULLET.match(line)):
-            bullet = _BULLET.match(lines[0])
+        if lines and (not line.strip() or BULLET.match(line)):
+            bullet = BULLET.match(lines[0])
             prefix = bullet[0] if bullet else ""
             body = unwrap("\n".join(part.strip() for part in [lines[0][len(prefix) :], *lines[1:]]))
             place = (number - len(lines), number - 1)

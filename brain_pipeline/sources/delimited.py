@@ -1,0 +1,125 @@
+"""Finds the table in a CSV file as spreadsheets and banks write one: its separator, its header and what stands above."""
+
+import csv
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from brain_pipeline.core.errors import UnreadableSource
+from brain_pipeline.schema.documents import Range
+from brain_pipeline.sources import dates, numbers
+
+SEPARATORS = "\t;,|"
+SAMPLE_ROWS = 200
+MAX_ROWS_ABOVE = 30
+
+_DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
+_YEAR = re.compile(r"(19|20)\d\d")
+
+csv.field_size_limit(2**31 - 1)
+
+
+class Row(NamedTuple):
+    lines: Range
+    cells: list[str]
+    """Trimmed, and without the empty ones at its end."""
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass(frozen=True)
+class Table:
+    above: list[Row]
+    """A title and notes."""
+    header: Row | None
+    rows: list[Row]
+    """Without blank rows and repeats of the header."""
+
+
+def read_table(text: str) -> Table:
+    lines = text.splitlines(keepends=True)
+    if declared := _DECLARED.fullmatch(text.partition("\n")[0]):
+        separator, lines[0] = declared[1], "\n"
+    else:
+        separator = max(SEPARATORS, key=lambda candidate: _fitness(lines, candidate))
+    rows = [row for row in (_checked(record, lines, separator) for record in _records(lines, separator)) if row.cells]
+    if not rows:
+        return Table([], None, [])
+    start = _first_row(rows[:SAMPLE_ROWS])
+    if _holds_values(rows[start]):
+        return Table(rows[:start], None, rows[start:])
+    return Table(rows[:start], rows[start], [row for row in rows[start:] if row.cells != rows[start].cells])
+
+
+def _records(lines: Sequence[str], separator: str, *, strict: bool = False) -> Iterator[tuple[Range, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    first = 1
+    for cells in reader:
+        yield (first, reader.line_num), cells
+        first = reader.line_num + 1
+
+
+def _checked(record: tuple[Range, list[str]], lines: Sequence[str], separator: str) -> Row:
+    """A stray quote is harmless within a line, but one that is left open would swallow the rows below it."""
+    (first, last), cells = record
+    if last > first:
+        try:
+            list(_records(lines[first - 1 : last], separator, strict=True))
+        except csv.Error:
+            raise UnreadableSource(f"a quote that opens on line {first} is never closed. Close it.") from None
+    cells = [" ".join(cell.split()) for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return Row((first, last), cells)
+
+
+def _fitness(lines: Sequence[str], separator: str) -> float:
+    """The right separator cuts many rows into the same number of cells, and leaves no quotes hanging."""
+    records = [cells for _, cells in islice(_records(lines, separator), SAMPLE_ROWS)]
+    widths = Counter(len(cells) for cells in records if len(cells) > 1)
+    if not widths or (separator != "\t" and _only_inside_numbers(records)):
+        return 0
+    evenness = max(count * (1 + math.log2(width)) for width, count in widths.items()) + widths.total() / 2
+    return evenness / (2 if sum(any('"' in cell for cell in cells) for cells in records) > len(records) / 2 else 1)
+
+
+def _only_inside_numbers(records: list[list[str]]) -> bool:
+    """One column of decimal commas under its name."""
+    named, *rest = [cells for cells in records if cells]
+    return len(named) == 1 and all(len(cells) <= 2 and numbers.readings(",".join(cells)) for cells in rest)
+
+
+def _first_row(rows: list[Row]) -> int:
+    """The header, or the first row of a table without one: the first that is about as full as the table is wide."""
+    counts = Counter(len(row.filled) for row in rows)
+    width = max(counts, key=lambda filled: (counts[filled] * (filled - 1), filled))
+    if width > 1 and counts[width] == 1 and counts[1] > MAX_ROWS_ABOVE:
+        return 0
+    for index, row in enumerate(rows[:MAX_ROWS_ABOVE]):
+        # A table's corner is often left empty.
+        if len(row.filled) + (not row.cells[0] and len(row.filled) > 1) > width * 2 / 3:
+            below = rows[index + 1 : index + 3]
+            if not (len(below) == 2 and _is_better_header(row, *below)):
+                return index
+    return 0
+
+
+def _is_better_header(row: Row, following: Row, data: Row) -> bool:
+    is_apart = following.lines[0] > row.lines[1] + 1 and data.lines[0] == following.lines[1] + 1
+    is_wider = len(following.cells) > len(row.cells)
+    is_header = not _holds_values(following) and _holds_values(data)
+    return is_header and (is_wider or (is_apart and len(following.filled) >= len(row.filled)))
+
+
+def _holds_values(row: Row) -> bool:
+    """Years may head columns; other numbers and dates do not."""
+    return any(not _YEAR.fullmatch(cell) and (numbers.readings(cell) or dates.readings(cell)) for cell in row.filled)

@@ -1,0 +1,100 @@
+"""A saved web page: its article, without the menus around it."""
+
+import re
+from urllib.parse import unquote
+
+from lxml import html
+
+from brain_pipeline.core.errors import UnreadableSource
+from brain_pipeline.schema.documents import Block, Parsed
+from brain_pipeline.sources.parsers import SourceFile
+from brain_pipeline.sources.parsers.frontmatter import day_in
+from brain_pipeline.sources.parsers.html_blocks import (
+    add_outlined,
+    declared_encoding,
+    html_blocks,
+    load_html,
+    take_title,
+    words_in,
+)
+
+LINKS_OF_A_SITE = 8
+"""A page with fewer is an exported note or a plain document, and all of it is text."""
+
+_CHROME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "menu"})
+_CHROME_NAME = re.compile(
+    r"(?:^|\s)(?:(?:site|main|top|page|mw|js)[-_]?)?(?:nav|navbar|navbox|navigation|menu|sidebar|footer|breadcrumbs?"
+    r"|cookies?|consent|share|social|related|comments|advert|ads|newsletter|editsection|headerlink|skip-link)"
+    r"(?:[-_](?:bar|banner|box|links|buttons|posts|notice|area|menu|wrapper|container))?(?=\s|$)",
+    re.IGNORECASE,
+)
+_NEIGHBOUR = re.compile(r"(?![a-z][a-z0-9+.-]*:|/)[^?#]+\.(?:x?html?|md|txt|pdf|docx|epub)(?=$|[?#])", re.IGNORECASE)
+_LETTERS = re.compile(r"\W+")
+
+
+def parse(file: SourceFile) -> Parsed:
+    parsed = Parsed([])
+    page = load_html(file.text(parsed.warnings, declared=declared_encoding(file.data)))
+    meta = {tag.get("property") or tag.get("name", "").lower(): tag.get("content", "") for tag in page.iter("meta")}
+    stated = meta.get("og:title") or next(map(words_in, page.xpath("//title[not(ancestor::svg)]")), "")
+    address = next(iter(page.xpath("//link[@rel='canonical']/@href")), None) or meta.get("og:url")
+    parsed.properties = {key: str(value) for key, value in (("author", meta.get("author")), ("url", address)) if value}
+    parsed.stated_on = day_in(meta.get("article:published_time") or meta.get("date") or "")
+    has_scripts = page.find(".//script") is not None
+
+    blocks = _article(page)
+    if not blocks and has_scripts:
+        raise UnreadableSource("it has no text until a browser runs its scripts. Open it and print it to PDF.")
+    parsed.title = take_title(blocks) or stated
+    add_outlined(blocks, parsed)
+    return parsed
+
+
+def _article(page: html.HtmlElement) -> list[tuple[int, Block]]:
+    for element in page.xpath("//script | //style | //noscript"):
+        element.drop_tree()
+    is_site = len(page.xpath("//a[@href]")) >= LINKS_OF_A_SITE
+    _drop_chrome(page)
+    for marked in (page.xpath("//article[not(ancestor::article)]"), page.xpath("//main | //*[@role='main']")):
+        if len(marked) == 1 and 3 * len(words_in(marked[0])) > len(words_in(page)):
+            return html_blocks(marked[0], _neighbour)
+    blocks = html_blocks(page, _neighbour)
+    return _without_boilerplate(blocks, page) if is_site else blocks
+
+
+def _drop_chrome(page: html.HtmlElement) -> None:
+    """A wrapper with a misleading name is told by its holding the heading, or most of the page."""
+    half = len(words_in(page)) / 2
+    for element in page.xpath("//body//*"):
+        is_outer = element.tag in ("header", "footer", "aside") and not element.xpath("ancestor::article")
+        is_named = _CHROME_NAME.search(f"{element.get('class', '')} {element.get('id', '')}")
+        if element.tag == "nav" or element.get("role") in _CHROME_ROLES:
+            element.drop_tree()
+        elif (is_outer or is_named) and not element.xpath("descendant-or-self::h1 | .//main | ancestor::pre"):
+            is_section = element.tag == "section" or element.tag[1:].isdigit()  # Its id is only its heading's words.
+            if is_outer or (not is_section and len(words_in(element)) < half):
+                element.drop_tree()
+
+
+def _without_boilerplate(blocks: list[tuple[int, Block]], page: html.HtmlElement) -> list[tuple[int, Block]]:
+    """Where the markup does not say which part is the article, trafilatura finds its first and last block."""
+    import trafilatura
+
+    article = _LETTERS.sub("", trafilatura.extract(page, favor_recall=True, include_comments=False) or "")
+    inside = [n for n, (_, block) in enumerate(blocks) if _LETTERS.sub("", block.text) in article]
+    # A menu's one word is also found somewhere in the article, so only whole sentences mark its ends.
+    sure = [n for n in inside if len(blocks[n][1].text) > 40]
+    if not sure:
+        return blocks
+    first, last = sure[0], sure[-1]
+    first = next((n for n in range(first, -1, -1) if blocks[n][0] == 1), first)
+    while first and blocks[first][0] != 1 and (blocks[first - 1][0] or first - 1 in inside):
+        first -= 1
+    while last + 1 in inside:
+        last += 1
+    return blocks[first : last + 1]
+
+
+def _neighbour(address: str) -> str:
+    found = _NEIGHBOUR.match(address.strip())
+    return unquote(found[0]) if found else ""
