@@ -16,6 +16,7 @@ from brain_pipeline.config.sections.lint import LintSection
 from brain_pipeline.config.sections.memory import MemorySection, RollupsSection, SyncSection
 from brain_pipeline.config.sections.neo4j import Neo4jSection
 from brain_pipeline.config.sections.search import SearchSection
+from brain_pipeline.config.sections.sources import SourcesSection
 from brain_pipeline.core.errors import FormatVersionError, UsageError
 
 FORMAT_VERSION = 1
@@ -24,6 +25,7 @@ FORMAT_VERSION = 1
 class Config(Section):
     format_version: int = FORMAT_VERSION
     brain: BrainSection
+    sources: SourcesSection = SourcesSection()
     neo4j: Neo4jSection = Neo4jSection()
     compiler: CompilerSection = CompilerSection()
     search: SearchSection = SearchSection()

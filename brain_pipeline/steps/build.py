@@ -81,7 +81,9 @@ class Build:
     @cached_property
     def parse_stamp(self) -> str:
         parsers = [parser.function for parser in self.domain.parsers]
-        return digest(code_version("core", "sources"), self.language, parsers, parsers and self.domain.version)
+        settings = self.brain.config.sources.model_dump(exclude_unset=True)
+        code = code_version("core", "sources", "domains")
+        return digest(code, self.language, settings, parsers, parsers and self.domain.version)
 
     @cached_property
     def rules_id(self) -> str:
