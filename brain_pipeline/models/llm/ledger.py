@@ -2,12 +2,16 @@
 
 import sqlite3
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.database import open_database, transaction
 from brain_pipeline.models.llm.faults import CapReached
 from brain_pipeline.models.llm.prompts import Size
+from brain_pipeline.schema.tables.llm import LLM_CALLS
+
+if TYPE_CHECKING:
+    import polars as pl
 
 MIGRATIONS = (
     """create table calls (
@@ -67,10 +71,10 @@ class Ledger:
                 (outcome, round(latency_s * 1000), *(size or (None, None)), usd, call_id),
             )
 
-    def calls(self) -> list[dict[str, Any]]:
-        """The rows of `llm_calls`."""
+    def calls(self) -> "pl.DataFrame":
+        """`llm_calls`, as it is now."""
         rows = self._read("select * from calls order by call_id")
-        return [dict(row) | {"started_at": datetime.fromisoformat(row["started_at"])} for row in rows]
+        return LLM_CALLS.frame(dict(row) | {"started_at": datetime.fromisoformat(row["started_at"])} for row in rows)
 
     def _read(self, query: str, *values: object) -> list[sqlite3.Row]:
         if not self.path.exists():
