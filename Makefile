@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Extra options for the first `brain init` of `make run`, such as --no-models.
 INIT_OPTIONS ?=
 
-.PHONY: setup run test test-models test-browser test-neo4j lint reference constraints
+.PHONY: setup run test test-models test-browser test-neo4j test-llama lint reference constraints
 
 setup: .venv/installed
 
@@ -22,7 +22,7 @@ run: setup
 	$(BIN)/brain lint --brain build/example
 
 test: setup
-	$(BIN)/pytest -q -n auto -m "not (models or browser or neo4j)"
+	$(BIN)/pytest -q -n auto -m "not (models or browser or neo4j or llama)"
 
 test-models: setup
 	$(BIN)/pytest -q -m models
@@ -34,6 +34,10 @@ test-browser: setup
 # Uses NEO4J_URI if it is set, and else fetches a server with Maven and starts it on loopback.
 test-neo4j: setup
 	$(BIN)/pytest -q -m neo4j
+
+# Needs `llama-server` on PATH: micromamba create -p build/llama -c conda-forge "llama.cpp=*=cpu*"
+test-llama: setup
+	$(BIN)/pytest -q -m llama
 
 lint: setup
 	$(BIN)/ruff check .
