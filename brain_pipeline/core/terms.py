@@ -20,6 +20,7 @@ _TOKENS = regex.compile(rf"{_WORD}(?:{_JOINER}{_WORD})*|(?:{_LETTER})+", regex.V
 _UNSPACED_LETTER = regex.compile(_LETTER, regex.V1)
 _HAN = regex.compile(r"\p{Han}")
 _ARABIC = regex.compile(r"\p{Arabic}")
+_AND_BEFORE_ARTICLE = regex.compile(r"^[وف](?=ال...)")
 _DIGIT = regex.compile(r"[\p{Nd}--[0-9]]", regex.V1)
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}--\u200b]", regex.V1)
 # Arabic letters that people type for one another, the stretching stroke, Russian ё, and typographic hyphens.
@@ -69,9 +70,11 @@ def is_unspaced(token: str) -> bool:
 
 
 def _stem(word: str, language: str) -> str:
+    language = language.split("-")[0]
     # Arabic joins its article and prepositions to the word, so it is stemmed in a brain of any language.
-    stemmer = _stemmer("ar" if _ARABIC.match(word) and not language.startswith("fa") else language.split("-")[0])
-    if stemmer is None:
+    if _ARABIC.match(word) and language != "fa":
+        language, word = "ar", _AND_BEFORE_ARTICLE.sub("", word)
+    if (stemmer := _stemmer(language)) is None:
         return word
     with _stemming:
         return str(stemmer.stemWord(word)) or word
