@@ -5,9 +5,10 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.schema.documents import Chunk, Document
-from brain_pipeline.schema.facts import ABOUT, LINKS_TO, MENTIONS, EdgeFact, NodeFact
+from brain_pipeline.schema.facts import ABOUT, LINKS_TO, MENTIONS, EdgeFact, Facts, NodeFact, Reject
 from brain_pipeline.schema.findings import Severity
 from brain_pipeline.sources.parsers import Parser
 
@@ -38,8 +39,11 @@ class Problem(NamedTuple):
 Check = Callable[[Mapping[str, "pl.DataFrame"]], Iterable[Problem]]
 """Looks at the tables that are about to be published, by name."""
 
-Rule = Callable[[Document, Chunk, Sequence[NodeFact]], Iterable[NodeFact | EdgeFact]]
-"""Finds more facts in a chunk, given the names found in it so far, in their order."""
+Rule = Callable[[Document, Chunk, Sequence[NodeFact]], Iterable[NodeFact | EdgeFact | Reject]]
+"""Finds more facts in a chunk, given the names found in it so far, in their order.
+
+A node with an id and a span takes the place of the names that it overlaps: "John 3:16" names no person.
+"""
 
 
 @dataclass(frozen=True)
@@ -146,7 +150,7 @@ class Domain:
     document_id: Callable[[Document], str] | None = None
     """Gives a source's node another id than its type's pattern around the `source_id`."""
     version: str = "1"
-    """Raise it when a hook that lives outside this package changes, so that the hooks run again."""
+    """Raise it to run the hooks again. A change to a plugin's Python files or its release does so by itself."""
 
     @cached_property
     def nodes(self) -> dict[str, NodeSpec]:
@@ -170,6 +174,21 @@ class Domain:
         parsers = list(map(asdict, self.parsers))
         roles = (dict(self.name_types), self.namesakes, self.tagging, self.hubs, self.time_roles)
         return digest(self.name, self.version, specs, roles, parsers)
+
+    def apply_rules(self, document: Document, chunk: Chunk, names: Sequence[NodeFact]) -> Facts:
+        facts = Facts()
+        for rule in self.rules:
+            try:
+                found = list(rule(document, chunk, names))
+            except Exception as error:  # A plugin's rule can raise anything.
+                raise BrainError(
+                    f"the rule {getattr(rule, '__name__', type(rule).__name__)} of the domain {self.name} failed on "
+                    f"{document.source_id} ({describe(error)}). Mend the rule, or list that file in .brainignore."
+                ) from error
+            facts.nodes += (fact for fact in found if isinstance(fact, NodeFact))
+            facts.edges += (fact for fact in found if isinstance(fact, EdgeFact))
+            facts.rejects += (fact for fact in found if isinstance(fact, Reject))
+        return facts
 
     def type_of(self, kind: NameKind) -> str | None:
         return self.name_types.get(kind)

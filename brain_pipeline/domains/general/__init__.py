@@ -2,6 +2,7 @@
 
 from brain_pipeline.domains.general.relations import relations
 from brain_pipeline.domains.spec import Domain, EdgeSpec, NodeSpec
+from brain_pipeline.sources.parsers import Parser
 
 _AGENT = ("Person", "Organization")
 
@@ -71,4 +72,6 @@ GENERAL = Domain(
     hubs=("Document", "Memory"),
     time_roles=("Event", "Document", "Memory", "Rollup"),
     rules=(relations,),
+    # Titles and citations are text like any other, so a publication can be read without the domain of its verses.
+    parsers=(Parser("jwpub", (".jwpub",), "brain_pipeline.domains.tj.jwpub:parse"),),
 )

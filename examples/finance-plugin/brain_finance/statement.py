@@ -1,0 +1,182 @@
+"""The parser: each row of a bank's export becomes a record. A CSV file that is no export is read as any table."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from brain_finance.amounts import read_amounts
+from brain_finance.columns import Columns, key
+from brain_pipeline.plugins import (
+    Block,
+    Parsed,
+    Row,
+    SourceFile,
+    Table,
+    UnreadableSource,
+    fold,
+    parse_csv,
+    read_days,
+    read_heading,
+    read_numbers,
+    read_table,
+    unit_of,
+)
+
+NAME_COLUMNS = 'Name them in options.columns for this file in sources.files, such as ["date", "payee", "amount"].'
+MAX_LINES_NAMED = 5
+
+_NOT_BOOKED = frozenset("pending failed declined cancelled canceled reverted vorgemerkt pendiente".split())
+_SUMMARY = re.compile(r"(sub)?totals?|((opening|closing|beginning|ending|starting) )?balance( .*)?|saldo( .*)?|summe")
+_CHANNEL = re.compile(r"^(?:pago en|compra en|recibo|card payment to|pos(?: purchase)?|debit card purchase) ", re.I)
+_REFERENCE = re.compile(r"\s+#?\d{3,}\b.*")
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    positive: Literal["in", "out"] | None = None
+    columns: list[str] = []
+    account: str = ""
+    tax_year_start: str = Field(default="01-01", pattern=r"^(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])$")
+
+
+def parse(file: SourceFile) -> Parsed:
+    parsed, options = Parsed([]), _options(file)
+    table = _from_header(read_table(file.text(parsed.warnings)))
+    columns = Columns(options.columns or (table.header.cells if table.header else []))
+    if not columns.are_a_statement:
+        return _other_table(file, table, options)
+    if "journalnumber" in columns.keys:
+        raise UnreadableSource(
+            "it is a double-entry journal, which lists each sum twice. Export the bank account's transactions instead."
+        )
+    read_heading(table, parsed)
+    for row in table.rows:
+        if len(row.cells) > len(columns.names) and (table.header or len(row.cells) > len(table.rows[0].cells)):
+            raise UnreadableSource(
+                f"line {row.lines[0]} has more cells than there are columns. Quote the cell that holds the separator."
+            )
+    dated = _dated(table.rows, columns, file)
+    rows = [row for row, _ in dated]
+    amounts = read_amounts(rows, columns, file.settings.decimal_mark, options.positive, parsed.warnings)
+    seen: Counter[str] = Counter()
+    for (row, day), amount in zip(dated, amounts, strict=True):
+        if amount is not None:
+            parsed.blocks.append(_block(row, day, amount, columns, options, seen))
+            parsed.stated_on = max(parsed.stated_on or day, day)
+    _warn_of_omissions(table.rows, columns, parsed)
+    return parsed
+
+
+def _options(file: SourceFile) -> Options:
+    try:
+        return Options.model_validate(file.settings.options)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UnreadableSource(
+            f"its option {fault['loc'][0]} is wrong ({fault['msg']}). Allowed: {', '.join(Options.model_fields)}."
+        ) from None
+
+
+def _from_header(table: Table) -> Table:
+    """Some banks put a summary above the transactions that is as wide as they are."""
+    rows = [*table.above, *filter(None, [table.header]), *table.rows]
+    for index, row in enumerate(rows[:50]):
+        if Columns(row.cells).are_a_statement:
+            return Table(rows[:index], row, [below for below in rows[index:] if below.cells != row.cells])
+    return table
+
+
+def _other_table(file: SourceFile, table: Table, options: Options) -> Parsed:
+    if options.columns:
+        raise UnreadableSource(f"its columns need a date, and an amount or a debit and a credit. {NAME_COLUMNS}")
+    first = table.rows[0].cells if table.rows else []
+    has_date = any(read_days([cell], "mdy") != [None] for cell in first if not cell.isdigit())
+    looks_like_one = has_date and any(read_numbers([cell], ".") != [None] for cell in first)
+    if looks_like_one and not table.header:
+        raise UnreadableSource(f"it has no header, so its columns are unknown. {NAME_COLUMNS}")
+    parsed = parse_csv(file)
+    if looks_like_one:
+        parsed.warnings.append(f"it gave no transactions, as no columns are known as date and amount. {NAME_COLUMNS}")
+    return parsed
+
+
+def _dated(rows: Sequence[Row], columns: Columns, file: SourceFile) -> list[tuple[Row, date]]:
+    """The booked rows with their days. Every date column helps to decide the order of day and month."""
+    cells = [cell for row in rows for cell in columns.cells(row, "date")]
+    day_of = dict(zip(cells, read_days(cells, file.settings.date_order, file.language), strict=True))
+    dated = []
+    for row in rows:
+        written = next(filter(None, columns.cells(row, "date")), "")
+        has_amount = any(columns.cell(row, role) for role in ("amount", "debit", "credit"))
+        if day := day_of.get(written):
+            if key(columns.cell(row, "status")) not in _NOT_BOOKED:
+                dated.append((row, day))
+        elif has_amount and re.search(r"\d", written) and not _SUMMARY.fullmatch(fold(written)):
+            raise UnreadableSource(f"the date {written!r} on line {row.lines[0]} is no day. Write it as 2026-03-31.")
+    return dated
+
+
+def _block(row: Row, day: date, amount: Decimal, columns: Columns, options: Options, seen: Counter[str]) -> Block:
+    payee, category = columns.cell(row, "payee"), columns.cell(row, "category")
+    note = " ".join(
+        filter(None, (next(filter(None, columns.cells(row, "description")), ""), columns.cell(row, "detail")))
+    )
+    unit = next(filter(None, (unit_of(columns.cell(row, role)) for role in ("amount", "debit", "credit"))), "")
+    stated = {
+        "date": day.isoformat(),
+        "amount": _exact(amount),
+        "currency": columns.cell(row, "currency").upper() or columns.currency or unit,
+        "description": ", ".join(dict.fromkeys(filter(None, (payee, note)))),
+        "account": options.account or columns.cell(row, "account"),
+    }
+    # The same row has the same id in any export; its place among its equals tells two coffees from one.
+    identity = json.dumps(
+        [stated["date"], stated["amount"], fold(stated["description"]), stated["account"], columns.cell(row, "id")]
+    )
+    seen[identity] += 1
+    digest = hashlib.sha256(f"{identity} {seen[identity]}".encode()).hexdigest()[:12]
+    record: dict[str, Any] = {
+        "id": f"tx:{day}:{stated['amount']}:{digest}",
+        "properties": {name: value for name, value in stated.items() if value},
+        "vendor": payee or _REFERENCE.sub("", _CHANNEL.sub("", note)),
+        "category": category,
+        "tax_year": _tax_year(day, options.tax_year_start),
+    }
+    shown = (
+        stated["date"],
+        stated["description"],
+        f"{stated['amount']} {stated['currency']}",
+        category,
+        stated["account"],
+    )
+    return Block.of_record(" | ".join(filter(None, shown)), record, row.lines)
+
+
+def _exact(amount: Decimal) -> str:
+    """With two decimals, or as many more as it needs, so that 3.5 and 3.50 are one amount."""
+    whole, _, fraction = f"{amount or abs(amount):f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0'):0<2}"
+
+
+def _tax_year(day: date, start: str) -> str:
+    if start == "01-01":
+        return str(day.year)
+    first = day.year - (f"{day:%m-%d}" < start)
+    return f"{first}-{(first + 1) % 100:02}"
+
+
+def _warn_of_omissions(rows: Sequence[Row], columns: Columns, parsed: Parsed) -> None:
+    read = {block.lines for block in parsed.blocks}
+    if left := [str(row.lines[0]) for row in rows if row.lines not in read]:
+        lines = ", ".join(left[:MAX_LINES_NAMED]) + (" and more" if len(left) > MAX_LINES_NAMED else "")
+        parsed.warnings.append(f"rows that are not booked, or lack a date or an amount, were left out: line {lines}.")
+    if any(re.search("[1-9]", cell) for row in rows for cell in columns.cells(row, "deduction")):
+        parsed.warnings.append("its columns of fees and refunds were not taken off the amounts.")
