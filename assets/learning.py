@@ -1,10 +1,13 @@
 """Daily learning. Its assets live in the journal, and enter the graph at the next compile as generated sources."""
 
+from functools import partial
+
 import dagster as dg
 
 from brain_pipeline.assets.jobs import nightly
 from brain_pipeline.assets.partitions import every_day_of, per_brain, per_brain_and_day
 from brain_pipeline.resources.brains import Brains, day_of
+from brain_pipeline.resources.runner import Runner
 from brain_pipeline.steps import learning
 
 
@@ -45,5 +48,21 @@ learn_brain = dg.define_asset_job(
     "learn_brain",
     [memories, rollups],
     description="Decides one brain's candidates, and refreshes its diary, tags and rollups.",
-    tags=nightly(-10),
 )
+
+
+@dg.op
+def lead_learning(
+    context: dg.OpExecutionContext, brains: dg.ResourceParam[Brains], runner: dg.ResourceParam[Runner]
+) -> None:
+    with brains.open(context) as build:
+        if learning.has_work(build.brain):
+            learning.run_learning(build, partial(runner.run, context.instance, build))
+        for warning in learning.learn_report(build).warnings:
+            context.log.warning(warning)
+
+
+@dg.job(name="learn", partitions_def=per_brain, tags=nightly(-10))
+def learn_job() -> None:
+    """Runs each of one brain's days that has pending events, and then the brain, as `brain learn` does."""
+    lead_learning()

@@ -1,7 +1,9 @@
 """Events, sync jobs, learning, and the tags and the timeline that come of them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
+from functools import partial
 
 from brain_pipeline.api.base import BrainBase
 from brain_pipeline.api.remembering import Some
@@ -11,7 +13,8 @@ from brain_pipeline.memory import browsing, events
 from brain_pipeline.memory import tags as tagging
 from brain_pipeline.memory.checking import as_list, choices
 from brain_pipeline.memory.session import reading, writing
-from brain_pipeline.schema.events import Event, EventsAdded, EventSource, StoredEvent, TimelineDay
+from brain_pipeline.memory.sync.jobs import choose_jobs, last_results
+from brain_pipeline.schema.events import Event, EventsAdded, EventSource, StoredEvent, SyncReport, TimelineDay
 from brain_pipeline.schema.memories import LearnReport, Page, Tag, TagLevel
 from brain_pipeline.steps.build import Options
 
@@ -42,17 +45,35 @@ class Learning(BrainBase):
 
     def learn(self, *, yes: bool = False, progress: Progress | None = None) -> LearnReport:
         """Turn pending events into memories, and bring the diary, the tags and the rollups up to date."""
-        from brain_pipeline.steps.learning import has_work, learn_report, pending_days
+        from brain_pipeline.steps.learning import has_work, learn_report, run_learning
 
         with self._writing(Options(yes=yes), progress) as build:
             if has_work(build.brain):
                 build.progress.start("Starting Dagster")
                 from brain_pipeline.definitions import run_job
 
-                for day in pending_days(build.brain):
-                    run_job(build, "learn_day", day)
-                run_job(build, "learn_brain")
+                run_learning(build, partial(run_job, build))
             return learn_report(build)
+
+    def sync(self, jobs: Some = (), *, restart: bool = False, progress: Progress | None = None) -> SyncReport:
+        """Run some sync jobs, or all, whatever their intervals. A job's failure is in its result, and stops no other.
+
+        `restart` reads from the beginning, which adds nothing twice.
+        """
+        from brain_pipeline.steps.syncing import SyncFailed
+
+        names = [job.name for job in choose_jobs(self._folder(), as_list(jobs))]
+        if not names:
+            return SyncReport(jobs=[])
+        with self._writing(progress=progress) as build:
+            build.progress.start("Starting Dagster")
+            from brain_pipeline.definitions import run_job
+
+            with suppress(SyncFailed):
+                run_job(
+                    build, "sync_brain", config={"ops": {"synced": {"config": {"jobs": names, "restart": restart}}}}
+                )
+            return SyncReport(jobs=last_results(build.brain, names))
 
     def timeline(
         self,

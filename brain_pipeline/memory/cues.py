@@ -38,6 +38,7 @@ HEDGE = _any_of(
     r"maybe|perhaps|might|not sure|I guess|I wonder|if we|(?:not|n't|never)(?: \w+)? (?:decided|agreed)"
     r"|(?:have|has)n't(?: \w+)? (?:decided|agreed)|quizás?|tal vez|a lo mejor|no sé|ربما|لست متأكد\w*"
 )
+NEGATION = _any_of(r"no|not|never|none|cannot|without|\w+n['’]t|nunca|jamás|sin|ni|لا|لم|لن|ليس\w*|غير")
 FINISHED = frozenset({"completed", "done", "closed", "resolved", "finished", "fixed", "shipped"})
 """The actions that end a task."""
 

@@ -16,7 +16,7 @@ from brain_pipeline.schema.memories import Kind
 
 MAX_DRAFT_CHARS = 600
 
-Basis = Literal["request", "decision", "rule", "fact", "finished", "model", "none"]
+Basis = Literal["request", "decision", "rule", "fact", "finished", "model", "invented", "none"]
 
 _WRAP = re.compile(r"(?<=\S)\n(?=[^\s*•-])")
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)

@@ -1,5 +1,8 @@
 """Forgetting. The journal loses the words at once; snapshots and caches lose them at the next `gc`."""
 
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.journal.store import Journal
+from brain_pipeline.lake.retention import Kept
 from brain_pipeline.memory import store
 from brain_pipeline.memory.diary import days_to_write, write_entry
 from brain_pipeline.memory.pages import place_of
@@ -55,6 +58,13 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     unused = f"delete from tags where choice is null and memories + events = 0 and id {_AMONG}"
     session.run(unused, [[tag for each in gone for tag in each.tags]])
     return Forgotten(ids=ids, events=len(events))
+
+
+def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
+    """For `gc`. Erased text is overwritten in the journal at once, but may linger in its write-ahead log."""
+    with Journal(brain.journal).connect() as connection:
+        is_blocked = connection.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
+    return [f"{brain.journal}-wal may hold forgotten text, as the journal was in use. Run gc again."] * is_blocked
 
 
 def _erase(session: Session, memory: Memory) -> None:

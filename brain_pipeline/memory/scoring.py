@@ -13,6 +13,7 @@ BASES: dict[Basis, tuple[float, str]] = {
     # A rule steers agents from then on, so one remark is not enough.
     "rule": (0.5, "it is worded as a rule"),
     "model": (0.5, "the model drafted it"),
+    "invented": (0.0, "the model wrote what its events do not say"),
     "none": (0.25, "it holds no decision, rule or lasting fact"),
 }
 PER_ECHO, MAX_ECHOES = 0.1, 2
@@ -29,7 +30,7 @@ class Score(NamedTuple):
 def score(draft: Draft, echoes: int) -> Score:
     """`echoes` counts the other events that say much the same."""
     value, reason = BASES[draft.basis]
-    if draft.basis == "request":
+    if draft.basis in ("request", "invented"):
         return Score(value, reason)
     if draft.basis == "none" and draft.events[0].source == "todo":
         return Score(FLOOR, "a to-do passes, and holds no lasting fact")
@@ -38,7 +39,7 @@ def score(draft: Draft, echoes: int) -> Score:
     if draft.text.endswith(("?", "؟")):
         return Score(FLOOR, "it is a question")
     if draft.importance is not None:
-        value = draft.importance
+        value = min(draft.importance, BASES["rule"][0]) if draft.kind == "rule" else draft.importance
     if echoes:
         value, reason = value + PER_ECHO * min(echoes, MAX_ECHOES), f"{reason}, and {echoes + 1} events say it"
     if cues.HEDGE.search(draft.text):

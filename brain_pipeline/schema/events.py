@@ -116,6 +116,13 @@ class SyncResult(Report):
     warnings: list[str] = []
     error: str | None = None
 
+    @property
+    def summary(self) -> str:
+        if self.ran_at is None:
+            return "not run yet"
+        done = f"new events {self.events:,}, files written {self.files_written:,}, removed {self.files_removed:,}"
+        return f"{self.outcome} at {self.ran_at:%Y-%m-%d %H:%M} UTC: {self.error or done}"
+
 
 class SyncReport(Report):
     jobs: list[SyncResult]

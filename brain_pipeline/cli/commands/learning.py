@@ -1,4 +1,4 @@
-"""`brain events`, `brain learn`, `brain tags` and `brain timeline`."""
+"""`brain events`, `brain sync`, `brain learn`, `brain tags` and `brain timeline`."""
 
 import sys
 from pathlib import Path
@@ -51,6 +51,31 @@ def add_events(
     else:
         refused = f"{counted(report.duplicates, 'duplicate')}, {counted(len(report.rejected), 'line')} rejected"
         print(f"Added {counted(report.added, 'event')}; {refused}.")
+
+
+@app.command()
+def sync(
+    jobs: Annotated[list[str] | None, typer.Argument(help="The jobs to run. By default, all.")] = None,
+    brain: BrainOption = ".",
+    restart: Annotated[bool, typer.Option("--restart", help="Read from the beginning again.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the sync jobs of config.toml now. One that fails stops no other."""
+    with showing_progress() as progress:
+        report = open_brain(brain).sync(jobs or (), restart=restart, progress=progress)
+    for job in report.jobs:
+        for warning in job.warnings:
+            complain("warning", f"{job.name}: {warning}")
+        if job.error:
+            complain("error", f"{job.name}: {job.error}")
+    if as_json:
+        print_json(report)
+    elif report.jobs:
+        print_fields({job.name: job.summary for job in report.jobs})
+    else:
+        print("No sync jobs. Declare one under [[sync.jobs]] in config.toml.")
+    if report.failed:
+        raise typer.Exit(WORK_LEFT)
 
 
 @app.command()

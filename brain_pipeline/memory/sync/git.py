@@ -1,0 +1,121 @@
+"""The kind `git`: commits as events, code and docs as sources, and graph records if the domain has their types."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from pathspec import GitIgnoreSpec
+from pydantic import Field
+
+from brain_pipeline.core.hashing import digest
+from brain_pipeline.core.names import slug
+from brain_pipeline.memory.sync.repository import Blob, Commit, Repository, is_url
+from brain_pipeline.memory.sync.run import JobOptions, SyncRun
+from brain_pipeline.memory.text import first_line
+from brain_pipeline.schema.events import MAX_TEXT_CHARS
+from brain_pipeline.schema.records import ENDING, record_lines
+from brain_pipeline.sources.parsers import Parsers
+
+RECORDS_FOLDER = "_graph"
+NODE_TYPES = {"Venture", "Repo", "Person", "Activity", "Code"}
+EDGE_TYPES = {"PART_OF", "WORKS_ON", "AUTHORED"}
+MAX_NAME_CHARS = 120
+
+Record = dict[str, Any]
+
+
+class GitOptions(JobOptions):
+    repository: str = Field(min_length=1)
+    branch: str | None = None
+    repo_name: str | None = Field(default=None, min_length=1)
+    venture: str | None = Field(default=None, min_length=1)
+    include: list[str] = ["*"]
+    exclude: list[str] = []
+    max_file_kb: int = Field(default=1000, ge=1)
+
+
+def sync_git(run: SyncRun) -> str | None:
+    """The cursor is the last commit that was read."""
+    options = run.options(GitOptions)
+    if is_url(options.repository):
+        repository = Repository.fetched(options.repository, run.brain.state / "sync" / digest(options.repository))
+    else:
+        repository = Repository(run.brain.resolve(options.repository))
+    tip = repository.resolve(options.branch)
+    if tip is None or (tip == run.cursor and run.folder.exists()):
+        return tip
+    name = options.repo_name or run.job.name
+    repo = {"id": f"repo:{slug(name)}", "type": "Repo", "name": name}
+    run.add_events(_event(commit, repo["id"]) for commit in repository.commits(tip, after=run.cursor))
+
+    blobs, records = _chosen(run, options, repository.blobs(tip)), {}
+    if run.domain.nodes.keys() >= NODE_TYPES and run.domain.edges.keys() >= EDGE_TYPES:
+        records = _records(repo, options.venture, repository.commits(tip), _code(run, blobs))
+    files = ((f"{RECORDS_FOLDER}/{part}{ENDING}", record_lines(each).encode()) for part, each in records.items())
+    run.mirror(chain(repository.read(blobs), files))
+    return tip
+
+
+def _event(commit: Commit, repo_id: str) -> Record:
+    return {
+        "source": "commit",
+        "ref": commit.sha,
+        "action": "committed",
+        "at": commit.at,
+        "text": commit.message[:MAX_TEXT_CHARS],
+        "actor": commit.author,
+        "entities": [repo_id],
+        "by_agent": commit.author.endswith("[bot]"),
+    }
+
+
+def _chosen(run: SyncRun, options: GitOptions, blobs: Iterator[Blob]) -> list[Blob]:
+    """The files that a parser reads, and the `.brainignore` files that may rule some of them out."""
+    included, excluded = GitIgnoreSpec.from_lines(options.include), GitIgnoreSpec.from_lines(options.exclude)
+    parsers, chosen = Parsers(run.domain.parsers), []
+    for blob in blobs:
+        *folders, name = blob.path.split("/")
+        if any(part.startswith(".") for part in folders) or excluded.match_file(blob.path):
+            continue
+        if name == ".brainignore" or (name[0] != "." and included.match_file(blob.path) and parsers.for_path(name)):
+            if blob.size_bytes <= options.max_file_kb * 1000:
+                chosen.append(blob)
+            else:
+                run.warn(f"{blob.path} was left out for its size. Raise `max_file_kb`, or list it in `exclude`.")
+    return chosen
+
+
+def _code(run: SyncRun, blobs: Sequence[Blob]) -> list[str]:
+    parsers = Parsers(run.domain.parsers)
+    return [blob.path for blob in blobs if (parser := parsers.for_path(blob.path)) and parser.format == "code"]
+
+
+def _records(
+    repo: Record, venture: str | None, commits: Sequence[Commit], code: Sequence[str]
+) -> dict[str, list[Record]]:
+    """By file. Each month's commits have their own, so that a new commit is little work for a compile."""
+    key = repo["id"].removeprefix("repo:")
+    files: dict[str, list[Record]] = defaultdict(list, repo=[repo])
+
+    def hang(file: str, node: Record, edge_type: str = "PART_OF") -> None:
+        files[file] += [node, {"type": edge_type, "from": node["id"], "to": repo["id"]}]
+
+    if venture:
+        name = venture.removeprefix("venture:")
+        venture_id = venture if name != venture else f"venture:{slug(venture)}"
+        # An id refers to a venture that other records state, so only a name states one.
+        files["repo"] += [{"id": venture_id, "type": "Venture", "name": name}] * (name == venture)
+        files["repo"].append({"type": "PART_OF", "from": repo["id"], "to": venture_id})
+    for person in {slug(commit.author): commit.author for commit in commits if commit.author}.items():
+        hang("repo", {"id": f"person:{person[0]}", "type": "Person", "name": person[1]}, "WORKS_ON")
+    for path in code:
+        is_usable = path.isprintable() and ">" not in path and len(path) < 800
+        hang("code", {"id": f"code:{key}:{path if is_usable else digest(path)}", "type": "Code", "name": path})
+    for commit in commits:
+        activity_id, file = f"activity:{key}:{commit.sha[:12]}", f"commits-{commit.at:%Y-%m}"
+        name = first_line(commit.message, MAX_NAME_CHARS) or commit.sha[:12]
+        hang(file, {"id": activity_id, "type": "Activity", "name": name, "at": commit.at})
+        if commit.author:
+            files[file].append({"type": "AUTHORED", "from": f"person:{slug(commit.author)}", "to": activity_id})
+    return files
