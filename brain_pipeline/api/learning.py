@@ -14,8 +14,9 @@ from brain_pipeline.memory import tags as tagging
 from brain_pipeline.memory.checking import as_list, choices
 from brain_pipeline.memory.session import reading, writing
 from brain_pipeline.memory.sync.jobs import choose_jobs, last_results
-from brain_pipeline.schema.events import Event, EventsAdded, EventSource, StoredEvent, SyncReport, TimelineDay
+from brain_pipeline.schema.events import Event, EventsAdded, EventSource, StoredEvent, TimelineDay
 from brain_pipeline.schema.memories import LearnReport, Page, Tag, TagLevel
+from brain_pipeline.schema.sync import SyncReport
 from brain_pipeline.steps.build import Options
 
 

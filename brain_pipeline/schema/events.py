@@ -98,35 +98,3 @@ class TimelineDay(Report):
     """The latest ones, up to the cap."""
     promotion_count: int
     promotions: list[Promotion]
-
-
-class SyncResult(Report):
-    """How a sync job's last run went."""
-
-    name: str
-    kind: str
-    outcome: Literal["ok", "failed", "never"] = "never"
-    ran_at: datetime | None = None
-    cursor: str | None = None
-    """How far it has read."""
-    events: int = 0
-    """The events that were new."""
-    files_written: int = 0
-    files_removed: int = 0
-    warnings: list[str] = []
-    error: str | None = None
-
-    @property
-    def summary(self) -> str:
-        if self.ran_at is None:
-            return "not run yet"
-        done = f"new events {self.events:,}, files written {self.files_written:,}, removed {self.files_removed:,}"
-        return f"{self.outcome} at {self.ran_at:%Y-%m-%d %H:%M} UTC: {self.error or done}"
-
-
-class SyncReport(Report):
-    jobs: list[SyncResult]
-
-    @property
-    def failed(self) -> list[SyncResult]:
-        return [job for job in self.jobs if job.outcome == "failed"]

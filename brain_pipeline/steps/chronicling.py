@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from brain_pipeline.core.errors import BrainError
 from brain_pipeline.memory.events import record_document_events
 from brain_pipeline.sources.scan import FILE_ORIGIN
 from brain_pipeline.steps.build import Build
@@ -20,6 +21,7 @@ def record_changes(build: Build, before: pl.DataFrame) -> None:
         ),
         "removed": old.join(new, on="source_id", how="anti"),
     }
-    record_document_events(
-        build.brain, {action: rows["source_id"].sort().to_list() for action, rows in changes.items()}
-    )
+    try:
+        record_document_events(build.brain, {action: sorted(rows["source_id"]) for action, rows in changes.items()})
+    except BrainError as error:  # The snapshot is published, so the compile has not failed.
+        build.tally.warnings.append(f"the timeline lacks this compile's changes: {error}")

@@ -10,7 +10,7 @@ from brain_pipeline.core.hashing import digest
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.memory import session as sessions
 from brain_pipeline.memory.sync.run import Kind, SyncRun
-from brain_pipeline.schema.events import SyncResult
+from brain_pipeline.schema.sync import SyncResult
 
 PLUGIN_GROUP = "brain_pipeline.sync"
 BUILT_IN = {"git": "brain_pipeline.memory.sync.git:sync_git", "sql": "brain_pipeline.memory.sync.sql:sync_sql"}
