@@ -13,15 +13,34 @@ from brain_pipeline.lake.store import Lake
 from brain_pipeline.resources.brains import Brains, Logged, options_of
 from brain_pipeline.resources.runner import Runner
 from brain_pipeline.resources.runs import close_dead_runs
+from brain_pipeline.sources.scan import distrust_signatures
 from brain_pipeline.steps.build import Build
 
 COMPILE = "compile"
 
 
+class OutputsFailed(BrainError):
+    """The snapshot is published, and some of what is made from it is not."""
+
+
+class CompileConfig(dg.Config):
+    replace_stale: bool = False
+    """Redo stale chunks, as `brain backfill` does."""
+    allow_empty: bool = False
+    """Accept a source folder that has become empty."""
+
+
+class RollbackConfig(dg.Config):
+    to: str
+    """A snapshot's id or label, or HEAD~1 for the one before the current one."""
+
+
 class Leader:
-    def __init__(self, context: dg.OpExecutionContext, brains: Brains, runner: Runner, **options: bool) -> None:
+    def __init__(
+        self, context: dg.OpExecutionContext, brains: Brains, runner: Runner, config: CompileConfig | None = None
+    ) -> None:
         self.brain, self._context, self._runner = brains.hold(context), context, runner
-        self._options = replace(options_of(context.run), **{"replace_stale": False, "reread": False} | options)  # type: ignore[arg-type]
+        self._options = replace(options_of(context.run), reread=False, **(config or CompileConfig()).model_dump())
         close_dead_runs(context.instance, self.brain.config.brain.name)
 
     def gives_way(self) -> bool:
@@ -49,22 +68,6 @@ class Leader:
             raise OutputsFailed("; ".join(f"{name} failed: {why}" for name, why in failed.items()))
 
 
-class OutputsFailed(BrainError):
-    """The snapshot is published, and some of what is made from it is not."""
-
-
-class CompileConfig(dg.Config):
-    replace_stale: bool = False
-    """Redo stale chunks, as `brain backfill` does."""
-    allow_empty: bool = False
-    """Accept a source folder that has become empty."""
-
-
-class RollbackConfig(dg.Config):
-    to: str
-    """A snapshot's id or label, or HEAD~1 for the one before the current one."""
-
-
 @dg.op
 def lead_compile(
     context: dg.OpExecutionContext,
@@ -72,7 +75,7 @@ def lead_compile(
     brains: dg.ResourceParam[Brains],
     runner: dg.ResourceParam[Runner],
 ) -> None:
-    leader = Leader(context, brains, runner, replace_stale=config.replace_stale, allow_empty=config.allow_empty)
+    leader = Leader(context, brains, runner, config)
     if not leader.gives_way():
         leader.compile()
 
@@ -84,6 +87,7 @@ def lead_night(
     leader, failures = Leader(context, brains, runner), []
     if leader.gives_way():
         return
+    distrust_signatures(leader.brain)
     for _, name in sorted([*runner.nightly_jobs(), (0, COMPILE)]):
         try:
             leader.compile() if name == COMPILE else leader.run(name)

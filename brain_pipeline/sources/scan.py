@@ -93,6 +93,13 @@ def glance(brain: BrainFolder, parsers: Parsers) -> tuple[str, int]:
     return digest(marks), unread_bytes
 
 
+def distrust_signatures(brain: BrainFolder) -> None:
+    """Have the next scan read every file. Windows and FAT keep no change time, so an edit can keep a signature."""
+    ledger = brain.state / "scan.json"
+    if known := read_note(ledger):
+        write_note(ledger, {key: [None, *rest] for key, (_, *rest) in known.items()})
+
+
 def cannot_open(error: OSError) -> str:
     remedy = "Mend the link or remove it" if isinstance(error, FileNotFoundError) else "Check its permissions"
     return f"{error.strerror or error}. {remedy}, or list it in .brainignore."
