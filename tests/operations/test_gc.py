@@ -1,0 +1,123 @@
+import gc
+
+import polars as pl
+import pytest
+
+from brain_pipeline import UsageError
+from brain_pipeline.models.results import ResultStore
+from brain_pipeline.sources.generated import erase_source, record_source
+from brain_pipeline.steps import collecting
+from brain_pipeline.steps.backlog import days_with_work
+from brain_pipeline.steps.build import Build
+from brain_pipeline.steps.drafting import draft_graph
+from brain_pipeline.steps.extracting import extract_sources
+
+PUBLIC = {"a.md": "A letter came from Marta Okonedo."}
+PRIVATE = {"private.md": "# Zorblat Quenneville\n\nThe lamp was hidden by Zorblat Quenneville."}
+
+
+def traces(space):
+    found = []
+    for path in space.brain.path.rglob("*"):
+        if path.is_file():
+            text = str(pl.read_parquet(path).rows()).encode() if path.suffix == ".parquet" else path.read_bytes()
+            found += [path] * (b"quenneville" in text.lower() + path.name.lower().encode())
+    return found
+
+
+def text_keys(space):
+    return dict(space.table("chunks").select("source_id", "text_key").iter_rows())
+
+
+def test_no_text_of_a_removed_source_remains_and_every_recipe_keeps_the_rest(space):
+    space.build_all(PUBLIC | PRIVATE)
+    public, private = text_keys(space)["notes/a.md"], text_keys(space)["notes/private.md"]
+    store = ResultStore(space.folder.cache / "some.sqlite")
+    results = {
+        public: b"x",
+        f"{public}#lead": b"x",
+        private: b"Quenneville",
+        f"{public}+{private}#lead": b"Quenneville",
+    }
+    for recipe in ("old", "new"):
+        store.put(recipe, results)
+    (space.notes / "private.md").unlink()
+    assert "still holds 1 of the removed sources" in space.brain.gc(keep=1).not_erased[0]
+    space.build_all()
+    state = space.state()
+
+    assert space.brain.gc().removed == []
+    assert space.brain.gc(keep=1, dry_run=True).removed == ["000001"]
+    assert store.held("old", results) == results.keys()
+    report = space.brain.gc(keep=1)
+    assert (report.removed, report.results_removed, report.not_erased) == (["000001"], 4, [])
+    assert traces(space) == []
+    assert store.held("old", results) == store.held("new", results) == {public, f"{public}#lead"}
+    assert space.state() == state
+    assert space.brain.check().problems == []
+
+
+def test_what_may_not_be_erased_is_listed(space):
+    space.build_all(PUBLIC | PRIVATE)
+    space.brain.snapshot("audit")
+    page = next(path for path in space.folder.wiki.rglob("*.md") if "Quenneville" in path.name)
+    page.write_text(page.read_text().replace("The lamp", "My own lamp"))
+    (space.notes / "private.md").unlink()
+    space.build_all()
+    notes = "\n".join(space.brain.gc(keep=1).not_erased)
+    assert "--unlabel 'audit'" in notes and page.name in notes
+    assert "My own lamp" in page.read_text()
+    assert [one.id for one in space.brain.snapshots()] == ["000002", "000001"]
+
+
+def test_unpublished_work_is_kept_for_live_sources_only(space):
+    space.build(PUBLIC)
+    space.write(PRIVATE | {"new.md": "A parcel came for Ivo Brennick."})
+    build = Build(space.folder)
+    extract_sources(build, days_with_work(build)[0])
+    draft_graph(build)
+    keys = dict(build.drafted["chunks"].select("source_id", "text_key").iter_rows())
+    (store := ResultStore(space.folder.cache / "some.sqlite")).put("recipe", dict.fromkeys(keys.values(), b"paid"))
+    (space.notes / "private.md").unlink()
+    space.brain.gc(keep=1)
+    assert traces(space) == []
+    assert store.held("recipe", keys.values()) == {keys["notes/a.md"], keys["notes/new.md"]}
+    assert days_with_work(Build(space.folder)) == []
+    assert space.build().files.added == 1
+
+
+def test_results_outlive_a_lake_that_was_moved_aside(space):
+    space.build(PUBLIC)
+    (store := ResultStore(space.folder.cache / "some.sqlite")).put("recipe", {"key": b"paid"})
+    space.folder.lake.rename(space.brain.path / "aside")
+    space.brain.gc()
+    assert store.held("recipe", ["key"])
+
+
+def test_a_reader_keeps_its_snapshot_until_it_has_finished(space, monkeypatch):
+    monkeypatch.setattr(collecting, "WAIT_FOR_READERS_S", 0)
+    space.build(PUBLIC | PRIVATE)
+    reader = space.brain._snapshot()
+    (space.notes / "private.md").unlink()
+    space.build()
+    assert "snapshot 000001 is being read" in "".join(space.brain.gc(keep=1).not_erased)
+    assert reader.tables["chunks"].height == 2
+    del reader
+    gc.collect()
+    assert space.brain.gc(keep=1).removed == ["000001"]
+
+
+def test_a_forgotten_memory_leaves_at_the_next_gc_however_recent(space):
+    journal = Build(space.folder).journal
+    record_source(journal, "memory", "m.md", "The lamp was hidden by Zorblat Quenneville.")
+    space.build_all(PUBLIC)
+    with journal.writing() as connection:
+        erase_source(connection, "memory", "m.md")
+    report = space.brain.gc()
+    assert (report.kept, report.not_erased) == (["000002"], [])
+    assert traces(space) == []
+
+
+def test_the_current_snapshot_always_stays(space):
+    with pytest.raises(UsageError, match="1 or more"):
+        space.brain.gc(keep=0)
