@@ -20,7 +20,7 @@ from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.projecting import PROJECTIONS
 
 VERIFIERS = {
-    "graph_load": ("brain_pipeline.graph.verifying:verify_analyst_files",),
+    "graph_load": ("brain_pipeline.graph.verifying:verify_analyst_files", "brain_pipeline.graph.projection:verify"),
 }
 """For a projection, functions from a `Snapshot` to a sentence for each way in which its content differs from it."""
 
@@ -106,7 +106,9 @@ def _databases(brain: BrainFolder, paths: list[Path]) -> Iterator[Problem]:
         except sqlite3.DatabaseError as error:
             verdict = str(error)
         if verdict != "ok":
-            otherwise = "" if path.parent == brain.root else ", or delete it and have its results computed, or paid, again"
+            otherwise = (
+                "" if path.parent == brain.root else ", or delete it and have its results computed, or paid, again"
+            )
             message = f"{path} is damaged: {' '.join(verdict.split())}."
             yield Problem(check="databases", message=message, repair=f"Restore it from a backup{otherwise}.")
 

@@ -25,8 +25,14 @@ from brain_pipeline.sources.generated import erased_sources
 from brain_pipeline.steps.backlog import live_sources
 from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.projecting import PROJECTIONS
+from brain_pipeline.wiki.ownership import is_untouched
 
-SWEEPERS: tuple[str, ...] = ("brain_pipeline.steps.collecting:copies_set_aside",)
+SWEEPERS: tuple[str, ...] = (
+    "brain_pipeline.steps.collecting:peoples_copies",
+    "brain_pipeline.steps.collecting:peoples_pages",
+    "brain_pipeline.graph.marts:sweep",
+    "brain_pipeline.memory.forgetting:sweep",
+)
 """For each store that is no `ResultStore`, a function from a `BrainFolder` and `Kept` to what it may not erase."""
 
 WAIT_FOR_READERS_S = 10.0
@@ -73,10 +79,19 @@ def holds_forgotten(build: Build, snapshot: Manifest) -> bool:
     return bool(erased and erased & Kept(build.lake, [snapshot]).source_ids)
 
 
-def copies_set_aside(brain: BrainFolder, kept: Kept) -> list[str]:
+def peoples_copies(brain: BrainFolder, kept: Kept) -> list[str]:
+    copies = [*brain.graph.glob("brain-*.duckdb"), *brain.graph.glob("marts-*.duckdb"), *brain.root.glob("export/*")]
     return [
-        f"{path} is an old copy of the tables that someone wrote to. Delete it once you have what you need from it."
-        for path in sorted(brain.graph.glob("brain-*.duckdb"))
+        f"{path} is your own copy of the tables. Delete it when you have finished with it." for path in sorted(copies)
+    ]
+
+
+def peoples_pages(brain: BrainFolder, kept: Kept) -> list[str]:
+    pages = (path for path in sorted(brain.wiki.rglob("*.md")) if path.is_file())
+    return [
+        f"{path} was written or edited by a person. Take out by hand what should not remain."
+        for path in pages
+        if (content := path.read_bytes()) and not is_untouched(content, path.name)
     ]
 
 

@@ -13,6 +13,7 @@ from brain_pipeline.lake.receipts import FollowUp
 from brain_pipeline.lake.staging import discard_staging
 from brain_pipeline.lake.tables import Frames, write_table
 from brain_pipeline.schema.tables import TABLES
+from brain_pipeline.schema.tables.llm import LLM_CALLS
 from brain_pipeline.schema.tables.runs import RUNS
 from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.drafting import draft_tables
@@ -78,6 +79,7 @@ def _manifest(build: Build, draft: Draft) -> Manifest:
     }
     runs = pl.concat([build.published[RUNS.name], RUNS.frame([run])])
     tables = draft.tables | {RUNS.name: write_table(build.lake, RUNS, runs, build.head)}
+    tables[LLM_CALLS.name] = write_table(build.lake, LLM_CALLS, build.llm.budget.ledger.calls(), build.head)
     for name in TABLES.keys() - tables.keys():
         # A history carries over, and any other table that no step drafted is empty.
         frame = build.published[name] if TABLES[name].history else TABLES[name].frame()

@@ -98,7 +98,10 @@ def test_a_compile_leaves_the_old_tables_or_the_new_and_the_next_one_recovers(sp
         assert len(space.brain.snapshots()) == 1 + published[-1]
         # Nothing reads a temporary file, or a data file that nothing names, so only the others make a new case.
         left = (str(path) for path in space.brain.path.rglob("*") if path.is_file())
-        case = (state == new, frozenset(path for path in left if TEMPORARY_PREFIX not in path and f"lake{os.sep}data" not in path))
+        case = (
+            state == new,
+            frozenset(path for path in left if TEMPORARY_PREFIX not in path and f"lake{os.sep}data" not in path),
+        )
         if case not in recovered:
             recovered.add(case)
             space.build()
