@@ -4,6 +4,8 @@ from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict
 
+from brain_pipeline.schema.sync import SyncResult
+
 
 class Report(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
@@ -70,3 +72,5 @@ class Status(Report):
     vault: str
     wiki: str
     parquet: dict[str, list[str]]
+    sync: list[SyncResult] = []
+    """The last result of each sync job."""
