@@ -59,7 +59,7 @@ class RowMaker:
                 extracted.extractions.append(row | common | {"ordinal": ordinal})
                 ordinal += 1
             distinct = dict.fromkeys((reason, json.dumps(payload, sort_keys=True)) for reason, payload in rejects)
-            extracted.rejects += (place | {"stage": "extraction", "reason": r, "payload": p} for r, p in distinct)
+            extracted.rejects += (common | {"stage": "extraction", "reason": r, "payload": p} for r, p in distinct)
 
     def _provenance(self, result: Result | None) -> Row:
         if result is None:

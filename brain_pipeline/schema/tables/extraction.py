@@ -51,5 +51,6 @@ REJECTS = Table(
         Column("stage", Type.TEXT, "`extraction` or `linking`."),
         Column("reason", Type.TEXT, "Why, such as `unknown_type` or `wrong_endpoints`."),
         Column("payload", Type.JSON, "The fact as it was asserted."),
+        *(column for column in PROVENANCE if column.name in ("model_id", "prompt_version")),
     ),
 )
