@@ -1,6 +1,8 @@
 """Folds identified facts into nodes and edges."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import polars as pl
 
@@ -49,6 +51,22 @@ def check_edges(facts: pl.DataFrame, nodes: pl.DataFrame, domain: Domain) -> tup
 def assemble_edges(facts: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     ends = {name: pl.first(name) for name in ("edge_type", "from_node", "to_node")}
     return _asserted(facts, "edge_id", domain.edges, **ends)
+
+
+def property_values(
+    facts: pl.DataFrame, key: str, type_column: str, specs: Mapping[str, NodeSpec | EdgeSpec]
+) -> Iterator[dict[str, Any]]:
+    """Rows of `property_values`. Each source's first statement of a value stands for its others."""
+    declaring = [name for name, spec in specs.items() if spec.properties]
+    stated = facts.drop_nulls("properties").filter(pl.col(type_column).is_in(declaring)).sort("source_id", "ordinal")
+    columns = (key, type_column, "properties", "source_id", "chunk_id", "quote")
+    seen = set()
+    for subject_id, kind, properties, source_id, chunk_id, quote in stated.select(columns).iter_rows():
+        for name, value in json.loads(properties).items():
+            row = {"subject_id": subject_id, "name": name, "value": json.dumps(value), "source_id": source_id}
+            if name in specs[kind].properties and (identity := tuple(row.values())) not in seen:
+                seen.add(identity)
+                yield row | {"chunk_id": chunk_id, "quote": quote}
 
 
 def _fault(domain: Domain, edge_type: str, from_type: str | None, to_type: str | None) -> str | None:

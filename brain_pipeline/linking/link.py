@@ -4,37 +4,44 @@ import polars as pl
 
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.linking.assemble import assemble_edges, assemble_nodes, check_edges
+from brain_pipeline.linking.assemble import assemble_edges, assemble_nodes, check_edges, property_values
+from brain_pipeline.linking.decisions import Decisions
+from brain_pipeline.linking.declared import with_declared
 from brain_pipeline.linking.identity import identify, without_boilerplate
 from brain_pipeline.linking.keys import corpus_keys
 from brain_pipeline.linking.links import resolve_links
+from brain_pipeline.linking.notes import IS_NOTE_SUBJECT, with_notes
+from brain_pipeline.linking.resolution import renamed_ends, resolve
 from brain_pipeline.linking.titles import with_title_mentions
 from brain_pipeline.schema.facts import LINKS_TO
 from brain_pipeline.schema.tables.extraction import PROVENANCE, REJECTS
-from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, NODES
+from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, NODES, PROPERTY_VALUES
 
 _SUPPORT = ["source_id", "chunk_id", "char_start", "char_end", "quote", *(column.name for column in PROVENANCE)]
 _EDGE_FACT = ["edge_type", "from_node", "to_node", "properties", "ordinal", "stated_on", *_SUPPORT]
 
 
-def link(corpus: Frames, domain: Domain) -> dict[str, pl.DataFrame]:
+def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> dict[str, pl.DataFrame]:
     """`corpus` has the per-source tables. The `rejects` returned are theirs with those of linking."""
     sources, chunks, facts = corpus["sources"], corpus["chunks"], corpus["extractions"]
     documents = sources.select("source_id", "stated_on", document="canonical_id")
     kind = pl.col("kind")
 
+    links = resolve_links(facts.filter(kind == "link"), sources)
+    facts = with_declared(with_notes(facts, sources, domain), sources, links, domain)
+
     node_facts = _node_facts(facts.filter(kind.is_in(["node", "alias"])), sources, chunks, domain)
+    node_facts, became = resolve(node_facts, decisions or Decisions())
     node_facts = node_facts.join(documents, on="source_id")
     nodes = assemble_nodes(node_facts, domain)
 
     mentions = node_facts.filter(kind == "node")
     others = _quoted(facts.filter(kind.is_in(["edge", "link"])), chunks).join(documents, on="source_id")
-    links = resolve_links(others.filter(kind == "link"), sources)
     candidates = [
         mentions.drop_nulls("edge_type").with_columns(
             from_node="document", to_node="canonical_id", properties=pl.lit(None, pl.String)
         ),
-        _relations(others.filter(kind == "edge"), mentions),
+        renamed_ends(_relations(others.filter(kind == "edge"), mentions), became),
         _links(others.filter(kind == "link"), links, documents),
     ]
     edge_facts, refused = check_edges(pl.concat(frame.select(_EDGE_FACT) for frame in candidates), nodes, domain)
@@ -47,6 +54,12 @@ def link(corpus: Frames, domain: Domain) -> dict[str, pl.DataFrame]:
         "nodes": NODES.conform(nodes),
         "edges": EDGES.conform(assemble_edges(edge_facts, domain)),
         "evidence": EVIDENCE.conform(_best_support(pl.concat(support))),
+        "property_values": PROPERTY_VALUES.frame(
+            [
+                *property_values(mentions, "canonical_id", "canonical_type", domain.nodes),
+                *property_values(edge_facts, "edge_id", "edge_type", domain.edges),
+            ]
+        ),
         "links": LINKS.conform(links),
         "rejects": pl.concat([corpus["rejects"].filter(pl.col("stage") != "linking"), _rejects(refused)]),
     }
@@ -58,7 +71,7 @@ def _node_facts(facts: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFrame
     names = with_title_mentions(corpus_keys(facts.filter(~has_id), sources.select("source_id", "title")), chunks)
     named = identify(without_boilerplate(_quoted(names, chunks)), domain)
     stated = _quoted(facts.filter(has_id), chunks).with_columns(
-        canonical_id="node_id", canonical_type="node_type", is_alias=False
+        canonical_id="node_id", canonical_type="node_type", is_alias=IS_NOTE_SUBJECT
     )
     return pl.concat([named, stated], how="diagonal")
 

@@ -1,12 +1,14 @@
 """Resolves links between sources as Obsidian does: by path, then by file name, then by title or alias."""
 
 import posixpath
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
 import polars as pl
 
 from brain_pipeline.core.names import fold
+from brain_pipeline.linking.notes import IS_PAGE_NOTE
 
 
 class LinkIndex:
@@ -31,30 +33,33 @@ class LinkIndex:
         for exact in (posixpath.join(f"/{here}", wanted), f"/{root}/{wanted.lstrip('/')}"):
             path = posixpath.normpath(exact)
             if found := [other for form, other in candidates if form == path] or self._folder_note(path):
-                return self._nearest(source_id, found)
+                return self._nearest(source_id, target, found)
         if wanted.startswith(("./", "../")):
             return None
         ending = f"/{wanted.lstrip('/')}"
         found = [other for form, other in candidates if form.endswith(ending)] or self._by_title.get(wanted, [])
-        return self._nearest(source_id, found) if found else None
+        return self._nearest(source_id, target, found) if found else None
 
     def _folder_note(self, path: str) -> list[str]:
         """A link to a folder leads to its index."""
         notes = ((name, entry) for name in ("index", "readme") for entry in self._by_file_name.get(name, []))
         return [other for name, (form, other) in notes if form == f"{path}/{name}"]
 
-    def _nearest(self, source_id: str, found: list[str]) -> str:
-        def distance(other: str) -> tuple[bool, bool, int, int, str]:
+    def _nearest(self, source_id: str, target: str, found: list[str]) -> str:
+        def distance(other: str) -> tuple[bool, bool, bool, int, int, str]:
             shared = posixpath.commonpath([source_id, other])
-            return other not in self._readable, not other.endswith(".md"), -len(shared), other.count("/"), other
+            name, wanted = (unicodedata.normalize("NFC", posixpath.basename(path)) for path in (other, target))
+            is_respelled = wanted not in (name, posixpath.splitext(name)[0])
+            is_no_note = not other.endswith(".md")
+            return other not in self._readable, is_respelled, is_no_note, -len(shared), other.count("/"), other
 
         return found[0] if len(found) == 1 else min(found, key=distance)
 
 
 def resolve_links(link_facts: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
-    """The `links` table."""
+    """The `links` table. The notes on a wiki page are no target: a link to that page means its node."""
     links = link_facts.select("source_id", target="name").unique()
-    needed = sources if links.height else sources.clear()
+    needed = sources.filter(~IS_PAGE_NOTE) if links.height else sources.clear()
     index = LinkIndex(needed.select("source_id", "title", "aliases", "status").iter_rows())
     resolved = [index.resolve(source_id, target) for source_id, target in links.iter_rows()]
     return links.with_columns(to_source_id=pl.Series(resolved, dtype=pl.String))

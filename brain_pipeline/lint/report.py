@@ -1,22 +1,67 @@
 """The lint report of a snapshot, and its page in the wiki."""
 
+from collections.abc import Iterator
+
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.schema.findings import SEVERITIES, Finding, LintReport, SkippedCheck
+from brain_pipeline.extraction.extractors import configured_recipe
+from brain_pipeline.journal.store import Journal
+from brain_pipeline.lint.contradictions.rows import quotes_of
+from brain_pipeline.lint.finding import dismissed, finding
+from brain_pipeline.lint.pages import page_findings
+from brain_pipeline.schema.findings import KINDS, SEVERITIES, Finding, LintReport, SkippedCheck
 from brain_pipeline.snapshot import Shown, Snapshot
 from brain_pipeline.wiki.overviews import LINT, lint_page
 from brain_pipeline.wiki.ownership import Outcome, put_page
-from brain_pipeline.wiki.sync import claim_folder
+from brain_pipeline.wiki.render import Renderer
+from brain_pipeline.wiki.survey import claim_folder, ledger_file
 
 
 def lint_report(snapshot: Snapshot) -> LintReport:
-    findings = [Finding(**row) for row in snapshot.tables["lint_findings"].iter_rows(named=True)]
-    findings.sort(key=lambda found: (SEVERITIES.index(found.severity), found.kind, found.source_ids, found.message))
-    skipped = [SkippedCheck(kind="contradiction", reason="this release has no check for contradictions.")]
-    return LintReport(snapshot=snapshot.manifest.id, findings=findings, skipped=skipped)
+    """Dismissals are read live, so one needs no compile and outlasts a rollback."""
+    silenced, tables = dismissed(Journal(snapshot.brain.journal)), snapshot.tables
+    found = [*_stored(snapshot), *_stale_extractions(snapshot), *page_findings(snapshot)]
+    skipped = [SkippedCheck(**row) for row in tables["skipped_checks"].iter_rows(named=True)]
+    findings = sorted((each for each in found if each.finding_id not in silenced), key=_order)
+    return LintReport(snapshot=snapshot.manifest.id, findings=findings, skipped=skipped, dismissed=len(silenced))
 
 
 def write_lint_page(snapshot: Snapshot, progress: Progress) -> Shown:
-    claim_folder(snapshot.brain)
-    report, path = lint_report(snapshot), snapshot.brain.wiki / LINT
-    written = put_page(path, lint_page(snapshot, report)) == Outcome.WRITTEN
-    return Shown([path], {"findings": len(report.findings), "pages_written": int(written)})
+    brain = snapshot.brain
+    claim_folder(brain)
+    report, path = lint_report(snapshot), brain.wiki / LINT
+    outcome, _ = put_page(path, lint_page(Renderer(brain, snapshot.domain), snapshot, report))
+    counts = {"findings": len(report.findings), "pages_written": int(outcome == Outcome.WRITTEN)}
+    lagging = [
+        each.paths[0] for each in report.findings if each.kind == "stale" and each.paths and each.severity != "info"
+    ]
+    warnings = (
+        [f"{len(lagging)} locked pages, such as {lagging[0]}, were not refreshed. `brain lint` lists them."]
+        if lagging
+        else []
+    )
+    # The ledger is written whenever the wiki is, and then this report may be out of date too.
+    return Shown([path, ledger_file(brain)], counts, warnings)
+
+
+def _stored(snapshot: Snapshot) -> Iterator[Finding]:
+    manifest = snapshot.manifest
+    quoted = snapshot.tables["contradictions"].rows_by_key("finding_id", named=True, unique=True)
+    for row in snapshot.tables["lint_findings"].iter_rows(named=True):
+        is_new = row.pop("first_seen_in") == manifest.id and manifest.base is not None
+        yield Finding(**row, is_new=is_new, quotes=quotes_of(both) if (both := quoted.get(row["finding_id"])) else [])
+
+
+def _stale_extractions(snapshot: Snapshot) -> Iterator[Finding]:
+    summary, recipe = snapshot.manifest.summary, configured_recipe(snapshot.brain, snapshot.domain)
+    if stale := summary.stale_chunks(recipe.id):
+        message = f"{stale} chunks were extracted with other settings and still serve. `brain backfill` redoes them."
+        yield finding("stale", "info", message, [], ("recipe", recipe.id), weight=stale)
+    if pending := summary.pending_chunks:
+        message = f"{pending} chunks have not been through the extraction model. `brain compile` goes on with them."
+        yield finding("stale", "warning", message, [], "pending", weight=pending)
+
+
+def _order(found: Finding) -> tuple[object, ...]:
+    kind = KINDS.index(found.kind) if found.kind in KINDS else len(KINDS)
+    group = (found.severity == "info", not found.is_new, SEVERITIES.index(found.severity), kind, found.kind)
+    return *group, -(found.weight or 0), found.source_ids, found.message

@@ -1,32 +1,19 @@
-"""The checks that need only the snapshot's tables."""
+"""The checks of the graph's shape, and of what was kept out of it."""
 
-import posixpath
-from collections.abc import Callable, Iterator, Sequence
+import json
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 
 import polars as pl
 
-from brain_pipeline.core.hashing import digest
-from brain_pipeline.core.names import fold
+from brain_pipeline.core.errors import describe
+from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.schema.findings import Finding, Severity
-from brain_pipeline.schema.tables.review import LINT_FINDINGS
+from brain_pipeline.lint.finding import MAX_SOURCES_NAMED, finding, path_of
+from brain_pipeline.schema.findings import Finding
 
-MAX_SOURCES_NAMED = 5
-
-
-def finding(
-    kind: str, severity: Severity, message: str, source_ids: Sequence[str], about: object, subject_id: str | None = None
-) -> Finding:
-    """`about` is whatever tells this finding from others of its kind."""
-    return Finding(
-        finding_id=digest(kind, about)[:16],
-        kind=kind,
-        severity=severity,
-        message=message,
-        source_ids=list(source_ids),
-        paths=[source_id.partition("/")[2] for source_id in source_ids],
-        subject_id=subject_id,
-    )
+HIERARCHY = "PART_OF"
 
 
 def unreadable_sources(tables: Frames) -> Iterator[Finding]:
@@ -37,25 +24,10 @@ def unreadable_sources(tables: Frames) -> Iterator[Finding]:
         yield finding("unreadable_source", "warning", f"{path}: {warning}", [source_id], (source_id, warning))
 
 
-def broken_links(tables: Frames) -> Iterator[Finding]:
-    """A link to a page of the wiki, or to a folder of sources, leads somewhere too."""
-    unresolved = tables["links"].filter(pl.col("to_source_id").is_null())
-    if unresolved.is_empty():
-        return
-    pages = [fold(path).removesuffix(".md") for path in tables["wiki_pages"]["path"]]
-    elsewhere = {*pages, *map(posixpath.basename, pages)}
-    folders = {posixpath.dirname(source_id) for source_id in tables["sources"]["source_id"]}
-    for source_id, target, _ in unresolved.iter_rows():
-        as_folder = posixpath.normpath(posixpath.join(posixpath.dirname(source_id), target))
-        if fold(target).removesuffix(".md") not in elsewhere and as_folder not in folders:
-            message = (
-                f'{source_id.partition("/")[2]} links to "{target}", which is no source. Correct it, or add that file.'
-            )
-            yield finding("broken_link", "warning", message, [source_id], (source_id, target))
-
-
 def orphans(tables: Frames) -> Iterator[Finding]:
-    ends = pl.concat([tables["edges"]["from_node"], tables["edges"]["to_node"]])
+    """A file of records, a memory or a note on a page need not name or link anything."""
+    exempt = tables["sources"].filter((pl.col("format") == "graph") | (pl.col("origin") != "file"))["canonical_id"]
+    ends = pl.concat([tables["edges"]["from_node"], tables["edges"]["to_node"], exempt.drop_nulls()])
     alone = tables["nodes"].filter(~pl.col("canonical_id").is_in(ends.implode()))
     for node_id, name, source_ids in _with_sources(alone.select(subject_id="canonical_id", what="name"), tables):
         message = (
@@ -76,12 +48,67 @@ def low_confidence(tables: Frames) -> Iterator[Finding]:
         yield finding("low_confidence", "info", message, source_ids, subject_id, subject_id)
 
 
-CHECKS: tuple[Callable[[Frames], Iterator[Finding]], ...] = (unreadable_sources, broken_links, orphans, low_confidence)
+def unknown_types(tables: Frames, domain: Domain) -> Iterator[Finding]:
+    """Facts that were refused for their type, by type; and edges that a person or a record stated in vain."""
+    payload = pl.col("payload").str
+    kind = pl.coalesce(payload.json_path_match("$.type"), payload.json_path_match("$.edge_type"), pl.lit("?"))
+    refused = tables["rejects"].filter(pl.col("reason").is_in(["unknown_type", "reserved_type"]))
+    by_type = refused.group_by(kind.alias("name")).agg(pl.len(), pl.col("source_id").unique().sort())
+    for name, count, source_ids in by_type.iter_rows():
+        message = (
+            f'The {domain.name} domain does not take the type "{name}" from a source, so {count} facts were left out; '
+            "the rejects table has them. Use a type that CLAUDE.md lists, or a domain that has this one."
+        )
+        yield finding("unknown_type", "warning", message, source_ids[:MAX_SOURCES_NAMED], name, weight=count)
 
 
-def structural_findings(tables: Frames) -> pl.DataFrame:
-    """Rows of `lint_findings`."""
-    return LINT_FINDINGS.frame(found.model_dump() for check in CHECKS for found in check(tables))
+def refused_edges(tables: Frames) -> Iterator[Finding]:
+    """A model's wrong edge is routine. One that a property or a record states is a mistake that can be mended."""
+    refused = tables["rejects"].filter(pl.col("reason").is_in(["unknown_endpoint", "wrong_endpoints"]), stage="linking")
+    records = tables["sources"].filter(format="graph")["source_id"]
+    stated = refused.filter(pl.col("chunk_id").is_null() | pl.col("source_id").is_in(records.implode()))
+    for source_id, reason, payload in stated.select("source_id", "reason", "payload").iter_rows():
+        edge = json.loads(payload)
+        name = f"{edge['from_node']} > {edge['edge_type']} > {edge['to_node']}"
+        why = (
+            "one of its ends is no node"
+            if reason == "unknown_endpoint"
+            else "its type does not join nodes of these types"
+        )
+        message = f"{path_of(source_id)} states the edge {name}, but {why}. Correct it; CLAUDE.md lists the types."
+        yield finding("integrity", "warning", message, [source_id], (source_id, name))
+
+
+def cycles(tables: Frames) -> Iterator[Finding]:
+    """Nothing can be a part of its own part."""
+    edges = tables["edges"].filter(edge_type=HIERARCHY).select("edge_id", "from_node", "to_node").sort("edge_id")
+    edges = edges.filter(pl.col("from_node").is_in(pl.col("to_node").implode()))
+    wholes = edges.rows_by_key("from_node", named=True)
+    graph = {part: [row["to_node"] for row in rows] for part, rows in wholes.items()}
+    while True:
+        try:
+            TopologicalSorter(graph).prepare()
+            return
+        except CycleError as error:
+            ring = error.args[1][::-1]
+        ids = [row["edge_id"] for part, whole in pairwise(ring) for row in wholes[part] if row["to_node"] == whole]
+        cited = tables["evidence"].filter(pl.col("subject_id").is_in(ids))["source_id"].unique().sort()
+        message = f"{HIERARCHY} runs in a circle: {' > '.join(ring)}. Correct the source that has it backwards."
+        yield finding("integrity", "warning", message, cited.head(MAX_SOURCES_NAMED).to_list(), sorted(ids), ring[0])
+        graph[ring[0]].remove(ring[1])
+
+
+def domain_problems(tables: Frames, domain: Domain) -> Iterator[Finding]:
+    for check in domain.checks:
+        try:
+            problems = list(check(tables))
+        except Exception as error:  # A plugin's fault must not keep the brain from being published.
+            name = getattr(check, "__name__", "?")
+            message = f"the check {name} of the {domain.name} domain failed ({describe(error)}). Tell its author."
+            yield finding("integrity", "error", message, [], name)
+            continue
+        for kind, severity, message, source_ids, subject_id in problems:
+            yield finding(kind, severity, message, source_ids, (message, list(source_ids)), subject_id)
 
 
 def _with_sources(subjects: pl.DataFrame, tables: Frames) -> Iterator[tuple[str, str, list[str]]]:

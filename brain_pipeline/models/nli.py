@@ -28,3 +28,7 @@ class NliModel:
         scores = self._encoder.run(encoding.ids, encoding.type_ids)
         weights = np.exp(scores - scores.max())
         return round(float(weights[self._label] / weights.sum()), 4)
+
+    def mutual_contradiction(self, one: str, other: str) -> float:
+        """The mean of both directions. One alone also flags a sentence that merely says more than the other."""
+        return round((self.contradiction(one, other) + self.contradiction(other, one)) / 2, 4)

@@ -2,10 +2,30 @@
 
 from typing import Literal
 
-from brain_pipeline.schema.reports import Report
+from brain_pipeline.schema.reports import CompileReport, Report
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+KINDS = (
+    "unreadable_source",
+    "integrity",
+    "contradiction",
+    "broken_link",
+    "stale",
+    "unknown_type",
+    "duplicate",
+    "missing_xref",
+    "orphan",
+    "low_confidence",
+)
+"""The built-in kinds, in the order in which they matter. A domain's own kinds follow them."""
+
+
+class Quote(Report):
+    source_id: str
+    path: str
+    chunk_id: str | None
+    text: str
 
 
 class Finding(Report):
@@ -16,6 +36,16 @@ class Finding(Report):
     source_ids: list[str] = []
     paths: list[str] = []
     subject_id: str | None = None
+    weight: float | None = None
+    """Orders the findings of one kind; the highest matters most."""
+    quotes: list[Quote] = []
+    """The two statements of a contradiction."""
+    is_new: bool = False
+    """Whether this snapshot brought it. In a brain's first snapshot nothing counts as new."""
+
+    @property
+    def group(self) -> tuple[bool, Severity, str]:
+        return self.is_new, self.severity, self.kind
 
 
 class SkippedCheck(Report):
@@ -26,5 +56,18 @@ class SkippedCheck(Report):
 class LintReport(Report):
     snapshot: str
     findings: list[Finding]
-    """The most severe first."""
+    """Errors and warnings come before the rest, and within each of the two, what is new comes first."""
     skipped: list[SkippedCheck]
+    dismissed: int = 0
+    """How many findings people have dismissed."""
+
+
+class Decision(Report):
+    """What `merge`, `split` or `dismiss` recorded in the journal."""
+
+    decision: Literal["merged", "unmerged", "split", "dismissed", "restored"]
+    ids: list[str]
+    """The nodes or findings concerned. The first is the node that was kept or made."""
+    message: str
+    compiled: CompileReport | None = None
+    """The compile that applied it, unless it was left to the next one."""

@@ -6,6 +6,9 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
+NOTES_MARK = "<!-- brain:notes"
+"""Opens the comment that parts a page's generated text from a person's."""
+
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 _SPECIAL = re.compile(r"[\\`*\[\]#<$~^|]|(?<!\w)_|_(?!\w)|%(?=%)|(?<=%)%|=(?==)|&(?=#?\w+;)|:(?=:)")
 _ENTITIES = {"<": "&lt;", "&": "&amp;"}
@@ -13,6 +16,8 @@ _OPENS_A_BLOCK = re.compile(r"^(?:[>+=-]|\d+(?=[.)](?:\s|$)))")
 _LIST_PREFIX = re.compile(r"\s*(?:(?:[-*•–]|(\d+)[.)])\s+)(\[[ xX]\] )?")
 # Templater runs `<%` even in code, and Dataview runs inline code that begins with `=` or `$=`.
 _RUNS_AS_CODE = re.compile(r"<%|^\s*\$?=")
+_UNSAFE_IN_YAML = re.compile("<(?=%)|[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_UNLINKABLE = re.compile(r"[#|^\[\]]|%%|<%")  # Only a page that a person named can hold these.
 _LABEL = str.maketrans({"[": "(", "]": ")", "|": "/", "<": "‹", ">": "›", "`": "'", "\\": "/", "\n": " "})
 
 
@@ -37,7 +42,7 @@ def label(name: str) -> str:
 
 def link(path: str | None, name: str, chunk_id: str | None = None) -> str:
     """A link to a page, or to a passage on it. Without a page it is just the name."""
-    if path is None:
+    if path is None or _UNLINKABLE.search(path):
         return escape(name)
     return f"[[{path.removesuffix('.md')}{f'#^{chunk_id}' if chunk_id else ''}|{label(name)}]]"
 
@@ -49,7 +54,7 @@ def passage(text: str, sentences: Sequence[Mapping[str, Any]], chunk_id: str) ->
     for kind, group in groupby(sentences, key=lambda sentence: sentence["kind"]):
         end = list(group)[-1]["char_end"]
         part, done = text[done:end].strip("\n"), end
-        if kind == "code" and "<%" not in part:
+        if kind == "code" and "<%" not in part and NOTES_MARK not in part:
             fence = "`" * max(3, 1 + max(map(len, re.findall("`+", part)), default=0))
             blocks.append(f"{fence}text\n{part}\n{fence}")
             continue
@@ -63,7 +68,15 @@ def passage(text: str, sentences: Sequence[Mapping[str, Any]], chunk_id: str) ->
 
 def frontmatter(properties: Mapping[str, Any]) -> str:
     """Flat properties, each on one line. JSON is YAML, and quotes whatever needs it."""
-    return "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in properties.items())
+    return "".join(f"{_key(name)}: {_value(value)}\n" for name, value in properties.items())
+
+
+def _key(name: str) -> str:
+    return name if name.isidentifier() else _value(name)
+
+
+def _value(value: Any) -> str:
+    return _UNSAFE_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
 def _line(kind: str, line: str) -> str:

@@ -1,51 +1,92 @@
-"""The pages that stand for no node: the index, the log, the lint report and the brain's CLAUDE.md."""
+"""The pages that stand for no node: the index, themes, the log, the lint report and the brain's CLAUDE.md."""
 
 from itertools import groupby
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from brain_pipeline.schema.findings import LintReport
 from brain_pipeline.snapshot import Snapshot
-from brain_pipeline.wiki.render import Page, render
+from brain_pipeline.wiki.contents import source_pages
+from brain_pipeline.wiki.page import Page, Written
+from brain_pipeline.wiki.render import Renderer
+from brain_pipeline.wiki.statements import subjects_of_sources
 
 INDEX, LOG, LINT = "index.md", "log.md", "lint.md"
-MAX_INDEX_ENTRIES = 100
+AGENTS = "CLAUDE.md"
+MAX_INDEX_ENTRIES = 40
+MAX_RECENT = 10
 MAX_LOG_ENTRIES = 200
-MAX_FINDINGS_OF_A_KIND = 100
+MAX_FINDINGS_OF_A_KIND = 50
 
 
-def index_page(snapshot: Snapshot, pages: pl.DataFrame) -> Page:
+def index_page(renderer: Renderer, snapshot: Snapshot, pages: pl.DataFrame) -> Page:
     ranked = pages.sort(-pl.col("source_count"), "name", "canonical_id")
     by_type = ranked.partition_by("node_type", as_dict=True)
     sections = [
         {"title": spec.plural, "total": rows.height, "rows": rows.head(MAX_INDEX_ENTRIES).to_dicts()}
-        for name, spec in snapshot.domain.nodes.items()
+        for name, spec in sorted(snapshot.domain.nodes.items(), key=lambda item: item[1] == snapshot.domain.document)
         if (rows := by_type.get((name,))) is not None
     ]
-    totals = {name: snapshot.manifest.rows(name) for name in ("sources", "nodes", "edges")}
-    namespace = snapshot.brain.config.brain.vault_namespace
-    return Page({"type": "Index"}, render("index", sections=sections, namespace=namespace, **totals))
+    themes = snapshot.tables["themes"].sort(-pl.col("documents"), "path")
+    return renderer.page(
+        "index",
+        {"type": "Index"},
+        sections=sections,
+        themes={"total": themes.height, "rows": themes.head(MAX_INDEX_ENTRIES).to_dicts()},
+        recent=_recent(snapshot),
+        **{name: snapshot.manifest.rows(name) for name in ("sources", "nodes", "edges", "contradictions")},
+    )
 
 
-def log_page(snapshot: Snapshot) -> Page:
+def theme_page(renderer: Renderer, theme: dict[str, Any]) -> Page:
+    return renderer.page("theme", {"type": "Theme", "tags": ["brain/theme"]}, **theme)
+
+
+def log_page(renderer: Renderer, snapshot: Snapshot) -> Page:
     runs = snapshot.tables["runs"].sort("published_at", descending=True).head(MAX_LOG_ENTRIES).to_dicts()
-    return Page({"type": "Log"}, render("log", runs=runs, zone=ZoneInfo(snapshot.brain.config.brain.timezone)))
+    return renderer.page("log", {"type": "Log"}, runs=runs, zone=ZoneInfo(snapshot.brain.config.brain.timezone))
 
 
-def lint_page(snapshot: Snapshot, report: LintReport) -> Page:
-    sources = snapshot.tables["sources"].join(snapshot.tables["wiki_pages"], on="canonical_id", suffix="_of_page")
-    pages = sources.select("source_id", "title", path="path_of_page").rows_by_key("source_id", named=True, unique=True)
+def lint_page(renderer: Renderer, snapshot: Snapshot, report: LintReport) -> Page:
+    places = source_pages(snapshot.tables, snapshot.brain.config.brain.vault_namespace)
+    pages = places.rows_by_key("source_id", named=True, unique=True)
     groups = []
-    for kind, group in groupby(report.findings, key=lambda finding: finding.kind):
+    for (is_new, severity, kind), group in groupby(report.findings, key=lambda found: found.group):
         findings = list(group)
         rows = [
             (finding, [pages[source_id] for source_id in finding.source_ids if source_id in pages])
             for finding in findings[:MAX_FINDINGS_OF_A_KIND]
         ]
-        groups.append({"kind": kind, "total": len(findings), "rows": rows})
-    return Page({"type": "Lint"}, render("lint", groups=groups, total=len(report.findings), skipped=report.skipped))
+        groups.append({"kind": kind, "is_new": is_new, "severity": severity, "total": len(findings), "rows": rows})
+    values = {"groups": groups, "total": len(report.findings), "skipped": report.skipped, "pages": pages}
+    return renderer.page("lint", {"type": "Lint"}, **values)
 
 
-def agents_page(snapshot: Snapshot) -> Page:
-    return Page({}, render("agents", config=snapshot.brain.config.brain, domain=snapshot.domain))
+def agents_page(renderer: Renderer, snapshot: Snapshot) -> Page:
+    return renderer.page("agents", {}, config=snapshot.brain.config.brain, domain=snapshot.domain)
+
+
+def retired_page(renderer: Renderer, snapshot: Snapshot, path: str, written: Written) -> Page:
+    """What stands above a person's words on a page that is no longer generated: where its node went, if anywhere."""
+    tables, old = snapshot.tables, written.properties
+    notes = source_pages(tables, snapshot.brain.config.brain.vault_namespace).filter(source_page=path)
+    ids = [old.get("id"), *subjects_of_sources(tables).join(notes, on="source_id", how="semi")["canonical_id"]]
+    pages = tables["wiki_pages"].filter(pl.col("canonical_id").is_in(list(map(str, ids))))
+    successors = pages.join(tables["nodes"], on="canonical_id").sort("path").select("path", "name").to_dicts()
+    name = old.get("title") or path.rpartition("/")[2].removesuffix(".md")
+    kept = {key: old[key] for key in ("title", "type", "id") if key in old}
+    return renderer.page("retired", kept, name=name, successors=successors)
+
+
+def _recent(snapshot: Snapshot) -> list[dict[str, Any]]:
+    """The sources whose current versions arrived last."""
+    tables = snapshot.tables
+    read = tables["extractions"].filter(ordinal=0).select("source_id", "extracted_at")
+    places = source_pages(tables, snapshot.brain.config.brain.vault_namespace).drop_nulls("source_page")
+    dated = places.join(tables["sources"].select("source_id", "day"), on="source_id").join(read, on="source_id")
+    latest = dated.sort(
+        "day", "extracted_at", "stated_on", "source_id", descending=[True] * 3 + [False], nulls_last=True
+    )
+    return latest.head(MAX_RECENT).to_dicts()

@@ -1,16 +1,12 @@
-"""Who owns a page. Each generated page carries a seal over its own text, so no other record is needed to tell."""
+"""Writes and removes pages. What a person wrote is kept, and a file is checked again just before it is replaced."""
 
 import os
-import re
+from collections.abc import Callable
 from enum import Enum
 from pathlib import Path
 
-from brain_pipeline.core.files import signature_of, temporary_beside
-from brain_pipeline.core.hashing import digest_bytes
-from brain_pipeline.wiki.markup import frontmatter
-from brain_pipeline.wiki.render import Page
-
-_SEAL = re.compile(rb"^brain_seal: s([0-9a-f]+)\n", re.MULTILINE)
+from brain_pipeline.core.files import signature, signature_of, temporary_beside
+from brain_pipeline.wiki.page import Page, Written, compose, read_page
 
 
 class Outcome(Enum):
@@ -18,49 +14,49 @@ class Outcome(Enum):
     UNCHANGED = "unchanged"
     REMOVED = "removed"
     KEPT = "kept"
-    """A person wrote or changed it."""
+    """It is locked, or a person is changing it at this moment."""
 
 
-def sealed(page: Page, name: str) -> bytes:
-    """The seal covers the file's name too, so a copy or a renamed page is its maker's."""
-    head = f"---\n{frontmatter(page.properties | {'human_edited': False})}".encode()
-    rest = f"---\n\n{page.body}".encode()
-    return head + f"brain_seal: s{_seal(name, head + rest)}\n".encode() + rest
+Result = tuple[Outcome, str | None]
+"""What happened, and the file's signature if it is known to hold generated text alone."""
 
 
-def is_untouched(content: bytes, name: str) -> bool:
-    content = content.replace(b"\r\n", b"\n")
-    found = _SEAL.search(content)
-    return bool(found and found[1].decode() == _seal(name, content[: found.start()] + content[found.end() :]))
-
-
-def put_page(path: Path, page: Page) -> Outcome:
-    content, before = sealed(page, path.name), signature_of(path)
+def put_page(path: Path, page: Page) -> Result:
+    before = signature_of(path)
     # An empty file has nothing to lose. Obsidian makes one when a person follows a link too early.
-    if before is not None and (present := path.read_bytes()):
-        if present == content:
-            return Outcome.UNCHANGED
-        if not is_untouched(present, path.name):
-            return Outcome.KEPT
+    content = path.read_bytes() if before else b""
+    return _refresh(path, page, read_page(content, path.name) if content.strip() else Written(), before)
+
+
+def retire_page(path: Path, stand_in: Callable[[Written], Page]) -> Result:
+    """Remove a page that is no longer generated. If a person wrote on it, it stays, with `stand_in` above their words."""
+    before = signature_of(path)
+    written = read_page(path.read_bytes(), path.name)
+    if written.is_locked or signature_of(path) != before:
+        return Outcome.KEPT, None
+    if written.has_words:
+        return _refresh(path, stand_in(written), written, before)
+    path.unlink()
+    return Outcome.REMOVED, None
+
+
+def _refresh(path: Path, page: Page, written: Written, before: str | None) -> Result:
+    if written.is_locked:
+        return Outcome.KEPT, None
+    content, seal = compose(page, path.name, written)
+    if seal == written.seal:
+        return Outcome.UNCHANGED, None if written.has_words else before
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = temporary_beside(path)
     try:
         temporary.write_bytes(content)
+        ours = os.stat(temporary)
         if signature_of(path) != before:
-            return Outcome.KEPT
+            return Outcome.KEPT, None
         os.replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
-    return Outcome.WRITTEN
-
-
-def remove_page(path: Path) -> Outcome:
-    before = signature_of(path)
-    if not is_untouched(path.read_bytes(), path.name) or signature_of(path) != before:
-        return Outcome.KEPT
-    path.unlink()
-    return Outcome.REMOVED
-
-
-def _seal(name: str, content: bytes) -> str:
-    return digest_bytes(name.encode(errors="replace") + b"\0" + content)[:16]
+    # Renaming moves the change time, so the signature is taken afterwards, and trusted only if nobody wrote since.
+    after = os.stat(path)
+    is_plain = not written.has_words and (after.st_size, after.st_mtime_ns) == (ours.st_size, ours.st_mtime_ns)
+    return Outcome.WRITTEN, signature(after) if is_plain else None

@@ -11,37 +11,49 @@ from brain_pipeline.core.names import fold
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ABOUT
+from brain_pipeline.schema.human import HUMAN
 
 # With the namespace and a suffix, this keeps a path short enough for Windows and a name within 255 bytes.
 MAX_NAME_CHARS, MAX_NAME_BYTES = 80, 200
 
 _UNSAFE = re.compile(r'[\\/:*?"<>|#^\[\]`\x00-\x1f\x7f]|%+(?=%)')
 _SHARP = re.compile(r"(?<=\w)#(?!\w)")
+_OWN_ENDING = re.compile(r"\.(md)$", re.IGNORECASE)
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\s*\.|$)", re.IGNORECASE)
 
 
 def plan_pages(tables: Frames, domain: Domain, namespace: str) -> pl.DataFrame:
-    """The `wiki_pages` table: each source has a page, and so has what two sources name or one is about."""
-    subjects = tables["edges"].filter(pl.col("edge_type") == ABOUT)["to_node"]
-    entitled = pl.concat([tables["sources"]["canonical_id"].drop_nulls(), subjects])
-    nodes = tables["nodes"].filter(pl.col("canonical_id").is_in(entitled.implode()) | (pl.col("source_count") >= 2))
-    stems = [
-        f"{namespace}/{domain.nodes[node_type].plural}/{file_stem(name)}"
-        for node_type, name in nodes.select("node_type", "name").iter_rows()
-    ]
+    """The `wiki_pages` table: each source has a page, and so has what two sources name or one is about.
+
+    A person's words in the wiki have the page that they stand on, and get no second one.
+    """
+    sources, node_id = tables["sources"].drop_nulls("canonical_id"), pl.col("canonical_id")
+    entitled = pl.concat([sources["canonical_id"], tables["edges"].filter(edge_type=ABOUT)["to_node"]])
+    always = [name for name, spec in domain.nodes.items() if spec.always_page]
+    nodes = tables["nodes"].filter(
+        node_id.is_in(entitled.implode()) | (pl.col("source_count") >= 2) | pl.col("node_type").is_in(always),
+        ~node_id.is_in(sources.filter(origin=HUMAN)["canonical_id"].implode()),
+    )
+    folders = [f"{namespace}/{domain.nodes[node_type].plural}" for node_type in nodes["node_type"]]
+    paths = unique_paths(nodes["canonical_id"].to_list(), folders, nodes["name"].to_list())
+    return nodes.select("canonical_id").with_columns(path=pl.Series(paths, dtype=pl.String))
+
+
+def unique_paths(ids: list[str], folders: list[str], names: list[str]) -> list[str]:
+    """Every claimant of a name takes a suffix from its id, so no page depends on which came first."""
+    stems = [f"{folder}/{file_stem(name)}" for folder, name in zip(folders, names, strict=True)]
     folded = list(map(fold, stems))
     claims = Counter(folded)
-    # Every claimant of a name takes a suffix, so no page depends on which came first.
-    paths = [
-        f"{stem}.md" if claims[key] == 1 else f"{stem} ({digest(node_id)[:8]}).md"
-        for node_id, stem, key in zip(nodes["canonical_id"], stems, folded, strict=True)
+    return [
+        f"{stem}.md" if claims[key] == 1 else f"{stem} ({digest(page_id)[:8]}).md"
+        for page_id, stem, key in zip(ids, stems, folded, strict=True)
     ]
-    return nodes.select("canonical_id").with_columns(path=pl.Series(paths, dtype=pl.String))
 
 
 def file_stem(name: str) -> str:
     """A name as a file name that Obsidian, Windows and macOS all accept."""
     stem = " ".join(_UNSAFE.sub(" ", _SHARP.sub(" sharp", unicodedata.normalize("NFC", name))).split())
     stem = stem.lstrip(". ")[:MAX_NAME_CHARS].encode()[:MAX_NAME_BYTES].decode(errors="ignore").rstrip(". ")
+    stem = _OWN_ENDING.sub(r" \1", stem)  # A link to "Notes.md.md" would read as one to "Notes.md".
     device = _DEVICE.match(stem)
     return f"{device[0]}_{stem[device.end() :]}" if device else stem or "Untitled"

@@ -1,57 +1,112 @@
-"""Turns a page's contents into its text, through the templates."""
+"""Turns a page's contents into its text, through the brain's own templates, the domain's and the built-in ones."""
 
 import json
-from dataclasses import dataclass
-from functools import cache
+import re
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, PrefixLoader, StrictUndefined, TemplateError
+from jinja2.sandbox import SandboxedEnvironment
 
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.hashing import code_version, digest, digest_file
+from brain_pipeline.core.names import slug
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.wiki import markup
+from brain_pipeline.wiki.page import Page
+from brain_pipeline.wiki.phrases import Phrases
+
+ENDING = ".md.jinja"
+_RESERVED = ("title", "type", "id", "aliases", "tags", "cssclasses")
 
 
-@dataclass(frozen=True)
-class Page:
-    properties: dict[str, Any]
-    body: str
+class Renderer:
+    def __init__(self, brain: BrainFolder, domain: Domain) -> None:
+        self._domain, self._folder = domain, brain.root / "templates"
+        self.phrases, self._settings = Phrases(brain.config.brain.language), brain.config.brain
+        built_in = FileSystemLoader(Path(__file__).with_name("templates"))
+        of_domain = DictLoader(
+            {f"{name}{ENDING}": spec.template for name, spec in domain.nodes.items() if spec.template}
+        )
+        loaders = [FileSystemLoader(self._folder), of_domain, built_in, PrefixLoader({"default": built_in})]
+        # A brain's folder may come from someone else, so its templates get no way into Python.
+        self._templates = SandboxedEnvironment(
+            loader=ChoiceLoader(loaders),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.filters |= {"text": lambda value: markup.escape(_plain(value)), "count": self.phrases.count}
+        self._templates.globals |= {"link": markup.link, "passage": markup.passage, "t": self.phrases, "cite": _cite}
+        self._templates.globals["namespace_folder"] = brain.config.brain.vault_namespace
+        self._names = set(self._templates.list_templates())
+
+    @property
+    def own_files(self) -> list[Path]:
+        """The brain's templates and their folder, which need not exist."""
+        return [self._folder, *sorted(path for path in self._folder.rglob("*") if path.is_file())]
+
+    @property
+    def stamp(self) -> str:
+        """A digest of all but its rows that decides a page's text."""
+        own = [(path.name, digest_file(path)) for path in self.own_files[1:]]
+        return digest(code_version("wiki"), self._domain.fingerprint, self._settings.language, own)
+
+    def page(self, template: str, properties: dict[str, Any], /, **values: Any) -> Page:
+        try:
+            body = self._templates.get_template(template + ENDING).render(values)
+        except (TemplateError, TypeError, UnicodeError) as error:
+            line = f" at line {number}" if (number := getattr(error, "lineno", None)) else ""
+            raise UsageError(
+                f"the template {template}{ENDING} failed{line}: {error}. Correct it in {self._folder}, or delete it "
+                "there to get the built-in one."
+            ) from error
+        hint = self.phrases("Write below this line. The text above is refreshed, unless you edit it.")
+        return Page(properties, body.strip() + "\n", self.phrases("Notes"), hint)
+
+    def node_page(self, node: dict[str, Any]) -> Page:
+        node_type, stated = node["node_type"], json.loads(node["properties"])
+        template = node_type if node_type + ENDING in self._names else "source" if node["is_source"] else "entity"
+        values = node | {"relations": self._grouped(node["relations"]), "properties": stated}
+        values["facts"] = [fact | {"value": json.loads(fact["value"])} for fact in node["facts"]]
+        return self.page(template, self._frontmatter(node, stated), **values)
+
+    def _frontmatter(self, node: dict[str, Any], stated: dict[str, Any]) -> dict[str, Any]:
+        """Only declared properties are sure to be flat, and to have one type across the vault."""
+        properties = {"title": markup.label(node["name"]), "type": node["node_type"], "id": node["canonical_id"]}
+        declared = self._domain.nodes[node["node_type"]].properties
+        for name in declared:
+            if name not in _RESERVED and isinstance(value := stated.get(name), str | int | float):
+                properties[name] = markup.label(value) if isinstance(value, str) else value
+        if days := [file["stated_on"] for file in node["files"] if file["stated_on"]]:
+            properties["date"] = days[0].isoformat()
+        tags = [f"brain/{slug(node['node_type'])}", *(_tag(tag) for file in node["files"] for tag in file["tags"])]
+        aliases = map(markup.label, node["aliases"])
+        return properties | {"aliases": list(dict.fromkeys(aliases)), "tags": list(dict.fromkeys(filter(None, tags)))}
+
+    def _grouped(self, relations: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        """An undirected type's edges come from both ends, and stand under one heading."""
+        groups: dict[str, dict[str, Any]] = {}
+        for (edge_type, outgoing), rows in groupby(relations, key=lambda row: (row["edge_type"], row["outgoing"])):
+            heading = self.phrases(self._domain.edges[edge_type].label(outgoing=outgoing))
+            listed, group = list(rows), groups.setdefault(heading, {"type": edge_type, "rows": [], "total": 0})
+            group["rows"] += listed
+            group["total"] += listed[0]["total"]
+        return groups
 
 
-def render(template: str, **values: Any) -> str:
-    return _templates().get_template(f"{template}.md.jinja").render(values).strip() + "\n"
+def _cite(row: dict[str, Any], text: str | None = None) -> str:
+    return markup.link(row["source_page"], text or row["source_title"], row["chunk_id"])
 
 
-def node_page(node: dict[str, Any], domain: Domain) -> Page:
-    def heading(row: dict[str, Any]) -> str:
-        return domain.edges[row["edge_type"]].label(outgoing=row["outgoing"])
-
-    groups: dict[str, dict[str, Any]] = {}
-    for (name, _), rows in groupby(node["relations"], key=lambda row: (heading(row), row["outgoing"])):
-        listed, group = list(rows), groups.setdefault(name, {"rows": [], "total": 0})
-        group["rows"] += listed
-        group["total"] += listed[0]["total"]
-    properties = {"type": node["node_type"], "id": markup.label(node["canonical_id"])}
-    if node["aliases"]:
-        properties["aliases"] = list(map(markup.label, node["aliases"]))
-    values = node | {"relations": groups, "properties": json.loads(node["properties"])}
-    return Page(properties, render("source" if node["is_source"] else "entity", **values))
+def _plain(value: object) -> str:
+    return ", ".join(map(_plain, value)) if isinstance(value, list) else str(value)
 
 
-@cache
-def _templates() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters |= {"text": lambda value: markup.escape(str(value)), "count": _counted}
-    environment.globals |= {"link": markup.link, "passage": markup.passage}
-    return environment
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _tag(name: str) -> str:
+    """Obsidian's tags have no spaces or punctuation, and are not numbers."""
+    tag = re.sub(r"[^\w/-]+", "-", name).strip("-/")
+    return "" if tag.isdigit() else tag

@@ -2,74 +2,110 @@
 
 import os
 from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 
 from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
-from brain_pipeline.core.errors import BrainError
-from brain_pipeline.core.files import TEMPORARY_PREFIX, signature_of, write_atomically
-from brain_pipeline.core.hashing import code_version, digest
+from brain_pipeline.core.names import fold
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.snapshot import Shown, Snapshot
 from brain_pipeline.wiki.contents import Contents
-from brain_pipeline.wiki.overviews import INDEX, LINT, LOG, agents_page, index_page, log_page
-from brain_pipeline.wiki.ownership import Outcome, put_page, remove_page
-from brain_pipeline.wiki.render import node_page
+from brain_pipeline.wiki.overviews import (
+    AGENTS,
+    INDEX,
+    LINT,
+    LOG,
+    agents_page,
+    index_page,
+    log_page,
+    retired_page,
+    theme_page,
+)
+from brain_pipeline.wiki.ownership import Outcome, put_page, retire_page
+from brain_pipeline.wiki.page import Page
+from brain_pipeline.wiki.render import Renderer
+from brain_pipeline.wiki.survey import claim_folder, ledger_file, present_pages
+from brain_pipeline.wiki.themes import theme_sheets
+
+
+class Wiki:
+    """The pages that a snapshot gives, but for the lint report."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._namespace = snapshot, snapshot.brain.config.brain.vault_namespace
+        self.renderer = Renderer(snapshot.brain, snapshot.domain)
+        self._nodes = Contents(snapshot.tables, self._namespace)
+        self._themes = theme_sheets(snapshot.tables, self._namespace)
+
+    def fingerprints(self) -> dict[str, int | None]:
+        """By each page's path. A page with none must be rendered to tell whether it has changed."""
+        overviews = dict.fromkeys(f"{self._namespace}/{name}" for name in (INDEX, LOG))
+        return {**self._nodes.fingerprints(), **self._themes.fingerprints(), **overviews}
+
+    def pages(self, paths: Collection[str]) -> Iterator[tuple[str, Page]]:
+        yield from ((node["path"], self.renderer.node_page(node)) for node in self._nodes.of(paths))
+        yield from ((theme["path"], theme_page(self.renderer, theme)) for theme in self._themes.of(paths))
+        if (path := f"{self._namespace}/{INDEX}") in paths:
+            yield path, index_page(self.renderer, self._snapshot, self._nodes.pages)
+        if (path := f"{self._namespace}/{LOG}") in paths:
+            yield path, log_page(self.renderer, self._snapshot)
 
 
 def sync_wiki(snapshot: Snapshot, progress: Progress) -> Shown:
     brain, vault = snapshot.brain, snapshot.brain.vault
+    is_first = not (brain.wiki / WIKI_MARKER).exists()
     claim_folder(brain)
-    contents, namespace = Contents(snapshot.tables), brain.config.brain.vault_namespace
-    wanted, present = contents.fingerprints(), _present(brain)
-    overviews = {f"{namespace}/{INDEX}": index_page(snapshot, contents.pages), f"{namespace}/{LOG}": log_page(snapshot)}
-
-    # The ledger has each page's fingerprint and its file's signature. Without it, every page is rendered and compared.
-    ledger_file, stamp = brain.state / "wiki.json", digest(code_version("wiki"), snapshot.domain.fingerprint)
-    note = read_note(ledger_file)
+    wiki, present = Wiki(snapshot), present_pages(brain, tidy=True)
+    wanted, stamp, note = wiki.fingerprints(), wiki.renderer.stamp, read_note(ledger_file(brain))
+    # Without the ledger, every page is rendered and compared.
     ledger = note["pages"] if note.get("stamp") == stamp else {}
-    due = {path for path, fingerprint in wanted.items() if ledger.get(path) != [fingerprint, present.get(path)]}
+    due = {
+        path
+        for path, mark in wanted.items()
+        if mark is None or path not in present or ledger.get(path) != [mark, present[path]]
+    }
 
     outcomes: Counter[Outcome] = Counter()
-    # Removal comes first: where the file system ignores case, an old page may hold a new page's name.
-    for path in present.keys() - wanted.keys() - overviews.keys() - {f"{namespace}/{LINT}"}:
-        outcomes[remove_page(vault / path)] += 1
+    unwanted = present.keys() - wanted.keys() - {f"{brain.config.brain.vault_namespace}/{LINT}"}
+    arriving = {fold(path): vault / path for path in wanted.keys() - present.keys()} if unwanted else {}
+    for path in sorted(unwanted):
+        # Where the file system ignores case, an old page may be the very file of a new one.
+        if not ((twin := arriving.get(fold(path))) and twin.exists()):
+            outcomes[retire_page(vault / path, partial(retired_page, wiki.renderer, snapshot, path))[0]] += 1
     progress.start("Writing the wiki", len(due))
-    for node in contents.of(due):
-        outcomes[put_page(vault / node["path"], node_page(node, snapshot.domain))] += 1
-        present[node["path"]] = signature_of(vault / node["path"])
+    signatures: dict[str, str | None] = dict(present)
+    for path, page in wiki.pages(due):
+        outcome, signatures[path] = put_page(vault / path, page)
+        outcomes[outcome] += 1
         progress.advance()
-    for path, page in overviews.items():
-        outcomes[put_page(vault / path, page)] += 1
-    put_page(brain.root / "CLAUDE.md", agents_page(snapshot))
-    write_note(ledger_file, {"stamp": stamp, "pages": {path: [mark, present[path]] for path, mark in wanted.items()}})
-
-    files: list[Path | str] = [os.path.join(vault, path) for path in (*wanted, *overviews)]
-    counts = {f"pages_{outcome.value}": outcomes[outcome] for outcome in Outcome if outcome != Outcome.UNCHANGED}
-    return Shown([*files, brain.root / "CLAUDE.md", brain.wiki / WIKI_MARKER], counts | {"pages": len(wanted)})
-
-
-def claim_folder(brain: BrainFolder) -> None:
-    """Two brains in one folder would each remove the other's pages."""
-    marker, own = brain.wiki / WIKI_MARKER, brain.config.brain.id
-    if not marker.exists():
-        write_atomically(marker, f"{own}\n")
-    elif marker.read_text(encoding="utf-8", errors="replace").strip() != own:
-        raise BrainError(
-            f"{brain.wiki} is another brain's wiki. Set brain.vault_namespace to another folder, or delete {marker} "
-            "if that brain is gone."
+    put_page(brain.root / AGENTS, agents_page(wiki.renderer, snapshot))
+    pages = {path: [mark, signatures[path]] for path, mark in wanted.items()}
+    write_note(ledger_file(brain), {"stamp": stamp, "folder": _place(brain), "pages": pages})
+    warnings = _left_behind(brain, note.get("folder"))
+    if is_first and (theirs := len(unwanted) - outcomes[Outcome.REMOVED]):
+        warnings.append(
+            f"{brain.wiki} already held {theirs} pages. They stay as they are, and enter the brain as sources marked "
+            "human. To keep them apart from the wiki, set brain.vault_namespace to another folder."
         )
 
+    files: list[Path | str] = [os.path.join(vault, path) for path in (*wanted, *unwanted)]
+    files += [brain.root / AGENTS, brain.wiki / WIKI_MARKER, *wiki.renderer.own_files]
+    counts = {f"pages_{outcome.value}": outcomes[outcome] for outcome in Outcome if outcome != Outcome.UNCHANGED}
+    return Shown(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings)
 
-def _present(brain: BrainFolder) -> dict[str, str | None]:
-    """The signature of each Markdown file in the wiki, by its path in the vault. Leftovers of a kill are removed."""
-    present, vault = {}, brain.vault
-    for folder, folders, names in os.walk(brain.wiki):
-        folders[:] = [name for name in folders if not os.path.exists(os.path.join(folder, name, WIKI_MARKER))]
-        prefix = Path(folder).relative_to(vault).as_posix()
-        for name in names:
-            if name.startswith(TEMPORARY_PREFIX):
-                os.unlink(os.path.join(folder, name))
-            elif name.endswith(".md") and (signature := signature_of(os.path.join(folder, name))):
-                present[f"{prefix}/{name}"] = signature
-    return dict(present)
+
+def _place(brain: BrainFolder) -> str:
+    """As the settings have it, so that moving the brain changes nothing."""
+    return f"{brain.config.brain.vault}/{brain.config.brain.vault_namespace}"
+
+
+def _left_behind(brain: BrainFolder, before: str | None) -> list[str]:
+    old = brain.resolve(before) if before else None
+    if old is None or old == brain.wiki.resolve() or not (old / WIKI_MARKER).exists():
+        return []
+    return [
+        f"the wiki is now in {brain.wiki}. The old one, {old}, is no longer refreshed or read: move the pages that "
+        "you wrote on to the same places in the new one, and delete the rest."
+    ]

@@ -27,6 +27,6 @@ def test_findings_reach_the_table_the_page_and_the_report(space):
 def test_a_fact_under_its_threshold_stays_and_is_reported(space, monkeypatch):
     strict = tuple(replace(spec, threshold=0.95) for spec in general.GENERAL.node_types)
     monkeypatch.setattr(general, "GENERAL", replace(general.GENERAL, node_types=strict))
-    space.build({"a.md": "We thanked Marta Okonedo."})
+    space.build_wiki({"a.md": "We thanked Marta Okonedo."})
     assert space.nodes()["person:marta-okonedo"]["low_confidence"]
     assert found(space) == {("low_confidence", "a.md")}

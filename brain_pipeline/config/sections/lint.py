@@ -8,3 +8,5 @@ from brain_pipeline.config.sections import Section
 class LintSection(Section):
     nli_model: str = Field(default="cross-encoder/nli-deberta-v3-xsmall", min_length=1)
     """The model that judges whether two claims contradict each other; `none` switches that off."""
+    max_pairs: int = Field(default=500, ge=1)
+    """How many new pairs of claims one compile gives that model. The rest wait for the next, and lint says so."""

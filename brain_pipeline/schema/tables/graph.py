@@ -65,3 +65,18 @@ LINKS = Table(
         Column("to_source_id", Type.TEXT, "The source that it leads to, if any.", True, "sources.source_id"),
     ),
 )
+
+PROPERTY_VALUES = Table(
+    "property_values",
+    "One row per source and value that it gives to a declared property of a node or an edge.",
+    key=("subject_id", "name", "source_id", "value"),
+    split_by="subject_id",
+    columns=(
+        Column("subject_id", Type.TEXT, "A `canonical_id` or an `edge_id`."),
+        Column("name", Type.TEXT, "The property."),
+        Column("value", Type.JSON, "The value."),
+        Column("source_id", Type.TEXT, "The source.", references="sources.source_id"),
+        Column("chunk_id", Type.TEXT, "The chunk; null for a file's metadata.", True, "chunks.chunk_id"),
+        Column("quote", Type.TEXT, "The words that state it.", nullable=True),
+    ),
+)

@@ -1,0 +1,1 @@
+"""Where two sources cannot both be right: by their stated facts, and by their sentences as a model judges them."""

@@ -1,0 +1,149 @@
+"""Tells from their words that two claims can both be true.
+
+An NLI model takes any two sentences to describe one event, so it calls two founders, two successive chairs or two
+neighbouring buildings a contradiction. These rules, for English and Spanish, keep such pairs from it.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+
+from brain_pipeline.core.names import fold
+from brain_pipeline.core.terms import token_terms, words
+from brain_pipeline.extraction.lexicon import lexicon_for
+
+
+def _any_of(phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(phrases.split()).replace('_', ' ')})\b")
+
+
+_DENIES = _any_of(
+    r"""not no never none neither nor cannot \w+n['’]t only solely zero without unable incapable refused failed yet_to
+    turned_down \w{4,}less nunca jamas ningun\w* solo sin"""
+)
+_HAPPENS_ONCE = _any_of(
+    """born died built founded formed established erected constructed completed opened released published premiered
+    invented discovered launched incorporated began ended nacio murio construy\\w+ construid\\w fund[oa]\\w* inaugur\\w+"""
+)
+_HAS_MANY = _any_of(
+    r"""founded_by (?:co-?)?founded_(?:the_)?(?!in|on|at|as)[a-z]+ co-?founders? members? wrote writes directed starr(?:ed|ing) stars
+    appear(?:s|ed) visit(?:s|ed) m(?:et|eets) married likes? loves? knows? speaks? owns? attended joined won bought
+    sold sent asked told said says called gave plays? played includes? supports? provides? offers? uses? allows? lets
+    can work(?:s|ed)_(?:for|at|on|with) (?:son|daughter|brother|sister|father|mother|friend|child)_of escribio visito
+    conocio gano compro trabaja\w*"""
+)
+_CHANGES = _any_of(
+    """now currently no_longer used_to previously formerly until since anymore moved became resigned succeeded replaced
+    as_of ahora actualmente ya_no antes hasta desde"""
+)
+_MAY_CHANGE = _any_of(
+    r"""lives? leads? runs? heads? manages? costs? has have due planned scheduled status ceo chief chair\w* president
+    director manager owner budget price deadline (?:is|are)_.*\d+ vive dirige cuesta tiene"""
+)
+_IS_NO_CLAIM = _any_of(r"if whether might could would should perhaps maybe let['’]s todo quizas? tal_vez")
+_IS = _any_of("is was are were es fue era son")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_YEAR = re.compile(r"\b(?:1\d{3}|20\d\d)\b")
+_ASIDE = re.compile(r" ?\([^()]*\)")
+_INTRODUCTION = re.compile(
+    r"^(?:(?:In|On|By|Since|From|Until|As of|En|Desde) (?:\w+ ){0,2}?[\d ,–-]*\d(?: to \d+)?,? "
+    r"|(?:After|Before|During|Although|While|When|According to|However|Later|Today|Yesterday|\w+ed (?:by|in))\b[^,]*, )"
+)
+_OWNED = re.compile(r"^(?:(?:His|Her|Its|Their|Su|Sus)|(?:[\w.-]+ ){0,5}?[A-Z][\w.-]*['’]s) (\w+(?: \w+)?)")
+_DESCRIBED = re.compile(r"^(?:[Tt]he|An?|This|[Ee]l|[Ll]as?|[Ll]os) ([a-zà-ÿ][\w-]*(?: [a-zà-ÿ][\w-]*)?)")
+_NAMED = re.compile(r"^[\"“]?(?:[Tt]he )?((?:[A-ZÀ-Þ][\w.'’-]* ?)+)")
+_ITSELF = frozenset(
+    """film movie show series album song book novel play game company firm band group team club city town village
+    project name pelicula libro empresa ciudad""".split()
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    text: str
+    """Folded."""
+    stems: frozenset[str]
+    """Its content, without the subject's name, numbers and dates."""
+    part: frozenset[str]
+    """What it is about, if that is not the subject itself: "the bridge at" it, its "father", or another name."""
+    is_other_name: bool
+    years: frozenset[str]
+    numbers: frozenset[str]
+    stated_on: date | None
+
+    @property
+    def is_claim(self) -> bool:
+        return "?" not in self.text and not self.text.endswith(":") and not _IS_NO_CLAIM.search(self.text)
+
+    @property
+    def denies(self) -> bool:
+        return bool(_DENIES.search(self.text))
+
+    @property
+    def classifies(self) -> bool:
+        return bool(_IS.search(self.text))
+
+
+def read_wording(sentence: str, subject: str, stated_on: date | None, language: str) -> Wording:
+    lexicon, own, text = lexicon_for(language), set(words(subject)), fold(sentence)
+
+    def content(phrase: str) -> frozenset[str]:
+        kept = (word for word in words(phrase) if word not in own and word not in _ignored(language))
+        return frozenset(token_terms(word, language)[0] for word in kept if len(word) > 1 and not word[0].isdigit())
+
+    clause = _INTRODUCTION.sub("", _ASIDE.sub("", sentence))
+    clause = clause[:1].upper() + clause[1:]
+    part, is_other_name = "", False
+    if found := _OWNED.match(clause) or _DESCRIBED.match(clause):
+        part = "" if _ITSELF.intersection(words(found[1])) or own.intersection(words(found[1])) else found[1]
+    elif (found := _NAMED.match(clause)) and own.isdisjoint(name := words(found[1])):
+        is_other_name = not all(lexicon.is_ordinary(word) for word in name)
+        part = found[1] if is_other_name else ""
+    nouns = " ".join(word for word in part.split() if word == part.split()[0] or not word.endswith("ed"))
+    years, numbers = frozenset(_YEAR.findall(text)), frozenset(_NUMBER.findall(text))
+    return Wording(text, content(sentence), content(nouns), is_other_name, years, numbers, stated_on)
+
+
+def can_both_hold(one: Wording, other: Wording) -> bool:
+    return _of_different_things(one, other) or _of_different_times(one, other) or _are_two_of_many(one, other)
+
+
+def _of_different_things(one: Wording, other: Wording) -> bool:
+    if one.part and other.part:
+        return not (one.part <= other.part or other.part <= one.part)
+    return not (one.part <= other.stems and other.part <= one.stems)
+
+
+def _of_different_times(one: Wording, other: Wording) -> bool:
+    if _in_both(_HAPPENS_ONCE, one, other):
+        return False
+    is_dated_apart = one.stated_on and other.stated_on and one.stated_on != other.stated_on
+    if is_dated_apart and _MAY_CHANGE.search(one.text) and _MAY_CHANGE.search(other.text):
+        return True
+    if one.denies != other.denies:
+        return any("no longer" in each.text or "anymore" in each.text or "ya no" in each.text for each in (one, other))
+    if one.years and other.years and one.years.isdisjoint(other.years):
+        # In "is a 1930 comedy" the year says what a thing is, and not when it was so.
+        return not _in_both(re.compile(r"\b(?:is|was) an? (?=\d{4})"), one, other)
+    return any(_CHANGES.search(each.text) for each in (one, other)) and not one.stems.isdisjoint(other.stems)
+
+
+def _are_two_of_many(one: Wording, other: Wording) -> bool:
+    """Each adds to a list, unless one denies it or they say the same with other numbers."""
+    is_recounted = one.stems == other.stems and one.numbers != other.numbers
+    return (
+        bool(_HAS_MANY.search(one.text) and _HAS_MANY.search(other.text))
+        and one.denies == other.denies
+        and not is_recounted
+    )
+
+
+def _in_both(pattern: re.Pattern[str], one: Wording, other: Wording) -> bool:
+    return not set(pattern.findall(one.text)).isdisjoint(pattern.findall(other.text))
+
+
+@cache
+def _ignored(language: str) -> frozenset[str]:
+    lexicon = lexicon_for(language)
+    return lexicon.function_words | lexicon.calendar

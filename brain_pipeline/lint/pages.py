@@ -1,0 +1,57 @@
+"""Checks the wiki's files against the graph. These findings are made when they are asked for, and are in no snapshot."""
+
+from collections.abc import Iterator
+
+from brain_pipeline.lint.finding import finding
+from brain_pipeline.schema.findings import Finding
+from brain_pipeline.snapshot import Snapshot
+from brain_pipeline.wiki.overviews import AGENTS, INDEX, LINT, LOG, agents_page
+from brain_pipeline.wiki.page import Page, Written, read_page, sealed_digest, text_digest
+from brain_pipeline.wiki.render import Renderer
+from brain_pipeline.wiki.survey import present_pages, touched_pages
+from brain_pipeline.wiki.sync import Wiki
+
+MAX_PAGES_NAMED = 5
+
+
+def page_findings(snapshot: Snapshot) -> Iterator[Finding]:
+    brain, tables = snapshot.brain, snapshot.tables
+    present, namespace = present_pages(brain), brain.config.brain.vault_namespace
+    nodes = dict(tables["wiki_pages"].select("path", "canonical_id").iter_rows())
+    wanted = {*nodes, *tables["themes"]["path"], f"{namespace}/{INDEX}", f"{namespace}/{LOG}"}
+    touched = {path: written for path, _, written in touched_pages(brain, present)}
+    if missing := wanted - present.keys():
+        yield _mismatch("The graph has pages that the wiki lacks", missing)
+    unwanted = present.keys() - wanted - {f"{namespace}/{LINT}"}
+    plain = {path for path in unwanted if path not in touched or not touched[path].has_words}
+    if stray := {path for path in plain if not present[path].startswith("0:")}:
+        yield _mismatch("The wiki has generated pages that the graph no longer gives", stray)
+
+    locked = {path for path in wanted & touched.keys() if touched[path].is_locked}
+    for path, page in Wiki(snapshot).pages(locked) if locked else ():
+        yield from _lagging(path, page, touched[path], nodes.get(path))
+    for path in sorted(unwanted & touched.keys()):
+        if touched[path].is_generated and touched[path].has_words:
+            message = f"{path} is no longer generated, and stays for what was written on it. Move that elsewhere, or leave it."
+            yield _of_page(finding("stale", "info", message, [], (path, "retired")), path)
+    if (agents := brain.root / AGENTS).is_file() and (written := read_page(agents.read_bytes(), AGENTS)).is_locked:
+        yield from _lagging(AGENTS, agents_page(Renderer(brain, snapshot.domain), snapshot), written, None)
+
+
+def _lagging(path: str, page: Page, written: Written, node_id: str | None) -> Iterator[Finding]:
+    """A dismissal holds until the generated page changes again."""
+    now, then = text_digest(page.body, path.rpartition("/")[2]), sealed_digest(written)
+    if now != then:
+        state = "is locked, and its sources have changed since" if then else "stands in the place of a generated page"
+        message = f"{path} {state}. To get the current page, rename this one and compile; its words stay."
+        yield _of_page(finding("stale", "warning" if then else "info", message, [], (path, now), node_id), path)
+
+
+def _mismatch(what: str, paths: set[str]) -> Finding:
+    named = sorted(paths)[:MAX_PAGES_NAMED]
+    message = f"{what} ({len(paths)}), such as {', '.join(named)}. Run `brain compile`."
+    return finding("integrity", "warning", message, [], (what, named)).model_copy(update={"paths": named})
+
+
+def _of_page(found: Finding, path: str) -> Finding:
+    return found.model_copy(update={"paths": [path]})

@@ -1,0 +1,44 @@
+"""People's words in the wiki, as sources. Generated text never enters, so the wiki cannot feed on itself."""
+
+import os
+from collections.abc import Iterator
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.errors import UnreadableSource
+from brain_pipeline.schema.human import HUMAN, PAGE_OF, PAGE_TYPE
+from brain_pipeline.sources.generated import GeneratedSource
+from brain_pipeline.wiki.markup import frontmatter
+from brain_pipeline.wiki.page import SHARED_LISTS, Written
+from brain_pipeline.wiki.survey import is_claimed_by_another, present_pages, touched_pages
+
+
+def human_sources(brain: BrainFolder) -> Iterator[GeneratedSource]:
+    if is_claimed_by_another(brain):
+        return
+    inside = len(brain.wiki.relative_to(brain.vault).as_posix()) + 1
+    for path, content, written in touched_pages(brain, present_pages(brain)):
+        if text := _notes(written) if written.is_generated else _decoded(content, brain):
+            yield GeneratedSource(HUMAN, os.fsencode(path[inside:]).decode(errors="backslashreplace"), text)
+
+
+def _notes(written: Written) -> str:
+    """A property such as `modified`, which a plugin may put on every page, makes no source on its own."""
+    links = {key: value for key, value in written.added.items() if key in SHARED_LISTS or "[[" in str(value)}
+    if not written.notes and not links:
+        return ""
+    page = written.properties
+    about = {PAGE_OF: page.get("id", ""), PAGE_TYPE: page.get("type", "")}
+    title = {"title": page["title"]} if "title" in page else {}
+    return f"---\n{frontmatter(written.added | title | about)}---\n\n{written.notes}\n"
+
+
+def _decoded(content: bytes, brain: BrainFolder) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        from brain_pipeline.sources.decode import decode
+
+    try:
+        return decode(content, brain.config.brain.language, [])
+    except UnreadableSource:
+        return content.decode("latin-1")  # The parser refuses it again, and so it is listed as unreadable.

@@ -1,0 +1,164 @@
+"""A page as a file: generated properties and text under a seal, then a person's notes. It loads no heavy library.
+
+The seal is `v1`, a digest of the file's name and the generated text, and a short digest of each generated property
+value. So the file alone tells which of its parts a person wrote, however its frontmatter has been reformatted.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from brain_pipeline.core.hashing import digest
+from brain_pipeline.core.names import fold
+from brain_pipeline.wiki.markup import NOTES_MARK, frontmatter
+from brain_pipeline.wiki.phrases import in_every_language
+
+SEAL, LOCK = "brain_seal", "human_edited"
+SHARED_LISTS = ("aliases", "tags")
+"""Properties that hold both generated values and a person's."""
+
+_FENCED = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
+_MARK = re.compile(rf"^[ \t]*{re.escape(NOTES_MARK)}[^\n]*?-->", re.MULTILINE)
+_ENTRY_START = re.compile(r"^(?=[^\s-]|-\S)", re.MULTILINE)
+_KEY = re.compile(r"""["']?([^"':\n]*)""")
+_COMMENT = re.compile(r"""(?:^|\s)#(?:\s[^\n"']*)$""", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Page:
+    properties: dict[str, Any]
+    body: str
+    notes_heading: str = "Notes"
+    notes_hint: str = ""
+
+
+@dataclass(frozen=True)
+class Written:
+    """What a page's file holds, sorted by who wrote it."""
+
+    is_generated: bool = True
+    """Whether it began as a generated page. If not, all of it is a person's."""
+    is_locked: bool = False
+    seal: str = ""
+    properties: dict[str, Any] = field(default_factory=dict)
+    added: dict[str, Any] = field(default_factory=dict)
+    """A person's properties, and their values in the shared lists."""
+    added_yaml: str = ""
+    """Their properties and comments as they wrote them, without the shared lists."""
+    tail: str = ""
+    """All that follows the generated text."""
+
+    @property
+    def notes(self) -> str:
+        return _notes_heading().sub("", self.tail, count=1).strip()
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self.is_locked or self.added or self.added_yaml.strip() or self.notes)
+
+
+def compose(page: Page, name: str, kept: Written) -> tuple[bytes, str]:
+    """The file for a page with what a person added to the one before, and its seal."""
+    generated = {key: value for key, value in page.properties.items() if key in SHARED_LISTS or key not in kept.added}
+    shown = dict(generated)
+    for key in SHARED_LISTS:
+        own = kept.added.get(key, [])
+        generated[key] = [value for value in generated.get(key, []) if value not in own]
+        shown[key] = generated[key] + own
+    seal = " ".join(["v1", text_digest(page.body, name), *sorted({mark for mark, _, _ in _marks(generated)})])
+    head = frontmatter({key: value for key, value in shown.items() if value != []})
+    head += kept.added_yaml + frontmatter({LOCK: False, SEAL: seal})
+    tail = kept.tail if kept.notes else f"\n\n## {page.notes_heading}\n"
+    text = f"---\n{head}---\n\n{page.body}\n{NOTES_MARK} {page.notes_hint} -->{tail}"
+    return text.encode(errors="surrogateescape"), seal
+
+
+def read_page(content: bytes, name: str) -> Written:
+    text = content.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    fenced = _FENCED.match(text)
+    source, body = (fenced[1] or "", text[fenced.end() :]) if fenced else ("", text)
+    mark = _MARK.search(body)
+    if mark is None and f"{SEAL}:" not in text and f'"{SEAL}"' not in source:
+        return Written(is_generated=False, is_locked=True)
+    if mark:
+        above, tail = body[: mark.start()], body[mark.end() :]
+    else:
+        cut = max((heading.start() for heading in _notes_heading().finditer(body)), default=len(body))
+        above, tail = body[:cut], f"\n\n{body[cut:]}"
+    values = _load(source) or {}
+    seal = " ".join(str(values.get(SEAL, "")).split())
+    if not seal.startswith("v1 "):
+        return Written(is_locked=True, properties=values, tail=tail)
+
+    _, text_mark, *sealed = seal.split()
+    marks = list(_marks(values))
+    added: dict[str, Any] = {}
+    for value_mark, key, value in marks:
+        if value_mark not in sealed:
+            added[key] = [*added.get(key, []), value] if key in SHARED_LISTS else values[key]
+    added_yaml, is_safe = _own_entries(source, values, added)
+    is_intact = text_mark == text_digest(above, name) and set(sealed) <= {value_mark for value_mark, _, _ in marks}
+    is_claimed = str(values.get(LOCK)).lower() in ("true", "yes", "on", "1")
+    return Written(True, is_claimed or not (is_intact and is_safe), seal, values, added, added_yaml, tail)
+
+
+def text_digest(body: str, name: str) -> str:
+    """Blank lines and line ends do not count. The file's name does, so a copy or a renamed page is its maker's."""
+    return digest(fold(name), [line.rstrip() for line in body.split("\n") if line.strip()])[:12]
+
+
+def sealed_digest(written: Written) -> str | None:
+    """The `text_digest` that the page had when it was last generated."""
+    return written.seal.split()[1] if written.seal else None
+
+
+def _marks(properties: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    """A digest of each value. Quoting, order and the way in which a list is written make no difference."""
+    for key, value in properties.items():
+        if key in (SEAL, LOCK):
+            continue
+        items = [value]
+        if key in SHARED_LISTS:
+            items = [item for item in (value if isinstance(value, list) else items) if item not in (None, "")]
+        for item in items:
+            yield digest(key, item if isinstance(item, list | dict) else str(item))[:8], key, item
+
+
+def _own_entries(source: str, values: Mapping[str, Any], added: Mapping[str, Any]) -> tuple[str, bool]:
+    """A person's YAML as it stands, and whether the rest can be rewritten without losing a comment of theirs."""
+    own = {key: value for key, value in added.items() if key not in SHARED_LISTS}
+    if not own and "#" not in source:
+        return "", True
+    kept, is_safe = "", True
+    for entry in _ENTRY_START.split(source):
+        key = _KEY.findall(entry)[0].strip()
+        if key in values and key not in own:
+            is_safe &= not _COMMENT.search(entry)
+        else:
+            kept += entry
+    if _load(kept) == own:
+        return kept, is_safe
+    return frontmatter(own), is_safe and not _COMMENT.search(source)
+
+
+def _load(source: str) -> dict[str, Any] | None:
+    """None if it is broken. Generated frontmatter has JSON values, which are read far sooner than YAML."""
+    try:
+        lines = (line.partition(": ") for line in source.split("\n") if line)
+        values = {key: json.loads(value) for key, _, value in lines}
+        if all(key.isidentifier() for key in values):
+            return values
+    except ValueError:
+        pass
+    from brain_pipeline.sources.parsers.frontmatter import load_properties
+
+    try:
+        return load_properties(source)
+    except ValueError:
+        return None
+
+
+def _notes_heading() -> re.Pattern[str]:
+    return re.compile(rf"^## (?:{'|'.join(in_every_language('Notes'))})[ \t]*$", re.MULTILINE)

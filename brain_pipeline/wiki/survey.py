@@ -1,0 +1,68 @@
+"""What lies in the wiki's folder now. The ledger spares reading the pages that hold generated text alone."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
+from brain_pipeline.core.errors import BrainError
+from brain_pipeline.core.files import TEMPORARY_PREFIX, signature_of, write_atomically
+from brain_pipeline.lake.receipts import read_note
+from brain_pipeline.wiki.page import Written, read_page
+
+
+def ledger_file(brain: BrainFolder) -> Path:
+    """Under `pages`, each page's fingerprint and, if nobody has written on it, its file's signature."""
+    return brain.state / "wiki.json"
+
+
+def is_claimed_by_another(brain: BrainFolder) -> bool:
+    marker = brain.wiki / WIKI_MARKER
+    return marker.is_file() and marker.read_text(encoding="utf-8", errors="replace").strip() != brain.config.brain.id
+
+
+def claim_folder(brain: BrainFolder) -> None:
+    """Two brains in one folder would each remove the other's pages."""
+    marker = brain.wiki / WIKI_MARKER
+    if is_claimed_by_another(brain):
+        raise BrainError(
+            f"{brain.wiki} is another brain's wiki. Set brain.vault_namespace to another folder, or delete {marker} "
+            "if that brain is gone."
+        )
+    if not marker.exists():
+        write_atomically(marker, f"{brain.config.brain.id}\n")
+
+
+def present_pages(brain: BrainFolder, *, tidy: bool = False) -> dict[str, str]:
+    """The signature of each Markdown file, by its path in the vault. `tidy` removes the leftovers of a kill."""
+    present, vault = {}, brain.vault
+    for folder, folders, names in os.walk(brain.wiki):
+        folders[:] = [
+            name for name in folders if name[0] != "." and not os.path.exists(os.path.join(folder, name, WIKI_MARKER))
+        ]
+        prefix = Path(folder).relative_to(vault).as_posix()
+        for name in names:
+            if tidy and name.startswith(TEMPORARY_PREFIX):
+                os.unlink(f"{folder}/{name}")
+            elif name[0] != "." and name.endswith(".md") and (signature := signature_of(f"{folder}/{name}")):
+                present[f"{prefix}/{name}"] = signature
+    return present
+
+
+def touched_pages(brain: BrainFolder, present: dict[str, str]) -> Iterator[tuple[str, bytes, Written]]:
+    """Each page that may hold a person's words, with its path in the vault and its bytes."""
+    ledger: dict[str, Any] = read_note(ledger_file(brain)).get("pages", {})
+    vault = brain.vault
+    for path in sorted(path for path, signature in present.items() if ledger.get(path, (0, 0))[1] != signature):
+        try:
+            content = (vault / path).read_bytes()
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            raise BrainError(
+                f"cannot read the wiki page {vault / path}: {error.strerror}. It may hold someone's notes, so nothing "
+                "was changed. Check its permissions."
+            ) from error
+        if content.strip():
+            yield path, content, read_page(content, path.rpartition("/")[2])
