@@ -17,6 +17,7 @@ from brain_pipeline.config.sections.memory import MemorySection, RollupsSection,
 from brain_pipeline.config.sections.neo4j import Neo4jSection
 from brain_pipeline.config.sections.search import SearchSection
 from brain_pipeline.config.sections.sources import SourcesSection
+from brain_pipeline.config.sections.wiki import WikiSection
 from brain_pipeline.core.errors import FormatVersionError, UsageError
 
 FORMAT_VERSION = 1
@@ -30,6 +31,7 @@ class Config(Section):
     compiler: CompilerSection = CompilerSection()
     search: SearchSection = SearchSection()
     lint: LintSection = LintSection()
+    wiki: WikiSection = WikiSection()
     memory: MemorySection = MemorySection()
     rollups: RollupsSection = RollupsSection()
     sync: SyncSection = SyncSection()

@@ -21,6 +21,7 @@ from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.sources.generated import journal_sources
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.scan import Scan, scan
+from brain_pipeline.wiki.human import human_sources
 
 if TYPE_CHECKING:
     import polars as pl
@@ -74,7 +75,8 @@ class Build:
     @cached_property
     def scan(self) -> Scan:
         self.progress.start("Scanning")
-        found = scan(self.brain, self.parsers, journal_sources(self.journal, self.journal_seq))
+        generated = [*journal_sources(self.journal, self.journal_seq), *human_sources(self.brain)]
+        found = scan(self.brain, self.parsers, generated)
         self._refuse_emptied_folders(found)
         return found
 
@@ -136,7 +138,9 @@ class Build:
 
     def is_settled(self) -> bool:
         """Whether HEAD is what a build would give, which can be told without opening a table."""
-        is_complete = self.head is not None and not self.head.summary.pending_chunks
+        is_complete = self.head is not None and not (
+            self.head.summary.pending_chunks or self.head.rows("deferred_work")
+        )
         return self.has_same_inputs() and is_complete and not any(self.lake.staging.glob("*"))
 
     def has_same_inputs(self) -> bool:

@@ -7,6 +7,7 @@ import polars as pl
 from brain_pipeline.lake.manifest import Draft, RecipeUse, Summary
 from brain_pipeline.lake.staging import PER_SOURCE
 from brain_pipeline.lake.tables import Frames, Tables, write_table
+from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.link import link
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.steps.backlog import count_files, current
@@ -30,7 +31,8 @@ def draft_graph(build: Build) -> Draft:
         summary=_summary(build, corpus),
     )
     build.drafted.clear()
-    return extend_draft(build, empty, corpus | link(corpus, build.domain))
+    decisions = Decisions.read(build.journal, build.journal_seq)
+    return extend_draft(build, empty, corpus | link(corpus, build.domain, decisions))
 
 
 def extend_draft(build: Build, draft: Draft, frames: Frames) -> Draft:
