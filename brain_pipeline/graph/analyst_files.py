@@ -100,6 +100,3 @@ def _link_tables(snapshot: Snapshot, folder: Path) -> list[Path]:
     if old.exists():
         shutil.rmtree(old)
     return linked
-
-
-load_graph = write_analyst_files

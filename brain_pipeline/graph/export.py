@@ -14,10 +14,9 @@ from brain_pipeline.core.files import replacing, write_atomically
 from brain_pipeline.graph.arguments import Names, chosen
 from brain_pipeline.graph.graphml import write_graphml
 from brain_pipeline.graph.projection import undirected_types
-from brain_pipeline.graph.sql import ALL_TABLES, open_tables
+from brain_pipeline.graph.sql import ALL_TABLES, READ_LIVE, open_tables
 from brain_pipeline.graph.table_files import write_result
 from brain_pipeline.schema.analysis import ExportFormat, ExportReport, TableFormat
-from brain_pipeline.schema.live import LIVE_TABLES
 from brain_pipeline.snapshot import Snapshot
 
 REPORT = "brain-export.json"
@@ -84,7 +83,7 @@ def _write_graph(snapshot: Snapshot, folder: Path) -> dict[str, int]:
 
 def _write_tables(snapshot: Snapshot, folder: Path, format: TableFormat, names: Sequence[str]) -> dict[str, int]:
     rows = {}
-    with open_tables(snapshot.brain, snapshot.manifest, LIVE_TABLES.keys() & names) as connection:
+    with open_tables(snapshot.brain, snapshot.manifest, READ_LIVE.intersection(names)) as connection:
         for name in names:
             with writing_to(folder / f"{name}.{format}") as file:
                 rows[name] = write_result(_in_order(connection, name), format, file)

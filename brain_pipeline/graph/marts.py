@@ -16,6 +16,8 @@ class Marts:
         self.folder = brain.graph / "marts"
         """The same tables as Parquet, a file each."""
         self.report_file = self.folder / "report.json"
+        self.workspace = brain.state / "dbt"
+        """Where dbt builds, and leaves its log."""
 
     def files(self) -> list[Path]:
         return sorted(self.folder.glob("*.parquet"))
@@ -31,6 +33,8 @@ class Marts:
 def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
     """The marts hold names and titles, so they go when their snapshot does."""
     marts = Marts(brain)
+    if any(marts.workspace.glob("*.duckdb*")):  # A build was killed.
+        shutil.rmtree(marts.workspace)
     if (report := marts.report()) and any(snapshot.id == report.snapshot for snapshot in kept.snapshots):
         return []
     from brain_pipeline.graph.dbt_run import remove_marts_database

@@ -23,15 +23,18 @@ from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.live import LIVE_TABLES
 from brain_pipeline.schema.tables import TABLES
+from brain_pipeline.schema.tables.llm import LLM_CALLS
 
 ALL_TABLES = TABLES | LIVE_TABLES
+READ_LIVE = {*LIVE_TABLES, LLM_CALLS.name}
+"""These change without a compile, so they are read from the journal or the ledger."""
 
 
 @contextmanager
 def open_tables(
     brain: BrainFolder, head: Manifest | None, live: Collection[str]
 ) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection that sees each table as a view, and can touch no other file. Only the `live` journal tables fill."""
+    """A connection that sees every table and can touch no other file. `live` are those of `READ_LIVE` to read now."""
     files = {name: Lake(brain.lake).paths(head, name) if head else [] for name in TABLES}
     marts = Marts(brain).files()
     with connect() as connection:
@@ -57,19 +60,20 @@ def open_tables(
 
 def copy_live_table(connection: duckdb.DuckDBPyConnection, brain: BrainFolder, name: str, where: str = "true") -> None:
     from brain_pipeline.journal.tables import live_table
+    from brain_pipeline.models.llm.ledger import Ledger
 
-    connection.register("journal_rows", live_table(Journal(brain.journal), name))
-    connection.execute(
-        f"create table {name} as select {typed_columns(LIVE_TABLES[name])} from journal_rows where {where}"
-    )
-    connection.unregister("journal_rows")
+    rows = Ledger(brain).calls().to_arrow() if name == LLM_CALLS.name else live_table(Journal(brain.journal), name)
+    connection.register("live_rows", rows)
+    columns = typed_columns(ALL_TABLES[name])
+    connection.execute(f"create table {name} as select {columns} from live_rows where {where}")
+    connection.unregister("live_rows")
 
 
 @contextmanager
 def running(brain: BrainFolder, query: str) -> Iterator[duckdb.DuckDBPyRelation]:
     """Yield a query's result, to be read within the block."""
     words = set(re.findall(r"\w+", query.lower()))
-    with Lake(brain.lake).reading() as head, open_tables(brain, head, words & LIVE_TABLES.keys()) as connection:
+    with Lake(brain.lake).reading() as head, open_tables(brain, head, words & READ_LIVE) as connection:
         try:
             yield reading(connection, query)
         except duckdb.CatalogException as error:

@@ -1,0 +1,66 @@
+"""What the dbt project declares. Reading its files takes milliseconds, where asking dbt would take seconds."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from brain_pipeline.core.hashing import PACKAGE
+from brain_pipeline.schema.tables import TABLES
+
+PROJECT = PACKAGE / "dbt_project"
+SOURCE = "brain"
+"""The name of the dbt source, and of the database that holds its tables."""
+
+_REFERENCE = re.compile(r"\bref\('(\w+)'\)")
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    layer: str
+    """`staging` or `marts`."""
+    description: str
+    columns: dict[str, str]
+    """Each described column's meaning."""
+    parents: list[str]
+    """The models that it selects from."""
+
+
+@cache
+def models() -> list[Model]:
+    return [model for layer in ("staging", "marts") for model in _layer(PROJECT / "models" / layer)]
+
+
+def mart_names() -> list[str]:
+    return [model.name for model in models() if model.layer == "marts"]
+
+
+def sources_yaml() -> str:
+    """The snapshot's tables as dbt sources."""
+    tables = [
+        {
+            "name": table.name,
+            "description": table.grain,
+            "columns": [{"name": c.name, "data_type": c.type.value, "description": c.meaning} for c in table.columns],
+        }
+        for table in TABLES.values()
+    ]
+    source = {"name": SOURCE, "description": "A published snapshot.", "database": SOURCE, "schema": "main"}
+    return yaml.safe_dump({"sources": [source | {"tables": tables}]}, sort_keys=False, width=1000, default_flow_style=None)
+
+
+def _layer(folder: Path) -> list[Model]:
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return [
+        Model(
+            name=model["name"],
+            layer=folder.name,
+            description=model["description"],
+            columns={column["name"]: column["description"] for column in model.get("columns", [])},
+            parents=sorted(set(_REFERENCE.findall((folder / f"{model['name']}.sql").read_text(encoding="utf-8")))),
+        )
+        for model in yaml.load((folder / f"_{folder.name}.yml").read_bytes(), loader)["models"]
+    ]
