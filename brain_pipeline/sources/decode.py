@@ -25,6 +25,9 @@ _CODE_PAGES = {
     "gb18030": "zh",
 }
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_INVISIBLE = re.compile(r"[\u00ad\u200b\u2060\ufeff]")
+_NO_BREAK = re.compile(r"[\u00a0\u2007\u202f]")
 _LINE_ENDS = re.compile(r"\r+\n|\r")
 _SEPARATORS = re.compile(r"[\x0b\x0c\x85\u2028\u2029]")
 _RUN_OF_ACCENTS = re.compile(rb"[\x80-\xff]{4}")
@@ -36,10 +39,11 @@ def decode(data: bytes, language: str, warnings: list[str], encoding: str | None
     `encoding` serves only for what is not Unicode, since a file that is saved again keeps its old declaration.
     `separators` replaces form feeds and Unicode's line separators.
     """
-    text = _characters(data, language, warnings, encoding)
+    text = _COLOURS.sub("", _characters(data, language, warnings, encoding))
     if len(_CONTROLS.findall(text)) > max(2, len(text) // 50):
         raise UnreadableSource("it holds binary data, not text. Give it its real ending, or list it in .brainignore.")
-    return _CONTROLS.sub("", _SEPARATORS.sub(separators, _LINE_ENDS.sub("\n", text))).replace("\ufeff", "")
+    text = _INVISIBLE.sub("", _NO_BREAK.sub(" ", _CONTROLS.sub("", text)))
+    return _SEPARATORS.sub(separators, _LINE_ENDS.sub("\n", text))
 
 
 def _characters(data: bytes, language: str, warnings: list[str], stated: str | None) -> str:

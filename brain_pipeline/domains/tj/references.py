@@ -38,9 +38,11 @@ _NUMBER = r"[1-9][0-9]{0,2}(?![0-9])"
 _VERSE_WORD = r"(?:verses?|versiculos?|vv?s?\.?)"
 _PASSAGE = re.compile(
     rf"(?:(?P<chapter>{_NUMBER})(?P<mark>: ?| : |\.|,? ?{_VERSE_WORD} ?)|(?P<roman>[ivxlc]{{1,8}})[.:] ?|{_VERSE_WORD} ?)?"
-    rf"(?P<verse>{_NUMBER})(?:[abc]|ff?|ss?)?(?!\w)"
+    rf"(?P<verse>{_NUMBER})(?:[abc]{1, 2}|ff?|ss?)?(?!\w)"
 )
 _COMMA_PASSAGE = re.compile(rf"(?P<chapter>{_NUMBER})(?P<mark>,)(?P<verse>{_NUMBER})(?P<roman>)(?!\w)")
+_NO_CLOCK = r"[0-9]{1,3}:(?!15|30|45)[1-9]"
+_ASIDE = re.compile(rf"\({_NO_CLOCK}[0-9,;: -]*\)")
 _RANGE = re.compile(r" ?-{1,2} ?| (?:to|through|a|al|hasta) ")
 _JOINT = re.compile(r" ?(?:(?P<stop>[,;]) ?(?:(?:and|y|also|see|comp\.?|compare|cf\.?|vease) )?|(?:and|y|&) )")
 _MEASURE = re.compile(
@@ -64,11 +66,24 @@ class Passage(NamedTuple):
 
 def find_passages(text: str) -> Iterator[Passage]:
     """Each passage in order, those that do not exist included."""
-    plain, position = text.translate(_PLAIN), 0
-    while name := _book_pattern().search(plain, position):
+    plain, position, book = text.translate(_PLAIN), 0, 0
+    while True:
+        name = _book_pattern().search(plain, position)
+        if book:
+            yield from _asides(text, plain, book, position, name.start() if name else len(text))
+        if not name:
+            return
         passages = list(_reference(text, plain, name))
         yield from passages
-        position = passages[-1].span[1] if passages else name.end()
+        position, book = (passages[-1].span[1], passages[-1].first.book) if passages else (name.end(), 0)
+
+
+def _asides(text: str, plain: str, book: int, start: int, end: int) -> Iterator[Passage]:
+    """A bare "(20:25)" later in the paragraph most likely means the book that was last cited."""
+    paragraph_end = plain.find("\n", start, end)
+    for bracket in _ASIDE.finditer(plain, start, end if paragraph_end < 0 else paragraph_end):
+        found = _PASSAGE.match(plain, bracket.start() + 1)
+        yield from _passages(text, plain, found, bracket.start() + 1, book, DOUBTFUL)
 
 
 @cache
@@ -90,7 +105,7 @@ def _book_pattern() -> re.Pattern[str]:
     numbered, others = ({form for ordinal, form in _forms() if bool(ordinal) == has} for has in (True, False))
     return re.compile(
         rf"(?<!\w)(?:(?P<ordinal>{either(set(_ORDINAL_OF))})(?P<gap>(?<=[0-9])|\.? (?:de |a los )?|\.[ao] (?:de )?)"
-        rf"(?P<numbered>{either(numbered)})|(?P<form>{either(others)}))(?![^\W\d])(?P<dot>\.?)[ \n]?"
+        rf"(?P<numbered>{either(numbered)})|(?P<form>{either(others)}))(?![^\W\d])(?P<dot>\.?)[ \n]?(?:\((?={_NO_CLOCK}))?"
         r"(?:(?:chapter|capitulo|chap\.|cap\.) )?(?=[0-9]|[ivxlc]+[.:] ?[0-9]|vers|vv?s?\b)"
     )
 
@@ -115,14 +130,20 @@ def _reference(text: str, plain: str, name: re.Match[str]) -> Iterator[Passage]:
     if not (named := _book(text, name)):
         return
     book, confidence = named
-    own_chapter = 1 if len(books()[book].verses) == 1 else 0
-    found = (None if own_chapter else _COMMA_PASSAGE.match(plain, name.end())) or _PASSAGE.match(plain, name.end())
+    found = _COMMA_PASSAGE.match(plain, name.end()) if len(books()[book].verses) > 1 else None
+    found = found or _PASSAGE.match(plain, name.end())
     if found and found["mark"] in (",", ".") and not name["dot"]:
         is_sure = found["mark"] == "." and name["form"] not in _WORDS | _SMALL_WORDS
         confidence = confidence if is_sure else DOUBTFUL
-    if found and not _chapter(found) and text[name.start()].islower():
-        return
-    start, chapter = name.start(), own_chapter
+    if found and (_chapter(found) or not (text[name.start()].islower() or name[0].endswith("("))):
+        yield from _passages(text, plain, found, name.start(), book, confidence)
+
+
+def _passages(
+    text: str, plain: str, found: re.Match[str] | None, start: int, book: int, confidence: float
+) -> Iterator[Passage]:
+    """The list of passages that begins with `found`."""
+    chapter = own_chapter = 1 if len(books()[book].verses) == 1 else 0
     while found and not _MEASURE.match(plain, found.end()):
         chapter = _chapter(found) or chapter
         first = Verse(book, chapter, int(found["verse"]))

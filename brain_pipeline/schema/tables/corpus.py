@@ -44,7 +44,7 @@ CHUNKS = Table(
         Column("content_hash", Type.TEXT, "A digest of the text."),
         Column("text_key", Type.TEXT, "A digest of the text and the title, under which model results are stored."),
         Column("sentences", Type.SPANS, "The units of quotes: `prose`, `heading`, `item`, `row` or `code`."),
-        Column("marks", Type.SPANS, "What the markup said: `link`, `embed`, `tag`, `literal` or `record`."),
+        Column("marks", Type.SPANS, "What the markup said: `link`, `embed`, `tag`, `strong`, `literal` or `record`."),
         Column("recipe_id", Type.TEXT, "The recipe whose results serve it; null while pending.", nullable=True),
     ),
 )

@@ -17,6 +17,7 @@ MAX_VALUES = 10_000
 
 _FENCED = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _KEY = re.compile(r"""^["']?[\w -]+["']?:""", re.MULTILINE)
+_BARE_LINKS = re.compile(r"^([\w -]+: +| *- +)((?:\[\[[^\[\]\n\"]+\]\],? *)+)$", re.MULTILINE)
 _DAY = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 
 
@@ -59,19 +60,23 @@ def load_properties(source: str) -> dict[str, Any]:
     return values
 
 
-def read_frontmatter(source: str, parsed: Parsed, file: SourceFile) -> None:
+def read_frontmatter(source: str, parsed: Parsed, file: SourceFile) -> bool:
+    """Return whether all of it was taken as properties. If not, it should be read as text too."""
+    source, is_whole = _BARE_LINKS.sub(_quoted_links, source), True
     try:
         properties = load_properties(source)
     except ValueError as error:
-        parsed.warnings.append(f"its frontmatter {error}, so only the body was read. Quote values that hold a colon.")
-        return
+        properties, is_whole = _salvaged(source)
+        parsed.warnings.append(f"its frontmatter {error}, so it was read line by line. Quote values that hold a colon.")
 
     def take(*names: str) -> list[Any]:
         return [properties.pop(key) for key in list(properties) if key.lower() in names]
 
     parsed.title = ", ".join(_texts(take("title"))) or None
     parsed.aliases = [alias for value in take("aliases", "alias") for alias in _split(value, r",")]
-    parsed.tags = [tag.lstrip("#") for value in take("tags", "tag") for tag in _split(value, r"[,\s]") if tag != "#"]
+    parsed.tags = [
+        name for value in take("tags", "tag") for tag in _split(value, r"[,\s]") if (name := tag.strip("#[]"))
+    ]
     dates = {key.lower(): value for key, value in properties.items()}
     for written in (str(dates[key]) for key in ("date", "created") if key in dates):
         try:
@@ -81,6 +86,29 @@ def read_frontmatter(source: str, parsed: Parsed, file: SourceFile) -> None:
         else:
             parsed.stated_on = parsed.stated_on or day
     parsed.properties = properties
+    return is_whole
+
+
+def _quoted_links(found: re.Match[str]) -> str:
+    """To YAML `[[Note]]` is a list in a list, and to its writer a link."""
+    links = re.findall(r"\[\[.+?\]\]", found[2])
+    return found[1] + json.dumps(links if len(links) > 1 else links[0], ensure_ascii=False)
+
+
+def _salvaged(source: str) -> tuple[dict[str, Any], bool]:
+    """Read each key by itself, and a line that YAML refuses as plain text."""
+    properties: dict[str, Any] = {}
+    is_whole = True
+    for entry in re.split(r"\n(?=[^\s-])", source.strip()):
+        try:
+            properties |= load_properties(entry)
+        except ValueError:
+            if _KEY.match(entry) and "\n" not in entry.strip():
+                name, _, value = entry.partition(":")
+                properties[name.strip("\"'")] = value.strip()
+            else:
+                is_whole = False
+    return properties, is_whole
 
 
 def day_in(text: str) -> date | None:

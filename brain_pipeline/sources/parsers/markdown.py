@@ -6,18 +6,41 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, reference
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
 from brain_pipeline.schema.documents import Block, Parsed, Span
 from brain_pipeline.sources.parsers import SourceFile
 from brain_pipeline.sources.parsers.frontmatter import read_frontmatter, split_frontmatter
-from brain_pipeline.sources.parsers.markdown_inline import HTML_MARKUP, render_inline, wikilink_rule
+from brain_pipeline.sources.parsers.markdown_inline import (
+    HIDDEN_PIPE,
+    HTML_MARKUP,
+    WIKILINK,
+    render_inline,
+    verbatim_rule,
+    wikilink_rule,
+)
 from brain_pipeline.sources.parsers.text import CELL_SEPARATOR, SECTION_SEPARATOR
+
+_DEFINITION = re.compile(r"(\[[^\[\]]+\]):\s*(\S*)")
+
+
+def _reference_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """`[Update]: done` is a remark, and defines a link only if it gives an address or its label is used."""
+    found = _DEFINITION.match(state.src, state.bMarks[start] + state.tShift[start])
+    if not found or found[2].startswith("[["):
+        return False
+    is_address = re.search(r"[/#:]|\.\w", found[2]) or state.src.lower().count(found[1].lower()) > 1
+    return bool(is_address) and reference(state, start, end, silent)
+
 
 # Without text_join an escaped `\#` stays a token of its own, and so is no tag.
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("text_join")
 _MARKDOWN.use(footnote_plugin, inline=False, move_to_end=False).inline.ruler.before("link", "wikilink", wikilink_rule)
+_MARKDOWN.inline.ruler.before("link", "verbatim", verbatim_rule)
+_MARKDOWN.block.ruler.at("reference", _reference_rule)
+_CODE = re.compile(r"<(pre|code)\b[^<>]*>(.*?)</\1>", re.DOTALL | re.IGNORECASE)
 _SCRIPT = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 _CALLOUT = re.compile(r"\[!\w+\][+-]?\s*")
 _TASK = re.compile(r"\[[ xX]\] ")
@@ -27,8 +50,9 @@ def parse(file: SourceFile) -> Parsed:
     parsed = Parsed([])
     text = file.text(parsed.warnings)
     frontmatter, body = split_frontmatter(text)
-    if frontmatter:
-        read_frontmatter(frontmatter, parsed, file)
+    if frontmatter and not read_frontmatter(frontmatter, parsed, file):
+        body = f"{frontmatter}\n{body}"
+    body = WIKILINK.sub(lambda link: link[0] if "\\|" in link[0] else link[0].replace("|", HIDDEN_PIPE), body)
     # Blank lines in place of the frontmatter keep the line numbers those of the file.
     tokens = _MARKDOWN.parse("\n" * text.count("\n", 0, len(text) - len(body)) + body)
     outline: list[tuple[int, str]] = []
@@ -60,7 +84,7 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[tuple[int, Block]]:
         elif token.type == "list_item_close":
             depth -= 1
         elif token.type in ("fence", "code_block"):
-            block = Block(token.content.strip("\n"), "code", lines=lines)
+            block = Block(token.content.strip("\n").replace(HIDDEN_PIPE, "|"), "code", lines=lines)
         elif token.type == "html_block":
             block = _html(token.content, lines)
         elif token.type == "tr_open":
@@ -101,7 +125,7 @@ def _row(cells: list[tuple[str, tuple[Span, ...]]], lines: tuple[int, int] | Non
 
 def _html(source: str, lines: tuple[int, int] | None) -> Block:
     """CommonMark reads no Markdown inside HTML, but people write links there, and Obsidian follows them."""
-    bare = HTML_MARKUP.sub(" ", _SCRIPT.sub("", source))
+    bare = HTML_MARKUP.sub(" ", _CODE.sub(r"`` \2 ``", _SCRIPT.sub("", source)))
     words = "\n".join(" ".join(line.split()) for line in html.unescape(bare).split("\n") if line.strip())
     text, marks = render_inline(_MARKDOWN.parseInline(words)[0].children or [])
     return Block(text, "prose", marks, lines=lines)

@@ -38,11 +38,16 @@ def text_blocks(text: str, section: str = "") -> Iterator[Block]:
 def unwrap(text: str) -> str:
     """Turn the line breaks that only wrap a sentence into spaces. No offset moves."""
     lines = text.split("\n")
-    joints = (
-        " " if len(line) >= WRAPPED_LINE_CHARS or following[:1].islower() else "\n"
-        for line, following in pairwise(lines)
-    )
+    joints = (" " if _is_wrapped(line, following) else "\n" for line, following in pairwise(lines))
     return "".join(line + joint for line, joint in zip(lines, joints, strict=False)) + lines[-1]
+
+
+def _is_wrapped(line: str, following: str) -> bool:
+    if len(line) >= WRAPPED_LINE_CHARS or following[:1].islower():
+        return True
+    # One sentence that happens to break before a capital: it has small words on both sides, and ends only below.
+    has_small_words = all(any(map(str.islower, part.split()[1:])) for part in (line, following))
+    return has_small_words and line[-1].isalpha() and ":" not in line and following.endswith((".", "!", "?"))
 
 
 def addresses(text: str) -> tuple[Span, ...]:

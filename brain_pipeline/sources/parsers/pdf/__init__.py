@@ -19,7 +19,10 @@ STAMP_CHARS = 40
 """A scanner's stamp or a page number, which is all the text that a scanned page may have."""
 MAX_PAGES_NAMED = 8
 
-_NO_TITLE = re.compile(r"^(untitled|microsoft \w+ - |(document|presentation|slide) ?\d*$)|\.[a-z]{3,4}$", re.IGNORECASE)
+_NO_TITLE = re.compile(
+    r"^(untitled|microsoft \w+ - |(document|presentation|slide|chapter|contents|abstract|introduction) ?\d*$)|\.(docx?|pdf|dvi|tex|indd|odt|rtf|txt|pptx?|xlsx?)$",
+    re.IGNORECASE,
+)
 
 
 def parse(file: SourceFile) -> Parsed:
@@ -47,8 +50,8 @@ def parse(file: SourceFile) -> Parsed:
     _check_letters(pages, parsed.warnings)
 
     pages = without_running_heads(pages)
-    stated = metadata.get("Title", "").strip()
-    parsed.title = stated if stated and not _NO_TITLE.search(stated) else leading_title(pages)
+    titles = (metadata.get("Title", "").strip(), leading_title(pages))
+    parsed.title = next((title for title in titles if title and not _NO_TITLE.search(title)), None)
     parsed.properties = {key.lower(): metadata[key] for key in ("Author", "Subject") if key in metadata}
     parsed.blocks = page_blocks(pages)
     return parsed

@@ -39,6 +39,8 @@ class Run:
     size: float
     turn: int = 0
     """Quarter turns of the text on the page."""
+    is_row: bool = False
+    """Whether it is a whole line of cells that stand apart."""
 
     @property
     def middle(self) -> float:

@@ -8,19 +8,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 import regex
 
 from brain_pipeline.sources.parsers.pdf.glyphs import Page, Run
+from brain_pipeline.sources.parsers.text import BULLET, CELL_SEPARATOR
 
 COLUMN_CHARS = 16
 """Text beside text is a table, and is read across, unless the lines on both sides are as long as this."""
 MAX_GUTTERS_TRIED = 6
 MARGIN = 0.12
 """The share of a page's height, at either end, in which running heads stand."""
-LARGER = 1.15
+CELL_GAP = 1.3
+"""In line heights. No space between words is as wide."""
 
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 _NUMBER = re.compile(r"\d{1,5}")
@@ -107,8 +109,12 @@ def _rows(runs: Iterable[Run]) -> list[Row]:
 
 def _line(row: Row) -> Run:
     row = sorted(row, key=lambda run: run.left, reverse=_reads_leftwards(row))
-    text, longest = " ".join(run.text for run in row), max(row, key=lambda run: len(run.text))
-    return replace(longest, text=text, left=min(run.left for run in row), right=max(run.right for run in row))
+    text, longest = row[0].text, max(row, key=lambda run: len(run.text))
+    for before, run in pairwise(row):
+        is_cell = max(run.left - before.right, before.left - run.right) > CELL_GAP * longest.size
+        text += (CELL_SEPARATOR if is_cell and not BULLET.fullmatch(f"{text} ") else " ") + run.text
+    left, right = min(run.left for run in row), max(run.right for run in row)
+    return replace(longest, text=text, left=left, right=right, is_row=len(row) > 1 and CELL_SEPARATOR in text)
 
 
 def _reads_leftwards(runs: list[Run]) -> bool:

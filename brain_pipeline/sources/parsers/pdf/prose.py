@@ -9,9 +9,10 @@ from statistics import median_low
 from brain_pipeline.core.sentences import split_sentences
 from brain_pipeline.schema.documents import Block
 from brain_pipeline.sources.parsers.pdf.glyphs import Page, Run
-from brain_pipeline.sources.parsers.pdf.layout import LARGER, body_size, columns
+from brain_pipeline.sources.parsers.pdf.layout import body_size, columns
 from brain_pipeline.sources.parsers.text import BULLET, addresses
 
+LARGER = 1.15
 TITLE_SIZE = 1.3
 MAX_TITLE_CHARS = 200
 
@@ -77,6 +78,8 @@ def _paragraphs(page: Page) -> Iterator[_Paragraph]:
 
 def _starts_paragraph(above: Run, line: Run, step: float, right: float) -> bool:
     if not _same_size(above.size, line.size) or line.middle - above.middle > 1.35 * max(step, line.size):
+        return True
+    if above.is_row or line.is_row:
         return True
     if line.text[0].islower() or above.text.endswith("-"):
         return False
