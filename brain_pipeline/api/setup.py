@@ -46,7 +46,7 @@ class Setup(BrainBase):
         chosen = {
             "brain.name": name or _usable_name(root.name),
             "brain.id": uuid.uuid4().hex,
-            "brain.domain": domain,
+            "brain.domain": _stored_path(root, domain) if domain.lower().endswith(".toml") else domain,
             "brain.language": language,
             "brain.timezone": machine_timezone(),
             "brain.sources": _with_sources(root, [INBOX], sources),

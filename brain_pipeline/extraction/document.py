@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.lexicon import Lexicon, lexicon_for
-from brain_pipeline.extraction.names import names_in_title, note_acronyms, reconcile, rule_names
+from brain_pipeline.extraction.names import names_in_title, note_acronyms, overlap, reconcile, rule_names
 from brain_pipeline.extraction.phrases import readable_text
 from brain_pipeline.extraction.recipes import Result
 from brain_pipeline.extraction.records import record_facts
@@ -13,7 +13,7 @@ from brain_pipeline.extraction.structure import document_node, tag_nodes
 from brain_pipeline.extraction.subject import Subject
 from brain_pipeline.extraction.validation import validate
 from brain_pipeline.schema.documents import Chunk, Document
-from brain_pipeline.schema.facts import Facts, NodeFact
+from brain_pipeline.schema.facts import Facts
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,11 @@ def _chunk_facts(
     names.sort(key=lambda name: name.span or (0, 0))
     note_acronyms(names, text)
 
-    rules = Facts([*(name for name in names if id(name) not in from_model), *tag_nodes(document, chunk, domain)])
     once_each = list({name.span: name for name in reversed(names)}.values())[::-1]
-    for fact in (fact for rule in domain.rules for fact in rule(document, chunk, once_each)):
-        if isinstance(fact, NodeFact):
-            rules.nodes.append(fact)
-        else:
-            rules.edges.append(fact)
+    rules = domain.apply_rules(document, chunk, once_each)
+    settled = {node.span for node in rules.nodes if node.id and node.span}
+    names = [name for name in names if not any(overlap(name.span, span) for span in settled)]
+    rules.nodes[:0] = [*(name for name in names if id(name) not in from_model), *tag_nodes(document, chunk, domain)]
     if not result:
         return [Found(rules, chunk)]
     model = Facts([name for name in names if id(name) in from_model], result.facts.edges, result.facts.rejects)
