@@ -5,6 +5,7 @@ import polars as pl
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.assemble import assemble_edges, assemble_nodes, check_edges, property_values
+from brain_pipeline.linking.attachments import with_attachments
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.declared import with_declared
 from brain_pipeline.linking.identity import identify, without_boilerplate
@@ -31,7 +32,7 @@ def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> 
     facts = with_declared(with_notes(facts, sources, domain), sources, links, domain)
 
     node_facts = _node_facts(facts.filter(kind.is_in(["node", "alias"])), sources, chunks, domain)
-    node_facts, became = resolve(node_facts, decisions or Decisions())
+    node_facts, became = resolve(with_attachments(node_facts, sources, domain), decisions or Decisions())
     node_facts = node_facts.join(documents, on="source_id")
     nodes = assemble_nodes(node_facts, domain)
 
@@ -115,4 +116,5 @@ def _best_support(support: pl.DataFrame) -> pl.DataFrame:
 
 def _rejects(refused: pl.DataFrame) -> pl.DataFrame:
     payload = pl.struct("edge_type", "from_node", "to_node", "from_type", "to_type", "quote").struct.json_encode()
-    return REJECTS.conform(refused.with_columns(stage=pl.lit("linking"), payload=payload)).unique()
+    rejects = refused.with_columns(stage=pl.lit("linking"), payload=payload).sort("model_id", "prompt_version")
+    return REJECTS.conform(rejects).unique(list(REJECTS.key), keep="first")

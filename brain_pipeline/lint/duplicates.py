@@ -26,7 +26,7 @@ _REASONS = {
     "spacing": (4, "differ only in spacing, word order or a legal form"),
     "typo": (3, "differ by one letter"),
     "middle": (2, "differ only in a middle name"),
-    "initial": (1, "have the same initial and last name"),
+    "initial": (1, "differ in a shortened first name"),
 }
 
 
@@ -147,10 +147,14 @@ def _people(names: pl.DataFrame, domain: Domain) -> list[pl.DataFrame]:
     ).with_columns(first=words.list.first(), last=words.list.last(), words=words.list.len())
     first, only = pl.col("first"), pl.len().over("block") == 1
     is_shorter = (pl.col("words") == 2) != (pl.col("words_right") == 2)
-    is_initial = (first.str.len_chars() == 1) != (pl.col("first_right").str.len_chars() == 1)
+    other = pl.col("first_right")
+    # "Tom" may be "Tomas", but "Paul" is not "Paula".
+    is_short_form = (other.str.starts_with(first) | first.str.starts_with(other)) & (
+        (first.str.len_chars().cast(pl.Int64) - other.str.len_chars()).abs() > 1
+    )
     found = [
         _blocked(people, first + " " + pl.col("last"), "middle", is_shorter, _NOT_BOTH_TITLED),
-        _blocked(people.filter(words=2), first.str.head(1) + " " + pl.col("last"), "initial", is_initial),
+        _blocked(people.filter(words=2), first.str.head(1) + " " + pl.col("last"), "initial", is_short_form, _NOT_BOTH_TITLED),
     ]
     return [pairs.filter(only).select("id", "id_right", "reason") for pairs in found]
 

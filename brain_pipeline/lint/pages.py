@@ -38,6 +38,19 @@ def page_findings(snapshot: Snapshot) -> Iterator[Finding]:
         yield from _lagging(AGENTS, agents_page(Renderer(brain, snapshot.domain), snapshot), written, None)
 
 
+def verify(snapshot: Snapshot) -> list[str]:
+    """For `brain check`: each page exists and, unless it is locked, is what the snapshot gives."""
+    faults = [found.message for found in page_findings(snapshot) if found.kind == "integrity"]
+    wiki, vault = Wiki(snapshot), snapshot.brain.vault
+    for path, page in wiki.pages(wiki.fingerprints().keys() & present_pages(snapshot.brain).keys()):
+        file = vault / path
+        content = file.read_bytes()
+        written = read_page(content, file.name)
+        if not content.strip() or not (written.is_locked or sealed_digest(written) == text_digest(page.body, file.name)):
+            faults.append(f"{file} does not show snapshot {snapshot.manifest.id}. Run `brain compile`.")
+    return faults
+
+
 def _lagging(path: str, page: Page, written: Written, node_id: str | None) -> Iterator[Finding]:
     """A dismissal holds until the generated page changes again."""
     now, then = text_digest(page.body, path.rpartition("/")[2]), sealed_digest(written)

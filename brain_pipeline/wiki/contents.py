@@ -175,8 +175,9 @@ class Contents(Sheets):
         )
         quote = pl.col("quote")
         day = pl.coalesce(quote.str.extract(r"\b(\d{4}-\d\d-\d\d)"), quote.str.extract(_YEAR))
-        # A dated note that only names a thing tells of that day. One that is about it tells of any time.
-        day = pl.coalesce(day, pl.when(~pl.col("is_own")).then(pl.col("stated_on").cast(pl.String)))
+        # A note that is named after a day tells of that day. Another's date says only when it was written.
+        is_of_a_day = pl.concat_str("source_id", "source_title").str.contains(r"\d{4}-\d\d-\d\d")
+        day = pl.coalesce(day, pl.when(is_of_a_day).then(pl.col("stated_on").cast(pl.String)))
         found = found.sort("canonical_id", "rank").with_columns(day=day)
         is_written = pl.col("canonical_id").is_in(self._tables["leads"]["canonical_id"].implode())
         is_lead, is_dated = pl.col("is_lead") & ~is_written, pl.col("day").is_not_null()
