@@ -12,7 +12,7 @@ from brain_pipeline.core.errors import UsageError
 from brain_pipeline.models.llm.faults import CapReached, ConsentNeeded
 from brain_pipeline.models.llm.ledger import Ledger
 from brain_pipeline.models.llm.prices import cost_usd, price_of
-from brain_pipeline.models.llm.prompts import Size
+from brain_pipeline.models.llm.prompts import Errand, Size
 from brain_pipeline.schema.reports import LlmUsage
 
 
@@ -69,25 +69,25 @@ class Budget:
             add_usage(self.usage, more)
 
     @contextmanager
-    def book(self, purpose: str, model: str, most: Size) -> Iterator[Booking]:
+    def book(self, model: str, errand: Errand) -> Iterator[Booking]:
         """Hold room for one request while it is under way, and then charge what it cost."""
         price, booking = self.price(model), Booking()
-        call_id, started = self._reserve(purpose, model, cost_usd(price, most)), time.monotonic()
+        call_id, started = self._reserve(model, errand, cost_usd(price, errand.most)), time.monotonic()
         try:
             yield booking
         finally:
-            cost = cost_usd(price, booking.size or most)
+            cost = cost_usd(price, booking.size or errand.most)
             with self._changed:
                 self._in_flight -= 1
                 self._changed.notify_all()
                 self.count(LlmUsage(calls=1, cost_usd=cost, **(booking.size or Size(0, 0))._asdict()))
                 self.ledger.settle(call_id, booking.outcome, time.monotonic() - started, booking.size, cost)
 
-    def _reserve(self, purpose: str, model: str, most_usd: float | None) -> int:
+    def _reserve(self, model: str, errand: Errand, most_usd: float | None) -> int:
         with self._changed:
             while True:
                 try:
-                    call_id = self.ledger.reserve(self.id, self._run_id() or None, purpose, model, most_usd)
+                    call_id = self.ledger.reserve(self.id, self._run_id() or None, model, errand, most_usd)
                 except CapReached:
                     if not self._in_flight:
                         raise

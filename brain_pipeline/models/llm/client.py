@@ -14,7 +14,7 @@ from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.llm import transport
 from brain_pipeline.models.llm.budget import Booking, Budget
 from brain_pipeline.models.llm.faults import BadReply, CallFailed, CapReached
-from brain_pipeline.models.llm.prompts import Endpoint, Prompt, Size, estimate_tokens, most_tokens
+from brain_pipeline.models.llm.prompts import Endpoint, Errand, Prompt, Size, estimate_tokens, most_tokens
 from brain_pipeline.models.llm.replies import prose
 from brain_pipeline.models.llm.retrying import Line
 from brain_pipeline.models.results import ResultStore
@@ -104,7 +104,7 @@ class Llm:
             return _parsed(received, prompt, parse)
 
         most = Size(most_tokens(prompt.parts), settings.llm_max_output_tokens)
-        return line.call(prompt.purpose, most, attempt, attempts)
+        return line.call(Errand(prompt.purpose, most, prompt.version), attempt, attempts)
 
     def embed(self, to: Endpoint, texts: Sequence[str]) -> list[list[float]]:
         """One request for the vectors of some texts. The caller stores them."""
@@ -117,7 +117,7 @@ class Llm:
                 raise BadReply("wrong_shape", f"{to} did not give one vector for each text. Is it an embedding model?")
             return vectors
 
-        return self._line(to).call("embedding", Size(most_tokens(texts), 0), attempt, bad_replies=2)
+        return self._line(to).call(Errand("embedding", Size(most_tokens(texts), 0)), attempt, bad_replies=2)
 
     def each(
         self,

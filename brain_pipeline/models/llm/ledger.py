@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.database import open_database, transaction
 from brain_pipeline.models.llm.faults import CapReached
-from brain_pipeline.models.llm.prompts import Size
+from brain_pipeline.models.llm.prompts import Errand, Size
 from brain_pipeline.schema.tables.llm import LLM_CALLS
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ MIGRATIONS = (
         run_id text,
         purpose text not null,
         model_id text not null,
+        prompt_version text,
         started_at text not null,
         outcome text not null default 'unfinished',
         latency_ms integer,
@@ -45,7 +46,7 @@ class Ledger:
         with open_database(self.path, MIGRATIONS) as connection:
             connection.execute("insert or ignore into consents values (?, ?)", (model, _now()))
 
-    def reserve(self, budget_id: str, run_id: str | None, purpose: str, model: str, most_usd: float | None) -> int:
+    def reserve(self, budget_id: str, run_id: str | None, model: str, errand: Errand, most_usd: float | None) -> int:
         """Book a request at the most that it can cost, or raise `CapReached`. Processes may share a budget."""
         max_calls, max_usd = self._settings.max_llm_calls, self._settings.max_cost_usd
         with open_database(self.path, MIGRATIONS) as connection, transaction(connection):
@@ -57,9 +58,9 @@ class Ledger:
                 if max_usd is not None and spent + (most_usd or 0.0) > max_usd:
                     raise CapReached("max_cost_usd", max_usd)
             added = connection.execute(
-                """insert into calls (budget_id, run_id, purpose, model_id, started_at, cost_usd)
-                   values (?, ?, ?, ?, ?, ?)""",
-                (budget_id, run_id, purpose, model, _now(), most_usd),
+                """insert into calls (budget_id, run_id, model_id, purpose, prompt_version, started_at, cost_usd)
+                   values (?, ?, ?, ?, ?, ?, ?)""",
+                (budget_id, run_id, model, errand.purpose, errand.prompt_version, _now(), most_usd),
             )
         return added.lastrowid or 0
 

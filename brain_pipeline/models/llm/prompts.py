@@ -30,6 +30,14 @@ class Size(NamedTuple):
     completion_tokens: int
 
 
+class Errand(NamedTuple):
+    """What the ledger knows of a request before it is sent."""
+
+    purpose: str
+    most: Size
+    prompt_version: str | None = None
+
+
 @dataclass(frozen=True)
 class Prompt:
     purpose: str
@@ -43,6 +51,8 @@ class Prompt:
     """The reply's likely length, for the estimate."""
     text_keys: tuple[str, ...] = ()
     """Those of the chunks that the text draws on. `gc` erases a stored reply when one of them is gone, or if none."""
+    version: str | None = None
+    """The label of the instructions, for `llm_calls`."""
 
     @property
     def key(self) -> str:

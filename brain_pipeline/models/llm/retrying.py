@@ -13,7 +13,7 @@ from brain_pipeline.models.llm import transport
 from brain_pipeline.models.llm.budget import Booking, Budget
 from brain_pipeline.models.llm.diagnosis import LONGEST_WAIT_S
 from brain_pipeline.models.llm.faults import BadReply, CallFailed
-from brain_pipeline.models.llm.prompts import Endpoint, Size
+from brain_pipeline.models.llm.prompts import Endpoint, Errand, Size
 
 Answer = TypeVar("Answer")
 
@@ -35,7 +35,7 @@ class Line:
         self._stopped, self._reason = threading.Event(), ""
         self._not_before, self._timeouts = 0.0, 0
 
-    def call(self, purpose: str, most: Size, attempt: Callable[[Booking, int], Answer], bad_replies: int) -> Answer:
+    def call(self, errand: Errand, attempt: Callable[[Booking, int], Answer], bad_replies: int) -> Answer:
         """`attempt` sends the request, and is told how many bad replies it has had, of the `bad_replies` allowed."""
         met: Counter[str] = Counter()
         transport.load()
@@ -44,13 +44,13 @@ class Line:
             with nullcontext() if self._is_tried else self._first:
                 if not self._is_tried:
                     try:
-                        return self._once(purpose, most, attempt, met)
+                        return self._once(errand, attempt, met)
                     except CallFailed as fault:
                         self._plan_retry(fault, met, bad_replies, self.form)
                         continue
             form = self.form
             try:
-                return self._once(purpose, most, attempt, met)
+                return self._once(errand, attempt, met)
             except CallFailed as fault:
                 self._plan_retry(fault, met, bad_replies, form)
 
@@ -59,12 +59,12 @@ class Line:
         self._reason = self._reason or reason
         self._stopped.set()
 
-    def _once(self, purpose: str, most: Size, attempt: Callable[[Booking, int], Answer], met: Counter[str]) -> Answer:
+    def _once(self, errand: Errand, attempt: Callable[[Booking, int], Answer], met: Counter[str]) -> Answer:
         while (left := self._not_before - time.monotonic()) > 0 and not self._stopped.wait(left):
             pass
         if self._stopped.is_set():
             raise ModelError(self._reason)
-        with self._budget.book(purpose, self.to.model, most) as booking:
+        with self._budget.book(self.to.model, errand) as booking:
             try:
                 answer = attempt(booking, met["bad_reply"])
             except CallFailed as fault:

@@ -13,6 +13,7 @@ LLM_CALLS = Table(
         Column("run_id", Type.TEXT, "The Dagster run that sent it, if one did.", nullable=True),
         Column("purpose", Type.TEXT, "What it was for, such as `extraction` or `embedding`."),
         Column("model_id", Type.TEXT, "The model."),
+        Column("prompt_version", Type.TEXT, "The prompt's label, for an extraction.", nullable=True),
         Column("started_at", Type.TIME, "When it was sent."),
         Column("outcome", Type.TEXT, "`ok`, `unfinished` if its process was killed, or a fault such as `cut_off`."),
         Column("latency_ms", Type.INTEGER, "How long it took.", nullable=True),
