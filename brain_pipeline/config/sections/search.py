@@ -12,7 +12,7 @@ class SearchSection(Section):
     embedder: str = Field(default=ENGLISH_EMBEDDER, min_length=1)
     """The model that embeds passages: a Hugging Face name, a folder, or a server's model. `none` uses no vectors."""
     embedder_api_base: str | None = Field(default=None, pattern=r"^https?://\S+$")
-    """A server that answers `/embeddings`, such as `http://localhost:11434/v1`. Its key is `BRAIN_EMBEDDER_API_KEY`."""
+    """A server that answers `/embeddings`, such as `http://localhost:11434/v1`. Its key is `OPENAI_API_KEY`."""
     min_similarity: float = Field(default=0.35, ge=0, le=1)
     """The cosine from which a passage that shares no word with the question still counts as relevant."""
 

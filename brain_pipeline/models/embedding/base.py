@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Vectors: TypeAlias = "NDArray[np.float32]"
+Batches = Sequence[Sequence[str]]
 
 
 class Embedder(ABC):
@@ -24,8 +25,12 @@ class Embedder(ABC):
     """How batches of texts are best run side by side."""
 
     @abstractmethod
-    def check(self, progress: Progress) -> None:
-        """Load or reach the model, and raise a `ModelError` with the remedy if that fails."""
+    def prepare(self, batches: Batches, progress: Progress) -> None:
+        """Load or reach the model for this work, and raise a `ModelError` with the remedy if that fails."""
+
+    @abstractmethod
+    def plan(self, batches: Batches) -> None:
+        """Add what this work would cost to a dry run's estimate."""
 
     @abstractmethod
     def _raw(self, texts: Sequence[str]) -> Vectors:

@@ -10,7 +10,7 @@ from brain_pipeline.config.sections.search import ENGLISH_EMBEDDER, MULTILINGUAL
 from brain_pipeline.core.fanout import Spread
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.models.embedding.base import Embedder, Vectors
+from brain_pipeline.models.embedding.base import Batches, Embedder, Vectors
 from brain_pipeline.models.hub import ModelFiles
 
 VERSION = 1
@@ -38,8 +38,11 @@ class LocalEmbedder(Embedder):
         self._files, self._revision = files, files.revision
         self.name, self.id = files.name, f"embedding-{digest(files.name, self._revision, VERSION)[:16]}"
 
-    def check(self, progress: Progress) -> None:
+    def prepare(self, batches: Batches, progress: Progress) -> None:
         self._model().load(progress)
+
+    def plan(self, batches: Batches) -> None:
+        """It costs nothing."""
 
     def _raw(self, texts: Sequence[str]) -> Vectors:
         import numpy as np

@@ -1,6 +1,7 @@
 """Vectors, kept by embedder and content, so that no text is embedded twice."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from brain_pipeline.core.fanout import batches, fan_out
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.embedding.base import Embedder, Vectors
 from brain_pipeline.models.results import ResultStore
+
+if TYPE_CHECKING:
+    import polars as pl
 
 TEXTS_PER_BATCH = 32
 STORED_TYPE = "<f2"
@@ -21,6 +25,12 @@ def passage_text(title: str, text: str) -> str:
     return text if text.startswith(title) else f"{title}. {text}"
 
 
+def passage_texts(sources: "pl.DataFrame", chunks: "pl.DataFrame") -> dict[str, str]:
+    """What is embedded for each chunk, by its `text_key`."""
+    titled = chunks.select("source_id", "text_key", "text").join(sources.select("source_id", "title"), on="source_id")
+    return {key: passage_text(title, text) for _, key, text, title in titled.iter_rows()}
+
+
 class VectorStore:
     def __init__(self, brain: BrainFolder, embedder: Embedder) -> None:
         self._results, self._embedder = ResultStore(brain.cache / "embeddings.sqlite"), embedder
@@ -28,35 +38,42 @@ class VectorStore:
     def fill(self, texts: Mapping[str, str], progress: Progress | None = None) -> int:
         """Embed those of the texts, given by key, that have no vector yet, and return how many there were."""
         embedder, progress = self._embedder, progress or Progress()
-        missing = sorted(texts.keys() - self._results.held(embedder.id, texts))
-        if not missing:
+        if not (missing := self._missing(texts)):
             return 0
-        embedder.check(progress)
+        embedder.prepare(batches([texts[key] for key in missing], TEXTS_PER_BATCH), progress)
         progress.start("Embedding", len(missing))
 
-        def embed(keys: Sequence[str]) -> dict[str, bytes]:
+        def embed(keys: Sequence[str]) -> int:
             rows = embedder.embed([texts[key] for key in keys]).astype(STORED_TYPE)
-            return {key: row.tobytes() for key, row in zip(keys, rows, strict=True)}
+            self._results.put(embedder.id, {key: row.tobytes() for key, row in zip(keys, rows, strict=True)})
+            return len(keys)
 
         for done in fan_out(embed, batches(missing, TEXTS_PER_BATCH), embedder.spread):
-            self._results.put(embedder.id, done)
-            progress.advance(len(done))
+            progress.advance(done)
         return len(missing)
 
+    def plan(self, texts: Mapping[str, str]) -> None:
+        """Add what `fill` would cost to a dry run's estimate."""
+        if missing := self._missing(texts):
+            self._embedder.plan(batches([texts[key] for key in missing], TEXTS_PER_BATCH))
+
     def get(self, keys: Sequence[str]) -> Vectors:
-        """One row per key, each of which has been filled."""
-        if not keys:
-            return np.zeros((0, 0), np.float32)
-        stored = self._results.get(self._embedder.id, keys)
+        """One row per key, of zeros if it has no vector. There are no columns if none has."""
+        if not (stored := self._results.get(self._embedder.id, keys)):
+            return np.zeros((len(keys), 0), np.float32)
         if len(set(map(len, stored.values()))) > 1:
             raise ModelError(
                 f"the embedder {self._embedder.name} has given vectors of two sizes, so it is not the model that it "
                 f"was. Delete {self._results.path}, and compile again."
             )
-        rows = np.frombuffer(b"".join(stored[key] for key in keys), STORED_TYPE)
+        zeros = bytes(len(next(iter(stored.values()))))
+        rows = np.frombuffer(b"".join(stored.get(key, zeros) for key in keys), STORED_TYPE)
         return rows.reshape(len(keys), -1).astype(np.float32)
 
     def vectors(self, texts: Mapping[str, str], progress: Progress | None = None) -> Vectors:
         """One row per text, in the mapping's order."""
         self.fill(texts, progress)
         return self.get(list(texts))
+
+    def _missing(self, texts: Mapping[str, str]) -> list[str]:
+        return sorted(texts.keys() - self._results.held(self._embedder.id, texts))

@@ -1,0 +1,80 @@
+"""Recall@5 of search beside its baselines and with each stage removed, and its latency when warm."""
+
+import shutil
+import statistics
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import read_jsonl
+from benchmarks.retrieval.corpora import QuestionSet, Row, argument_parser, compiled, question_sets
+from brain_pipeline import Brain
+
+FULL = "full"
+VARIANTS: dict[str, dict[str, Any]] = {
+    FULL: {},
+    "BM25 alone": {"mode": "keyword"},
+    "vectors alone": {"mode": "vector"},
+    "plain hybrid (rank fusion)": {"without": ["graph", "rank"]},
+    **{f"without {stage}": {"without": stage} for stage in ("filter", "keyword", "vector", "graph", "rank")},
+}
+LATENCY_CHUNKS = 10_000
+LATENCY_QUESTIONS_PER_SET = 100
+
+
+def recalls(brain: Brain, questions: Sequence[Row], **options: Any) -> list[float]:
+    """For each question, the percentage of its gold sources among the first five citations."""
+    results = brain.query_all([question["question"] for question in questions], k=5, **options)
+    found = ({citation.path.removesuffix(".md") for citation in result.citations} for result in results)
+    return [100 * len(paths & set(q["gold"])) / len(q["gold"]) for paths, q in zip(found, questions, strict=True)]
+
+
+def print_recall(heading: str, sets: Sequence[QuestionSet]) -> None:
+    def line(label: str, cells: Sequence[str]) -> None:
+        print(f"{label:<30}{''.join(f'{cell:>10}' for cell in cells)}", flush=True)
+
+    line(f"\n{heading}".ljust(31), [each.name for each in sets])
+    for label, options in VARIANTS.items():
+        measured = [recalls(each.brain, each.questions, **options) for each in sets]
+        line(label, [f"{statistics.mean(values):.1f}" for values in measured])
+        if label == FULL:
+            held_out = (recalls(each.brain, each.held_out) for each in sets)
+            line("  held-out questions only", [f"{statistics.mean(values):.1f}" for values in held_out])
+
+
+def print_latency(data: Path, work: Path, sets: Sequence[QuestionSet]) -> None:
+    """Over the corpora pooled, one question at a time, each embedded as it is asked."""
+    passages = [
+        passage | {"id": f"{each.name}-{passage['id']}"}
+        for each in sets
+        for passage in read_jsonl(data / each.name / "corpus.jsonl")
+    ][:LATENCY_CHUNKS]
+    # The last corpus is the largest, and its vectors need not be made again.
+    if not (cache := work / "pooled/cache").exists():
+        cache.mkdir(parents=True)
+        shutil.copy(sets[-1].brain.path / "cache/embeddings.sqlite", cache)
+    brain, wall, cpu = compiled(work, "pooled", passages), [], []
+    brain.query("warm up")
+    for question in (question for each in sets for question in each.questions[:LATENCY_QUESTIONS_PER_SET]):
+        started = time.perf_counter(), time.process_time()
+        brain.query(question["question"], k=5)
+        wall.append(1000 * (time.perf_counter() - started[0]))
+        cpu.append(1000 * (time.process_time() - started[1]))
+    print(f"\nWarm latency of {len(wall)} questions over {brain.status().rows['chunks']:,} chunks")
+    for label, times in (("wall", wall), ("CPU", cpu)):
+        slow = statistics.quantiles(times, n=20)[-1]
+        print(f"{label:<5} median {statistics.median(times):5.1f} ms, 95th percentile {slow:5.1f} ms")
+
+
+def main() -> None:
+    options = argument_parser(__doc__).parse_args()
+    sets = list(question_sets(options))
+    titled = [each for each in sets if each.has_titles]
+    print_recall("Recall@5", titled)
+    print_recall("Recall@5, titles removed", [each for each in sets if not each.has_titles])
+    print_latency(options.data, options.work, titled)
+
+
+if __name__ == "__main__":
+    main()

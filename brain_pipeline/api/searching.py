@@ -1,0 +1,97 @@
+"""Asking questions."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from brain_pipeline.api.base import BrainBase
+from brain_pipeline.core.errors import BrainError, UsageError
+from brain_pipeline.schema.search import Filters, Mode, QueryResult, Stage
+
+if TYPE_CHECKING:
+    from brain_pipeline.search.live import LiveCorpus
+
+Choice = TypeVar("Choice", bound=StrEnum)
+Several = str | Iterable[str]
+
+DEFAULT_K = 8
+DEFAULT_K_WITH_A_BUDGET = 50
+
+
+class Searching(BrainBase):
+    def query(self, question: str, **options: Any) -> QueryResult:
+        """Find the passages that answer a question. It takes the options of `query_all`.
+
+        The index stays warm for as long as this object lives. Any number of threads may call it.
+        """
+        return self.query_all([question], **options)[0]
+
+    def query_all(
+        self,
+        questions: Sequence[str],
+        *,
+        k: int | None = None,
+        mode: str = "auto",
+        budget: int | None = None,
+        paths: Several = (),
+        node_types: Several = (),
+        tags: Several = (),
+        kinds: Several = (),
+        since: date | None = None,
+        until: date | None = None,
+        without: Several = (),
+        explain: bool = False,
+        answer: bool = True,
+        yes: bool = False,
+    ) -> list[QueryResult]:
+        """Ask several questions of one snapshot, under one cap on what the LLM may cost.
+
+        `budget` is in tokens, for each result. `without` names stages to switch off. With `answer` false no LLM is
+        called, and `yes` accepts the estimate of one.
+        """
+        from brain_pipeline.models.llm import Llm
+        from brain_pipeline.search.asking import Asking
+        from brain_pipeline.search.engine import Request
+
+        if not all(question.strip() for question in questions):
+            raise UsageError("the question is empty. Say what to look for.")
+        for name, value in (("k", k), ("the budget", budget)):
+            if value is not None and value < 1:
+                raise UsageError(f"{name} is {value}. Give 1 or more.")
+        chosen, stages = _choice(Mode, mode), frozenset(_choice(Stage, stage) for stage in _several(without))
+        view = self._live_corpus.view()
+        if view.compiled.head is None and not view.corpus.outdated:
+            raise BrainError("this brain has not been compiled yet. Run `brain compile` first.")
+        folder = view.compiled.brain
+        request = Request(
+            k=k or (DEFAULT_K_WITH_A_BUDGET if budget else DEFAULT_K),
+            mode=chosen,
+            filters=Filters(_several(paths), _several(node_types), _several(tags), _several(kinds), since, until),
+            without=stages,
+            min_similarity=folder.config.search.min_similarity,
+        )
+        llm = Llm(folder, yes=yes) if answer and folder.config.compiler.llm_model else None
+        return list(map(Asking(view, request, budget, explain, llm).ask, questions))
+
+    def warm_search(self) -> None:
+        """Load the index and a local embedder now, so that the next question does not wait for them."""
+        self._live_corpus.view().corpus.warm()
+
+    @cached_property
+    def _live_corpus(self) -> "LiveCorpus":
+        from brain_pipeline.search.live import LiveCorpus
+
+        return LiveCorpus(self.path)
+
+
+def _several(values: Several) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+def _choice(kind: type[Choice], value: str) -> Choice:
+    try:
+        return kind(value)
+    except ValueError:
+        raise UsageError(f"there is no {kind.__name__.lower()} {value!r}. Choose from {', '.join(kind)}.") from None

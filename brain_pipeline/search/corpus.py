@@ -1,0 +1,121 @@
+"""All that one search can find: the compiled passages, and after them those that the journal has gained since."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.core.terms import terms
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.models.embedding import Embedder
+from brain_pipeline.models.embedding.local import LocalEmbedder
+from brain_pipeline.search.index.arrays import Floats, Ints, Mask
+from brain_pipeline.search.index.graph import Graph
+from brain_pipeline.search.index.segment import Segment, function_terms
+
+
+def inverse_frequency(holders: Ints, passages: int) -> Floats:
+    """BM25's weight for a term that so many passages hold, in the form that is never negative."""
+    weights: Floats = np.log1p((passages - holders + 0.5) / (holders + 0.5)).astype(np.float32)
+    return weights
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Its content never changes, so threads share it. A passage is known by its row, counted through both segments."""
+
+    compiled: Segment
+    graph: Graph
+    """Of the compiled passages."""
+    recent: Segment
+    outdated: Collection[str]
+    """The ids of compiled sources that the journal has replaced or withdrawn."""
+    language: str
+    domain: Domain
+    embedder: Embedder | None
+    filtered: dict[object, Mask] = field(default_factory=dict)
+    """What the filter stage found for the latest filters."""
+
+    def __len__(self) -> int:
+        return len(self.compiled) + len(self.recent)
+
+    @cached_property
+    def segments(self) -> list[tuple[int, Segment]]:
+        """Each segment after its first row."""
+        return [(0, self.compiled), (len(self.compiled), self.recent)]
+
+    def locate(self, row: int) -> tuple[Segment, int]:
+        return (self.compiled, row) if row < len(self.compiled) else (self.recent, row - len(self.compiled))
+
+    @cached_property
+    def source(self) -> Ints:
+        """Each row's source, counted through both segments."""
+        return np.concatenate([self.compiled.source, self.recent.source + len(self.compiled.sources.ids)])
+
+    @cached_property
+    def is_current(self) -> Mask:
+        ids = self.compiled.sources.ids
+        is_outdated = np.fromiter((source_id in self.outdated for source_id in ids), bool, len(ids))
+        return np.concatenate([~is_outdated[self.compiled.source], np.ones(len(self.recent), bool)])
+
+    @cached_property
+    def relative_lengths(self) -> Floats:
+        lengths = np.concatenate([segment.postings.lengths for _, segment in self.segments]).astype(np.float32)
+        relative: Floats = lengths / lengths.mean() if lengths.any() else lengths
+        return relative
+
+    @cached_property
+    def term_weights(self) -> Floats:
+        """For each compiled term, and a last 0 for `NO_TERM`."""
+        holders = np.diff(self.compiled.postings.passages.offsets)
+        return np.append(inverse_frequency(holders, len(self)), np.float32(0))
+
+    @cached_property
+    def rarest_name_terms(self) -> tuple[Ints, ...]:
+        """For each compiled passage, the rarest term of its source's title, and that of its opening."""
+        sources = self.compiled.sources
+        return tuple(
+            table[np.arange(len(table)), self.term_weights[table].argmax(axis=1)][self.compiled.source]
+            for table in (sources.title_terms, sources.opening_terms)
+        )
+
+    @cached_property
+    def function_terms(self) -> frozenset[str]:
+        return function_terms(self.language)
+
+    @cached_property
+    def type_terms(self) -> dict[str, set[str]]:
+        """The terms by which a question may ask for each node type."""
+        return {
+            name: set(terms(" ".join([name, spec.plural, *spec.synonyms]), self.language))
+            for name, spec in self.domain.nodes.items()
+        }
+
+    @cached_property
+    def has_vectors(self) -> bool:
+        return self.embedder is not None and any(segment.vectors.size for _, segment in self.segments)
+
+    def warm(self) -> None:
+        """Load and compute now what the first search otherwise would."""
+        _ = self.compiled.postings.numbers, self.graph.key_numbers, self.rarest_name_terms, self.is_current
+        if self.has_vectors and isinstance(self.embedder, LocalEmbedder):
+            self.embedder.prepare([], Progress())
+
+    def holders(self, term: str) -> tuple[Ints, Ints]:
+        """The rows that hold a term, and how often."""
+        found = [
+            segment.postings.passages[number] + (first, 0)
+            for first, segment in self.segments
+            if (number := segment.postings.numbers.get(term)) is not None
+        ]
+        pairs = found[0] if len(found) == 1 else np.concatenate([np.zeros((0, 2), np.int32), *found])
+        return pairs[:, 0], pairs[:, 1]
+
+    def holder_count(self, term: str) -> int:
+        return sum(
+            len(segment.postings.passages[number])
+            for _, segment in self.segments
+            if (number := segment.postings.numbers.get(term)) is not None
+        )

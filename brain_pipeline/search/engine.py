@@ -1,0 +1,131 @@
+"""Runs the stages of one search, and gives each passage its score."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from brain_pipeline.core.errors import UsageError
+from brain_pipeline.schema.search import Filters, Mode, Stage
+from brain_pipeline.search.corpus import Corpus
+from brain_pipeline.search.entities import standing
+from brain_pipeline.search.index.arrays import Floats, Ints, best_rows
+from brain_pipeline.search.matches import CANDIDATES, Matches
+from brain_pipeline.search.question import Question, read_question
+from brain_pipeline.search.router import STAGES, Route, route
+from brain_pipeline.search.signals import fitted_weights
+from brain_pipeline.search.stages import filtering, graph, keyword, rank, vector
+
+MIN_WORD_SHARE = 0.2
+MIN_WORD_SHARE_WITH_VECTORS = 0.3
+"""A search finds nothing unless some passage has this much of the question's words, its meaning, or a name in it."""
+
+
+@dataclass(frozen=True)
+class Request:
+    k: int
+    mode: Mode = Mode.AUTO
+    filters: Filters = field(default_factory=Filters)
+    without: frozenset[Stage] = frozenset()
+    min_similarity: float = 0.0
+
+
+@dataclass
+class Ranking:
+    matches: Matches
+    route: Route
+    stages_ms: dict[str, float]
+    rows: Ints = field(default_factory=lambda: np.zeros(0, np.int32))
+    """Best first."""
+    scores: dict[str, Floats] = field(default_factory=dict)
+    """For every passage: each stage's part, the `standing` of evidence, and the `total`."""
+    walk: graph.Walk | None = None
+
+
+def search(text: str, corpus: Corpus, request: Request) -> Ranking:
+    question = read_question(text, corpus)
+    chosen = route(question, request.mode)
+    stages, times = _stages(chosen, corpus, request), dict[str, float]()
+    matches = match(question, corpus, request, stages, times)
+    ranking = Ranking(matches, chosen, times)
+    if len(corpus) and _finds_anything(matches, chosen):
+        _score(ranking, stages, request.k)
+    return ranking
+
+
+def match(
+    question: Question, corpus: Corpus, request: Request, stages: frozenset[Stage], times: dict[str, float]
+) -> Matches:
+    """Run those of the first three stages that are on, and add their times to `times`."""
+    allowed, by_term, cosines = corpus.is_current, None, None
+    if Stage.FILTER in stages:
+        with _timed(times, Stage.FILTER):
+            allowed = filtering.allowed_rows(request.filters, corpus)
+    if Stage.KEYWORD in stages:
+        with _timed(times, Stage.KEYWORD):
+            by_term = keyword.term_scores(question, corpus)
+    if Stage.VECTOR in stages and corpus.embedder:
+        with _timed(times, Stage.VECTOR):
+            cosines = vector.similarities(question, corpus, corpus.embedder)
+    if by_term is None:
+        by_term = np.zeros((len(question.terms), len(corpus)), np.float32)
+    return Matches(question, corpus, allowed, by_term, cosines, request.min_similarity, max(CANDIDATES, request.k))
+
+
+def _stages(chosen: Route, corpus: Corpus, request: Request) -> frozenset[Stage]:
+    stages = STAGES[chosen.strategy] - request.without - (set() if corpus.has_vectors else {Stage.VECTOR})
+    if stages & {Stage.KEYWORD, Stage.VECTOR}:
+        return stages
+    if Stage.VECTOR in STAGES[chosen.strategy] - request.without:
+        raise UsageError(
+            "this brain has no vectors to search. Name a model in search.embedder and compile, or search by keyword."
+        )
+    raise UsageError("no stage is left that finds passages. Leave keyword or vector on.")
+
+
+def _finds_anything(matches: Matches, chosen: Route) -> bool:
+    rows, cosines = matches.candidates, matches.cosines
+    if not len(rows) or chosen.names or chosen.strategy == "keyword":
+        return bool(len(rows))
+    if cosines is not None and cosines[rows].max() >= matches.min_similarity:
+        return True
+    share = np.maximum(matches.word_share(rows), matches.question.shares @ (matches.by_term[:, rows] > 0))
+    return bool(share.max() >= (MIN_WORD_SHARE if cosines is None else MIN_WORD_SHARE_WITH_VECTORS))
+
+
+def _score(ranking: Ranking, stages: frozenset[Stage], k: int) -> None:
+    matches, scores, times = ranking.matches, ranking.scores, ranking.stages_ms
+    weights = fitted_weights(with_vectors=matches.cosines is not None)
+    if Stage.KEYWORD in stages:
+        scores[Stage.KEYWORD] = matches.bm25
+    if matches.cosines is not None:
+        scores[Stage.VECTOR] = matches.cosines
+    direct = [matches.is_related * each for each in scores.values()]
+    if Stage.VECTOR in stages and Stage.KEYWORD not in stages:
+        direct = [direct[0] * (direct[0] >= matches.min_similarity)]
+
+    with _timed(times if Stage.RANK in stages else {}, Stage.RANK):
+        first = rank.first_probabilities(matches, weights)
+    if Stage.GRAPH in stages:
+        with _timed(times, Stage.GRAPH):
+            ranking.walk = graph.walk(matches, first, weights)
+            scores[Stage.GRAPH] = ranking.walk.scores
+    hopped = [ranking.walk.scores] if ranking.walk else []
+    if Stage.RANK in stages:
+        scores[Stage.RANK] = first
+        total = rank.spread_over_sources(sum(hopped, first), matches.corpus.source)
+    else:
+        total = rank.fuse([*direct, *hopped], k)
+    if ranking.route.leading:
+        scores["standing"] = standing(matches, ranking.route.leading)
+        total = scores["standing"] + total / max(1, 1.01 * total.max())
+    scores["total"], ranking.rows = total, best_rows(total, k)
+
+
+@contextmanager
+def _timed(times: dict[str, float], stage: Stage) -> Iterator[None]:
+    started = time.perf_counter()
+    yield
+    times[stage.value] = round(1000 * (time.perf_counter() - started), 2)

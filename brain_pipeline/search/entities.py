@@ -1,0 +1,81 @@
+"""What the graph itself says of the things that a question names: their pages, evidence and company."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from brain_pipeline.schema.search import Entity, Related
+from brain_pipeline.search.index.arrays import NO_ROWS, Floats, Ints, Mask, best_rows
+from brain_pipeline.search.index.graph import Graph
+from brain_pipeline.search.matches import Matches
+from brain_pipeline.search.question import Name
+
+MAX_ENTITIES = 10
+MAX_RELATED = 25
+
+
+def standing(matches: Matches, leading: Sequence[Name]) -> Floats:
+    """For each passage, 1 for each of these names that it mentions, and more if it is their own source's.
+
+    If the question asks for a type, a passage that also names a node of it stands higher still.
+    """
+    places = [place for place, name in enumerate(matches.question.names) if any(name is each for each in leading)]
+    is_about = matches.is_about[places] > 0
+    levels = ((matches.mentions[places] | is_about).sum(axis=0) + is_about.any(axis=0)) * matches.allowed
+    if matches.question.node_types:
+        rows, nodes = _company(matches, leading)
+        levels[rows[_is_of_asked_type(matches, nodes)]] += 1
+    standings: Floats = levels.astype(np.float64)
+    return standings
+
+
+def named_entities(matches: Matches, names: Sequence[Name]) -> list[Entity]:
+    """A document is left out where its subject has the same name, and so is a node with no passage to show."""
+    graph, found = matches.corpus.graph, list[int]()
+    for name in names:
+        things = [node for node in name.nodes.tolist() if not graph.is_document[node]] or name.nodes.tolist()
+        for node in things:
+            thing = graph.thing[node]
+            if matches.allowed[graph.holders[thing]].any() or matches.allowed[graph.about[thing]].any():
+                found.append(node)
+    return [Entity(**_described(graph, node)) for node in list(dict.fromkeys(found))[:MAX_ENTITIES]]
+
+
+def related_entities(matches: Matches, names: Sequence[Name]) -> list[Related]:
+    """The nodes that share passages with these names. If the question asks for a type that is among them, only those."""
+    _, nodes = _company(matches, names)
+    if (is_asked := _is_of_asked_type(matches, nodes)).any():
+        nodes = nodes[is_asked]
+    distinct, counts = np.unique(nodes, return_counts=True)
+    return [
+        Related(**_described(matches.corpus.graph, distinct[at]), passages=int(counts[at]))
+        for at in best_rows(counts.astype(float), MAX_RELATED)
+    ]
+
+
+def _company(matches: Matches, names: Sequence[Name]) -> tuple[Ints, Ints]:
+    """Each passage that mentions one of the names, with each other node that it mentions."""
+    graph = matches.corpus.graph
+    named = graph.thing[np.concatenate([NO_ROWS, *(name.nodes for name in names)])]
+    rows = np.unique(np.concatenate([graph.holders.gather(named)[1], graph.about.gather(named)[1]], axis=None))
+    rows = rows[matches.allowed[rows]]
+    origin, mentions = graph.mentions.gather(rows)
+    nodes = mentions[:, 2]
+    is_other = ~np.isin(graph.thing[nodes], named)
+    return rows[origin[is_other]], nodes[is_other]
+
+
+def _is_of_asked_type(matches: Matches, nodes: Ints) -> Mask:
+    graph = matches.corpus.graph
+    wanted = np.array([name in matches.question.node_types for name in graph.type_names], bool)
+    return wanted[graph.types[nodes]]
+
+
+def _described(graph: Graph, node: int) -> dict[str, Any]:
+    return {
+        "id": graph.ids[node],
+        "name": graph.names[node],
+        "type": graph.type_names[graph.types[node]],
+        "page": graph.pages[node] or None,
+    }

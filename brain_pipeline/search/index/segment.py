@@ -1,0 +1,134 @@
+"""A set of passages with their sources, terms and vectors. The snapshot is one, and newer journal entries another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any, Self
+
+import numpy as np
+
+from brain_pipeline.core.names import split_qualifier
+from brain_pipeline.core.terms import normalise, terms
+from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.search.index.arrays import Floats, Ints, Texts
+from brain_pipeline.search.index.postings import Postings
+
+Columns = Mapping[str, Sequence[Any]]
+SOURCE_COLUMNS = ("source_id", "path", "title", "aliases", "folder", "origin", "format", "tags", "stated_on", "day")
+CHUNK_COLUMNS = ("chunk_id", "source_id", "locator", "text", "text_key")
+
+TITLE_TERMS = 8
+OPENING_TERMS = 3
+NO_TERM = -1
+
+
+@dataclass(frozen=True)
+class Sources:
+    ids: Texts
+    paths: Texts
+    titles: Texts
+    kinds: Texts
+    """The origin, format and folder, on a line each."""
+    tags: Texts
+    """Normalised, on a line each."""
+    days: Ints
+    """The ordinal of the date that it gives itself, or else of the day on which it was first seen."""
+    title_terms: Ints
+    """A row of term numbers for each source, filled up with `NO_TERM`."""
+    opening_terms: Ints
+    """Likewise its first words, which often say what a text without a title is about."""
+
+
+@dataclass(frozen=True)
+class Segment:
+    sources: Sources
+    source: Ints
+    """The source of each passage. A source's passages stand together, in their order."""
+    chunk_ids: Texts
+    text_keys: Texts
+    locators: Texts
+    texts: Texts
+    postings: Postings
+    vectors: Floats
+    """A row for each passage, of zeros if it has not been embedded. There are no columns if none has."""
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @classmethod
+    def empty(cls, language: str) -> Self:
+        nothing: Columns = dict.fromkeys((*SOURCE_COLUMNS, *CHUNK_COLUMNS), ())
+        return cls.build(nothing, nothing, np.zeros((0, 0), np.float32), language)
+
+    @classmethod
+    def build(
+        cls, sources: Columns, chunks: Columns, vectors: Floats, language: str, before: Postings | None = None
+    ) -> Self:
+        """`chunks` are sorted by their place in `sources`."""
+        place = {source_id: row for row, source_id in enumerate(sources["source_id"])}
+        source = [place[source_id] for source_id in chunks["source_id"]]
+        labels = list(map(_label, sources["path"], sources["title"], sources["aliases"]))
+
+        def terms_of(row: int) -> list[str]:
+            label, path = labels[source[row]], normalise(sources["path"][source[row]])
+            return [*terms(f"{label}\n{chunks['text'][row]}", language), *dict.fromkeys([path, _file_name(path)])]
+
+        keys = [f"{chunk_id} {labels[row]}" for chunk_id, row in zip(chunks["chunk_id"], source, strict=True)]
+        postings = Postings.build(keys, terms_of, before)
+        openings = dict(zip(reversed(source), reversed(chunks["text"]), strict=True))
+        kinds = zip(sources["origin"], sources["format"], sources["folder"], strict=True)
+        days = zip(sources["stated_on"], sources["day"], strict=True)
+        titles = [split_qualifier(title)[0] if _says_something(title) else "" for title in sources["title"]]
+        first_words = [openings.get(row, "")[:60].partition("(")[0] for row in range(len(place))]
+        return cls(
+            sources=Sources(
+                ids=Texts(sources["source_id"]),
+                paths=Texts(sources["path"]),
+                titles=Texts(sources["title"]),
+                kinds=Texts("\n".join(filter(None, kind)) for kind in kinds),
+                tags=Texts("\n".join(map(plain_tag, tags)) for tags in sources["tags"]),
+                days=np.array([(stated or seen).toordinal() for stated, seen in days], np.int32),
+                title_terms=_leading_terms(titles, TITLE_TERMS, postings, language),
+                opening_terms=_leading_terms(first_words, OPENING_TERMS, postings, language),
+            ),
+            source=np.array(source, np.int32),
+            chunk_ids=Texts(chunks["chunk_id"]),
+            text_keys=Texts(chunks["text_key"]),
+            locators=Texts(chunks["locator"]),
+            texts=Texts(chunks["text"]),
+            postings=postings,
+            vectors=vectors,
+        )
+
+
+def plain_tag(tag: str) -> str:
+    return normalise(tag).strip().lstrip("#")
+
+
+def function_terms(language: str) -> frozenset[str]:
+    """The terms of words such as `the` and `which`, which say nothing of a subject."""
+    return frozenset(terms(" ".join(lexicon_for(language).function_words), language))
+
+
+def _label(path: str, title: str, aliases: Sequence[str]) -> str:
+    """The names of a source, which count as words of each of its passages."""
+    names = (title, *aliases, PurePosixPath(path).stem)
+    return "\n".join(filter(_says_something, dict.fromkeys(names)))
+
+
+def _says_something(name: str) -> bool:
+    """A file that is called 1984 is more often the 1,984th than about that year."""
+    return not name.isdigit()
+
+
+def _file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _leading_terms(texts: Sequence[str], count: int, postings: Postings, language: str) -> Ints:
+    numbers, ignored = postings.numbers, function_terms(language)
+    rows = []
+    for text in texts:
+        found = [numbers[term] for term in terms(text, language) if term in numbers and term not in ignored]
+        rows.append((found + [NO_TERM] * count)[:count])
+    return np.array(rows, np.int32).reshape(len(texts), count)

@@ -1,0 +1,126 @@
+"""The ways in which one passage leads to others, for one question."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from brain_pipeline.core.terms import terms
+from brain_pipeline.search.index.arrays import NO_ROWS, Floats, Ints, Mask
+from brain_pipeline.search.matches import Matches
+
+MAX_MENTIONS = 64
+MAX_SHARING_SOURCES = 60
+"""A thing that more sources mention says nothing of a link between two of them."""
+MAX_PASSAGES_PER_SUBJECT = 200
+MAX_HOLDERS_OF_A_RARE_TERM = 15
+
+
+class Strength(IntEnum):
+    """What is measured of a link, each from 0 to 1."""
+
+    DIRECTNESS = 0
+    """1 if it leads to a source that is about a thing named here. Otherwise the rarity of the thing that both name."""
+    SUBJECT_RARITY = 1
+    """For a link to a thing's own source, how few sources name the thing."""
+    SUBJECT_PLACE = 2
+    """For the same, how early this passage names it."""
+    SHARED_IN_CONTEXT = 3
+    """For a thing that both name, its rarity, as far as its sentence here matches the question."""
+    ASKED_ALREADY = 4
+    """The rarity of a shared thing that the question itself names, which therefore leads to nothing new."""
+
+
+@dataclass(frozen=True)
+class Links:
+    """The links from one passage: an entry for each thing, and each passage that it leads to."""
+
+    rows: Ints
+    nodes: Ints
+    strengths: Floats
+    """A column for each `Strength`."""
+    has_term: Mask
+    """For each compiled term, whether the passage holds it."""
+    echoed: Ints
+    """Passages whose title or opening has a rare word of this one. It catches a name that is spelled in two ways."""
+
+    def strongest(self, rows: Ints) -> Floats:
+        """The strengths towards each of these sorted rows, which include all that the links lead to."""
+        found = np.zeros((len(rows), len(Strength)), np.float32)
+        places = np.searchsorted(rows, self.rows).clip(max=len(rows) - 1)
+        is_wanted = rows[places] == self.rows
+        np.maximum.at(found, places[is_wanted], self.strengths[is_wanted])
+        return found
+
+    def through(self, row: int) -> int | None:
+        """The node of the most direct link to a row."""
+        entries = np.flatnonzero((self.rows == row) & (self.strengths[:, Strength.DIRECTNESS] > 0))
+        return int(self.nodes[entries[self.strengths[entries].sum(axis=1).argmax()]]) if len(entries) else None
+
+
+class Linker:
+    def __init__(self, matches: Matches) -> None:
+        self._matches, self._corpus, self._graph = matches, matches.corpus, matches.corpus.graph
+        self._found: dict[int, Links] = {}
+        self._is_named = np.zeros(len(self._graph.thing), bool)
+        for name in matches.question.names:
+            self._is_named[self._graph.thing[name.nodes]] = True
+
+    def links(self, row: int) -> Links:
+        if row not in self._found:
+            has_term = np.zeros(len(self._corpus.term_weights), bool)
+            if row < len(self._corpus.compiled):
+                own = self._corpus.compiled.postings.terms[row][:, 0]
+                has_term[own] = True
+                self._found[row] = Links(*self._through_things(row), has_term, self._echoed(own))
+            else:
+                self._found[row] = Links(NO_ROWS, NO_ROWS, np.zeros((0, len(Strength)), np.float32), has_term, NO_ROWS)
+        return self._found[row]
+
+    def _through_things(self, row: int) -> tuple[Ints, Ints, Floats]:
+        graph, source = self._graph, self._corpus.source
+        mentions, subjects = graph.mentions[row][:MAX_MENTIONS], graph.subjects[source[row]]
+        nodes = np.concatenate([mentions[:, 2], subjects])
+        things = graph.thing[nodes]
+        is_own = (things[:, None] == graph.thing[subjects]).any(axis=1)
+        is_asked, sources = self._is_named[things], graph.source_counts[things]
+        is_new, rarity = ~is_asked & ~is_own, np.maximum(sources - 1, 1) ** -0.5
+
+        to_subject = np.zeros((len(nodes), len(Strength)), np.float32)
+        to_subject[:, Strength.DIRECTNESS] = 1
+        to_subject[:, Strength.SUBJECT_RARITY] = rarity
+        to_subject[:, Strength.SUBJECT_PLACE] = np.maximum(np.cumsum(is_new), 1) ** -0.5
+        onward = np.flatnonzero(is_new & (graph.about.sizes(things) <= MAX_PASSAGES_PER_SUBJECT))
+
+        shared = np.zeros_like(to_subject)
+        shared[:, Strength.DIRECTNESS] = (is_new | is_own) * rarity
+        shared[: len(mentions), Strength.SHARED_IN_CONTEXT] = self._context(row, mentions)
+        shared[:, Strength.SHARED_IN_CONTEXT] *= is_new * rarity
+        shared[:, Strength.ASKED_ALREADY] = is_asked * rarity
+        sideways = np.flatnonzero(sources <= MAX_SHARING_SOURCES)
+
+        (first, about), (second, holders) = graph.about.gather(things[onward]), graph.holders.gather(things[sideways])
+        first, second, rows = onward[first], sideways[second], np.concatenate([about, holders])
+        is_kept = (source[rows] != source[row]) & self._matches.allowed[rows]
+        strengths = np.concatenate([to_subject[first], shared[second]])
+        return rows[is_kept], nodes[np.concatenate([first, second])][is_kept], strengths[is_kept]
+
+    def _context(self, row: int, mentions: Ints) -> Floats:
+        """For each mention, how much of the question its sentence has, against the best such sentence."""
+        text, question = self._corpus.compiled.texts[row], self._matches.question
+        shares = list(zip(question.terms, question.shares.tolist(), strict=True))
+        spans = [(start, end) for start, end, _ in mentions.tolist()]
+        held = {span: set(terms(text[slice(*span)], self._corpus.language)) for span in set(spans)}
+        matched = {span: sum(share for term, share in shares if term in own) for span, own in held.items()}
+        return np.array([matched[span] for span in spans]) / (max(matched.values(), default=0) or 1)
+
+    def _echoed(self, own: Ints) -> Ints:
+        corpus, is_rare = self._corpus, np.zeros(len(self._corpus.term_weights), bool)
+        is_rare[own] = corpus.compiled.postings.passages.sizes(own) <= MAX_HOLDERS_OF_A_RARE_TERM
+        rare = np.flatnonzero(is_rare & ~self._matches.is_asked)
+        origin, holders = corpus.compiled.postings.passages.gather(rare)
+        rows, (title, opening) = holders[:, 0], corpus.rarest_name_terms
+        echoed: Ints = rows[
+            ((title[rows] == rare[origin]) | (opening[rows] == rare[origin])) & self._matches.allowed[rows]
+        ]
+        return echoed

@@ -1,0 +1,127 @@
+"""Reads a question: its terms, and the nodes that it names. No character of it is ever syntax."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from brain_pipeline.core.terms import is_unspaced, terms, token_terms, tokens, words
+from brain_pipeline.schema.documents import Chunk, Document, Span
+from brain_pipeline.schema.facts import NodeFact
+from brain_pipeline.search.corpus import Corpus, inverse_frequency
+from brain_pipeline.search.index.arrays import Floats, Ints, Mask
+
+MAX_TERMS = 64
+"""Of a longer question, the rarest terms count."""
+MAX_NAMES = 16
+MAX_NAME_WORDS = 16
+FUNCTION_WORD_WEIGHT = 0.1
+"""Enough to put "this week" before "last week", and no more."""
+
+
+class Name(NamedTuple):
+    nodes: Ints
+    terms: Mask
+    """Which of the question's terms spell it."""
+    certainty: float
+    """From 0 to 1: how often these words mean the node where the sources use them."""
+    is_reference: bool = False
+    """Whether the domain's rules read its id from the text, as they do for a verse."""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    terms: list[str]
+    weights: Floats
+    """Each term's inverse document frequency."""
+    is_telling: Mask
+    """False for function words, unless the question has no others."""
+    names: list[Name]
+    node_types: list[str]
+    """The types that it asks for, as "which verses" does."""
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each term's part in what the question asks. They add up to 1."""
+        weights = self.weights * self.is_telling
+        shares: Floats = weights / (weights.sum() or 1)
+        return shares
+
+
+def read_question(text: str, corpus: Corpus) -> Question:
+    text = " ".join(text.encode(errors="replace").decode().split())
+    holders = _terms_with_holders(text, corpus)
+    kept = sorted(holders, key=lambda term: (holders[term] == 0, holders[term]))[:MAX_TERMS]
+    counts = np.array([holders[term] for term in kept], np.int32)
+    is_telling = np.array([term not in corpus.function_terms for term in kept], bool)
+    is_telling |= not is_telling.any()
+    weights = inverse_frequency(counts, len(corpus)) * np.where(is_telling, 1, FUNCTION_WORD_WEIGHT).astype(np.float32)
+    references = list(_references(text, kept, corpus))
+    names = [
+        name
+        for name in _names(text, kept, corpus)
+        if (name.terms & is_telling).any() and not any((name.terms <= other.terms).all() for other in references)
+    ]
+    names = [*references, *names][:MAX_NAMES]
+    is_free = is_telling & ~np.any([name.terms for name in names], axis=0)
+    free = set(compress(kept, is_free))
+    types = [node_type for node_type, own in corpus.type_terms.items() if own & free]
+    return Question(text, kept, weights, is_telling, names, types)
+
+
+def _terms_with_holders(text: str, corpus: Corpus) -> dict[str, int]:
+    holders: dict[str, int] = {}
+    for token in tokens(text):
+        found = token_terms(token, corpus.language)
+        if is_unspaced(token) and len(words(token)) == 2:
+            found = found[:1]  # Two characters are one word, and each alone is another.
+        counts = {term: corpus.holder_count(term) for term in found}
+        if len(found) > 1 and not is_unspaced(token) and not counts[found[-1]]:
+            del counts[found[-1]]  # No source joins these words as the question does, so they count one by one.
+        holders |= counts
+    return holders
+
+
+def _spelling(text: str, asked: list[str], corpus: Corpus) -> Mask:
+    own = set(terms(text, corpus.language))
+    return np.array([term in own for term in asked], bool)
+
+
+def _names(text: str, asked: list[str], corpus: Corpus) -> Iterator[Name]:
+    """The longest names of the graph that stand in the question, in whatever case."""
+    graph, parts, reached = corpus.graph, words(text), 0
+    for start in range(len(parts)):
+        for end in range(min(len(parts), start + MAX_NAME_WORDS), max(start, reached), -1):
+            if (key := graph.key_numbers.get(" ".join(parts[start:end]))) is None:
+                continue
+            reached, nodes = end, graph.named[key]
+            spelled = _spelling(("" if is_unspaced(parts[start]) else " ").join(parts[start:end]), asked, corpus)
+            if spelled.any():
+                things = graph.thing[nodes]
+                as_name = max(graph.holders.sizes(things).max(), graph.about.sizes(things).max())
+                as_words = _holding_all(list(compress(asked, spelled)), corpus)
+                yield Name(nodes, spelled, min(1.0, as_name / max(as_words, 1)))
+            break
+
+
+def _holding_all(some: list[str], corpus: Corpus) -> int:
+    """The number of passages that hold all these terms. The three rarest, which come first, are enough to tell."""
+    rows = np.concatenate([corpus.holders(term)[0] for term in some[:3]])
+    return int((np.bincount(rows) == len(some[:3])).sum())
+
+
+def _references(text: str, asked: list[str], corpus: Corpus) -> Iterator[Name]:
+    """The nodes whose ids the domain's rules read from the question, as they would from a source."""
+    chunk = Chunk("", "", text, "", [Span("prose", 0, len(text))], [])
+    document = Document("question", "question", "question", "text", "", corpus.language, [], [], {}, None, [chunk])
+    found: dict[tuple[int, int], list[int]] = {}
+    for rule in corpus.domain.rules:
+        for fact in rule(document, chunk, []):
+            if isinstance(fact, NodeFact) and fact.span and fact.id in corpus.graph.node_numbers:
+                found.setdefault(fact.span, []).append(corpus.graph.node_numbers[fact.id])
+    for (start, end), nodes in found.items():
+        yield Name(np.unique(nodes), _spelling(text[start:end], asked, corpus), 1.0, is_reference=True)

@@ -1,0 +1,44 @@
+"""The rank stage: one score for each passage from all that the other stages found."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from brain_pipeline.search.index.arrays import Floats, Ints, best_rows
+from brain_pipeline.search.matches import Matches
+from brain_pipeline.search.signals import Weights, first_signals, softmax, weigh
+
+REPEAT_DISCOUNT = 0.3
+"""What a passage keeps of its score for each better one from the same source."""
+FUSION_OFFSET = 60
+FUSION_DEPTH = 100
+
+
+def first_probabilities(matches: Matches, weights: Weights) -> Floats:
+    """For each passage, that it is the one that the question leads to directly."""
+    rows, probabilities = matches.candidates, np.zeros(len(matches.corpus))
+    probabilities[rows] = softmax(weigh(first_signals(matches, rows), weights.first).astype(np.float64))
+    return probabilities
+
+
+def spread_over_sources(scores: Floats, source: Ints) -> Floats:
+    """Keep one long document from filling the result."""
+    spread, seen = scores.copy(), Counter[int]()
+    rows = best_rows(scores, len(scores))
+    for row, own in zip(rows.tolist(), source[rows].tolist(), strict=True):
+        if repeats := seen[own]:
+            spread[row] *= REPEAT_DISCOUNT ** min(repeats, 8)
+        seen[own] += 1
+    return spread
+
+
+def fuse(rankings: Sequence[Floats], depth: int) -> Floats:
+    """Reciprocal rank fusion (Cormack et al., 2009), which orders the result when this stage is off."""
+    if len(rankings) == 1:
+        return rankings[0]
+    fused = np.zeros(len(rankings[0]))
+    for scores in rankings:
+        rows = best_rows(scores, max(depth, FUSION_DEPTH))
+        fused[rows] += 1 / (FUSION_OFFSET + 1 + np.arange(len(rows)))
+    return fused
