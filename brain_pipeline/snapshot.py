@@ -11,6 +11,7 @@ from brain_pipeline.lake.store import Lake
 
 if TYPE_CHECKING:
     from brain_pipeline.lake.tables import Frames
+    from brain_pipeline.models.llm import Llm
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Snapshot:
     domain: Domain
     manifest: Manifest
     tables: "Frames"
+    llm: "Llm | None" = None
+    """The client of the run that is under way, so that a projection's calls count against its budget."""
 
     def files(self, table: str) -> list[Path]:
         return Lake(self.brain.lake).paths(self.manifest, table)

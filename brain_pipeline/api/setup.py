@@ -14,6 +14,7 @@ from brain_pipeline.config.folder import CONFIG_FILE, BrainFolder
 from brain_pipeline.config.machine import machine_timezone
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.config.sections.brain import INBOX, default_folder_name
+from brain_pipeline.config.sections.search import embedder_for
 from brain_pipeline.config.settings import Config, known_keys
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.domains.registry import load_domain
@@ -52,6 +53,7 @@ class Setup(BrainBase):
             "brain.sources": _with_sources(root, [INBOX], sources),
             "brain.vault": _stored_path(root, vault) if vault else "vault",
             "brain.graph_backend": backend,
+            "search.embedder": embedder_for(language),
         }
         _write(root, chosen | ({} if models else NO_MODELS) | dict(settings or {}), Registry())
         (root / INBOX).mkdir(parents=True, exist_ok=True)

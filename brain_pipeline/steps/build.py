@@ -126,7 +126,7 @@ class Build:
 
     @property
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.brain, self.domain, self.head or self.lake.require_head(), self.published)
+        return Snapshot(self.brain, self.domain, self.head or self.lake.require_head(), self.published, self.llm)
 
     def follow_head(self, known: "Frames | None" = None) -> None:
         """Take up the snapshot that has just been published. `known` are its tables that are in memory."""
