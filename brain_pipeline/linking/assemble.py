@@ -8,7 +8,7 @@ import polars as pl
 
 from brain_pipeline.domains.spec import Domain, EdgeSpec, NodeSpec
 from brain_pipeline.linking.keys import IS_SUBJECT
-from brain_pipeline.linking.properties import merged_properties
+from brain_pipeline.linking.properties import merged_properties, split_overridden
 
 EDGE_ID_SEPARATOR = " > "
 
@@ -16,7 +16,7 @@ EDGE_ID_SEPARATOR = " > "
 def assemble_nodes(facts: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     """`facts` are node and alias facts with a `canonical_id`."""
     mentions = facts.filter(pl.col("kind") == "node")
-    nodes = _asserted(mentions, "canonical_id", domain.nodes, node_type=pl.min("canonical_type"))
+    nodes = _asserted(mentions, "canonical_id", "canonical_type", domain.nodes, node_type=pl.min("canonical_type"))
     named = nodes.join(_best_names(mentions), on="canonical_id")
     return named.join(_aliases(facts, named), on="canonical_id", how="left").with_columns(
         pl.col("aliases").fill_null([])
@@ -45,12 +45,13 @@ def check_edges(facts: pl.DataFrame, nodes: pl.DataFrame, domain: Domain) -> tup
         )
         .with_columns(edge_id=pl.concat_str("from_node", "edge_type", "to_node", separator=EDGE_ID_SEPARATOR))
     )
-    return allowed, facts.drop_nulls("reason")
+    standing, overridden = split_overridden(allowed, domain)
+    return standing, pl.concat([facts.drop_nulls("reason"), overridden])
 
 
 def assemble_edges(facts: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     ends = {name: pl.first(name) for name in ("edge_type", "from_node", "to_node")}
-    return _asserted(facts, "edge_id", domain.edges, **ends)
+    return _asserted(facts, "edge_id", "edge_type", domain.edges, **ends)
 
 
 def property_values(
@@ -78,7 +79,7 @@ def _fault(domain: Domain, edge_type: str, from_type: str | None, to_type: str |
 
 
 def _asserted(
-    facts: pl.DataFrame, key: str, specs: Mapping[str, NodeSpec | EdgeSpec], **columns: pl.Expr
+    facts: pl.DataFrame, key: str, stated_type: str, specs: Mapping[str, NodeSpec | EdgeSpec], **columns: pl.Expr
 ) -> pl.DataFrame:
     """What nodes and edges have alike. The first of `columns` is the type."""
     thresholds = {name: spec.threshold for name, spec in specs.items()}
@@ -86,7 +87,7 @@ def _asserted(
     return (
         facts.group_by(key)
         .agg(**columns, confidence=pl.max("confidence"), source_count=pl.col("source_id").n_unique())
-        .join(merged_properties(facts, key), on=key, how="left")
+        .join(merged_properties(facts, key, stated_type, specs), on=key, how="left")
         .with_columns(pl.col("properties").fill_null("{}"), low_confidence=pl.col("confidence") < threshold)
     )
 

@@ -16,9 +16,10 @@ from brain_pipeline.lint.contradictions.stated import property_conflicts, relati
 from brain_pipeline.lint.contradictions.verdicts import judge
 from brain_pipeline.lint.finding import dismissed
 from brain_pipeline.schema.findings import Finding
-from brain_pipeline.schema.tables.review import CONTRADICTIONS, DEFERRED_WORK, LEADS, LINT_FINDINGS, SKIPPED_CHECKS
+from brain_pipeline.schema.tables.review import CONTRADICTIONS, DEFERRED_WORK, LINT_FINDINGS, SKIPPED_CHECKS
 from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.drafting import draft_graph, draft_tables, extend_draft
+from brain_pipeline.steps.leads import write_leads
 from brain_pipeline.wiki.paths import plan_pages
 from brain_pipeline.wiki.themes import find_themes
 
@@ -63,28 +64,9 @@ def review_graph(build: Build) -> Draft:
     namespace = build.brain.config.brain.vault_namespace
     added["wiki_pages"] = plan_pages(tables, build.domain, namespace)
     added |= find_themes(tables, namespace)
-    added |= _leads(build, tables)
+    added |= write_leads(build, tables)
     added[LINT_FINDINGS.name] = _findings(build, tables)
     return extend_draft(build, draft, added)
-
-
-def _leads(build: Build, tables: Frames) -> dict[str, pl.DataFrame]:
-    if not getattr(getattr(build.brain.config, "wiki", None), "synthesis", False):
-        return {LEADS.name: LEADS.frame()}
-    from brain_pipeline.wiki.leads import lead_requests, lead_rows, parse_lead
-
-    requests = lead_requests(tables, build.language)
-    build.progress.start("Writing leads", len(requests))
-    leads = build.llm.ask_all([request.prompt for request in requests], parse_lead, build.progress)
-    answered = [(request, lead) for request, lead in zip(requests, leads, strict=True) if lead]
-    added = {LEADS.name: LEADS.frame(row for each in answered for row in lead_rows(*each, build.language))}
-    if waiting := len(requests) - len(answered):
-        reason = f"{waiting} pages open with a quote, because the LLM has not written their leads yet. Compile again."
-        left = DEFERRED_WORK.frame([{"step": "lead", "items": waiting, "reason": reason}])
-        added[DEFERRED_WORK.name] = pl.concat([tables[DEFERRED_WORK.name], left])
-        build.tally.warnings.append(reason)
-        build.tally.counts["unanswered"] += waiting
-    return added
 
 
 def _findings(build: Build, tables: Frames) -> pl.DataFrame:

@@ -14,6 +14,7 @@ from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.hashing import code_version, digest, digest_file
 from brain_pipeline.core.names import slug
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.linking.properties import CONFLICTING
 from brain_pipeline.wiki import markup
 from brain_pipeline.wiki.page import Page
 from brain_pipeline.wiki.phrases import Phrases
@@ -71,7 +72,7 @@ class Renderer:
         node_type, stated = node["node_type"], json.loads(node["properties"])
         template = node_type if node_type + ENDING in self._names else "source" if node["is_source"] else "entity"
         values = node | {"relations": self._grouped(node["relations"]), "properties": stated}
-        values["facts"] = [fact | {"value": json.loads(fact["value"])} for fact in node["facts"]]
+        values["facts"] = _standing(node["facts"], stated)
         return self.page(template, self._frontmatter(node, stated), **values)
 
     def _frontmatter(self, node: dict[str, Any], stated: dict[str, Any]) -> dict[str, Any]:
@@ -96,6 +97,13 @@ class Renderer:
             group["rows"] += listed
             group["total"] += listed[0]["total"]
         return groups
+
+
+def _standing(facts: list[dict[str, Any]], stated: dict[str, Any]) -> list[dict[str, Any]]:
+    """The values that the type's conflict policy has left in the graph: one, or all of those that it flags."""
+    read = [fact | {"value": json.loads(fact["value"])} for fact in facts]
+    disputed = stated.get(CONFLICTING, {}) if facts else {}
+    return [fact for fact in read if fact["value"] in disputed.get(fact["name"], [stated.get(fact["name"])])]
 
 
 def _cite(row: dict[str, Any], text: str | None = None) -> str:

@@ -11,6 +11,7 @@ import polars as pl
 from brain_pipeline.core.names import fold
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
+from brain_pipeline.linking.properties import agree
 from brain_pipeline.lint.contradictions.rows import Said, contradiction
 
 CONTAINMENT = ("LOCATED_IN", "PART_OF")
@@ -78,8 +79,3 @@ def property_conflicts(tables: Frames, domain: Domain) -> Iterator[dict[str, Any
 
 def _said(row: dict[str, Any], as_metadata: str) -> Said:
     return Said(row["source_id"], row["chunk_id"], row["quote"] or as_metadata)
-
-
-def agree(one: object, other: object) -> bool:
-    short, long = sorted((fold(str(one)), fold(str(other))), key=len)
-    return short == long or long.startswith(f"{short}-")
