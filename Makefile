@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Extra options for the first `brain init` of `make run`, such as --no-models.
 INIT_OPTIONS ?=
 
-.PHONY: setup run test test-models test-browser test-neo4j test-llama lint reference constraints
+.PHONY: setup run test test-models test-browser test-daemon test-neo4j test-llama lint reference constraints
 
 setup: .venv/installed
 
@@ -23,10 +23,13 @@ run: setup
 	$(BIN)/brain lint --brain build/example
 
 test: setup
-	$(BIN)/pytest -q -n auto -m "not (models or browser or neo4j or llama)"
+	$(BIN)/pytest -q -n auto -m "not (models or browser or daemon or neo4j or llama)"
 
 test-models: setup
 	$(BIN)/pytest -q -m models
+
+test-daemon: setup
+	$(BIN)/pytest -q -m daemon
 
 # Needs `chromium` on PATH.
 test-browser: setup
