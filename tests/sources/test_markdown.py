@@ -71,3 +71,47 @@ def test_encodings_and_line_ends(encoding, line_end):
 def test_binary_data_is_refused():
     with pytest.raises(UnreadableSource, match="binary"):
         parse(bytes(range(256)) * 20, "a.txt")
+
+
+def test_one_bad_line_of_frontmatter_costs_no_other_key():
+    parsed = parse("---\ntitle: Q3: plan\ncreated: {{date}}\ntags:\n- a\n- '##'\nup: [[Home]]\n---\nText")
+    assert (parsed.title, parsed.tags, parsed.properties["up"]) == ("Q3: plan", ["a"], "[[Home]]")
+
+
+def test_words_between_two_rules_stay_text():
+    parsed = parse("---\nNote: read this\nand this: [too\nand more\n---\nBody")
+    assert "and more" in parsed.blocks[0].text and parsed.blocks[-1].text == "Body"
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("| a | b |\n|---|---|\n| x | [[T|shown]] tail |", "shown"),
+        ("[[T]](a remark)", "T"),
+        ("[[T|a [b] c]]", "a [b] c"),
+        ("[todo]: [[T]]", "T"),
+        ("[this]\n\n[this]: T", "this"),
+    ],
+)
+def test_links_beside_other_syntax(text, shown):
+    assert marks(text, "link") == [(shown, "T")]
+
+
+def test_a_remark_is_no_reference_definition():
+    assert parse("[Update]: done").blocks[0].text == "[Update]: done"
+    assert parse("```\n[[a|b]]\n```").blocks[0].text == "[[a|b]]"
+
+
+def test_formulas_html_code_and_colours_hold_no_links_or_tags():
+    text = "<code>[[A]] #a</code> $$ [[1]] #b $$ #facade #ff0000 #ffffff\n\n<pre>\n[[C]] #c\n</pre>"
+    assert marks(text, "link", "tag") == [("#facade", "facade")]
+
+
+def test_invisible_characters_go_and_bold_is_marked():
+    assert parse("Win\u00adter\u200bbourne\u00a0\x1b[31mmill\x1b[0m").blocks[0].text == "Winterbourne mill"
+    assert marks("**Owner** Sven Olberg", "strong") == [("Owner", None)]
+
+
+def test_a_short_line_ends_unless_a_sentence_plainly_goes_on():
+    assert "\n" not in parse("The crew met Tessa\nWinterbourne at the mill.").blocks[0].text
+    assert "\n" in parse("Ring the mill\nAsk for Tessa").blocks[0].text

@@ -111,7 +111,9 @@ def _line(row: Row) -> Run:
     row = sorted(row, key=lambda run: run.left, reverse=_reads_leftwards(row))
     text, longest = row[0].text, max(row, key=lambda run: len(run.text))
     for before, run in pairwise(row):
-        is_cell = max(run.left - before.right, before.left - run.right) > CELL_GAP * longest.size
+        # Justified text stretches the space after punctuation most.
+        least = CELL_GAP * longest.size * (3 if before.text[-1] in ".,;:?!" else 1)
+        is_cell = max(run.left - before.right, before.left - run.right) > least
         text += (CELL_SEPARATOR if is_cell and not BULLET.fullmatch(f"{text} ") else " ") + run.text
     left, right = min(run.left for run in row), max(run.right for run in row)
     return replace(longest, text=text, left=left, right=right, is_row=len(row) > 1 and CELL_SEPARATOR in text)
