@@ -1,0 +1,185 @@
+"""What a server or an agent asks beyond the commands: the overview, the explorer, graph writes and prompt bundles."""
+
+import threading
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from brain_pipeline.api.graph import Graph
+from brain_pipeline.api.remembering import Remembering, Some
+from brain_pipeline.api.searching import Searching
+from brain_pipeline.config.registry import Registry
+from brain_pipeline.core.errors import NotFoundError
+from brain_pipeline.domains.registry import load_domain
+from brain_pipeline.journal.store import Journal
+from brain_pipeline.lake.store import Lake
+from brain_pipeline.memory.checking import as_list
+from brain_pipeline.memory.session import check_page
+from brain_pipeline.schema.bundle import DEFAULT_BUDGET, Bundle
+from brain_pipeline.schema.memories import Page
+from brain_pipeline.schema.serving import GraphNode, GraphView, GraphWritten, Overview, Run
+from brain_pipeline.schema.traversal import Quote
+from brain_pipeline.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from brain_pipeline.graph.explorer import Explorer
+    from brain_pipeline.prompting.bundle import Compiled
+
+Derived = TypeVar("Derived")
+
+MAX_BUNDLE_RESULTS = 100
+
+_probing = threading.Lock()
+
+
+class Serving(Searching, Graph, Remembering):
+    @staticmethod
+    def registered_paths() -> dict[str, Path]:
+        """The folder of each registered brain, without opening any."""
+        return Registry().brains()
+
+    def snapshot_id(self) -> str | None:
+        """The current snapshot's id. It reads one small file, so it can be polled."""
+        return Lake(self._folder().lake).head_id()
+
+    def is_busy(self) -> bool:
+        """Whether a compile, or any other writer, holds the brain's lock."""
+        with _probing, Lake(self._folder().lake).lock_if_free() as is_free:
+            return not is_free
+
+    def warm(self) -> None:
+        """Load what `query` and `prompt_bundle` need of the current snapshot. The graph loads when it is asked."""
+        if self.snapshot_id():
+            self.warm_search()
+            self._for_bundles()
+
+    def overview(self) -> Overview:
+        """The brain in figures, with its last compile."""
+        settings, counts = self._folder().config.brain, self.memory_counts()
+        known = {"name": settings.name, "domain": settings.domain, "timezone": settings.timezone}
+        if self.snapshot_id() is None:
+            return Overview(**known, snapshot=None, memory=counts)
+        snapshot = self._snapshot()
+        head, runs = snapshot.manifest, snapshot.tables["runs"].sort("published_at").tail(1).to_dicts()
+        rows: dict[str, Any] = {table: head.rows(table) for table in ("sources", "chunks", "nodes", "edges")}
+        return Overview(
+            **known | rows,
+            snapshot=head.id,
+            pages=head.rows("wiki_pages"),
+            findings=head.summary.findings,
+            last_run=Run(**runs[0]) if runs else None,
+            memory=counts,
+        )
+
+    def highlights(self, question: str, texts: Iterable[str]) -> list[list[tuple[int, int]]]:
+        """Where the question's words stand in each text, as starts and ends in code points."""
+        from brain_pipeline.search.highlights import highlights
+
+        language = self._folder().config.brain.language
+        return [highlights(question, text, language) for text in texts]
+
+    def find_nodes(self, text: str = "", *, types: Some = (), limit: int = 20, offset: int = 0) -> Page[GraphNode]:
+        """The nodes with some text in a name or alias: whole names first, and then the best connected."""
+        check_page(limit, offset)
+        return self._explorer().search(text, as_list(types), limit, offset)
+
+    def explore(self, entity: str | None = None, *, types: Some = (), have: Some = (), limit: int = 30) -> GraphView:
+        """A part of the graph to draw: an entity's next neighbours that are not in `have`, or else the hubs."""
+        check_page(limit)
+        root = None
+        if entity is not None:
+            snapshot = self._snapshot()
+            root = self._warm_graph.directory(snapshot).find(entity, snapshot.domain)[0].id
+        return self._explorer().view(root, as_list(types), as_list(have), limit)
+
+    def quotes(self, subject_id: str, *, limit: int = 20, offset: int = 0) -> Page[Quote]:
+        """A page of `evidence`."""
+        check_page(limit, offset)
+        if not (quotes := self.evidence(subject_id)):
+            raise NotFoundError(f"the graph has no node or edge {subject_id}. A compile may have removed it.")
+        return Page(items=quotes[offset:][:limit], total=len(quotes), limit=limit, offset=offset)
+
+    def write_graph(self, records: Iterable[object], *, ref: str | None = None) -> GraphWritten:
+        """Keep graph records for the next compile, all of them or none.
+
+        A batch replaces the last one with its `ref`, and an empty batch withdraws that one.
+        """
+        from brain_pipeline.graph.writing import write_records
+
+        folder = self._folder()
+        journal, domain = Journal(folder.journal), load_domain(folder)
+        if self.snapshot_id() is None:
+            return write_records(journal, domain, list(records), ref, 0, lambda node_id: None)
+        snapshot = self._snapshot()
+        types = dict(snapshot.tables["nodes"].select("canonical_id", "node_type").iter_rows())
+        return write_records(journal, domain, list(records), ref, snapshot.manifest.journal_seq, types.get)
+
+    def prompt_bundle(
+        self,
+        prompt: str = "",
+        *,
+        activity: Some = (),
+        budget: int = DEFAULT_BUDGET,
+        rules_budget: int | None = None,
+        limit: int = 8,
+        exclude: Some = (),
+    ) -> Bundle:
+        """Always-on rules, rules for this prompt or `activity`, and up to `limit` results, within `budget` tokens.
+
+        Always-on rules may take `rules_budget` of it, by default a third. Ids in `exclude` are left out.
+        """
+        from brain_pipeline.graph.arguments import within
+        from brain_pipeline.prompting import bundle, results, rules
+
+        within("the budget", budget, 1)
+        within("the limit", limit, 0, MAX_BUNDLE_RESULTS)
+        rules_budget = within("the rules' budget", budget // 3 if rules_budget is None else rules_budget, 0)
+        is_compiled, language = self.snapshot_id() is not None, self._folder().config.brain.language
+        compiled = self._for_bundles() if is_compiled else bundle.Compiled()
+        had = {name for each in as_list(exclude) for name in (each, each.removeprefix("memory:"))}
+        every = [*rules.memory_rules(self.rules()), *compiled.rules]
+        unseen = [rule for rule in every if rule.id not in had]
+        standing, chosen = rules.always_on(unseen), rules.triggered(unseen, prompt, as_list(activity), language)
+
+        found, warnings = [], [*compiled.warnings]
+        if limit and prompt.strip() and (is_compiled or self.memory_counts().by_state.get("active")):
+            # What the caller has still counts towards the limit, or a long session would get ever worse matches.
+            asked = self.query(prompt, k=limit, answer=False)
+            found = results.new_results(asked.citations, compiled.themes, had | {rule.id for rule in every})
+            warnings += asked.warnings
+        if not is_compiled:
+            warnings.append("this brain has not been compiled yet, so only memories count. Run `brain compile`.")
+        composed = bundle.compose(standing, chosen, found, budget, rules_budget)
+        composed.warnings += warnings
+        return composed
+
+    def _explorer(self) -> "Explorer":
+        from brain_pipeline.graph.explorer import Explorer
+
+        return self._derived["explorer"].of(self, Explorer)
+
+    def _for_bundles(self) -> "Compiled":
+        from brain_pipeline.prompting.bundle import Compiled
+
+        return self._derived["bundles"].of(self, lambda snapshot: Compiled.of(snapshot.tables))
+
+    @cached_property
+    def _derived(self) -> dict[str, "_PerSnapshot"]:
+        return {"explorer": _PerSnapshot(), "bundles": _PerSnapshot()}
+
+
+class _PerSnapshot:
+    """Something that is made once for each snapshot, however many threads ask."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: tuple[str | None, Any] | None = None
+
+    def of(self, brain: Serving, make: Callable[[Snapshot], Derived]) -> Derived:
+        with self._lock:
+            if self._kept is None or self._kept[0] != brain.snapshot_id():
+                snapshot = brain._snapshot()
+                self._kept = snapshot.manifest.id, make(snapshot)
+            kept: Derived = self._kept[1]
+            return kept

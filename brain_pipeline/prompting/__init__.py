@@ -1,0 +1,1 @@
+"""Composes the prompt bundle from rules and search results."""

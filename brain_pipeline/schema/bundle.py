@@ -1,0 +1,46 @@
+"""The prompt bundle: what an agent should have in front of it for one prompt."""
+
+from typing import Literal
+
+from brain_pipeline.schema.memories import Severity
+from brain_pipeline.schema.reports import Report
+
+DEFAULT_BUDGET = 2000
+
+
+class Rule(Report):
+    id: str
+    """A memory's id, or a note's `source_id`."""
+    text: str
+    severity: Severity
+    confidence: float
+    triggers: list[str]
+    activities: list[str]
+    matched: list[str] = []
+    """The triggers and activities that chose it."""
+
+
+class Result(Report):
+    id: str
+    """A `chunk_id`, a memory's id or a `theme_id`."""
+    kind: Literal["passage", "memory", "theme"]
+    source: str
+    """A path, or a theme's name."""
+    text: str
+    stands_for: list[str] = []
+    """The results that a theme's overview replaces."""
+
+
+class Bundle(Report):
+    text: str
+    """All three channels, ready to put before the prompt."""
+    tokens: int
+    budget: int
+    always_on: list[Rule]
+    triggered: list[Rule]
+    ranked: list[Result]
+    ids: list[str]
+    """Of all that is here in full. Send them back in `exclude` for as long as the agent has this text."""
+    omitted: list[str]
+    """The rules that apply and did not fit."""
+    warnings: list[str]

@@ -1,0 +1,48 @@
+"""The routes under `/api/brain`, a module for each area, and the parameters that they share."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+from pydantic import AfterValidator
+from starlette.concurrency import run_in_threadpool
+
+from brain_pipeline import Brain
+from brain_pipeline.core.errors import UsageError
+from brain_pipeline.server.hosting import Hosted, Shelf
+
+MAX_PAGE = 1000
+
+
+async def _hosted(
+    request: Request, namespace: Annotated[str | None, Query(description="A registered brain's name.")] = None
+) -> Hosted:
+    """The name may stand in the query or in the body. A body that cannot be read is the route's to refuse."""
+    try:
+        body = await request.json() if await request.body() else None
+    except ValueError:
+        body = None
+    stated = body.get("namespace") if isinstance(body, dict) else None
+    if stated is not None and (not isinstance(stated, str) or (namespace and stated != namespace)):
+        raise UsageError("give `namespace` once, as a brain's name.")
+    shelf: Shelf = request.app.state.shelf
+    name = namespace or stated
+    return await run_in_threadpool(shelf.named, name) if name else shelf.named(None)
+
+
+def _split(values: list[str]) -> list[str]:
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]
+
+
+Host = Annotated[Hosted, Depends(_hosted)]
+
+
+async def _brain(hosted: Host) -> Brain:
+    return hosted.brain
+
+
+TheBrain = Annotated[Brain, Depends(_brain)]
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+Offset = Annotated[int, Query(ge=0, le=1 << 31)]
+Some = Annotated[
+    list[str], Query(default_factory=list, description="Repeat it, or use commas."), AfterValidator(_split)
+]

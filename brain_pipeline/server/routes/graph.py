@@ -1,0 +1,70 @@
+"""Reading the graph, and adding to it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from brain_pipeline.schema.memories import Page
+from brain_pipeline.schema.serving import GraphNode, GraphView, GraphWritten
+from brain_pipeline.schema.traversal import Quote, Spine
+from brain_pipeline.server import requests
+from brain_pipeline.server.routes import Limit, Offset, Some, TheBrain
+
+router = APIRouter(prefix="/graph", tags=["graph"])
+
+
+@router.get("/spine")
+def spine(
+    brain: TheBrain,
+    entity: str,
+    depth: int = 2,
+    per_group: Annotated[int, Query(alias="perGroup")] = 10,
+    roles: Annotated[list[str] | None, Query()] = None,
+    hubs: Annotated[list[str] | None, Query()] = None,
+    window: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    time_roles: Annotated[list[str] | None, Query(alias="timeRoles")] = None,
+) -> Spine:
+    """Everything about one entity, grouped by role. An unknown one gives 404, with `candidates`."""
+    return brain.spine(
+        entity,
+        depth=depth,
+        per_group=per_group,
+        roles=roles,
+        hubs=hubs,
+        window=window,
+        since=since,
+        until=until,
+        time_roles=time_roles,
+    )
+
+
+@router.post("/spine")
+def spine_from_body(brain: TheBrain, body: requests.SpineRequest) -> Spine:
+    """The same as the GET."""
+    return brain.spine(**body.given())
+
+
+@router.get("/nodes")
+def nodes(brain: TheBrain, type: Some, q: str = "", limit: Limit = 20, offset: Offset = 0) -> Page[GraphNode]:
+    """The nodes with `q` in a name: whole names first, and then the best connected."""
+    return brain.find_nodes(q, types=type, limit=limit, offset=offset)
+
+
+@router.post("/explore")
+def explore(brain: TheBrain, body: requests.Explore = requests.Explore()) -> GraphView:
+    """An entity's next neighbours, or without one the graph's hubs, with the edges to draw and true totals."""
+    return brain.explore(**body.given())
+
+
+@router.get("/evidence")
+def evidence(brain: TheBrain, id: str, limit: Limit = 20, offset: Offset = 0) -> Page[Quote]:
+    """The quotes behind a node or an edge, the surest first."""
+    return brain.quotes(id, limit=limit, offset=offset)
+
+
+@router.post("/write")
+def write(brain: TheBrain, body: requests.GraphWrite) -> GraphWritten:
+    """Add nodes and edges, all of them or none. They join the graph at the next compile."""
+    return brain.write_graph([*body.nodes, *body.edges, *body.records], ref=body.ref)

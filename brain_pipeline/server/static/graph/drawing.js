@@ -1,0 +1,186 @@
+// Draws nodes and edges as SVG, with panning and zooming by pointer and keyboard. Marks keep their size at any zoom.
+
+import { fill, svg, worded } from "../dom.js";
+
+const MARGIN = 70;
+const MAX_LABEL = 26;
+const LETTER_WIDTH = 6.4;
+const LINE_HEIGHT = 14;
+const DRAG_THRESHOLD = 4;
+const PAN_KEYS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
+
+const radius = (node) => Math.min(17, 3.5 + 1.5 * Math.log2(1 + node.degree));
+const label = ({ name }) => ([...name].length > MAX_LABEL ? `${[...name].slice(0, MAX_LABEL - 1).join("")}…` : name);
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+export class Drawing {
+  #view = { x: 0, y: 0, scale: 1 };
+  #nodes = new Map();
+  #edges = [];
+  #selected = null;
+  #wasDragged = false;
+
+  /** `on` has `node`, `expand` and `edge`, and `colour` gives a type's colour. */
+  constructor(on, colour) {
+    Object.assign(this, { on, colour });
+    this.element = svg("svg.drawing", {
+      tabindex: 0,
+      role: "group",
+      "aria-label": "The graph. Arrow keys pan, plus and minus zoom, and 0 fits it. On a node, Enter selects and E expands.",
+      onkeydown: (event) => this.#onKey(event),
+      onpointerdown: (event) => this.#drag(event),
+    });
+    this.element.addEventListener("wheel", (event) => this.#onWheel(event), { passive: false });
+    new ResizeObserver(() => this.fit()).observe(this.element);
+  }
+
+  draw(nodes, edges) {
+    const focused = this.element.contains(document.activeElement) && document.activeElement.dataset.id;
+    this.#nodes = new Map(nodes.map((node) => [node.id, { node, mark: this.#nodeMark(node) }]));
+    this.#edges = edges.map((edge) => ({ edge, mark: this.#edgeMark(edge) }));
+    fill(this.element, [...this.#edges, ...this.#nodes.values()].map(({ mark }) => mark));
+    this.#nodes.get(focused)?.mark.focus();
+    this.select(this.#selected);
+  }
+
+  /** Marks a node or an edge, and fades what does not touch it. */
+  select(id) {
+    this.#selected = id;
+    const near = new Set([id]);
+    for (const { edge, mark } of this.#edges) {
+      const touches = [edge.id, edge.from_node, edge.to_node].includes(id);
+      if (touches) near.add(edge.from_node).add(edge.to_node);
+      mark.classList.toggle("near", touches);
+      mark.classList.toggle("selected", edge.id === id);
+    }
+    for (const { node, mark } of this.#nodes.values()) {
+      mark.classList.toggle("near", near.has(node.id));
+      mark.classList.toggle("selected", node.id === id);
+    }
+    this.element.classList.toggle("focused", near.size > 1);
+    this.#place();
+  }
+
+  fit() {
+    const { width, height } = this.element.getBoundingClientRect();
+    if (!this.#nodes.size || !width) return;
+    const [[left, right], [top, bottom]] = ["x", "y"].map((axis) => {
+      const values = [...this.#nodes.values()].map(({ node }) => node[axis]);
+      return [Math.min(...values), Math.max(...values)];
+    });
+    const scale = Math.min(1.6, (width - 2 * MARGIN) / (right - left || 1), (height - MARGIN) / (bottom - top || 1));
+    this.#view = { scale, x: (width - scale * (left + right)) / 2, y: (height - scale * (top + bottom)) / 2 - 6 };
+    this.#place();
+  }
+
+  zoom(factor, x = this.element.clientWidth / 2, y = this.element.clientHeight / 2) {
+    const view = this.#view;
+    const change = Math.min(8, Math.max(0.05, view.scale * factor)) / view.scale;
+    this.#view = { scale: view.scale * change, x: x - (x - view.x) * change, y: y - (y - view.y) * change };
+    this.#place();
+  }
+
+  #nodeMark(node) {
+    const onkeydown = (event) => {
+      const act = { Enter: this.on.node, " ": this.on.node, e: this.on.expand }[event.key];
+      if (!act) return;
+      event.preventDefault();
+      act(node);
+    };
+    return svg(
+      "g.node",
+      {
+        tabindex: 0,
+        role: "button",
+        "aria-label": `${node.name}, ${node.type}`,
+        "data-id": node.id,
+        "--colour": this.colour(node.type),
+        onclick: () => this.#wasDragged || this.on.node(node),
+        ondblclick: () => this.on.expand(node),
+        onkeydown,
+      },
+      svg("circle", { r: radius(node) }),
+      svg("text", { y: radius(node) + LINE_HEIGHT - 2 }, label(node)),
+    );
+  }
+
+  #edgeMark(edge) {
+    const onclick = () => this.#wasDragged || this.on.edge(edge);
+    return svg("g.edge", { "data-id": edge.id, onclick }, svg("title", worded(edge.type)), svg("path.target"), svg("path"));
+  }
+
+  #at(id) {
+    const { node } = this.#nodes.get(id);
+    return [this.#view.x + node.x * this.#view.scale, this.#view.y + node.y * this.#view.scale];
+  }
+
+  #place() {
+    const seen = new Map();
+    for (const { edge, mark } of this.#edges) {
+      const ends = [edge.from_node, edge.to_node].sort();
+      const [[x1, y1], [x2, y2]] = ends.map((id) => this.#at(id));
+      // Further edges between the same two nodes bow to either side, so that each can be clicked.
+      const earlier = seen.get(ends.join("\n")) ?? 0;
+      seen.set(ends.join("\n"), earlier + 1);
+      const bow = 0.2 * Math.ceil(earlier / 2) * (earlier % 2 ? 1 : -1);
+      const d = `M${x1} ${y1}Q${(x1 + x2) / 2 + bow * (y2 - y1)} ${(y1 + y2) / 2 - bow * (x2 - x1)} ${x2} ${y2}`;
+      for (const path of mark.querySelectorAll("path")) path.setAttribute("d", d);
+    }
+    // A label is shown unless one that matters more is in its way. Zooming in makes room for the rest.
+    const weight = ({ node, mark }) => node.degree + 1e9 * (mark.classList.contains("near") + mark.classList.contains("selected"));
+    const taken = [];
+    for (const { node, mark } of [...this.#nodes.values()].sort((a, b) => weight(b) - weight(a))) {
+      const [x, y] = this.#at(node.id);
+      const half = (label(node).length * LETTER_WIDTH) / 2;
+      const box = { left: x - half, right: x + half, top: y + radius(node), bottom: y + radius(node) + LINE_HEIGHT };
+      const isClear = !taken.some((other) => overlap(box, other));
+      if (isClear) taken.push(box);
+      taken.push({ left: x - radius(node), right: x + radius(node), top: y - radius(node), bottom: y + radius(node) });
+      mark.classList.toggle("unlabelled", !isClear);
+      mark.setAttribute("transform", `translate(${x} ${y})`);
+    }
+  }
+
+  #pan(x, y) {
+    this.#view.x += x;
+    this.#view.y += y;
+    this.#place();
+  }
+
+  /** Moves the node under the pointer, or else the whole drawing. */
+  #drag(start) {
+    const node = this.#nodes.get(start.target.closest(".node")?.dataset.id)?.node;
+    const dragging = new AbortController();
+    let last = start;
+    this.#wasDragged = false;
+    const move = (event) => {
+      this.#wasDragged ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > DRAG_THRESHOLD;
+      if (!this.#wasDragged) return;
+      const [x, y] = [event.clientX - last.clientX, event.clientY - last.clientY];
+      last = event;
+      if (!node) return this.#pan(x, y);
+      node.x += x / this.#view.scale;
+      node.y += y / this.#view.scale;
+      this.#place();
+    };
+    addEventListener("pointermove", move, { signal: dragging.signal });
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => dragging.abort(), { signal: dragging.signal });
+  }
+
+  #onWheel(event) {
+    event.preventDefault();
+    const { left, top } = this.element.getBoundingClientRect();
+    this.zoom(Math.exp(-event.deltaY / 500), event.clientX - left, event.clientY - top);
+  }
+
+  #onKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key in PAN_KEYS) this.#pan(...PAN_KEYS[event.key]);
+    else if (event.key === "+" || event.key === "=") this.zoom(1.25);
+    else if (event.key === "-") this.zoom(0.8);
+    else if (event.key === "0") this.fit();
+    else if (event.key === "Escape") this.on.node(null);
+    else return;
+    event.preventDefault();
+  }
+}

@@ -1,0 +1,82 @@
+// Memories and candidates: the same card, with the actions that its state allows.
+
+import { get, post, remove } from "../api.js";
+import { counted, h, link, moment, sentence } from "../dom.js";
+import { action, chip, choice, empty, filters, heading, loaded, paged, searchBox, userText } from "../parts.js";
+import { eventRow } from "./timeline.js";
+
+const PAGE = 20;
+const KINDS = { "": "Every kind", fact: "Facts", decision: "Decisions", rule: "Rules", diary: "Diary", rollup: "Rollups" };
+const STATES = { "": "Active", archived: "Archived", superseded: "Superseded", rejected: "Rejected" };
+const FORGETTING = "Delete this memory for good, with its earlier versions and the words of the events that it came from?";
+
+async function history(id) {
+  const memory = await get(`memory/${encodeURIComponent(id)}`);
+  const shown = memory.events.length < memory.event_count ? `, of which the first ${memory.events.length}` : "";
+  return [
+    memory.event_count > 0 && [h("h3", `From ${counted(memory.event_count, "event")}${shown}`), h("ul.rows", memory.events.map((event) => eventRow(event)))],
+    h("h3", "Revisions"),
+    h("ul.rows", memory.revisions.map(({ at, change, note }) => h("li", moment(at), chip(change), h("span", note)))),
+  ];
+}
+
+function actions({ id, state }, reload) {
+  const route = `memory/${encodeURIComponent(id)}`;
+  const done = (request, outcome) => () => request().then(reload).then(() => outcome);
+  const move = (label, verb, outcome, tone) => action(label, done(() => post(`${route}/${verb}`), outcome), { tone });
+  if (state === "draft" || state === "reviewed") {
+    return [move("Promote", "promote", "It is a memory now.", "primary"), move("Reject", "reject", "Rejected.")];
+  }
+  return [
+    state === "active" && move("Archive", "archive", "Archived. Search no longer finds it."),
+    state === "archived" && move("Restore", "promote", "It is active again."),
+    action("Delete", done(() => remove(route), "Deleted."), { tone: "danger", confirm: FORGETTING }),
+  ];
+}
+
+function card(memory, reload) {
+  const ontoggle = ({ target }) => target.children.length === 1 && target.append(loaded(() => history(memory.id)));
+  const calls = [...memory.triggers, ...memory.activities];
+  return h(
+    "article.card",
+    h(
+      "div.row.spread",
+      h(
+        "div.row.small",
+        chip(sentence(memory.kind), "accent"),
+        memory.severity && chip(memory.severity, ["critical", "high"].includes(memory.severity) && "warning"),
+        memory.tags.map((tag) => h("a.chip", { href: link("memories", { tag }) }, `#${tag}`)),
+        h("span.muted", moment(memory.valid_at, { dateStyle: "medium" }), ` · ${memory.source} · confidence ${Math.round(memory.confidence * 100)}%`),
+      ),
+      h("div.row.small", actions(memory, reload)),
+    ),
+    userText(memory.text),
+    memory.kind === "rule" && h("p.muted.small", calls.length ? `Applies on: ${calls.join(", ")}` : "Always applies."),
+    h("details.small", { ontoggle }, h("summary", h("strong", "Why: "), sentence(memory.reason))),
+  );
+}
+
+const cards = (none) => (page, reload) => (page.total ? page.items.map((memory) => card(memory, reload)) : none());
+
+export function memories({ q, kind, state, tag }) {
+  const none = () =>
+    q || kind || state || tag
+      ? empty("No memory matches", "Loosen the filters.")
+      : empty("No memories yet", "Add one with `brain remember`, or add events and press Learn now on the overview.");
+  return [
+    heading("Memories", "What the brain keeps besides your documents, and why."),
+    filters(
+      "memories",
+      searchBox("Search memories", q),
+      choice("kind", "Kind", KINDS, kind),
+      choice("state", "State", STATES, state),
+      tag && [h("input", { type: "hidden", name: "tag", value: tag }), h("a.chip", { href: link("memories", { q, kind, state }), "aria-label": `Stop filtering by ${tag}` }, `#${tag} ×`)],
+    ),
+    paged(PAGE, (page) => get("memories", { q, kind, state, tag, ...page }), cards(none)),
+  ];
+}
+
+export const candidates = () => [
+  heading("Candidates", "Learning's close calls, and what agents proposed. None is searched until you promote it."),
+  paged(PAGE, (page) => get("candidates", page), cards(() => empty("Nothing waits for you", "New candidates appear after learning."))),
+];

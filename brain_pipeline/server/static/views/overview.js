@@ -1,0 +1,83 @@
+import { get, post } from "../api.js";
+import { counted, fill, h, link, moment, number, sentence, worded } from "../dom.js";
+import { action, empty, heading, loaded, notice } from "../parts.js";
+
+const figure = (value, label, href) => h("a.card.figure", { href }, h("strong", number(value)), h("span.muted", label));
+const facts = (pairs) => h("dl", pairs.filter(Boolean).map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+
+function lastRun({ last_run: run, snapshot }) {
+  const files = run && `${number(run.files_added)} added, ${number(run.files_changed)} changed, ${number(run.files_removed)} removed`;
+  return h(
+    "section.card",
+    h("h2", "Last compile"),
+    run
+      ? facts([
+          ["Published", moment(run.published_at)],
+          ["Snapshot", snapshot === run.snapshot_id ? snapshot : `${snapshot}, restoring ${run.snapshot_id}`],
+          ["Sources", files],
+          ["Unreadable", run.files_failed ? h("a", { href: link("findings", { kind: "unreadable_source" }) }, counted(run.files_failed, "file")) : "None"],
+        ])
+      : empty("Nothing is compiled yet", "Put files in the brain's `raw/inbox` folder, and press Compile."),
+  );
+}
+
+const learning = (memory) =>
+  h(
+    "section.card",
+    h("h2", "Learning"),
+    facts([
+      ["Last learned", memory.last_learned_at ? moment(memory.last_learned_at) : "Never"],
+      ["Events", h("a", { href: link("timeline") }, number(memory.events))],
+      ["Not learned yet", number(memory.pending_events)],
+      ["Tags", h("a", { href: link("tags") }, `${number(memory.important_tags)} important, ${number(memory.secondary_tags)} secondary`)],
+    ]),
+  );
+
+function bars(title, counts, href, none) {
+  const rows = Object.entries(counts).sort((a, b) => b[1] - a[1]);
+  const bar = ([name, count]) =>
+    h("a.bar", { href: href(name), "--share": count / rows[0][1] }, h("span", worded(name)), h("i"), h("span", number(count)));
+  return h("section.card", h("h2", title), rows.length ? rows.map(bar) : h("p.muted", none));
+}
+
+async function learn() {
+  const done = await post("learn/run");
+  const counts = `${counted(done.candidates, "candidate")}, ${number(done.promoted)} promoted, ${number(done.rejected)} rejected`;
+  return done.events ? `Learned from ${counted(done.events, "event")}: ${counts}.` : "There was nothing new to learn.";
+}
+
+async function compile() {
+  const done = await post("compile");
+  return done.changed ? `Compiled: ${counted(done.nodes, "node")}, ${counted(done.edges, "edge")}.` : "Nothing had changed.";
+}
+
+export function overview() {
+  const run = (work) => () => work().finally(body.reload);
+  const head = heading("Overview", "", action("Compile", run(compile)), action("Learn now", run(learn), { tone: "primary" }));
+  const body = loaded(async () => {
+    const [brain, status] = await Promise.all([get("overview"), get("status")]);
+    const { by_state: states, by_kind: kinds } = brain.memory;
+    fill(head.querySelector("h1"), brain.name);
+    fill(head.querySelector("p"), `${sentence(brain.domain)} domain · ${counted(brain.chunks, "passage")} · ${counted(brain.pages, "wiki page")}`);
+    return [
+      [...status.errors, ...(brain.snapshot ? status.warnings : [])].map(notice),
+      h(
+        "div.figures",
+        figure(brain.sources, "Sources", link("search")),
+        figure(brain.nodes, "Nodes", link("graph")),
+        figure(brain.edges, "Edges", link("graph")),
+        figure(states.active ?? 0, "Memories", link("memories")),
+        figure((states.draft ?? 0) + (states.reviewed ?? 0), "To review", link("candidates")),
+      ),
+      h(
+        "div.columns",
+        lastRun(brain),
+        learning(brain.memory),
+        bars("Findings", brain.findings, (kind) => link("findings", { kind }), "There are none."),
+        bars("Memories", kinds, (kind) => link("memories", { kind }), "There are none yet."),
+      ),
+    ];
+  });
+  body.dataset.live = "";
+  return [head, body];
+}

@@ -1,0 +1,53 @@
+import { get } from "../api.js";
+import { counted, h, moment, number, sentence } from "../dom.js";
+import { action, chip, choice, empty, filters, heading, paged } from "../parts.js";
+
+const DAYS = 7;
+const PER_DAY = 8;
+const ALL_OF_A_DAY = 1000;
+const SOURCES = ["conversation", "document", "todo", "task", "forum", "commit"];
+
+export const eventRow = (event, style) =>
+  h(
+    "li",
+    moment(event.at, style),
+    chip(`${event.source} ${event.action}`),
+    h("span.text", { dir: "auto" }, event.actor && h("strong", `${event.actor}: `), event.text || event.ref),
+  );
+
+function dayCard(day, clock, source) {
+  const date = moment(`${day.day}T12:00:00Z`, { dateStyle: "full", timeZone: "UTC" });
+  const hidden = day.event_count - day.events.length + day.promotion_count - day.promotions.length;
+  const showMore = async () => {
+    const { items } = await get("timeline", { source, since: day.day, until: day.day, perDay: ALL_OF_A_DAY });
+    const fuller = dayCard({ ...items[0], isFull: true }, clock, source);
+    card.replaceWith(fuller);
+    fuller.focus({ preventScroll: true });
+  };
+  const card = h(
+    "section.card",
+    { tabindex: -1 },
+    h("div.row.spread", h("h2", date), h("span.muted.small", Object.entries(day.by_source).map(([name, count]) => counted(count, name)).join(" · "))),
+    h(
+      "ul.rows",
+      day.promotions.map(({ at, kind, text }) => h("li", moment(at, clock), chip(`new ${kind}`, "accent"), h("span.text", { dir: "auto" }, text))),
+      day.events.map((event) => eventRow(event, clock)),
+    ),
+    hidden > 0 && h("div.row.small", h("span.muted", `${number(hidden)} earlier`), !day.isFull && action("Show more", showMore)),
+  );
+  return card;
+}
+
+export function timeline({ source }) {
+  const options = { "": "Every source", ...Object.fromEntries(SOURCES.map((name) => [name, `${sentence(name)}s`])) };
+  const fetchPage = async (page) => {
+    const [days, { timezone }] = await Promise.all([get("timeline", { source, perDay: PER_DAY, ...page }), get("overview")]);
+    return { ...days, clock: { timeStyle: "short", timeZone: timezone } };
+  };
+  return [
+    heading("Timeline", "Events and new memories by day, in the brain's time zone.", filters("timeline", choice("source", "Source", options, source))),
+    paged(DAYS, fetchPage, ({ items, clock }) =>
+      items.length ? items.map((day) => dayCard(day, clock, source)) : empty("Nothing has happened yet", "Events come from `brain events add`, sync jobs and `brain hook`."),
+    ),
+  ];
+}
