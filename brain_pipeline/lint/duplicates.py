@@ -154,7 +154,9 @@ def _people(names: pl.DataFrame, domain: Domain) -> list[pl.DataFrame]:
     )
     found = [
         _blocked(people, first + " " + pl.col("last"), "middle", is_shorter, _NOT_BOTH_TITLED),
-        _blocked(people.filter(words=2), first.str.head(1) + " " + pl.col("last"), "initial", is_short_form, _NOT_BOTH_TITLED),
+        _blocked(
+            people.filter(words=2), first.str.head(1) + " " + pl.col("last"), "initial", is_short_form, _NOT_BOTH_TITLED
+        ),
     ]
     return [pairs.filter(only).select("id", "id_right", "reason") for pairs in found]
 

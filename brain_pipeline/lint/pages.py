@@ -46,7 +46,9 @@ def verify(snapshot: Snapshot) -> list[str]:
         file = vault / path
         content = file.read_bytes()
         written = read_page(content, file.name)
-        if not content.strip() or not (written.is_locked or sealed_digest(written) == text_digest(page.body, file.name)):
+        if not content.strip() or not (
+            written.is_locked or sealed_digest(written) == text_digest(page.body, file.name)
+        ):
             faults.append(f"{file} does not show snapshot {snapshot.manifest.id}. Run `brain compile`.")
     return faults
 

@@ -29,7 +29,7 @@ def _notes(written: Written) -> str:
     page = written.properties
     about = {PAGE_OF: page.get("id", ""), PAGE_TYPE: page.get("type", "")}
     title = {"title": page["title"]} if "title" in page else {}
-    return f"---\n{frontmatter(written.added | title | about)}---\n\n{written.notes}\n"
+    return f"---\n{frontmatter(dict(sorted(written.added.items())) | title | about)}---\n\n{written.notes}\n"
 
 
 def _decoded(content: bytes, brain: BrainFolder) -> str:

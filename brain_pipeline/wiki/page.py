@@ -6,6 +6,7 @@ value. So the file alone tells which of its parts a person wrote, however its fr
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,7 +23,6 @@ SHARED_LISTS = ("aliases", "tags")
 _FENCED = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
 _MARK = re.compile(rf"^[ \t]*{re.escape(NOTES_MARK)}[^\n]*?-->", re.MULTILINE)
 _ENTRY_START = re.compile(r"^(?=[^\s-]|-\S)", re.MULTILINE)
-_KEY = re.compile(r"""["']?([^"':\n]*)""")
 _COMMENT = re.compile(r"""(?:^|\s)#(?:\s[^\n"']*)$""", re.MULTILINE)
 
 
@@ -93,6 +93,7 @@ def read_page(content: bytes, name: str) -> Written:
         return Written(is_locked=True, properties=values, tail=tail)
 
     _, text_mark, *sealed = seal.split()
+    is_unambiguous = _join_repeated_keys(source, values)
     marks = list(_marks(values))
     added: dict[str, Any] = {}
     for value_mark, key, value in marks:
@@ -101,7 +102,7 @@ def read_page(content: bytes, name: str) -> Written:
     added_yaml, is_safe = _own_entries(source, values, added)
     is_intact = text_mark == text_digest(above, name) and set(sealed) <= {value_mark for value_mark, _, _ in marks}
     is_claimed = str(values.get(LOCK)).lower() in ("true", "yes", "on", "1")
-    return Written(True, is_claimed or not (is_intact and is_safe), seal, values, added, added_yaml, tail)
+    return Written(True, is_claimed or not (is_intact and is_safe and is_unambiguous), seal, values, added, added_yaml, tail)
 
 
 def text_digest(body: str, name: str) -> str:
@@ -126,6 +127,21 @@ def _marks(properties: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
             yield digest(key, item if isinstance(item, list | dict) else str(item))[:8], key, item
 
 
+def _join_repeated_keys(source: str, values: dict[str, Any]) -> bool:
+    """YAML keeps the last of two entries with one key. Shared lists are joined instead; False if another repeats."""
+    entries = defaultdict(list)
+    for entry in _ENTRY_START.split(source):
+        entries[_key_of(entry)].append(entry)
+    repeated = {key for key in values if len(entries[key]) > 1}
+    for key in repeated.intersection(SHARED_LISTS):
+        values[key] = [item for entry in entries[key] for _, _, item in _marks(_load(entry) or {})]
+    return repeated <= set(SHARED_LISTS)
+
+
+def _key_of(entry: str) -> str:
+    return entry.partition(":")[0].strip().strip("\"'")
+
+
 def _own_entries(source: str, values: Mapping[str, Any], added: Mapping[str, Any]) -> tuple[str, bool]:
     """A person's YAML as it stands, and whether the rest can be rewritten without losing a comment of theirs."""
     own = {key: value for key, value in added.items() if key not in SHARED_LISTS}
@@ -133,7 +149,7 @@ def _own_entries(source: str, values: Mapping[str, Any], added: Mapping[str, Any
         return "", True
     kept, is_safe = "", True
     for entry in _ENTRY_START.split(source):
-        key = _KEY.findall(entry)[0].strip()
+        key = _key_of(entry)
         if key in values and key not in own:
             is_safe &= not _COMMENT.search(entry)
         else:

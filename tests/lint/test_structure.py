@@ -1,6 +1,8 @@
+import json
 from dataclasses import replace
 
 from brain_pipeline.domains import general
+from brain_pipeline.domains.spec import Problem
 
 
 def found(space):
@@ -30,3 +32,45 @@ def test_a_fact_under_its_threshold_stays_and_is_reported(space, monkeypatch):
     space.build_wiki({"a.md": "We thanked Marta Okonedo."})
     assert space.nodes()["person:marta-okonedo"]["low_confidence"]
     assert found(space) == {("low_confidence", "a.md")}
+
+
+def test_a_title_that_is_named_and_not_linked_is_a_missing_cross_reference(space):
+    space.build_wiki(
+        {
+            "Orchard Plan.md": "The Orchard Plan has pears. See [[Second-Brain/index]].",
+            "named.md": "Today I reread the Orchard Plan.",
+            "linked.md": "Today I reread the Orchard Plan, in [[Orchard Plan|here]].",
+            "copy.md": "Today I reread the Orchard Plan, in [[Orchard Plan|here]].",
+        }
+    )
+    assert found(space) == {("missing_xref", "named.md"), ("duplicate", "copy.md", "linked.md")}
+
+
+def test_cycles_unknown_types_and_a_wiki_that_lags_are_found(space):
+    records = [
+        *({"id": f"place:{name}", "type": "Place", "name": name} for name in "abc"),
+        *(
+            {"type": "PART_OF", "from": f"place:{one}", "to": f"place:{other}"}
+            for one, other in ("ab", "bc", "ca", "ax")
+        ),
+        {"id": "ship:d", "type": "Ship", "name": "d"},
+    ]
+    space.build_wiki({"a.graph.jsonl": "\n".join(map(json.dumps, records))})
+    space.page("index.md").unlink()
+    messages = [(finding.kind, finding.message) for finding in space.brain.lint().findings]
+    assert [kind for kind, _ in messages] == ["integrity"] * 3 + ["unknown_type"]
+    for part in ("place:a > place:b > place:c > place:a", "place:x", "index.md", '"Ship"'):
+        assert part in str(messages)
+
+
+def test_a_domains_checks_run_and_one_that_fails_is_named(space, monkeypatch):
+    def audit(tables):
+        yield Problem("too_short", "warning", f"{tables['sources'].height} is too few.", ["notes/a.md"])
+
+    def broken(tables):
+        raise KeyError("oops")
+
+    monkeypatch.setattr(general, "GENERAL", replace(general.GENERAL, checks=(audit, broken)))
+    space.build_wiki({"a.md": "We thanked Marta Okonedo."})
+    assert found(space) == {("too_short", "a.md"), ("integrity",)}
+    assert "broken" in space.brain.lint().findings[0].message

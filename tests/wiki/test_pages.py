@@ -80,7 +80,14 @@ def test_colliding_names_each_get_a_page(space):
 
 @pytest.mark.parametrize(
     ("name", "stem"),
-    [("AC/DC: Live?", "AC DC Live"), ("CON", "CON_"), ("C#", "C sharp"), ("..", "Untitled"), ("知" * 99, "知" * 66)],
+    [
+        ("AC/DC: Live?", "AC DC Live"),
+        ("CON", "CON_"),
+        ("C#", "C sharp"),
+        ("Notes.md", "Notes md"),
+        ("..", "Untitled"),
+        ("知" * 99, "知" * 66),
+    ],
 )
 def test_file_names(name, stem):
     assert file_stem(name) == stem

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import polars as pl
@@ -69,12 +69,16 @@ def property_conflicts(tables: Frames, domain: Domain) -> Iterator[dict[str, Any
     values = disputed.join(pl.concat(owners), on="subject_id").sort("value", "source_id")
     distinct = values.unique(["subject_id", "name", "value"], keep="first", maintain_order=True)
     for (_, name), rows in distinct.rows_by_key(["subject_id", "name"], named=True).items():
-        for one, other in combinations(rows[:MAX_VALUES], 2):
-            if one["source_id"] != other["source_id"] and not agree(
-                json.loads(one["value"]), json.loads(other["value"])
-            ):
+        # Sorting puts "1950" just before "1950-01-02", which stands for both.
+        fullest = [*(row for row, after in pairwise(rows) if not _agree(row, after)), rows[-1]]
+        for one, other in combinations(fullest[:MAX_VALUES], 2):
+            if one["source_id"] != other["source_id"] and not _agree(one, other):
                 both = (_said(row, f"{name}: {json.loads(row['value'])}") for row in (one, other))
                 yield contradiction(one["node_id"], "property", 1.0, "warning", *both)
+
+
+def _agree(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return agree(json.loads(one["value"]), json.loads(other["value"]))
 
 
 def _said(row: dict[str, Any], as_metadata: str) -> Said:

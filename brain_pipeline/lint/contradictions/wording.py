@@ -5,6 +5,7 @@ neighbouring buildings a contradiction. These rules, for English and Spanish, ke
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -34,7 +35,7 @@ _HAS_MANY = _any_of(
     conocio gano compro trabaja\w*"""
 )
 _CHANGES = _any_of(
-    """now currently no_longer used_to previously formerly until since anymore moved became resigned succeeded replaced
+    """now currently no_longer used_to previously formerly until since anymore moved resigned succeeded replaced
     as_of ahora actualmente ya_no antes hasta desde"""
 )
 _MAY_CHANGE = _any_of(
@@ -67,14 +68,11 @@ class Wording:
     """Its content, without the subject's name, numbers and dates."""
     part: frozenset[str]
     """What it is about, if that is not the subject itself: "the bridge at" it, its "father", or another name."""
-    is_other_name: bool
     years: frozenset[str]
     numbers: frozenset[str]
     stated_on: date | None
-
-    @property
-    def is_claim(self) -> bool:
-        return "?" not in self.text and not self.text.endswith(":") and not _IS_NO_CLAIM.search(self.text)
+    is_claim: bool
+    """Whether it asserts something, as a question, a doubt or an instruction does not."""
 
     @property
     def denies(self) -> bool:
@@ -92,17 +90,20 @@ def read_wording(sentence: str, subject: str, stated_on: date | None, language: 
         kept = (word for word in words(phrase) if word not in own and word not in _ignored(language))
         return frozenset(token_terms(word, language)[0] for word in kept if len(word) > 1 and not word[0].isdigit())
 
-    clause = _INTRODUCTION.sub("", _ASIDE.sub("", sentence))
+    clause = _INTRODUCTION.sub("", _ASIDE.sub("", unicodedata.normalize("NFC", sentence)))
     clause = clause[:1].upper() + clause[1:]
-    part, is_other_name = "", False
+    part = ""
     if found := _OWNED.match(clause) or _DESCRIBED.match(clause):
         part = "" if _ITSELF.intersection(words(found[1])) or own.intersection(words(found[1])) else found[1]
     elif (found := _NAMED.match(clause)) and own.isdisjoint(name := words(found[1])):
-        is_other_name = not all(lexicon.is_ordinary(word) for word in name)
-        part = found[1] if is_other_name else ""
+        is_renamed = any(f"{cue} {fold(subject)}" in text for cue in ("known as", "called", "conocido como"))
+        part = "" if is_renamed or all(map(lexicon.is_ordinary, name)) else found[1]
     nouns = " ".join(word for word in part.split() if word == part.split()[0] or not word.endswith("ed"))
     years, numbers = frozenset(_YEAR.findall(text)), frozenset(_NUMBER.findall(text))
-    return Wording(text, content(sentence), content(nouns), is_other_name, years, numbers, stated_on)
+    first = text.partition(" ")[0]
+    is_instruction = first in lexicon.verbs and first not in own and not _IS.search(text) and first != "born"
+    is_claim = not (is_instruction or "?" in text or text.endswith(":") or _IS_NO_CLAIM.search(text))
+    return Wording(text, content(sentence), content(nouns), years, numbers, stated_on, is_claim)
 
 
 def can_both_hold(one: Wording, other: Wording) -> bool:
