@@ -38,7 +38,7 @@ def record_document_events(brain: BrainFolder, changes: Mapping[str, Sequence[st
     with writing(brain) as session:
         for action, source_ids in changes.items():
             for ref in source_ids:
-                event = Event(source="document", ref=ref, action=action, at=session.now, text="")
+                event = Event.model_construct(source="document", ref=ref, action=action, at=session.now, text="")
                 _insert(session, event, _id_of(event), by_pipeline=True)
 
 

@@ -27,14 +27,17 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     """Erase a memory, the versions that it superseded, its copies, and the words of the events that it came from."""
     memory = store.get(session, memory_id)
     gone = store.select_memories(session, _LINEAGE, {"id": memory.id, "is_plain": memory.kind != "diary"})
-    ids = [each.id for each in gone]
+    ids = {each.id for each in gone}
     told = [each.id for each in gone if each.source != PIPELINE]
     # A request that is still pending would bring the text straight back.
     holding = f"""
         select id from events where text != '' and (
-            id in (select event_id from memory_events where memory_id {_AMONG}) or ? and instr(text, ?))"""
+            id in (select event_id from memory_events where memory_id {_AMONG}) or ? and instr(lower(text), lower(?)))"""
     events = session.column(holding, [told, len(memory.text.split()) > 2, memory.text.rstrip(".!")])
     session.run(f"update events set text = '', tags = '[]' where id {_AMONG}", [events])
+
+    drawn = f"where state = 'rejected' and id in (select memory_id from memory_events where event_id {_AMONG})"
+    gone += (each for each in store.select_memories(session, drawn, [events]) if each.id not in ids)
 
     refs = f"""select source_ref from memories join memory_events on id = memory_id
                where source = ? and kind = 'diary' and state != 'forgotten' and event_id {_AMONG}"""
@@ -47,7 +50,7 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     for ref in {each.source_ref for each in gone if each.kind == "rollup"}:
         for successor in store.under_ref(session, ref, ["active"]):
             store.publish(session, successor)
-    session.run(f"delete from memory_events where memory_id {_AMONG}", [told])
+    session.run(f"delete from memory_events where memory_id {_AMONG}", [[m.id for m in gone if m.source != PIPELINE]])
     # The diary may have quoted those events, so its entries are written again without them.
     quoting = [each for each in diaries if each.state == "active"]
     session.run(f"delete from memory_events where memory_id {_AMONG}", [[each.id for each in quoting]])
@@ -57,12 +60,15 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     score_tags(session)
     unused = f"delete from tags where choice is null and memories + events = 0 and id {_AMONG}"
     session.run(unused, [[tag for each in gone for tag in each.tags]])
-    return Forgotten(ids=ids, events=len(events))
+    return Forgotten(ids=[each.id for each in gone], events=len(events))
 
 
 def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
-    """For `gc`. Erased text is overwritten in the journal at once, but may linger in its write-ahead log."""
+    """For `gc`. Erased text is overwritten at once, but may linger in the gaps of pages and the write-ahead log."""
     with Journal(brain.journal).connect() as connection:
+        if not connection.execute("select 1 from memories where state = 'forgotten'").fetchone():
+            return []
+        connection.execute("vacuum")
         is_blocked = connection.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
     return [f"{brain.journal}-wal may hold forgotten text, as the journal was in use. Run gc again."] * is_blocked
 

@@ -131,5 +131,4 @@ def _statement(session: Session, draft: Draft, value: float) -> Statement:
         source=first.source,
         source_ref=draft.source_ref,
         by_agent=first.by_agent,
-        severity="normal" if draft.kind == "rule" else None,
     )

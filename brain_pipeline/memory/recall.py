@@ -23,6 +23,8 @@ BM25_K1, BM25_B = 1.2, 0.5
 IMPORTANT_TAG_BOOST = 1.25
 SUMMARY_WEIGHT = 0.5
 """Rollups and diary entries name everything once, so they count for less unless the prompt is about their time."""
+WEAKEST_SHARE = 0.2
+"""Of the best score. A long prompt shares some word with almost any memory."""
 RECENT_DAYS = 7
 EVENTS_CONSIDERED = 200
 MAX_EVENT_TOKENS = 60
@@ -98,7 +100,8 @@ def _preferred(session: Session, prompt: str, wanted: Filter, window: Window | N
         ):
             continue
         hits.append(Hit(memory=memory, score=round(score, 4)))
-    return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.valid_at.timestamp(), hit.memory.id))
+    hits.sort(key=lambda hit: (-hit.score, -hit.memory.valid_at.timestamp(), hit.memory.id))
+    return [hit for hit in hits if hit.score >= WEAKEST_SHARE * hits[0].score]
 
 
 def _recent(session: Session, prompt: str, wanted: Filter, window: Window) -> list[StoredEvent]:

@@ -7,7 +7,7 @@ from brain_pipeline.memory import store
 from brain_pipeline.memory.session import Session
 from brain_pipeline.memory.tags import note_tags
 from brain_pipeline.memory.text import hashtags, text_hash
-from brain_pipeline.schema.memories import Memory, Outcome, Remembered, State, Statement, Verdict
+from brain_pipeline.schema.memories import Decision, Memory, Outcome, Remembered, State, Statement, Verdict
 
 PIPELINE = "pipeline"
 """The `source` of the rollups and diary entries that learning writes."""
@@ -24,14 +24,14 @@ _VERDICT_STATES: dict[Verdict, State] = {"reviewed": "reviewed", "accepted": "ac
 
 def retain(session: Session, statement: Statement) -> Remembered:
     """Identity decides first, and then the text."""
-    statement = _completed(statement)
+    statement = _completed(session, statement)
     held = store.under_ref(session, statement.source_ref)
     if same := _same_text(session, statement, held):
         memory = same if statement.by_agent else _confirmed(session, same, statement)
-        return _reply(session, memory, "duplicate", "the brain has this text already.")
+        return _reply(session, memory, "duplicate", "The brain has this text already.")
     best = max(held, key=lambda each: each.confidence, default=None)
     if statement.by_agent and best and statement.confidence <= best.confidence:
-        need = f"an update needs a confidence above {best.confidence:g}, and this has {statement.confidence:g}."
+        need = f"An update needs a confidence above {best.confidence:g}, and this has {statement.confidence:g}."
         return _reply(session, best, "gated", need)
     if not statement.by_agent:
         memory = store.insert(session, statement, "active", "A person asked to keep it.")
@@ -71,13 +71,13 @@ def record_outcome(session: Session, memory_id: str, outcome: Outcome, note: str
     return store.revise(session, memory, outcome, note, confidence=confidence)
 
 
-def _completed(statement: Statement) -> Statement:
+def _completed(session: Session, statement: Statement) -> Statement:
     if not statement.text:
         raise UsageError("there is no text to remember. Give some.")
     if statement.kind != "rule" and (statement.severity or statement.triggers or statement.activities):
         raise UsageError("only a rule has a severity, triggers or activities. Give the kind `rule`, or leave them out.")
-    severity = statement.severity or ("normal" if statement.kind == "rule" else None)
-    return statement.model_copy(update={"tags": [*statement.tags, *hashtags(statement.text)], "severity": severity})
+    valid_at = min(statement.valid_at, session.now) if statement.kind == "rollup" else statement.valid_at
+    return statement.model_copy(update={"tags": [*statement.tags, *hashtags(statement.text)], "valid_at": valid_at})
 
 
 def _same_text(session: Session, statement: Statement, held: list[Memory]) -> Memory | None:
@@ -86,8 +86,8 @@ def _same_text(session: Session, statement: Statement, held: list[Memory]) -> Me
     if held:
         return next((each for each in held if text_hash(each.text) == hashed), None)
     clause = "where text_hash = ? and state in (select value from json_each(?)) order by state != 'active', rowid"
-    for other in store.select_memories(session, clause, [hashed, store.LIVE]):
-        if statement.source_ref and other.source_ref:
+    for other in store.select_memories(session, clause, [hashed, [*store.LIVE, "archived"]]):
+        if statement.source_ref and other.source_ref not in (None, statement.source_ref):
             continue
         if {other.kind, statement.kind} & {"diary", "rollup"} and other.kind != statement.kind:
             continue
@@ -105,15 +105,18 @@ def _confirmed(session: Session, memory: Memory, statement: Statement) -> Memory
     for name in ("entities", "triggers", "activities"):
         wanted[name] = list(dict.fromkeys([*getattr(memory, name), *getattr(statement, name)]))
     if statement.kind in ("rule", "decision") and memory.kind in ("fact", statement.kind):
-        wanted |= {"kind": statement.kind, "severity": statement.severity}
+        wanted |= {"kind": statement.kind, "severity": statement.severity or memory.severity}
+    if wanted.get("kind") == "rule":
+        wanted["severity"] = wanted["severity"] or store.DEFAULT_SEVERITY
     if changes := {name: value for name, value in wanted.items() if value != getattr(memory, name)}:
         memory = store.revise(session, memory, "updated", "It was remembered again.", **changes)
     return store.promote(session, memory, "A person asked to keep it.", confidence=statement.confidence)
 
 
-def _reply(session: Session, memory: Memory, decision: Any, reason: str, replaces: Memory | None = None) -> Remembered:
+def _reply(
+    session: Session, memory: Memory, decision: Decision, reason: str, replaces: Memory | None = None
+) -> Remembered:
     note_tags(session, memory.tags)
-    reason = reason[0].upper() + reason[1:]
     return Remembered(
         id=memory.id, decision=decision, state=memory.state, reason=reason, replaces=replaces.id if replaces else None
     )

@@ -90,7 +90,8 @@ def _horizon(session: Session, held: list[Memory]) -> date:
 
 
 def _count(session: Session, since: date) -> Counted:
-    query = "select at, source, actor, entities from events where at >= ? and at <= ? and not by_pipeline order by at"
+    query = """select at, source, iif(by_agent, null, actor) as actor, entities from events
+               where at >= ? and at <= ? and not by_pipeline order by at, seq"""
     # "ana" and "Ana" are one person, spelled as the roster or else as the first event has it.
     spelled = {slug(name): name for name in session.config.rollups.roster}
     counted = Counted()

@@ -97,7 +97,9 @@ def stored(value: Any) -> Any:
     """A value as the journal holds it. A list can be read in SQL with `json_each`."""
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat(timespec="microseconds")
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | tuple | dict) else value
+    if isinstance(value, list | tuple | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def check_page(limit: int, offset: int = 0) -> None:

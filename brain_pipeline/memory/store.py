@@ -17,6 +17,7 @@ from brain_pipeline.schema.memories import Memory, State, Statement
 from brain_pipeline.sources.generated import write_source
 
 ID_CHARS = 12
+DEFAULT_SEVERITY = "normal"
 WAITING: tuple[State, ...] = ("draft", "reviewed")
 LIVE: tuple[State, ...] = (*WAITING, "active")
 NEXT_STATES: dict[State, tuple[State, ...]] = {
@@ -62,6 +63,8 @@ def insert(
     ids = (digest(hashed, statement.kind, statement.source_ref, n)[:ID_CHARS] for n in count())
     memory_id = next(each for each in ids if not session.value("select 1 from memories where id = ?", [each]))
     values = dict(statement) | {"tags": usable_tags(session, statement.tags), "score": score}
+    if statement.kind == "rule":
+        values["severity"] = statement.severity or DEFAULT_SEVERITY
     if statement.kind == "rollup":
         ref = statement.source_ref or f"rollup:{memory_id}"
         values |= {"source_ref": ref, "properties": statement.properties | {"node": rollup_node(ref)}}

@@ -24,6 +24,13 @@ def _as_text(value: Any) -> Any:
     return storable(value) if isinstance(value, str) else str(value) if type(value) is int else value
 
 
+def _no_bare_number(value: Any) -> Any:
+    """Pydantic would take "2026" or "20260302" for a count of seconds."""
+    if isinstance(value, str) and ":" not in value:
+        raise ValueError("it should be a time with its zone, such as 2026-03-02T09:00:00Z")
+    return value
+
+
 def _in_utc(moment: datetime) -> datetime:
     if not FIRST_YEAR <= moment.year <= LAST_YEAR:
         raise ValueError(f"the year should be from {FIRST_YEAR} to {LAST_YEAR}")
@@ -33,7 +40,7 @@ def _in_utc(moment: datetime) -> datetime:
 Name = Annotated[str, Field(min_length=1, max_length=1000), BeforeValidator(_as_text)]
 Names = Annotated[list[Name], BeforeValidator(lambda value: [] if value is None else value)]
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS), BeforeValidator(_as_text)]
-Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+Moment = Annotated[AwareDatetime, BeforeValidator(_no_bare_number), AfterValidator(_in_utc)]
 
 
 class Event(Report):
@@ -61,6 +68,7 @@ class StoredEvent(Event):
     model_config = ConfigDict(extra="ignore")
 
     id: str
+    ref: str
     by_pipeline: bool = False
     """A compile's own record of a changed file."""
     learned_at: datetime | None = None

@@ -13,6 +13,7 @@ State = Literal["draft", "reviewed", "active", "archived", "rejected", "supersed
 Severity = Literal["critical", "high", "normal", "low"]
 Outcome = Literal["fixed", "failed", "workaround", "observed"]
 Verdict = Literal["reviewed", "accepted", "rejected"]
+Decision = Literal["added", "duplicate", "superseded", "gated"]
 TagLevel = Literal["important", "secondary"]
 Confidence = Annotated[float, Field(ge=0, le=1)]
 
@@ -88,7 +89,7 @@ class MemoryDetail(Memory):
 class Remembered(Report):
     id: str
     """The new memory; for `duplicate` and `gated`, the one that was there."""
-    decision: Literal["added", "duplicate", "superseded", "gated"]
+    decision: Decision
     state: State
     reason: str
     replaces: str | None = None

@@ -44,6 +44,11 @@ class SyncJob(Section):
         return timedelta(**{_UNITS[self.every[-1]]: int(self.every[:-1])})
 
     @property
+    def folder_name(self) -> str:
+        """What begins the `source_id`s of its files. No folder of `brain.sources` can have this name."""
+        return f"@sync-{self.name}"
+
+    @property
     def options(self) -> dict[str, Any]:
         return dict(self.model_extra or {})
 

@@ -21,6 +21,7 @@ RECORDS_FOLDER = "_graph"
 NODE_TYPES = {"Venture", "Repo", "Person", "Activity", "Code"}
 EDGE_TYPES = {"PART_OF", "WORKS_ON", "AUTHORED"}
 MAX_NAME_CHARS = 120
+MAX_PATH_CHARS = 700
 
 Record = dict[str, Any]
 
@@ -51,8 +52,11 @@ def sync_git(run: SyncRun) -> str | None:
 
     blobs, records = _chosen(run, options, repository.blobs(tip)), {}
     if run.domain.nodes.keys() >= NODE_TYPES and run.domain.edges.keys() >= EDGE_TYPES:
-        records = _records(repo, options.venture, repository.commits(tip), _code(run, blobs))
-    files = ((f"{RECORDS_FOLDER}/{part}{ENDING}", record_lines(each).encode()) for part, each in records.items())
+        records = _history(repo, options.venture, repository.commits(tip))
+        records["files"] = list(_files(run, repo["id"], blobs))
+    files = (
+        (f"{RECORDS_FOLDER}/{part}{ENDING}", record_lines(each).encode()) for part, each in records.items() if each
+    )
     run.mirror(chain(repository.read(blobs), files))
     return tip
 
@@ -86,36 +90,44 @@ def _chosen(run: SyncRun, options: GitOptions, blobs: Iterator[Blob]) -> list[Bl
     return chosen
 
 
-def _code(run: SyncRun, blobs: Sequence[Blob]) -> list[str]:
-    parsers = Parsers(run.domain.parsers)
-    return [blob.path for blob in blobs if (parser := parsers.for_path(blob.path)) and parser.format == "code"]
+def _files(run: SyncRun, repo_id: str, blobs: Sequence[Blob]) -> Iterator[Record]:
+    """A file of code has a `Code` node, which its document is part of. Any other document is part of the repository."""
+    parsers, folder = Parsers(run.domain.parsers), run.job.folder_name
+    for path in (blob.path for blob in blobs if blob.path.isprintable() and ">" not in blob.path):
+        if (parser := parsers.for_path(path)) and len(path) <= MAX_PATH_CHARS:
+            whole = f"code:{repo_id.removeprefix('repo:')}:{path}" if parser.format == "code" else repo_id
+            if whole != repo_id:
+                yield from ({"id": whole, "type": "Code", "name": path}, _part_of(whole, repo_id))
+            yield _part_of(run.domain.document.id_format.replace("{slug}", f"{folder}/{path}"), whole)
 
 
-def _records(
-    repo: Record, venture: str | None, commits: Sequence[Commit], code: Sequence[str]
-) -> dict[str, list[Record]]:
+def _history(repo: Record, venture: str | None, commits: Sequence[Commit]) -> dict[str, list[Record]]:
     """By file. Each month's commits have their own, so that a new commit is little work for a compile."""
-    key = repo["id"].removeprefix("repo:")
     files: dict[str, list[Record]] = defaultdict(list, repo=[repo])
-
-    def hang(file: str, node: Record, edge_type: str = "PART_OF") -> None:
-        files[file] += [node, {"type": edge_type, "from": node["id"], "to": repo["id"]}]
-
-    if venture:
-        name = venture.removeprefix("venture:")
-        venture_id = venture if name != venture else f"venture:{slug(venture)}"
-        # An id refers to a venture that other records state, so only a name states one.
-        files["repo"] += [{"id": venture_id, "type": "Venture", "name": name}] * (name == venture)
-        files["repo"].append({"type": "PART_OF", "from": repo["id"], "to": venture_id})
-    for person in {slug(commit.author): commit.author for commit in commits if commit.author}.items():
-        hang("repo", {"id": f"person:{person[0]}", "type": "Person", "name": person[1]}, "WORKS_ON")
-    for path in code:
-        is_usable = path.isprintable() and ">" not in path and len(path) < 800
-        hang("code", {"id": f"code:{key}:{path if is_usable else digest(path)}", "type": "Code", "name": path})
+    if venture and venture.startswith("venture:"):  # An id refers to a venture that other records state.
+        files["repo"].append(_part_of(repo["id"], venture))
+    elif venture:
+        venture_id = f"venture:{slug(venture)}"
+        files["repo"] += [{"id": venture_id, "type": "Venture", "name": venture}, _part_of(repo["id"], venture_id)]
+    for person_id, name in {_author_id(commit): commit.author for commit in commits if commit.author}.items():
+        works_on = {"type": "WORKS_ON", "from": person_id, "to": repo["id"]}
+        files["repo"] += [{"id": person_id, "type": "Person", "name": name}, works_on]
     for commit in commits:
-        activity_id, file = f"activity:{key}:{commit.sha[:12]}", f"commits-{commit.at:%Y-%m}"
+        activity_id = f"activity:{repo['id'].removeprefix('repo:')}:{commit.sha[:12]}"
         name = first_line(commit.message, MAX_NAME_CHARS) or commit.sha[:12]
-        hang(file, {"id": activity_id, "type": "Activity", "name": name, "at": commit.at})
+        month = files[f"commits-{commit.at:%Y-%m}"]
+        month += [
+            {"id": activity_id, "type": "Activity", "name": name, "at": commit.at},
+            _part_of(activity_id, repo["id"]),
+        ]
         if commit.author:
-            files[file].append({"type": "AUTHORED", "from": f"person:{slug(commit.author)}", "to": activity_id})
+            month.append({"type": "AUTHORED", "from": _author_id(commit), "to": activity_id})
     return files
+
+
+def _author_id(commit: Commit) -> str:
+    return f"person:{slug(commit.author)}"
+
+
+def _part_of(part: str, whole: str) -> Record:
+    return {"type": "PART_OF", "from": part, "to": whole}
