@@ -2,7 +2,7 @@
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.journal.store import Journal
-from brain_pipeline.lake.retention import Kept
+from brain_pipeline.lake.retention import Kept, scrub
 from brain_pipeline.memory import store
 from brain_pipeline.memory.diary import days_to_write, write_entry
 from brain_pipeline.memory.pages import place_of
@@ -32,7 +32,8 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     # A request that is still pending would bring the text straight back.
     holding = f"""
         select id from events where text != '' and (
-            id in (select event_id from memory_events where memory_id {_AMONG}) or ? and instr(lower(text), lower(?)))"""
+            id in (select event_id from memory_events where memory_id {_AMONG})
+            or ? and instr(lower(text), lower(?)))"""
     events = session.column(holding, [told, len(memory.text.split()) > 2, memory.text.rstrip(".!")])
     session.run(f"update events set text = '', tags = '[]' where id {_AMONG}", [events])
 
@@ -66,11 +67,9 @@ def forget(session: Session, memory_id: str) -> Forgotten:
 def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
     """For `gc`. Erased text is overwritten at once, but may linger in the gaps of pages and the write-ahead log."""
     with Journal(brain.journal).connect() as connection:
-        if not connection.execute("select 1 from memories where state = 'forgotten'").fetchone():
-            return []
-        connection.execute("vacuum")
-        is_blocked = connection.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
-    return [f"{brain.journal}-wal may hold forgotten text, as the journal was in use. Run gc again."] * is_blocked
+        if connection.execute("select 1 from memories where state = 'forgotten'").fetchone():
+            scrub(connection)
+    return []
 
 
 def _erase(session: Session, memory: Memory) -> None:

@@ -15,6 +15,8 @@ _MARKUP = re.compile(
     r"(?P<link>\[\[[^\[\]\n]+\]\])|(?P<mark>[\\`*_<&#\[\]|~]|%(?=%)|=(?==)|\^(?=[\w-]+$)|^[-+>=]|^\d+[.)](?=\s))",
     re.MULTILINE,
 )
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]")
+"""Pasted terminal output has these, and would be taken for binary data."""
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
@@ -50,5 +52,5 @@ def page_of(session: Session, memory: Memory) -> str:
 
 def _literal(text: str) -> str:
     """Markdown that reads as the text does, so that `__init__` and `a<b>` survive. Wikilinks stay links."""
-    flush = "\n".join(line.strip() for line in text.splitlines())
+    flush = "\n".join(line.strip() for line in _CONTROLS.sub("", text).splitlines())
     return _MARKUP.sub(lambda found: found["link"] or f"{found['mark'][:-1]}\\{found['mark'][-1]}", flush)

@@ -1,4 +1,5 @@
 from datetime import date, timedelta
+from itertools import pairwise
 
 import polars as pl
 import pytest
@@ -208,15 +209,15 @@ def test_a_memory_is_a_source_exactly_while_it_is_active(tmp_path_factory, steps
     assert sum(memory.source_ref == "r" for memory in active) <= 1
     for memory in brain.memories(states=()).items:
         states = [revision.state for revision in brain.memory(memory.id).revisions]
-        assert all(b == a or b in store.NEXT_STATES[a] for a, b in zip(states, states[1:], strict=False))
+        assert all(b == a or b in store.NEXT_STATES[a] for a, b in pairwise(states))
 
 
 def test_forgetting_takes_versions_copies_events_and_the_diarys_quote(space, brain):
     done = {"source": "task", "action": "completed", "tags": ["xylocarp"]}
     learn(space, [event("Hid the xylocarp under the old stairs", "T-1", days_ago=1, **done), *commits("Ana", 1)])
     learn(space, [event("Moved the xylocarp to the top attic", "T-1", **done)])
-    learn(space, [event("FYI moved the xylocarp to the top attic")])
-    brain.add_events([event("Remember this: moved the xylocarp to the top attic")])
+    learn(space, [event("FYI moved the xylocarp to the top attic", "c1")])
+    brain.add_events([event("Remember this: moved the xylocarp to the top attic", "c2")])
     (memory,) = brain.memories(kinds="fact").items
     assert brain.forget_memory(memory.id).events == 4
     learn(space)

@@ -199,7 +199,7 @@ def test_the_sensor_asks_for_each_job_at_its_interval(space, repo, clock):
     clock.advance(minutes=5)
     with dg.DagsterInstance.ephemeral() as instance:
         instance.add_dynamic_partitions("brains", ["brain"])
-        (request,) = due_syncs.evaluate_tick(dg.build_sensor_context(instance, definitions=defs)).run_requests
+        (request,) = due_syncs(dg.build_sensor_context(instance)).run_requests
         job = defs.resolve_job_def("sync_brain")
         assert job.execute_in_process(request.run_config, instance, request.partition_key, tags=request.tags).success
     assert [result.ran_at == clock.now for result in space.brain.status().sync] == [True, False]
