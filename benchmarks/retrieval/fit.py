@@ -24,6 +24,8 @@ from brain_pipeline.search.stages.graph import BEAM, reachable
 LONGEST_CHAIN = len(BEAM) + 1
 QUESTIONS_PER_SET = 150
 UNTITLED_WEIGHT = 0.4
+SINGLE_HOP_WEIGHT = 3
+"""Three of the four sets are multi-hop, and most questions that people ask are not."""
 SHRINKAGE = 2e-4
 
 
@@ -33,6 +35,8 @@ class Choices:
 
     names: dict[str, list[str]] = field(default_factory=dict)
     blocks: list[np.ndarray] = field(default_factory=list)
+    is_open: list[np.ndarray] = field(default_factory=list)
+    """False for a passage of a source that the chain has already."""
     starts: list[int] = field(default_factory=lambda: [0])
     orders: list[list[int]] = field(default_factory=list)
     """The options taken in one order of one question's gold passages, filled up with -1."""
@@ -44,7 +48,7 @@ class Choices:
         for size in range(min(len(gold) + 1, LONGEST_CHAIN)):
             for chain in combinations(gold, size):
                 left = np.array([row for row in gold if row not in chain], int)
-                rows = np.union1d(reachable(matches, linker, chain), left)
+                rows = np.union1d(reachable(matches, linker, np.array([chain])) if chain else matches.candidates, left)
                 options = [*rows.tolist(), "stop"]
                 taken[frozenset(chain)] = {option: self.starts[-1] + at for at, option in enumerate(options)}
                 self._add_block(matches, linker, chain, rows)
@@ -56,17 +60,21 @@ class Choices:
 
     def _add_block(self, matches: Matches, linker: Linker, chain: tuple[int, ...], rows: np.ndarray) -> None:
         if not self.names:
-            some = (int(rows[0]),)
-            parts = first_signals(matches, rows), next_signals(matches, linker, some, rows), stop_signals(matches, some)
+            some = rows[None, :1]
+            onward = next_signals(matches, linker, some, reachable(matches, linker, some))
+            parts = first_signals(matches, rows), onward, stop_signals(matches, some)
             self.names = dict(zip(("first", "next", "stop"), map(list, parts), strict=True))
         first, onward, stop = map(len, self.names.values())
         block = np.zeros((len(rows) + bool(chain), first + onward + stop), np.float32)
+        is_open = np.ones(len(block), bool)
         if chain:
-            block[:-1, first:-stop] = np.transpose(list(next_signals(matches, linker, chain, rows).values()))
-            block[-1, -stop:] = list(stop_signals(matches, chain).values())
+            block[:-1, first:-stop] = np.vstack(list(next_signals(matches, linker, np.array([chain]), rows).values())).T
+            block[-1, -stop:] = np.concatenate(list(stop_signals(matches, np.array([chain])).values()))
+            is_open[:-1] = ~np.isin(matches.corpus.source[rows], matches.corpus.source[list(chain)])
         else:
             block[:, :first] = np.transpose(list(first_signals(matches, rows).values()))
         self.blocks.append(block)
+        self.is_open.append(is_open)
         self.starts.append(self.starts[-1] + len(block))
 
 
@@ -74,10 +82,11 @@ def best_weights(choices: Choices) -> dict[str, dict[str, float]]:
     signals, starts = np.concatenate(choices.blocks), choices.starts[:-1]
     orders, asked = np.array(choices.orders), np.array(choices.question_of_order)
     block, is_step = np.repeat(np.arange(len(starts)), np.diff(choices.starts)), orders >= 0
+    is_open = np.concatenate(choices.is_open)
     shares = np.array(choices.question_weights) / sum(choices.question_weights)
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = signals @ weights.astype(np.float32)
+        scores = np.where(is_open, signals @ weights.astype(np.float32), -np.inf)
         raised = np.exp(scores - np.maximum.reduceat(scores, starts)[block])
         chances = raised / np.add.reduceat(raised, starts)[block]
         of_order = np.where(is_step, chances[orders], 1).astype(float).prod(axis=1)
@@ -111,7 +120,7 @@ def fit(sets: Iterable[QuestionSet]) -> None:
         for each in sets:
             weight = (1 if each.has_titles else UNTITLED_WEIGHT) / min(len(each.for_fitting), QUESTIONS_PER_SET)
             for matches, gold in examples(each, frozenset(stages)):
-                choices.add(matches, gold, weight)
+                choices.add(matches, gold, weight * (SINGLE_HOP_WEIGHT if len(gold) == 1 else 1))
         fitted[name] = best_weights(choices)
     WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
 

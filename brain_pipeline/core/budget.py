@@ -7,21 +7,19 @@ import re
 from collections.abc import Iterable, Sequence
 
 ELLIPSIS = "…"
+MOST_TOKENS_PER_CHARACTER = 3
 MIN_USEFUL_TOKENS = 12
 """A text is left out rather than cut shorter than this."""
 
 # Each match is one token: a short run of letters or of digits, a run of white space, or any other character.
 _PIECE = re.compile(r" ?[A-Za-z]{1,4}|[0-9]{1,2}|\s{1,4}|.", re.DOTALL)
-
-
-def _cost(piece: str) -> int:
-    """Characters beyond the Basic Multilingual Plane, and Chinese and Japanese ones, often take several tokens."""
-    return 1 if piece < "\u2e80" else 2 if piece < "\U00010000" else 3
+# Chinese and Japanese characters often take two tokens, and emoji three.
+_DEAR = re.compile("[\u2e80-\U0010ffff]")
+_DEARER = re.compile("[\U00010000-\U0010ffff]")
 
 
 def count_tokens(text: str) -> int:
-    pieces = _PIECE.findall(text)
-    return len(pieces) if text.isascii() else sum(map(_cost, pieces))
+    return len(_PIECE.findall(text)) + (0 if text.isascii() else len(_DEAR.findall(text)) + len(_DEARER.findall(text)))
 
 
 def shorten(text: str, tokens: int) -> str:
@@ -30,7 +28,7 @@ def shorten(text: str, tokens: int) -> str:
         return text
     left, end = tokens - count_tokens(ELLIPSIS), 0
     for piece in _PIECE.finditer(text):
-        if (left := left - _cost(piece[0])) < 0:
+        if (left := left - count_tokens(piece[0])) < 0:
             break
         end = piece.end()
     if (space := text.rfind(" ", 0, end + 1)) > end // 2:

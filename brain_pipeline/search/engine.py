@@ -91,7 +91,7 @@ def _finds_anything(matches: Matches, chosen: Route) -> bool:
         return bool(len(rows))
     if cosines is not None and cosines[rows].max() >= matches.min_similarity:
         return True
-    share = np.maximum(matches.word_share(rows), matches.question.shares @ (matches.by_term[:, rows] > 0))
+    share = np.maximum(matches.word_share(rows), matches.coverage(rows))
     return bool(share.max() >= (MIN_WORD_SHARE if cosines is None else MIN_WORD_SHARE_WITH_VECTORS))
 
 

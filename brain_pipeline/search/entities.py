@@ -58,11 +58,11 @@ def _company(matches: Matches, names: Sequence[Name]) -> tuple[Ints, Ints]:
     """Each passage that mentions one of the names, with each other node that it mentions."""
     graph = matches.corpus.graph
     named = graph.thing[np.concatenate([NO_ROWS, *(name.nodes for name in names)])]
-    rows = np.unique(np.concatenate([graph.holders.gather(named)[1], graph.about.gather(named)[1]], axis=None))
+    rows = np.flatnonzero(np.bincount(np.concatenate([graph.holders.gather(named)[1], graph.about.gather(named)[1]])))
     rows = rows[matches.allowed[rows]]
     origin, mentions = graph.mentions.gather(rows)
     nodes = mentions[:, 2]
-    is_other = ~np.isin(graph.thing[nodes], named)
+    is_other = (graph.thing[nodes] != named[:, None]).all(axis=0)
     return rows[origin[is_other]], nodes[is_other]
 
 

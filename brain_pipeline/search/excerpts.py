@@ -1,6 +1,6 @@
 """The stretch of a passage that best matches a question, within a number of tokens."""
 
-from brain_pipeline.core.budget import ELLIPSIS, count_tokens, shorten
+from brain_pipeline.core.budget import ELLIPSIS, MOST_TOKENS_PER_CHARACTER, count_tokens, shorten
 from brain_pipeline.core.sentences import split_sentences
 from brain_pipeline.core.terms import terms
 from brain_pipeline.search.question import Question
@@ -8,7 +8,7 @@ from brain_pipeline.search.question import Question
 
 def excerpt(text: str, tokens: int, question: Question, language: str) -> str:
     """The best sentence, and as many of its neighbours as fit."""
-    if count_tokens(text) <= tokens:
+    if MOST_TOKENS_PER_CHARACTER * len(text) <= tokens or count_tokens(text) <= tokens:
         return text
     spans, shares = split_sentences(text), dict(zip(question.terms, question.shares.tolist(), strict=True))
     values = [sum(shares[term] for term in shares.keys() & terms(text[start:end], language)) for start, end in spans]

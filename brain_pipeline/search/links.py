@@ -10,7 +10,7 @@ from brain_pipeline.search.index.arrays import NO_ROWS, Floats, Ints, Mask
 from brain_pipeline.search.matches import Matches
 
 MAX_MENTIONS = 64
-MAX_SHARING_SOURCES = 60
+MAX_SHARING_SOURCES = 40
 """A thing that more sources mention says nothing of a link between two of them."""
 MAX_PASSAGES_PER_SUBJECT = 200
 MAX_HOLDERS_OF_A_RARE_TERM = 15
@@ -45,11 +45,9 @@ class Links:
     """Passages whose title or opening has a rare word of this one. It catches a name that is spelled in two ways."""
 
     def strongest(self, rows: Ints) -> Floats:
-        """The strengths towards each of these sorted rows, which include all that the links lead to."""
+        """The strengths towards each of these rows, which are sorted and include all that the links lead to."""
         found = np.zeros((len(rows), len(Strength)), np.float32)
-        places = np.searchsorted(rows, self.rows).clip(max=len(rows) - 1)
-        is_wanted = rows[places] == self.rows
-        np.maximum.at(found, places[is_wanted], self.strengths[is_wanted])
+        np.maximum.at(found, np.searchsorted(rows, self.rows), self.strengths)
         return found
 
     def through(self, row: int) -> int | None:
@@ -94,8 +92,8 @@ class Linker:
 
         shared = np.zeros_like(to_subject)
         shared[:, Strength.DIRECTNESS] = (is_new | is_own) * rarity
-        shared[: len(mentions), Strength.SHARED_IN_CONTEXT] = self._context(row, mentions)
-        shared[:, Strength.SHARED_IN_CONTEXT] *= is_new * rarity
+        bridges = np.flatnonzero(is_new & (sources > 1) & (sources <= MAX_SHARING_SOURCES))
+        shared[bridges, Strength.SHARED_IN_CONTEXT] = rarity[bridges] * self._context(row, mentions[bridges])
         shared[:, Strength.ASKED_ALREADY] = is_asked * rarity
         sideways = np.flatnonzero(sources <= MAX_SHARING_SOURCES)
 

@@ -75,6 +75,11 @@ class Matches:
         return np.array([name.certainty for name in self.question.names], np.float32)
 
     @cached_property
+    def names_share(self) -> float:
+        """How much of the question is names."""
+        return min(1.0, float(self.name_certainties @ self.name_shares))
+
+    @cached_property
     def candidates(self) -> Ints:
         """The passages that are worth a closer look, by a rough sum of their matches."""
         named = self.name_certainties @ self.is_about + self.name_shares @ self.mentions
@@ -96,6 +101,11 @@ class Matches:
         numbers, asked = self.corpus.compiled.postings.numbers, np.zeros(len(self.corpus.term_weights), bool)
         asked[[numbers[term] for term in self.question.terms if term in numbers]] = True
         return asked
+
+    def coverage(self, rows: Ints) -> Floats:
+        """The part of the question's weight that each of these passages has the terms for."""
+        covered: Floats = self.question.shares @ (self.by_term[:, rows] > 0)
+        return covered
 
     def word_share(self, rows: Ints) -> Floats:
         """The part of the question's telling terms that each of these passages has, whatever their weight."""

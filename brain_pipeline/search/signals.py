@@ -20,6 +20,7 @@ from brain_pipeline.search.matches import Matches
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 Signals = dict[str, Floats]
+"""Each has a value for each passage, or a row of them for each chain."""
 Chain = tuple[int, ...]
 
 
@@ -35,88 +36,100 @@ def fitted_weights(*, with_vectors: bool) -> Weights:
 
 
 def weigh(signals: Signals, weights: Mapping[str, float]) -> Floats:
-    total: Floats = np.array([weights[name] for name in signals], np.float32) @ np.array(list(signals.values()))
-    return total
+    return sum((weights[name] * values for name, values in signals.items()), np.zeros(1))
 
 
 def softmax(scores: Floats) -> Floats:
-    raised = np.exp(scores - scores.max(initial=-np.inf))
-    probabilities: Floats = raised / raised.sum()
+    raised = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    probabilities: Floats = raised / raised.sum(axis=-1, keepdims=True)
     return probabilities
 
 
 def first_signals(matches: Matches, rows: Ints) -> Signals:
     """How well each passage matches the question by itself."""
-    named = matches.name_certainties * matches.name_shares
-    return _match_signals(matches, rows, _NameWords(matches, rows)) | {
+    named, signals = matches.name_certainties * matches.name_shares, _match_signals(matches, rows)
+    mentions = named @ matches.mentions[:, rows]
+    return signals | {
         "keyword_of_possible": matches.bm25[rows] / (matches.question.weights.sum() or 1),
+        "title_asked": _NameWords(matches, rows).share(matches.is_asked)[0] ** 2,
         "about_named": named @ matches.is_about[:, rows],
-        "mentions_named": named @ matches.mentions[:, rows],
+        "mentions_named": mentions,
+        "mentions_named_x_names": mentions * matches.names_share,
+        "keyword_x_names": signals["keyword"] * matches.names_share,
+        "cosine_x_names": signals["cosine"] * matches.names_share,
     }
 
 
-def next_signals(matches: Matches, linker: Linker, chain: Chain, rows: Ints) -> Signals:
-    """What each passage would add to a chain, and how the chain leads to it. `rows` are sorted."""
-    by_term, had = matches.by_term[:, rows], matches.by_term[:, chain].max(axis=1)
+def next_signals(matches: Matches, linker: Linker, chains: Ints, rows: Ints) -> Signals:
+    """What each passage would add to each chain, and how the chain leads to it. `rows` are sorted."""
+    by_term, had = matches.by_term[:, rows], matches.by_term[:, chains].max(axis=2).T
     missing = matches.question.shares * (had == 0)
-    gain = np.maximum(by_term - had[:, None], 0).sum(axis=0) / matches.best_bm25
+    missing_share = missing.sum(axis=1, keepdims=True)
+    gain = np.maximum(by_term - had[:, :, None], 0).sum(axis=1) / matches.best_bm25
+    about_missing = _missing_names(matches, chains)[:, :, None] * matches.is_about[:, rows]
 
-    links, words = [linker.links(row) for row in chain], _NameWords(matches, rows)
-    strengths = np.max([each.strongest(rows) for each in links], axis=0)
-    title_echo, opening_echo = np.max([words.echo(each.has_term) for each in links], axis=0)
-    link = np.maximum(strengths[:, Strength.DIRECTNESS], title_echo)
-    return _match_signals(matches, rows, words) | {
-        "word_share": matches.word_share(rows),
-        "keyword_gain": gain,
-        "covers_missing": missing @ (by_term > 0) / (missing.sum() + 0.1),
-        "about_missing_name": (_missing_names(matches, chain)[:, None] * matches.is_about[:, rows]).max(0, initial=0),
-        "like_the_chain": _likeness(matches, chain, rows),
-        "link": link,
-        "link_subject_rarity": strengths[:, Strength.SUBJECT_RARITY],
-        "link_subject_place": strengths[:, Strength.SUBJECT_PLACE],
-        "link_shared_in_context": strengths[:, Strength.SHARED_IN_CONTEXT],
-        "link_asked_already": strengths[:, Strength.ASKED_ALREADY],
-        "link_to_opening": opening_echo,
-        "link_x_closeness": link * matches.closeness[rows],
-        "link_x_keyword_gain": link * gain,
-        "link_x_missing": link * missing.sum(),
-    }
-
-
-def stop_signals(matches: Matches, chain: Chain) -> dict[str, float]:
-    """What suggests that a chain needs no more passages."""
-    return {
-        "always": 1.0,
-        "has_two": len(chain) == 2,
-        "has_three": len(chain) == 3,
-        "question_is_names": float(matches.name_certainties @ matches.name_shares),
-        "missing_name": float(_missing_names(matches, chain).max(initial=0)),
-    }
-
-
-def _match_signals(matches: Matches, rows: Ints, words: "_NameWords") -> Signals:
+    members, words = sorted(set(chains.ravel().tolist())), _NameWords(matches, rows)
+    links, places = [linker.links(row) for row in members], np.searchsorted(members, chains)
+    strengths = np.array([each.strongest(rows) for each in links])[places].max(axis=1)
+    echoes = np.array([words.echo(each.has_term) for each in links])[places].max(axis=1)
+    link = np.maximum(strengths[..., Strength.DIRECTNESS], echoes[:, 0])
     title, opening = words.share(matches.is_asked) ** 2
-    return {
-        "keyword": matches.bm25[rows] / matches.best_bm25,
-        "coverage": matches.question.shares @ (matches.by_term[:, rows] > 0),
-        "cosine": np.zeros(len(rows), np.float32) if matches.cosines is None else 2 * matches.cosines[rows],
-        "closeness": matches.closeness[rows],
+    return _match_signals(matches, rows) | {
         "title_asked": title,
         "opening_asked": opening,
+        "word_share": matches.word_share(rows),
+        "keyword_gain": gain,
+        "covers_missing": missing @ (by_term > 0) / (missing_share + 0.1),
+        "about_missing_name": about_missing.max(axis=1, initial=0),
+        "like_the_chain": _likeness(matches, members, rows)[places].max(axis=1),
+        "link": link,
+        "link_subject_rarity": strengths[..., Strength.SUBJECT_RARITY],
+        "link_subject_place": strengths[..., Strength.SUBJECT_PLACE],
+        "link_shared_in_context": strengths[..., Strength.SHARED_IN_CONTEXT],
+        "link_asked_already": strengths[..., Strength.ASKED_ALREADY],
+        "link_to_opening": echoes[:, 1],
+        "link_x_closeness": link * matches.closeness[rows],
+        "link_x_keyword_gain": link * gain,
+        "link_x_missing": link * missing_share,
     }
 
 
-def _missing_names(matches: Matches, chain: Chain) -> Floats:
-    """The certainty of each name in the question that no passage of the chain is about."""
-    missing: Floats = matches.name_certainties * ~matches.is_about[:, chain].any(axis=1)
+def stop_signals(matches: Matches, chains: Ints) -> Signals:
+    """What suggests that a chain needs no more passages. Each has a value for each chain."""
+    each = np.ones(len(chains))
+    return {
+        "always": each,
+        "has_two": each * (chains.shape[1] == 2),
+        "has_three": each * (chains.shape[1] == 3),
+        "names": each * matches.names_share,
+        "missing_name": _missing_names(matches, chains).max(axis=1, initial=0),
+        "names_a_subject": each * (matches.name_certainties * matches.is_about.any(axis=1)).max(initial=0),
+    }
+
+
+def _match_signals(matches: Matches, rows: Ints) -> Signals:
+    return {
+        "keyword": matches.bm25[rows] / matches.best_bm25,
+        "coverage": matches.coverage(rows),
+        "cosine": np.zeros(len(rows), np.float32) if matches.cosines is None else 2 * matches.cosines[rows],
+        "closeness": matches.closeness[rows],
+    }
+
+
+def _missing_names(matches: Matches, chains: Ints) -> Floats:
+    """For each chain, the certainty of each name in the question that none of its passages is about."""
+    missing: Floats = matches.name_certainties * ~matches.is_about[:, chains].any(axis=2).T
     return missing
 
 
-def _likeness(matches: Matches, chain: Chain, rows: Ints) -> Floats:
-    vectors, likeness = matches.corpus.compiled.vectors, np.zeros(len(rows), np.float32)
-    if matches.cosines is not None and (compiled := [row for row in chain if row < len(vectors)]):
-        is_compiled = rows < len(vectors)
-        likeness[is_compiled] = np.vecdot(vectors[rows[is_compiled], None], vectors[compiled]).max(axis=1)
+def _likeness(matches: Matches, members: list[int], rows: Ints) -> Floats:
+    """The cosine of each member with each row; 0 for a passage that is not compiled yet."""
+    vectors = matches.corpus.compiled.vectors
+    if matches.cosines is None or not vectors.size:
+        return np.zeros((len(members), len(rows)), np.float32)
+    own = np.array(members)[:, None]
+    cosines = np.vecdot(vectors.take(own, axis=0, mode="clip"), vectors.take(rows, axis=0, mode="clip"))
+    likeness: Floats = cosines * (own < len(vectors)) * (rows < len(vectors))
     return likeness
 
 

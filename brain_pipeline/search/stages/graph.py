@@ -17,7 +17,8 @@ from brain_pipeline.search.signals import Chain, Weights, next_signals, softmax,
 
 BEAM = (4, 3, 2)
 """How many chains of one, two and three passages are carried on."""
-MIN_PROBABILITY = 0.01
+MIN_PROBABILITY = 0.02
+UNLINKED_CANDIDATES = 50
 
 
 class Step(NamedTuple):
@@ -54,29 +55,34 @@ class Walk:
 
 def walk(matches: Matches, first: Floats, weights: Weights) -> Walk:
     """`first` is the probability that each passage begins a chain."""
-    linker, scores, steps = Linker(matches), np.zeros_like(first), []
-    chains: dict[Chain, float] = {(int(row),): float(first[row]) for row in best_rows(first, BEAM[0])}
+    linker, scores, steps, source = Linker(matches), np.zeros_like(first), list[Step](), matches.corpus.source
+    likely: dict[Chain, float] = {(int(row),): float(first[row]) for row in best_rows(first, BEAM[0])}
     for width in BEAM:
-        longer: list[tuple[float, Chain]] = []
-        for chain, probability in list(chains.items())[:width]:
-            if probability < MIN_PROBABILITY or not len(rows := reachable(matches, linker, chain)):
-                continue
-            stop = sum(weights.stop[name] * value for name, value in stop_signals(matches, chain).items())
-            onward = weigh(next_signals(matches, linker, chain, rows), weights.next)
-            step = Step(chain, rows, probability * softmax(np.append(onward, stop))[:-1])
-            steps.append(step)
-            scores[rows] += step.probabilities
-            longer += ((step.probabilities[at], (*chain, int(rows[at]))) for at in best_rows(step.probabilities, width))
-        chains = _merged(longer)
+        if not (kept := [chain for chain in list(likely)[:width] if likely[chain] >= MIN_PROBABILITY]):
+            break
+        chains = np.array(kept)
+        rows = reachable(matches, linker, chains)
+        onward = weigh(next_signals(matches, linker, chains, rows), weights.next)
+        onward[(source[chains][:, :, None] == source[rows]).any(axis=1)] = -np.inf
+        chances = softmax(np.column_stack([onward, weigh(stop_signals(matches, chains), weights.stop)]))[:, :-1]
+        taken = [Step(chain, rows, likely[chain] * own) for chain, own in zip(kept, chances, strict=True)]
+        scores[rows] += sum(step.probabilities for step in taken)
+        steps += taken
+        likely = _merged(
+            [
+                (step.probabilities[at], (*step.chain, int(rows[at])))
+                for step in taken
+                for at in best_rows(step.probabilities, width)
+            ]
+        )
     return Walk(scores, steps, linker)
 
 
-def reachable(matches: Matches, linker: Linker, chain: Chain) -> Ints:
-    """The passages of other sources that match the question or are linked from the chain, sorted."""
-    links, source = [linker.links(row) for row in chain], matches.corpus.source
-    rows = np.unique(np.concatenate([matches.candidates, *(part for to in links for part in (to.rows, to.echoed))]))
-    others: Ints = rows[(source[rows, None] != source[list(chain)]).all(axis=1)]
-    return others
+def reachable(matches: Matches, linker: Linker, chains: Ints) -> Ints:
+    """The passages that match the question or are linked from a chain, sorted."""
+    links = map(linker.links, set(chains.ravel().tolist()))
+    found = [matches.candidates[:UNLINKED_CANDIDATES], *(part for to in links for part in (to.rows, to.echoed))]
+    return np.flatnonzero(np.bincount(np.concatenate(found)))
 
 
 def _merged(chains: list[tuple[float, Chain]]) -> dict[Chain, float]:

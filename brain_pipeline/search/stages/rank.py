@@ -1,6 +1,5 @@
 """The rank stage: one score for each passage from all that the other stages found."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +10,7 @@ from brain_pipeline.search.signals import Weights, first_signals, softmax, weigh
 
 REPEAT_DISCOUNT = 0.3
 """What a passage keeps of its score for each better one from the same source."""
+LEAST_KEPT = 0.01
 FUSION_OFFSET = 60
 FUSION_DEPTH = 100
 
@@ -18,18 +18,16 @@ FUSION_DEPTH = 100
 def first_probabilities(matches: Matches, weights: Weights) -> Floats:
     """For each passage, that it is the one that the question leads to directly."""
     rows, probabilities = matches.candidates, np.zeros(len(matches.corpus))
-    probabilities[rows] = softmax(weigh(first_signals(matches, rows), weights.first).astype(np.float64))
+    probabilities[rows] = softmax(weigh(first_signals(matches, rows), weights.first))
     return probabilities
 
 
 def spread_over_sources(scores: Floats, source: Ints) -> Floats:
     """Keep one long document from filling the result."""
-    spread, seen = scores.copy(), Counter[int]()
-    rows = best_rows(scores, len(scores))
-    for row, own in zip(rows.tolist(), source[rows].tolist(), strict=True):
-        if repeats := seen[own]:
-            spread[row] *= REPEAT_DISCOUNT ** min(repeats, 8)
-        seen[own] += 1
+    rows, spread = np.flatnonzero(scores > 0), scores.copy()
+    rows = rows[np.lexsort((-scores[rows], source[rows]))]
+    better = np.arange(len(rows)) - np.searchsorted(source[rows], source[rows])
+    spread[rows] *= np.maximum(REPEAT_DISCOUNT ** better, LEAST_KEPT)
     return spread
 
 
