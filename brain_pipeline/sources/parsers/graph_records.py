@@ -21,6 +21,8 @@ def parse(file: SourceFile) -> Parsed:
             record = parse_record(json.loads(line))
         except json.JSONDecodeError as error:
             faults.append(f"line {number} is left out: it is not JSON ({error.msg}, at column {error.colno}).")
+        except RecursionError:
+            faults.append(f"line {number} is left out: it is nested too deeply.")
         except ValueError as error:
             faults.append(f"line {number} is left out: {error}.")
         else:
