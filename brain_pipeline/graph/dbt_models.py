@@ -49,7 +49,9 @@ def sources_yaml() -> str:
         for table in TABLES.values()
     ]
     source = {"name": SOURCE, "description": "A published snapshot.", "database": SOURCE, "schema": "main"}
-    return yaml.safe_dump({"sources": [source | {"tables": tables}]}, sort_keys=False, width=1000, default_flow_style=None)
+    return yaml.safe_dump(
+        {"sources": [source | {"tables": tables}]}, sort_keys=False, width=1000, default_flow_style=None
+    )
 
 
 def _layer(folder: Path) -> list[Model]:

@@ -66,6 +66,7 @@ class SpineQuery:
     def answer(self, graph: Adjacency, root: Entity) -> Spine:
         """The window filters what is shown, and never the walk: an old feed still leads to its new items."""
         reached = reach(graph, root.id, self.depth, through=self.hubs).with_columns(at=moment(pl.col("properties")))
+        reached = reached.sort("depth", -pl.col("source_count"), maintain_order=True)
         by_type = reached.partition_by("type", as_dict=True)
         groups = [
             self._group(node_type, by_type.get((node_type,), reached.clear()))

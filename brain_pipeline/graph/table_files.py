@@ -1,5 +1,6 @@
 """Writes a query's result as CSV or Parquet, a batch at a time."""
 
+from collections.abc import Iterator
 from typing import BinaryIO
 
 import duckdb
@@ -7,6 +8,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from brain_pipeline.core.errors import UsageError
 from brain_pipeline.graph.connection import distinct_names
 from brain_pipeline.schema.analysis import TableFormat
 
@@ -27,7 +29,7 @@ def _write_parquet(result: duckdb.DuckDBPyRelation, file: BinaryIO) -> int:
     names = distinct_names(result.columns)
     schema = pa.schema(field.with_name(name) for field, name in zip(batches.schema, names, strict=True))
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
-        for batch in batches:
+        for batch in _fetched(batches):
             writer.write_batch(batch.rename_columns(names))
             rows += batch.num_rows
     return rows
@@ -39,10 +41,18 @@ def _write_csv(result: duckdb.DuckDBPyRelation, file: BinaryIO) -> int:
     cells = (f"{_as_text(f'#{place + 1}', kind)} as c{place}" for place, kind in enumerate(kinds))
     texts = [name for name, kind in zip(names, kinds, strict=True) if not _is_number(kind)]
     _write_cells(pl.DataFrame([distinct_names(result.columns)], schema=names, orient="row"), names, file)
-    for batch in result.project(", ".join(cells)).to_arrow_reader(BATCH_ROWS):
+    for batch in _fetched(result.project(", ".join(cells)).to_arrow_reader(BATCH_ROWS)):
         _write_cells(pl.DataFrame(batch), texts, file)
         rows += batch.num_rows
     return rows
+
+
+def _fetched(batches: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    """Arrow reports a query that fails part of the way as if a disk had."""
+    try:
+        yield from batches
+    except OSError as error:
+        raise UsageError(f"the query failed. {error}") from error
 
 
 def _write_cells(cells: pl.DataFrame, texts: list[str], file: BinaryIO) -> None:

@@ -93,7 +93,7 @@ def reach(
     walk, levels = Walk(graph, root, follow), []
     for depth in range(1, hops + 1):
         level = walk.advance()
-        nodes = graph.get_nodes(level["id"].to_list()).select("name", "properties", id="canonical_id", type="node_type")
+        nodes = graph.get_nodes(level["id"].to_list()).rename({"canonical_id": "id", "node_type": "type"})
         levels.append(level.join(nodes, on="id").with_columns(depth=depth))
         if through is not None:
             walk.frontier = levels[-1].filter(pl.col("type").is_in(list(through)))

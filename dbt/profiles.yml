@@ -1,0 +1,13 @@
+# Both paths start at the folder that dbt is run in, such as a brain's graph/.
+brain:
+  target: local
+  outputs:
+    local:
+      type: duckdb
+      path: "{{ env_var('BRAIN_MARTS', 'marts.duckdb') }}"
+      attach:
+        - {path: brain.duckdb, alias: brain, read_only: true}
+      config_options:
+        autoinstall_known_extensions: false
+      settings:
+        TimeZone: UTC

@@ -1,0 +1,8 @@
+{# Fails if a join lost or repeated rows: the column must add up to the number of rows in another model. #}
+{% test same_total(model, column_name, rows_of) %}
+
+select coalesce(sum({{ column_name }}), 0) as total
+from {{ model }}
+having total != (select count(*) from {{ rows_of }})
+
+{% endtest %}
