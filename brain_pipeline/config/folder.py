@@ -56,7 +56,7 @@ class BrainFolder:
     def source_folders(self) -> dict[str, Path]:
         """Those of `brain.sources`, and the folder of each sync job that has written files."""
         named = {folder.name: self.resolve(folder.path) for folder in self.config.brain.source_folders}
-        synced = {f"@sync-{job.name}": self.synced(job.name) for job in self.config.sync.jobs}
+        synced = {job.folder_name: self.synced(job.name) for job in self.config.sync.jobs}
         return named | {name: path for name, path in synced.items() if path.is_dir() and path not in named.values()}
 
     def synced(self, job: str) -> Path:
