@@ -33,7 +33,7 @@ MAX_BUNDLE_RESULTS = 100
 _probing = threading.Lock()
 
 
-class Serving(Searching, Graph, Remembering):
+class Serving(Graph, Searching, Remembering):
     @staticmethod
     def registered_paths() -> dict[str, Path]:
         """The folder of each registered brain, without opening any."""
@@ -107,13 +107,8 @@ class Serving(Searching, Graph, Remembering):
         """
         from brain_pipeline.graph.writing import write_records
 
-        folder = self._folder()
-        journal, domain = Journal(folder.journal), load_domain(folder)
-        if self.snapshot_id() is None:
-            return write_records(journal, domain, list(records), ref, 0, lambda node_id: None)
-        snapshot = self._snapshot()
-        types = dict(snapshot.tables["nodes"].select("canonical_id", "node_type").iter_rows())
-        return write_records(journal, domain, list(records), ref, snapshot.manifest.journal_seq, types.get)
+        folder, snapshot = self._folder(), self._snapshot() if self.snapshot_id() else None
+        return write_records(Journal(folder.journal), load_domain(folder), snapshot, list(records), ref)
 
     def prompt_bundle(
         self,

@@ -1,7 +1,9 @@
 """Nodes and edges from outside. Each batch is checked, and kept in the journal as a source of graph records."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+
+import polars as pl
 
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.hashing import digest
@@ -12,21 +14,19 @@ from brain_pipeline.journal.store import Journal
 from brain_pipeline.schema.events import RejectedLine
 from brain_pipeline.schema.records import ENDING, NodeRecord, parse_record, record_lines
 from brain_pipeline.schema.serving import GraphWritten, RecordsRefused
+from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.sources.generated import JOURNAL_KIND, changed_sources, write_source
 
 ORIGIN = "graph"
 
-TypeOf = Callable[[str], str | None]
-
 
 def write_records(
-    journal: Journal, domain: Domain, records: Sequence[object], ref: str | None, compiled_seq: int, compiled: TypeOf
+    journal: Journal, domain: Domain, snapshot: Snapshot | None, records: Sequence[object], ref: str | None
 ) -> GraphWritten:
-    """`compiled` gives the type of a node in the snapshot, which knows the journal up to `compiled_seq`."""
     if not records and not ref:
         raise UsageError("there are no records to write. Give some, or the ref of a batch to withdraw.")
-    waiting = _waiting_types(journal, compiled_seq, without=_path(ref) if ref else None)
-    if faults := check_records(records, domain, lambda node_id: waiting.get(node_id) or compiled(node_id)):
+    known = _node_types(journal, snapshot, replaced=f"@{ORIGIN}/{_path(ref)}" if ref else None)
+    if faults := check_records(records, domain, known.get):
         raise RecordsRefused([RejectedLine(line=line, reason=reason) for line, reason in faults])
     text = record_lines(records) or None
     path = _path(ref) if ref else f"batch-{digest(text)[:16]}{ENDING}"
@@ -43,9 +43,17 @@ def _path(ref: str) -> str:
     return f"{slug(ref)[:60]}-{digest(ref)[:8]}{ENDING}"
 
 
-def _waiting_types(journal: Journal, compiled_seq: int, without: str | None) -> dict[str, str]:
-    """The nodes of earlier batches that no compile has read, so that a builder can send edges after their ends."""
-    sources = [source for source in changed_sources(journal, compiled_seq).values() if source]
-    texts = [source.text for source in sources if source.path.endswith(ENDING) and source.path != without]
+def _node_types(journal: Journal, snapshot: Snapshot | None, replaced: str | None) -> dict[str, str]:
+    """The nodes that the next compile will have besides this batch, so that edges can be sent after their ends."""
+    changed = changed_sources(journal, snapshot.manifest.journal_seq if snapshot else 0)
+    changed |= {replaced: None} if replaced else {}
+    types: dict[str, str] = {}
+    if snapshot:
+        nodes = snapshot.tables["nodes"].select("canonical_id", "node_type")
+        if changed:
+            lasting = snapshot.tables["evidence"].filter(~pl.col("source_id").is_in(list(changed)))
+            nodes = nodes.join(lasting, left_on="canonical_id", right_on="subject_id", how="semi")
+        types = dict(nodes.iter_rows())
+    texts = [source.text for source in changed.values() if source and source.origin == ORIGIN]
     records = (json.loads(line) for text in texts for line in text.split("\n") if line)
-    return {record["id"]: record["type"] for record in records if "id" in record}
+    return types | {record["id"]: record["type"] for record in records if "id" in record}

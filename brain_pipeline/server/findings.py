@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from brain_pipeline.core.errors import UsageError
-from brain_pipeline.schema.findings import SEVERITIES, Finding, LintReport, SkippedCheck
+from brain_pipeline.schema.findings import KINDS, SEVERITIES, Finding, LintReport, SkippedCheck
 from brain_pipeline.schema.reports import Report
 
 
@@ -25,6 +25,9 @@ class Findings(Report):
 def page_of(report: LintReport, kinds: Sequence[str], severities: Sequence[str], limit: int, offset: int) -> Findings:
     if unknown := [severity for severity in severities if severity not in SEVERITIES]:
         raise UsageError(f"the severity cannot be {unknown[0]!r}. Allowed: {', '.join(SEVERITIES)}.")
+    counts = Counter(finding.kind for finding in report.findings)
+    if unknown := [kind for kind in kinds if kind not in (*KINDS, *counts)]:
+        raise UsageError(f"no finding has the kind {unknown[0]!r}. Known: {', '.join(dict.fromkeys([*KINDS, *counts]))}.")
     matching = [
         finding
         for finding in report.findings
@@ -36,6 +39,6 @@ def page_of(report: LintReport, kinds: Sequence[str], severities: Sequence[str],
         total=len(matching),
         limit=limit,
         offset=offset,
-        by_kind=dict(Counter(finding.kind for finding in report.findings)),
+        by_kind=dict(counts),
         skipped=report.skipped,
     )

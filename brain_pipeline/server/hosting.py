@@ -105,6 +105,10 @@ class Shelf:
         own = {self._default.name: self._default.path} if self._default else {}
         return own | Brain.registered_paths() | own
 
+    def stop_jobs(self) -> None:
+        for hosted in list(self._hosted.values()):
+            hosted.jobs.stop()
+
     def close(self) -> None:
         for hosted in self._hosted.values():
             hosted.close()

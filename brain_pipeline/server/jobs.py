@@ -28,6 +28,12 @@ class Jobs:
         self._brain, self._turn = brain, anyio.Lock()
         self.running: Job | None = None
         self.last: Job | None = None
+        self._scopes: set[anyio.CancelScope] = set()
+
+    def stop(self) -> None:
+        """Cancel the job that runs and those that wait, each with an error for its caller."""
+        for scope in self._scopes:
+            scope.cancel()
 
     async def compile(self, listener: Listener | None = None, **options: bool) -> CompileReport:
         return CompileReport.model_validate(await self._run("compile", options, listener))
@@ -36,6 +42,15 @@ class Jobs:
         return LearnReport.model_validate(await self._run("learn", options, listener))
 
     async def _run(self, task: Task, options: dict[str, bool], listener: Listener | None) -> dict[str, Any]:
+        with anyio.CancelScope() as scope:
+            self._scopes.add(scope)
+            try:
+                return await self._run_in_turn(task, options, listener)
+            finally:
+                self._scopes.remove(scope)
+        raise BrainError(f"the server was stopped during the {task}. The next one picks up its finished work.")
+
+    async def _run_in_turn(self, task: Task, options: dict[str, bool], listener: Listener | None) -> dict[str, Any]:
         async with self._turn:
             job = self.running = Job(task=task, started_at=datetime.now(UTC), progress=Step(stage="Starting"))
             try:
@@ -50,8 +65,8 @@ class Jobs:
                 job.warnings = result["warnings"]
                 return result
             finally:
-                job.finished_at, job.snapshot = datetime.now(UTC), self._brain.snapshot_id()
                 self.running, self.last = None, self.last if options.get("dry_run") else job
+                job.finished_at, job.snapshot = datetime.now(UTC), self._brain.snapshot_id()
 
 
 async def _work(order: Order, job: Job, listener: Listener | None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from brain_pipeline.server.app import create_app
 from brain_pipeline.server.guard import Access
 from brain_pipeline.server.hosting import Shelf
 
-SHUTDOWN_S = 3
+SHUTDOWN_S = 30
 KEEP_ALIVE_S = 75
 
 
@@ -31,7 +31,7 @@ class WebServer:
             timeout_keep_alive=KEEP_ALIVE_S,
             timeout_graceful_shutdown=SHUTDOWN_S,
         )
-        self._server = uvicorn.Server(config)
+        self._server = _Server(config, self._shelf)
 
     def run(self) -> None:
         """Serve until `stop`, Ctrl-C or SIGTERM."""
@@ -43,6 +43,17 @@ class WebServer:
 
     def stop(self) -> None:
         self._server.should_exit = True
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, shelf: Shelf) -> None:
+        super().__init__(config)
+        self._shelf = shelf
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """It waits for open requests, and one of those may be waiting for a compile."""
+        self._shelf.stop_jobs()
+        await super().shutdown(sockets)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -21,7 +21,10 @@ def _day_or_time(value: Any) -> Any:
     """A day means all of it, in the brain's zone, so it must not be read as its midnight, nor a midnight as a day."""
     if not isinstance(value, str):
         return value
-    return date.fromisoformat(value) if len(value) == len("2026-03-02") else datetime.fromisoformat(value.upper())
+    try:
+        return (date if len(value) == len("2026-03-02") else datetime).fromisoformat(value.upper())
+    except ValueError:
+        raise ValueError("write a day such as 2026-03-02, or a time such as 2026-03-02T09:00:00Z") from None
 
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]

@@ -69,7 +69,9 @@ def main() -> None:
     gc.set_threshold(100_000, 20, 100)
     reporter = Reporter(open(os.dup(1), "w", encoding="utf-8"))  # noqa: SIM115
     os.dup2(2, 1)
-    order = Order.model_validate_json(sys.stdin.buffer.readline())
+    if not (line := sys.stdin.buffer.readline()):
+        return
+    order = Order.model_validate_json(line)
     if hasattr(os, "nice"):
         os.nice(NICENESS)  # Queries come first.
     signal.signal(signal.SIGINT, signal.default_int_handler)

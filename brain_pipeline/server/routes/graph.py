@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Body, Query
 
 from brain_pipeline.schema.memories import Page
 from brain_pipeline.schema.serving import GraphNode, GraphView, GraphWritten
@@ -53,7 +53,7 @@ def nodes(brain: TheBrain, type: Some, q: str = "", limit: Limit = 20, offset: O
 
 
 @router.post("/explore")
-def explore(brain: TheBrain, body: requests.Explore = requests.Explore()) -> GraphView:
+def explore(brain: TheBrain, body: Annotated[requests.Explore, Body(default_factory=requests.Explore)]) -> GraphView:
     """An entity's next neighbours, or without one the graph's hubs, with the edges to draw and true totals."""
     return brain.explore(**body.given())
 

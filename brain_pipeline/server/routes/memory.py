@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Body, Depends, Query
 
 from brain_pipeline.schema.events import EventsAdded, TimelineDay
 from brain_pipeline.schema.memories import Forgotten, LearnReport, Memory, MemoryDetail, Page, Recalled, Remembered, Tag
@@ -51,19 +51,25 @@ def memory(brain: TheBrain, id: str) -> MemoryDetail:
 
 
 @router.post("/memory/{id}/archive")
-def archive_memory(brain: TheBrain, id: str, body: requests.Decision = requests.Decision()) -> Memory:
+def archive_memory(
+    brain: TheBrain, id: str, body: Annotated[requests.Decision, Body(default_factory=requests.Decision)]
+) -> Memory:
     """Take it out of search and the graph, and keep it."""
     return brain.archive_memory(id, reason=body.reason)
 
 
 @router.post("/memory/{id}/promote")
-def promote_memory(brain: TheBrain, id: str, body: requests.Decision = requests.Decision()) -> Memory:
+def promote_memory(
+    brain: TheBrain, id: str, body: Annotated[requests.Decision, Body(default_factory=requests.Decision)]
+) -> Memory:
     """Make a candidate active, or bring back an archived memory."""
     return brain.promote_memory(id, reason=body.reason)
 
 
 @router.post("/memory/{id}/reject")
-def reject_memory(brain: TheBrain, id: str, body: requests.Decision = requests.Decision()) -> Memory:
+def reject_memory(
+    brain: TheBrain, id: str, body: Annotated[requests.Decision, Body(default_factory=requests.Decision)]
+) -> Memory:
     """Refuse a candidate, for good."""
     return brain.reject_memory(id, reason=body.reason)
 
@@ -117,7 +123,7 @@ def add_events(brain: TheBrain, body: requests.Events) -> EventsAdded:
 
 
 @router.post("/learn/run")
-async def learn(hosted: Host, body: requests.Learn = requests.Learn()) -> LearnReport:
+async def learn(hosted: Host, body: Annotated[requests.Learn, Body(default_factory=requests.Learn)]) -> LearnReport:
     """Turn pending events into memories. It answers when that is done; meanwhile `status` shows the progress."""
     return await hosted.jobs.learn(**body.given())
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Body, Query, Request
 
 from brain_pipeline.schema.bundle import Bundle
 from brain_pipeline.schema.reports import CompileReport
@@ -43,7 +43,9 @@ def overview(brain: TheBrain) -> Overview:
 
 
 @router.post("/compile")
-async def compile_brain(hosted: Host, body: requests.Compile = requests.Compile()) -> CompileReport:
+async def compile_brain(
+    hosted: Host, body: Annotated[requests.Compile, Body(default_factory=requests.Compile)]
+) -> CompileReport:
     """Bring the graph and the wiki up to date. It answers when that is done; meanwhile `status` shows the progress."""
     return await hosted.jobs.compile(**body.given())
 
@@ -83,6 +85,8 @@ def lint(brain: TheBrain, kind: Some, severity: Some, limit: Limit = 50, offset:
 
 
 @router.post("/prompt-bundle")
-def prompt_bundle(brain: TheBrain, body: requests.PromptBundle = requests.PromptBundle()) -> Bundle:
+def prompt_bundle(
+    brain: TheBrain, body: Annotated[requests.PromptBundle, Body(default_factory=requests.PromptBundle)]
+) -> Bundle:
     """Always-on rules, rules for this prompt or activity, and ranked results, within one token budget."""
     return brain.prompt_bundle(**body.given())
