@@ -17,6 +17,13 @@ class NotFoundError(UsageError):
     """The brain has no such thing as the one that was named."""
 
 
+class NotCompiledError(BrainError):
+    """The brain has no snapshot to read."""
+
+    def __init__(self, message: str = "this brain has not been compiled yet. Run `brain compile` first.") -> None:
+        super().__init__(message)
+
+
 class FormatVersionError(BrainError):
     """Something on disk was written by a newer release."""
 
