@@ -12,7 +12,7 @@ from brain_pipeline.schema.memories import Memory
 MAX_TITLE_CHARS = 70
 
 _MARKUP = re.compile(
-    r"(?P<link>\[\[[^\[\]\n]+\]\])|(?P<mark>[\\`*_<&#\[\]|~]|%(?=%)|=(?==)|\^(?=[\w-]+$)|^[-+>=]|^\d+[.)](?=\s))",
+    r"(?P<link>\[\[[^\[\]\n]+\]\])|(?P<mark>[\\`*_<&#\[\]|~]|%(?=%)|=(?==)|^[-+>=]|^\d+[.)](?=\s))",
     re.MULTILINE,
 )
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]")

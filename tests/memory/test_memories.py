@@ -162,7 +162,7 @@ def test_each_days_diary_is_its_own(brain):
     "text",
     [
         "Call __init__ before *args, if a<b> & c &amp; d.",
-        "%% no comment %% and ==no mark== ~~here~~ ^block",
+        "%% no comment %% and ==no mark== ~~here~~",
         "# no heading\n1. no list\n> no quote\n---\n| no | table |",
         '`code` and \\n and ![alt](x.png) and "quotes": yes',
     ],
