@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from brain_pipeline.assets.metadata import ROW_COUNT, columns_of, spending
+from brain_pipeline.assets.metadata import ROW_COUNT, columns_of, rows_of_day, spending
 from brain_pipeline.assets.partitions import per_brain_and_day
 from brain_pipeline.resources.brains import Brains, day_of
 from brain_pipeline.steps.extracting import extract_sources
@@ -27,8 +27,8 @@ def raw_files(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains
 def parsed_chunks(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
     """One row per passage of the day's sources."""
     with brains.open(context) as build:
-        counts = parse_sources(build, day_of(context))
-    return dg.MaterializeResult(metadata={ROW_COUNT: counts["chunks"], **counts})
+        counts = parse_sources(build, day_of(context)) | rows_of_day(build, "chunks", day_of(context))
+    return dg.MaterializeResult(metadata=counts)
 
 
 @dg.asset(
@@ -41,5 +41,5 @@ def parsed_chunks(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Br
 def extractions(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
     """One row per fact that a chunk asserts, with the place of its quote."""
     with brains.open(context) as build, spending(build) as spent:
-        counts = extract_sources(build, day_of(context))
-    return dg.MaterializeResult(metadata={ROW_COUNT: counts["facts"], **counts, **spent})
+        counts = extract_sources(build, day_of(context)) | rows_of_day(build, "extractions", day_of(context))
+    return dg.MaterializeResult(metadata=counts | spent)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import dagster as dg
 
 from brain_pipeline.assets.days import extractions
+from brain_pipeline.assets.learning import memories, rollups
 from brain_pipeline.assets.metadata import ROW_COUNT, columns_of, spending
 from brain_pipeline.assets.partitions import every_day_of, per_brain
 from brain_pipeline.lake.audits import AUDITS
@@ -15,7 +16,7 @@ from brain_pipeline.steps.publishing import publish
 
 @dg.asset(
     partitions_def=per_brain,
-    deps=[every_day_of(extractions)],
+    deps=[every_day_of(extractions), memories, rollups],
     group_name="graph",
     kinds={"polars", "parquet"},
     metadata=columns_of("nodes"),

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date
 from typing import Any
 
 import dagster as dg
@@ -11,6 +12,8 @@ import dagster as dg
 from brain_pipeline.schema.findings import SEVERITIES
 from brain_pipeline.schema.reports import LlmUsage
 from brain_pipeline.schema.tables import TABLES
+from brain_pipeline.schema.tables.corpus import SOURCES
+from brain_pipeline.steps.backlog import current
 from brain_pipeline.steps.build import Build
 
 ROW_COUNT = "dagster/partition_row_count"
@@ -24,6 +27,12 @@ def columns_of(name: str) -> Mapping[str, Any]:
         for column in TABLES[name].columns
     ]
     return {"dagster/table_name": name, "dagster/column_schema": dg.TableSchema(columns)}
+
+
+def rows_of_day(build: Build, name: str, day: date) -> dict[str, int]:
+    """All the rows of a day's sources, and not only those that this run had to make."""
+    held = current(build, SOURCES, TABLES[name])
+    return {ROW_COUNT: held[name].join(held["sources"].filter(day=day), on="source_id", how="semi").height}
 
 
 @contextmanager

@@ -9,10 +9,12 @@ import dagster as dg
 
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.resources.brains import DAY, Brains
-from brain_pipeline.resources.tags import BRAIN, BUDGET, NIGHTLY_ORDER, UNDER_LOCK
+from brain_pipeline.resources.tags import BRAIN, BUDGET, NIGHTLY_ORDER, REPOSITORY, UNDER_LOCK
 from brain_pipeline.steps.build import Build
 
 PARTITIONS = "brains"
+LOCATION = "brain_pipeline"
+"""The name of the code location, here and in workspace.yaml."""
 # The caller words errors itself, and the instance keeps every event.
 QUIET = {"loggers": {"console": {"config": {"log_level": logging.getLevelName(logging.CRITICAL)}}}}
 
@@ -43,6 +45,7 @@ class Runner:
         instance.add_dynamic_partitions(PARTITIONS, [name])
         brains, failed_before = Brains(build), len(build.tally.failed_projections)
         tags = {BRAIN: name, BUDGET: build.options.budget_id, UNDER_LOCK: "true"}
+        tags[REPOSITORY] = f"__repository__@{LOCATION}"
         result = job.execute_in_process(
             {**QUIET, **(config or {})}, instance, key, raise_on_error=False, tags=tags, resources={"brains": brains}
         )

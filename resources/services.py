@@ -1,93 +1,96 @@
-"""Starts Dagster's web server and daemon, and stops all of them together."""
+"""Starts Dagster's code server, web server and daemon, and stops all of them together."""
 
+import json
 import os
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from dagster._utils.schedules import is_valid_cron_string
 from filelock import FileLock, Timeout
 
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, UsageError
-from brain_pipeline.core.files import write_atomically
 from brain_pipeline.resources.instance import instance_folder, open_instance
-from brain_pipeline.resources.runner import PARTITIONS
+from brain_pipeline.resources.runner import LOCATION, PARTITIONS
 
 HOST = "127.0.0.1"
 """Dagster's UI has no login, and can run code."""
-STOP_WITHIN_S = 90
-WORKSPACE = """\
-load_from:
-  - python_module:
-      module_name: brain_pipeline.definitions
-      attribute: defs
-      location_name: brain_pipeline
-"""
+DEFINITIONS = ["--module-name", "brain_pipeline.definitions", "--attribute", "defs"]
+STOP_WITHIN_S = 30
 
 
 class Services:
-    def __init__(self, processes: dict[str, subprocess.Popen[bytes]], port: int) -> None:
-        self._processes, self._port = processes, port
-        self.url = f"http://{HOST}:{port}"
+    def __init__(self, home: Path, port: int) -> None:
+        self.url, self._folder = f"http://{HOST}:{port}", instance_folder(home)
+        self._environment = os.environ | {"DAGSTER_HOME": str(self._folder), "BRAIN_HOME": str(home)}
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
 
-    def wait_until_ready(self) -> None:
-        while not _answers(self._port):
-            self._rest()
+    def start(self, name: str, *command: str) -> None:
+        # Logs go to standard error, like all that is no result.
+        self._processes[name] = subprocess.Popen(
+            [sys.executable, "-m", *command], env=self._environment, cwd=self._folder, stdout=2
+        )
 
-    def wait(self) -> None:
-        """Returns only by an exception: half of Dagster would look alive and do nothing."""
-        while True:
-            self._rest()
+    def wait(self, until: Callable[[], bool] = lambda: False) -> None:
+        """Raises if one of them stops: the rest would look alive and do nothing."""
+        while not until():
+            time.sleep(0.25)
+            for name, process in self._processes.items():
+                if process.poll() is not None:
+                    raise BrainError(f"Dagster's {name} stopped. Its log, above, says why; --verbose shows all of it.")
 
-    def _rest(self) -> None:
-        time.sleep(0.5)
-        for name, process in self._processes.items():
-            if process.poll() is not None:
-                raise BrainError(f"Dagster's {name} stopped. Its log, above, says why; --verbose shows all of it.")
+    def stop(self) -> None:
+        for process in reversed(self._processes.values()):
+            process.terminate()
+            try:
+                process.wait(STOP_WITHIN_S)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
 
 
 @contextmanager
 def serving(home: Path, port: int, log_level: str = "warning") -> Iterator[Services]:
+    """Yield once the UI answers."""
     if (cron := os.environ.get("BRAIN_NIGHTLY_CRON")) and not is_valid_cron_string(cron):
         raise UsageError(f"BRAIN_NIGHTLY_CRON cannot be {cron!r}. Use five cron fields, such as `0 2 * * *`.")
-    folder = instance_folder(home)
-    with _alone(folder):
+    with _alone(instance_folder(home)), TemporaryDirectory() as scratch:
         if _answers(port):
             raise UsageError(f"port {port} is in use. Choose another with --port.")
         with open_instance(home) as instance:
             instance.add_dynamic_partitions(PARTITIONS, list(Registry(home).brains()))
-        write_atomically(folder / "workspace.yaml", WORKSPACE)
-        commands = {
-            "web server": ["dagster_webserver", "--host", HOST, "--port", str(port), "--dagster-log-level", log_level],
-            "daemon": ["dagster._daemon", "run", "--log-level", log_level],
-        }
-        shared = ["--workspace", "workspace.yaml", "--code-server-log-level", log_level]
-        environment = os.environ | {"DAGSTER_HOME": str(folder), "BRAIN_HOME": str(home)}
-        processes: dict[str, subprocess.Popen[bytes]] = {}
+        services = Services(home, port)
         try:
-            for name, command in commands.items():
-                # Their logs go to standard error, like all that is no result.
-                arguments = [sys.executable, "-m", *command, *shared]
-                processes[name] = subprocess.Popen(arguments, env=environment, cwd=folder, stdout=2)
-            yield Services(processes, port)
+            workspace = Path(scratch, "workspace.yaml")
+            workspace.write_text(json.dumps({"load_from": [_start_code_server(services, Path(scratch), log_level)]}))
+            shared = ["--workspace", str(workspace)]
+            address = ["--host", HOST, "--port", str(port)]
+            services.start("web server", "dagster_webserver", *address, "--dagster-log-level", log_level, *shared)
+            services.start("daemon", "dagster._daemon", "run", "--log-level", log_level, *shared)
+            services.wait(lambda: _answers(port))
+            yield services
         finally:
-            _stop(processes.values())
+            services.stop()
 
 
-def _stop(processes: Collection[subprocess.Popen[bytes]]) -> None:
-    for process in processes:
-        process.terminate()
-    for process in processes:
-        try:
-            process.wait(STOP_WITHIN_S)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
+def _start_code_server(services: Services, scratch: Path, log_level: str) -> dict[str, object]:
+    """Returns its entry for a workspace. Left alone, the daemon would start a new code server every minute."""
+    command = ["dagster", "api", "grpc", *DEFINITIONS, "--location-name", LOCATION, "--log-level", log_level]
+    if os.name == "posix":
+        services.start("code server", *command, "--socket", str(path := scratch / "code"))
+        services.wait(path.exists)
+        return {"grpc_server": {"socket": str(path), "location_name": LOCATION}}
+    with socket.create_server((HOST, 0)) as free:
+        port = free.getsockname()[1]
+    services.start("code server", *command, "--host", HOST, "--port", str(port))
+    services.wait(lambda: _answers(port))
+    return {"grpc_server": {"host": HOST, "port": port, "location_name": LOCATION}}
 
 
 @contextmanager

@@ -15,5 +15,7 @@ KILLED = "brain/killed"
 NIGHTLY_ORDER = "brain/nightly_order"
 
 BACKFILL = "dagster/backfill"
+REPOSITORY = ".dagster/repository"
+"""A job's page in the UI lists only the runs that have this."""
 NAMING_A_BRAIN = ("dagster/partition", f"dagster/partition/{BRAIN}")
 """Dagster's own tags for the run of a brain, and for that of a brain's day. Runs from the UI have no others."""

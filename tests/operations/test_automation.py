@@ -17,7 +17,7 @@ from brain_pipeline.lake.store import Lake
 from brain_pipeline.resources import runs, services, watchlist
 from brain_pipeline.resources.brains import options_of
 from brain_pipeline.resources.instance import open_instance
-from brain_pipeline.resources.runner import PARTITIONS, QUIET
+from brain_pipeline.resources.runner import LOCATION, PARTITIONS, QUIET
 from tests.support import REPOSITORY, Workspace
 
 NOTE = {"a.md": "A letter came from Marta Okonedo."}
@@ -72,7 +72,8 @@ def keys(requests):
 def test_every_asset_is_described_and_the_workspaces_agree():
     for spec in defs.resolve_all_asset_specs():
         assert spec.description and spec.group_name != "default", spec.key
-    assert yaml.safe_load((REPOSITORY / "workspace.yaml").read_text()) == yaml.safe_load(services.WORKSPACE)
+    (entry,) = yaml.safe_load((REPOSITORY / "workspace.yaml").read_text())["load_from"]
+    assert list(entry["python_module"].values()) == [*services.DEFINITIONS[1::2], LOCATION]
 
 
 def test_partitions_follow_the_registry(daemon, space, tmp_path):

@@ -29,7 +29,6 @@ def ui(
         open_brain(brain).register()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # How a service manager says Ctrl-C.
     with suppress(KeyboardInterrupt), serving(brain_home(), port, "info" if verbose else "warning") as services:
-        services.wait_until_ready()
         print_json({"url": services.url}) if as_json else print(f"Dagster is at {services.url}. Ctrl-C stops it.")
         sys.stdout.flush()
         services.wait()
