@@ -42,7 +42,7 @@ def edges(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -
 
 @dg.asset(
     partitions_def=per_brain,
-    deps=[edges],
+    deps=[edges, "contradictions"],
     group_name="graph",
     kinds={"parquet"},
     check_specs=[dg.AssetCheckSpec(audit.__name__, asset="snapshot", description=audit.__doc__) for audit in AUDITS],

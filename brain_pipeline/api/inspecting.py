@@ -6,6 +6,7 @@ from brain_pipeline.api.base import BrainBase
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.memory.sync.jobs import last_results
 from brain_pipeline.schema.reports import Status
 from brain_pipeline.schema.upkeep import BrainInfo
 from brain_pipeline.steps.build import Build
@@ -46,6 +47,7 @@ class Inspecting(BrainBase):
             vault=str(build.brain.vault),
             wiki=str(build.brain.wiki),
             parquet={name: list(map(str, build.lake.paths(head, name))) for name in head.tables} if head else {},
+            sync=last_results(build.brain),
         )
 
 

@@ -10,6 +10,8 @@ from brain_pipeline.schema.reports import FileCounts
 FORMAT_VERSION = 1
 RULES_RECIPE = "rules"
 """The recipe id of a chunk that no model was asked about."""
+NO_RECIPE = "none"
+"""The recipe id of a chunk of graph records. No model reads one, so it is never stale."""
 
 
 class _Stored(BaseModel):
@@ -40,7 +42,7 @@ class Summary(_Stored):
     warnings: list[str] = []
 
     def stale_chunks(self, recipe_id: str) -> int:
-        return sum(use.chunks for used, use in self.recipes.items() if used != recipe_id)
+        return sum(use.chunks for used, use in self.recipes.items() if used not in (recipe_id, NO_RECIPE))
 
 
 class Draft(_Stored):

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
-from brain_pipeline.core.errors import BrainError, DamageError, FormatVersionError
+from brain_pipeline.core.errors import BrainError, DamageError, FormatVersionError, NotCompiledError
 from brain_pipeline.core.files import write_atomically
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.manifest import FORMAT_VERSION, Draft, Manifest
@@ -38,7 +38,7 @@ class Lake:
     def require_head(self) -> Manifest:
         if head := self.head():
             return head
-        raise BrainError("this brain has not been compiled yet. Run `brain compile` first.")
+        raise NotCompiledError
 
     @contextmanager
     def reading(self) -> Iterator[Manifest | None]:

@@ -112,7 +112,7 @@ def _list_files(brain: BrainFolder) -> Iterator[tuple[str, Listed]]:
         if root == brain.root / INBOX and not root.exists():
             continue  # Copying a brain with git or a sync tool drops its empty folders.
         try:
-            yield from ((name, listed) for listed in walk(root, [*own, *folders.values()]))
+            yield from ((name, listed) for listed in walk(root, [*own, *folders.values()], folders.values()))
         except OSError as error:
             raise SourceFolderError(
                 f"cannot list the source folder {root}: {error.strerror}. Nothing was changed. Bring it back, or "

@@ -21,6 +21,8 @@ from brain_pipeline.steps.projecting import PROJECTIONS
 
 VERIFIERS = {
     "graph_load": ("brain_pipeline.graph.verifying:verify_analyst_files", "brain_pipeline.graph.projection:verify"),
+    "search_index": ("brain_pipeline.search.index.building:verify_index",),
+    "wiki_pages": ("brain_pipeline.lint.pages:verify",),
 }
 """For a projection, functions from a `Snapshot` to a sentence for each way in which its content differs from it."""
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from brain_pipeline.core.errors import AuditError, BrainError
+from brain_pipeline.core.errors import AuditError, BrainError, describe
 from brain_pipeline.lake.audits import run_audits
 from brain_pipeline.lake.manifest import Draft, Manifest, Summary
 from brain_pipeline.lake.receipts import FollowUp
@@ -16,6 +16,7 @@ from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.schema.tables.llm import LLM_CALLS
 from brain_pipeline.schema.tables.runs import RUNS
 from brain_pipeline.steps.build import Build
+from brain_pipeline.steps.chronicling import record_changes
 from brain_pipeline.steps.drafting import draft_tables
 from brain_pipeline.steps.reporting import refuse_unreadable
 from brain_pipeline.steps.reviewing import review_graph
@@ -43,14 +44,25 @@ def publish(build: Build, audited: Callable[[dict[str, list[str]]], object] = la
     summary = _with_findings(draft.summary, tables)
     if build.options.strict:
         refuse_unreadable(summary)
+    replaced = None
     if build.head is None or _differs(draft, build.head):
+        replaced = build.published["sources"]
         build.lake.swap_head(_manifest(build, draft.model_copy(update={"summary": summary})))
         build.follow_head(build.drafted)
+    try:
+        _tidy_up(build, replaced)
+    except OSError as error:  # The snapshot is published, so the compile has not failed.
+        build.tally.warnings.append(f"the snapshot is published, but tidying up after it failed: {describe(error)}")
+    return build.snapshot.manifest
+
+
+def _tidy_up(build: Build, replaced_sources: pl.DataFrame | None) -> None:
+    if replaced_sources is not None:
+        record_changes(build, replaced_sources)
     discard_staging(build.lake)
     build.lake.resume(build.snapshot.manifest)
     FollowUp(build.brain).clear()
     build.settle()
-    return build.snapshot.manifest
 
 
 def _differs(draft: Draft, head: Manifest) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from tests.operations.daemon import running_ui, wait_for
 from tests.support import run_program
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses a process group")
+pytestmark = [pytest.mark.daemon, pytest.mark.skipif(os.name != "posix", reason="uses a process group")]
 
 
 def test_a_dropped_file_gets_its_wiki_page(space):

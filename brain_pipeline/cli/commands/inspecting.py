@@ -18,6 +18,8 @@ def status(brain: BrainOption = ".", as_json: JsonOption = False) -> None:
         print_json(state)
         return
     print(f"{state.name} ({state.domain}) in {state.path}")
+    for job in state.sync:
+        print(f"  Sync {job.name}: {job.summary}")
     if state.published_at is None:
         print("  Not compiled yet. Run `brain compile`.")
         return
