@@ -104,7 +104,7 @@ def _blocked(names: pl.DataFrame, block: pl.Expr, reason: str, *conditions: pl.E
 def _spacing(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     types, bare = ("node_type", "node_type_right"), pl.col("key").str.replace(_LEGAL_FORM, "")
     fits = (pl.col(types[0]) == pl.col(types[1])) | pl.any_horizontal(pl.col(*types) == (domain.type_of("thing") or ""))
-    people = names.filter(pl.col("node_type") == (domain.type_of("person") or ""))
+    people = names.filter(pl.col("key").str.count_matches("-") == 1, node_type=domain.type_of("person") or "")
     found = [
         _blocked(names.filter(bare.str.len_chars() > 3), bare.str.replace_all("-", ""), "spacing", fits),
         _blocked(people, pl.col("key").str.split("-").list.sort().list.join("-"), "spacing"),

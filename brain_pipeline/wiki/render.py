@@ -4,9 +4,11 @@ import json
 import re
 from itertools import groupby
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, PrefixLoader, StrictUndefined, TemplateError
+from jinja2.bccache import Bucket, BytecodeCache
 from jinja2.sandbox import SandboxedEnvironment
 
 from brain_pipeline.config.folder import BrainFolder
@@ -21,6 +23,22 @@ from brain_pipeline.wiki.phrases import Phrases
 
 ENDING = ".md.jinja"
 _RESERVED = ("title", "type", "id", "aliases", "tags", "cssclasses")
+
+
+class _Compiled(BytecodeCache):
+    """Keeps compiled templates for the life of the process, since compiling costs more than a small wiki's pages."""
+
+    def __init__(self) -> None:
+        self._code: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
 
 
 class Renderer:
@@ -39,6 +57,7 @@ class Renderer:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=_COMPILED,
         )
         self._templates.filters |= {"text": lambda value: markup.escape(_plain(value)), "count": self.phrases.count}
         self._templates.globals |= {"link": markup.link, "passage": markup.passage, "t": self.phrases, "cite": _cite}

@@ -32,6 +32,7 @@ _HAS_MANY = _any_of(
     appear(?:s|ed) visit(?:s|ed) m(?:et|eets) married likes? loves? knows? speaks? owns? attended joined won bought
     sold sent asked told said says called gave plays? played includes? supports? provides? offers? uses? allows? lets
     can work(?:s|ed)_(?:for|at|on|with) (?:son|daughter|brother|sister|father|mother|friend|child)_of escribio visito
+    (?:released|built|published|opened|launched|completed|produced|made|created)_(?:the|an?|its|his|her)
     conocio gano compro trabaja\w*"""
 )
 _CHANGES = _any_of(
