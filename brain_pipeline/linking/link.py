@@ -12,6 +12,7 @@ from brain_pipeline.linking.identity import identify, without_boilerplate
 from brain_pipeline.linking.keys import corpus_keys
 from brain_pipeline.linking.links import resolve_links
 from brain_pipeline.linking.notes import IS_NOTE_SUBJECT, with_notes
+from brain_pipeline.linking.recorded import with_recorded
 from brain_pipeline.linking.resolution import renamed_ends, resolve
 from brain_pipeline.linking.titles import with_title_mentions
 from brain_pipeline.schema.facts import LINKS_TO
@@ -29,6 +30,7 @@ def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> 
     kind = pl.col("kind")
 
     links = resolve_links(facts.filter(kind == "link"), sources)
+    facts = with_recorded(facts, sources, chunks, domain)
     facts = with_declared(with_notes(facts, sources, domain), sources, links, domain)
 
     node_facts = _node_facts(facts.filter(kind.is_in(["node", "alias"])), sources, chunks, domain)

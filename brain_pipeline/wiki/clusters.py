@@ -8,7 +8,7 @@ import polars as pl
 
 ROUNDS = 3
 MAX_SIZE = 40
-MIN_STRENGTH = 60
+MIN_STRENGTH = 300
 """The squared weight of two clusters' ties over the product of their sizes, under which they stay apart."""
 MAX_SHARERS = 31
 """A thing that more documents name ties none of them together."""

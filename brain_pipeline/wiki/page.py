@@ -23,6 +23,7 @@ SHARED_LISTS = ("aliases", "tags")
 _FENCED = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
 _MARK = re.compile(rf"^[ \t]*{re.escape(NOTES_MARK)}[^\n]*?-->", re.MULTILINE)
 _ENTRY_START = re.compile(r"^(?=[^\s-]|-\S)", re.MULTILINE)
+_WHOLE_NUMBER = re.compile(r"\A(-?\d+)\.0\Z")
 _COMMENT = re.compile(r"""(?:^|\s)#(?:\s[^\n"']*)$""", re.MULTILINE)
 
 
@@ -124,7 +125,8 @@ def _marks(properties: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
         if key in SHARED_LISTS:
             items = [item for item in (value if isinstance(value, list) else items) if item not in (None, "")]
         for item in items:
-            yield digest(key, item if isinstance(item, list | dict) else str(item))[:8], key, item
+            plain = item if isinstance(item, list | dict) else _WHOLE_NUMBER.sub(r"\1", str(item))
+            yield digest(key, plain)[:8], key, item
 
 
 def _join_repeated_keys(source: str, values: dict[str, Any]) -> bool:
