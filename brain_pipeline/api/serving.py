@@ -10,7 +10,7 @@ from brain_pipeline.api.graph import Graph
 from brain_pipeline.api.remembering import Remembering, Some
 from brain_pipeline.api.searching import Searching
 from brain_pipeline.config.registry import Registry
-from brain_pipeline.core.errors import NotFoundError
+from brain_pipeline.core.errors import NotCompiledError, NotFoundError
 from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.store import Lake
@@ -138,13 +138,13 @@ class Serving(Graph, Searching, Remembering):
         standing, chosen = rules.always_on(unseen), rules.triggered(unseen, prompt, as_list(activity), language)
 
         found, warnings = [], [*compiled.warnings]
-        if limit and prompt.strip() and (is_compiled or self.memory_counts().by_state.get("active")):
+        if not is_compiled and not self.memories(limit=1).total:
+            warnings.append(str(NotCompiledError()))
+        elif limit and prompt.strip():
             # What the caller has still counts towards the limit, or a long session would get ever worse matches.
             asked = self.query(prompt, k=limit, answer=False)
             found = results.new_results(asked.citations, compiled.themes, had | {rule.id for rule in every})
             warnings += asked.warnings
-        if not is_compiled:
-            warnings.append("this brain has not been compiled yet, so only memories count. Run `brain compile`.")
         composed = bundle.compose(standing, chosen, found, budget, rules_budget)
         composed.warnings += warnings
         return composed

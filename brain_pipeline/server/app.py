@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, RedirectResponse, Response
 from starlette.staticfiles import StaticFiles
 
-from brain_pipeline.core.errors import BrainError, ModelError, NotFoundError, UsageError, describe
+from brain_pipeline.core.errors import BrainError, ModelError, NotCompiledError, NotFoundError, UsageError, describe
 from brain_pipeline.graph.errors import BackendError
 from brain_pipeline.schema.events import RejectedLine
 from brain_pipeline.schema.reports import Report
@@ -29,6 +29,7 @@ STATUSES: dict[type[Exception], int] = {
     NotFoundError: 404,
     RecordsRefused: 422,
     RequestValidationError: 422,
+    NotCompiledError: 409,
     UsageError: 400,
     ModelError: 502,
     BackendError: 502,
