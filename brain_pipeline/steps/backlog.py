@@ -4,6 +4,7 @@ from datetime import date
 
 import polars as pl
 
+from brain_pipeline.lake.manifest import NO_RECIPE
 from brain_pipeline.schema.reports import FileCounts
 from brain_pipeline.schema.table import Table
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
@@ -36,7 +37,7 @@ def backlog(build: Build, day: date | None = None) -> pl.DataFrame:
     waiting = (
         held["chunks"]
         .group_by("source_id")
-        .agg(pending=recipe.is_null().any(), stale=(recipe != build.recipe.id).any())
+        .agg(pending=recipe.is_null().any(), stale=(~recipe.is_in([build.recipe.id, NO_RECIPE])).any())
     )
     rows = (
         live.join(held["sources"].select("source_id", "rules_id", held_day="day"), on="source_id", how="left")

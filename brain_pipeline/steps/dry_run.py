@@ -18,7 +18,7 @@ from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.parsing import read_sources
 from brain_pipeline.steps.serving import texts_of, unanswered
 
-ESTIMATES: tuple[str, ...] = ()
+ESTIMATES = ("brain_pipeline.steps.embedding:plan_embeddings", "brain_pipeline.steps.leads:plan_leads")
 """A function for each other step that may call a model server. It is given the `Build` and the `sources` and `chunks`
 that the run would have, and tells `build.llm.plan` of its prompts."""
 

@@ -16,7 +16,7 @@ from brain_pipeline.schema.tables.extraction import EXTRACTIONS, REJECTS
 from brain_pipeline.steps.backlog import backlog, current
 from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.parsing import BYTES_WORTH_PROCESSES, SOURCES_PER_TASK, parse_sources
-from brain_pipeline.steps.serving import ask_model, stored_recipes, texts_of
+from brain_pipeline.steps.serving import ask_model, texts_of, with_recipes
 
 SOURCES_PER_STAGED_BATCH = 5000
 
@@ -35,19 +35,19 @@ def extract_sources(build: Build, day: date | None = None) -> dict[str, int]:
     sources, chunks = (held[name].join(due, on="source_id", how="semi") for name in ("sources", "chunks"))
     if day is not None:
         counts |= ask_model(build, texts_of(sources, chunks))
-    recipes = stored_recipes(build, chunks["text_key"], replace_stale=replace_stale)
-    chunks = chunks.with_columns(recipe_id=pl.Series([recipes.get(key) for key in chunks["text_key"]], dtype=pl.String))
+    chunks = with_recipes(build, sources, chunks, replace_stale=replace_stale)
 
     build.progress.start("Extracting", sources.height)
     for some in sources.sort("source_id").iter_slices(SOURCES_PER_STAGED_BATCH):
-        batch = _extract(build, some, chunks.join(some, on="source_id", how="semi"))
+        batch = extract_batch(build, some, chunks.join(some, on="source_id", how="semi"))
         build.staging.add(batch)
         counts["facts"] += batch["extractions"].height
         counts["rejects"] += batch["rejects"].height
     return counts
 
 
-def _extract(build: Build, sources: pl.DataFrame, chunks: pl.DataFrame) -> dict[str, pl.DataFrame]:
+def extract_batch(build: Build, sources: pl.DataFrame, chunks: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """The per-source tables, from the rules and the stored results that each chunk's `recipe_id` names."""
     maker = RowMaker(build.domain, build.run_id, datetime.now(UTC))
     is_large = chunks["text"].str.len_bytes().sum() > BYTES_WORTH_PROCESSES
     extractions, rejects = [EXTRACTIONS.frame()], [REJECTS.frame()]

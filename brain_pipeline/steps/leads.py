@@ -9,8 +9,8 @@ from brain_pipeline.linking.link import link
 from brain_pipeline.schema.tables.review import DEFERRED_WORK, LEADS
 from brain_pipeline.steps.backlog import backlog, current
 from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.extracting import _extract
-from brain_pipeline.steps.serving import stored_recipes
+from brain_pipeline.steps.extracting import extract_batch
+from brain_pipeline.steps.serving import with_recipes
 from brain_pipeline.wiki.paths import plan_pages
 
 
@@ -42,9 +42,8 @@ def plan_leads(build: Build, corpus: Frames) -> None:
 
     due = backlog(build).filter(pl.any_horizontal("unparsed", "unruled"))
     sources, chunks = (corpus[name].join(due, on="source_id", how="semi") for name in ("sources", "chunks"))
-    recipes = stored_recipes(build, chunks["text_key"], replace_stale=False)
-    chunks = chunks.with_columns(recipe_id=pl.Series([recipes.get(key) for key in chunks["text_key"]], dtype=pl.String))
-    new, held = _extract(build, sources, chunks), current(build, *PER_SOURCE)
+    chunks = with_recipes(build, sources, chunks, replace_stale=False)
+    new, held = extract_batch(build, sources, chunks), current(build, *PER_SOURCE)
     tables = {name: pl.concat([rows.join(due, on="source_id", how="anti"), new[name]]) for name, rows in held.items()}
     tables |= link(tables, build.domain, Decisions.read(build.journal, build.journal_seq))
     tables["wiki_pages"] = plan_pages(tables, build.domain, build.brain.config.brain.vault_namespace)

@@ -8,14 +8,20 @@ import polars as pl
 
 from brain_pipeline.extraction.extractors import open_extractor
 from brain_pipeline.extraction.recipes import ExtractionStore, Text
+from brain_pipeline.lake.manifest import NO_RECIPE
+from brain_pipeline.schema import records
 from brain_pipeline.schema.facts import Facts
 from brain_pipeline.schema.reports import LlmUsage
 from brain_pipeline.steps.build import Build
 
+IS_RECORDS = pl.col("format").eq_missing(records.FORMAT)
+"""Graph records state their facts themselves."""
+
 
 def texts_of(sources: pl.DataFrame, chunks: pl.DataFrame) -> list[Text]:
-    """Each distinct text with its title, in reading order."""
-    titled = chunks.join(sources.select("source_id", "title"), on="source_id").sort("source_id", "ordinal")
+    """Each distinct text that a model should read, with its title, in reading order."""
+    titles = sources.filter(~IS_RECORDS).select("source_id", "title")
+    titled = chunks.join(titles, on="source_id").sort("source_id", "ordinal")
     distinct = titled.unique("text_key", keep="first", maintain_order=True)
     return [Text(*row) for row in distinct.select("text_key", "title", "text").iter_rows()]
 
@@ -29,6 +35,14 @@ def stored_recipes(build: Build, keys: Iterable[str], *, replace_stale: bool) ->
     kept = {key: recipe for recipe, some in by_recipe.items() for key in store.held(recipe, some)}
     fresh = dict.fromkeys(store.held(build.recipe.id, wanted), build.recipe.id)
     return kept | fresh if replace_stale else fresh | kept
+
+
+def with_recipes(build: Build, sources: pl.DataFrame, chunks: pl.DataFrame, *, replace_stale: bool) -> pl.DataFrame:
+    """The chunks, each with the `recipe_id` that serves it, or null if it is pending."""
+    recipes = stored_recipes(build, chunks["text_key"], replace_stale=replace_stale)
+    stored = pl.Series([recipes.get(key) for key in chunks["text_key"]], dtype=pl.String)
+    is_record = pl.col("source_id").is_in(sources.filter(IS_RECORDS)["source_id"].implode())
+    return chunks.with_columns(recipe_id=pl.when(is_record).then(pl.lit(NO_RECIPE)).otherwise(stored))
 
 
 def unanswered(build: Build, texts: list[Text]) -> list[Text]:

@@ -47,7 +47,9 @@ class LlmExtractor:
     def _prompt(self, pack: Pack) -> Prompt:
         text = passages(pack)
         expected = round(estimate_tokens(text) * REPLY_TOKENS_PER_TEXT_TOKEN)
-        return Prompt("extraction", self._instructions, text, self._schema, expected, version=self._recipe.prompt_version)
+        return Prompt(
+            "extraction", self._instructions, text, self._schema, expected, version=self._recipe.prompt_version
+        )
 
     def _packs(self, texts: Sequence[Text]) -> list[Pack]:
         """In reading order. Chunks that failed in an earlier run go alone and last, so they hold up no other."""

@@ -107,7 +107,7 @@ class _Pack:
         for passage, pair in homes.items():
             start, end = (self._place(node, passage) for node in pair)
             quote = _nearest(passage, claim.quote, [name for node in pair for name in node.names])
-            properties = _with_stated_years(claim, spec, passage)
+            properties = _stated_properties(claim, spec, passage)
             passage.facts.edges.append(EdgeFact(spec.name, start.ref, end.ref, quote, properties, claim.confidence))
 
     def reject(self, reason: str, payload: Any) -> None:
@@ -152,7 +152,7 @@ class _Pack:
             fact = self._place(node, passage)
             quote, properties = (
                 _nearest(passage, claim.quote, node.names),
-                _with_stated_years(claim, node.spec, passage),
+                _stated_properties(claim, node.spec, passage),
             )
             if properties:
                 passage.facts.nodes.append(
@@ -188,16 +188,29 @@ def _nearest(passage: Passage, quote: str, names: Sequence[str]) -> Range:
     return min(passage.quoted(quote), key=lambda at: sum(min(abs(at[0] - each) for each in own) for own in starts))
 
 
-def _with_stated_years(claim: Claim, spec: NodeSpec | EdgeSpec, passage: Passage) -> dict[str, Any]:
-    """The claim's properties, but for a date whose year the chunk does not hold: models know many by heart."""
+def _stated_properties(claim: Claim, spec: NodeSpec | EdgeSpec, passage: Passage) -> dict[str, Any]:
+    """The claim's properties, with each date cut back to what the chunk holds: models know many by heart."""
+    numbers = {number.lstrip("0") for number in re.findall(r"\d+", f"{passage.title.text} {passage.body.text}")}
     kept = {}
     for name, value in claim.properties.items():
-        year = re.match(r"0*(\d+)", str(value)) if spec.properties.get(name) == "date" else None
-        if year and not re.search(rf"(?<!\d)0*{year[1]}(?!\d)", f"{passage.title.text} {passage.body.text}"):
+        stated = _stated_date(str(value), numbers) if spec.properties.get(name) == "date" else value
+        if str(stated) != str(value):
             passage.facts.rejects.append(Reject("ungrounded_property", claim.payload | {"properties": {name: value}}))
-        else:
-            kept[name] = value
+        if stated is not None:
+            kept[name] = stated
     return kept
+
+
+def _stated_date(date: str, numbers: set[str]) -> str | None:
+    """A month may be a word of any language, so only the year and the day can be looked for."""
+    if not (parts := re.fullmatch(r"(\d+)(-\d\d)?(?:-(\d\d))?", date)):
+        return date  # Validation rejects it, for its form.
+    year, month, day = parts.groups()
+    if year.lstrip("0") not in numbers:
+        return None
+    if day and day.lstrip("0") not in numbers:
+        return year if (month, day) == ("-01", "01") else year + month
+    return date
 
 
 def _spec(specs: Mapping[str, Spec], name: str) -> Spec | None:

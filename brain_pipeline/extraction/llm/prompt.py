@@ -39,9 +39,16 @@ def edge_types(domain: Domain) -> dict[str, EdgeSpec]:
     return {spec.name: spec for spec in domain.edge_types if any(spec.allows(a, b) for a in ends for b in ends)}
 
 
+def _offered(domain: Domain) -> dict[str, NodeSpec]:
+    """Tags are people's own, so their type is not asked for unless the domain has another use for it."""
+    tag, tagged = domain.tagging or (None, None)
+    used = {end for spec in domain.edge_types if spec.name != tagged for end in (*spec.from_types, *spec.to_types)}
+    return {name: spec for name, spec in node_types(domain).items() if name != tag or name in used}
+
+
 def instructions(brain: BrainFolder, domain: Domain) -> str:
     """All that is the same in every call."""
-    nodes, edges = node_types(domain), edge_types(domain)
+    nodes, edges = _offered(domain), edge_types(domain)
 
     def ends(types: Sequence[str]) -> str:
         return "|".join(name for name in types if name in nodes) or "any"
@@ -56,7 +63,7 @@ def instructions(brain: BrainFolder, domain: Domain) -> str:
                 f"{name} ({ends(spec.from_types)} > {ends(spec.to_types)}): {spec.description}{_properties(spec)}"
                 for name, spec in edges.items()
             ),
-            "\nReply with one JSON object in this form. Either list may be empty.",
+            "\nReply with one JSON object in this form, on one line. Either list may be empty.",
             json.dumps(REPLY_FORM, separators=(",", ":")),
         ]
     )
@@ -66,7 +73,7 @@ def reply_schema(domain: Domain) -> dict[str, Any]:
     text = {"type": "string"}
     return _object(
         {
-            "nodes": _facts(node_types(domain), {"name": text}, {"aliases": _list(text), "quote": text}),
+            "nodes": _facts(_offered(domain), {"name": text}, {"aliases": _list(text), "quote": text}),
             "edges": _facts(edge_types(domain), {"from": text, "to": text, "quote": text}, {}),
         },
         {},
