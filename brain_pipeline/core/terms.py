@@ -20,7 +20,7 @@ _TOKENS = regex.compile(rf"{_WORD}(?:{_JOINER}{_WORD})*|(?:{_LETTER})+", regex.V
 _UNSPACED_LETTER = regex.compile(_LETTER, regex.V1)
 _HAN = regex.compile(r"\p{Han}")
 _ARABIC = regex.compile(r"\p{Arabic}")
-_AND_BEFORE_ARTICLE = regex.compile(r"^[وف](?=ال...)")
+_ARABIC_ARTICLE = regex.compile(r"^[وف]?(?:[بك]?ال|لل)(?=...)")
 _DIGIT = regex.compile(r"[\p{Nd}--[0-9]]", regex.V1)
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}--\u200b]", regex.V1)
 # Arabic letters that people type for one another, the stretching stroke, Russian ё, and typographic hyphens.
@@ -73,7 +73,7 @@ def _stem(word: str, language: str) -> str:
     language = language.split("-")[0]
     # Arabic joins its article and prepositions to the word, so it is stemmed in a brain of any language.
     if _ARABIC.match(word) and language != "fa":
-        language, word = "ar", _AND_BEFORE_ARTICLE.sub("", word)
+        language, word = "ar", _ARABIC_ARTICLE.sub("", word)
     if (stemmer := _stemmer(language)) is None:
         return word
     with _stemming:

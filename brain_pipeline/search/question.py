@@ -80,8 +80,10 @@ def _terms_with_holders(text: str, corpus: Corpus) -> dict[str, int]:
         if is_unspaced(token) and len(words(token)) == 2:
             found = found[:1]  # Two characters are one word, and each alone is another.
         counts = {term: corpus.holder_count(term) for term in found}
-        if len(found) > 1 and not is_unspaced(token) and not counts[found[-1]]:
-            del counts[found[-1]]  # No source joins these words as the question does, so they count one by one.
+        if len(found) > 1:
+            # Where no source joins words or letters as the question does, they count one by one.
+            parts = [term for term in found if len(words(term)) == 1]
+            counts = {term: count for term, count in counts.items() if count or term in parts or not parts}
         holders |= counts
     return holders
 

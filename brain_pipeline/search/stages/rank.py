@@ -8,7 +8,7 @@ from brain_pipeline.search.index.arrays import Floats, Ints, best_rows
 from brain_pipeline.search.matches import Matches
 from brain_pipeline.search.signals import Weights, first_signals, softmax, weigh
 
-REPEAT_DISCOUNT = 0.3
+REPEAT_DISCOUNT = 0.1
 """What a passage keeps of its score for each better one from the same source."""
 LEAST_KEPT = 0.01
 FUSION_OFFSET = 60
@@ -27,7 +27,7 @@ def spread_over_sources(scores: Floats, source: Ints) -> Floats:
     rows, spread = np.flatnonzero(scores > 0), scores.copy()
     rows = rows[np.lexsort((-scores[rows], source[rows]))]
     better = np.arange(len(rows)) - np.searchsorted(source[rows], source[rows])
-    spread[rows] *= np.maximum(REPEAT_DISCOUNT ** better, LEAST_KEPT)
+    spread[rows] *= np.maximum(REPEAT_DISCOUNT**better, LEAST_KEPT)
     return spread
 
 
