@@ -1,0 +1,95 @@
+"""The example plugin, which `make setup` installs."""
+
+import json
+import shutil
+
+import pytest
+
+from brain_pipeline.core.errors import UnreadableSource
+from brain_pipeline.domains.registry import named_domain
+from tests.sources.samples import parse, texts
+from tests.support import REPOSITORY, Workspace
+
+
+def statement(content, **settings):
+    return parse("a.csv", content, domain=named_domain("finance"), **settings)
+
+
+def records(content, **settings):
+    return [json.loads(block.marks[0].target) for block in statement(content, **settings).blocks]
+
+
+def amounts(content, **settings):
+    return [record["properties"]["amount"] for record in records(content, **settings)]
+
+
+def test_overlapping_exports_and_equal_rows(tmp_path):
+    space = Workspace(tmp_path, domain="finance")
+    shutil.copytree(REPOSITORY / "examples/finance-plugin/statements", space.notes, dirs_exist_ok=True)
+    space.build_wiki()
+    stated = [json.loads(each) for each in space.table("nodes").filter(node_type="Transaction")["properties"]]
+    assert sorted(each["amount"] for each in stated) == ["-1240.00", "-3.50", "-3.50", "-41.27", "-86.40", "2150.00"]
+    paid = sorted(vendor.removeprefix("vendor:") for _, vendor in space.edges("PAID_TO"))
+    assert paid == ["corner-cafe"] * 2 + ["fenwick-grocers"] + ["harrow-quay-timber"] * 2
+    assert [end for start, end in space.edges("CATEGORIZED_AS") if "-41.27" in start] == ["category:groceries"]
+    assert {year for _, year in space.edges("AFFECTS_TAX")} == {"taxyear:2026"}
+    assert "charged 2 times" in space.table("lint_findings").filter(kind="repeated_charge")["message"].item()
+    assert "-86.40" in space.page("Vendors/Harrow Quay Timber.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Buchungstag;Empfänger;Betrag (EUR)\r\n14.03.2026;Café;-1.234,5\r\n15.03.2026;Trust;20\r\n".encode("cp1252"),
+        'Date,Description,Withdrawal,Deposit\n3/14/26,Café,"$1,234.50",\n3/15/26,Trust,,$20.00\nTotal,,1234.50,20\n',
+        "Date,Description,Debit,Credit\n14 Mar 2026,CAFÉ,-1234.50,0\n15 Mar 2026,Trust,0,20\n",
+        "Date,Payee,Amount,Type\n2026-03-14,Café,1234.50,Debit\n2026-03-15,Trust,20,Credit\n",
+        "Summary,From,To,Sum\nAll,a,b,c\n\nDate,Payee,Amount,Status\n2026-03-14,Café,(1234.50),\n2026-03-15,Trust,20,\n"
+        "2026-03-16,Shop,-1,Pending\n",
+    ],
+)
+def test_a_transaction_has_one_id_in_any_layout(content):
+    clean = records("Date,Description,Amount\n2026-03-14,Café,-1234.50\n2026-03-15,Trust,20.00\n")
+    assert clean[0]["id"].startswith("tx:2026-03-14:-1234.50:")
+    assert [record["id"] for record in records(content)] == [record["id"] for record in clean]
+
+
+def test_amounts_are_exact():
+    assert amounts("Date,Amount\n2026-03-14,-90071992547409.93\n2026-03-14,0.125\n") == ["-90071992547409.93", "0.125"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause", "settings", "amount"),
+    [
+        ("Date,Amount\n03/04/2026,-1.50", "sources.date_order", {"date_order": "dmy"}, "-1.50"),
+        ("Date;Amount\n2026-03-14;-1.234", "sources.decimal_mark", {"decimal_mark": ","}, "-1234.00"),
+        ("Date,Merchant,Amount\n2026-03-14,Café,3.50", "options.positive", {"options": {"positive": "out"}}, "-3.50"),
+        ("2026-03-14,Café,-3.50", "options.columns", {"options": {"columns": ["date", "payee", "amount"]}}, "-3.50"),
+    ],
+)
+def test_what_is_ambiguous_is_refused_with_the_setting_that_resolves_it(content, cause, settings, amount):
+    with pytest.raises(UnreadableSource, match=cause):
+        statement(content)
+    assert amounts(content, **settings) == [amount]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("2026-02-30,Café,-1", "line 2 is no day"),
+        ("2026-03-14,Café,ten", "line 2 is no number"),
+        ("2026-03-14,Café,-3,50", "more cells"),
+    ],
+)
+def test_a_bad_row_is_named(row, cause):
+    with pytest.raises(UnreadableSource, match=cause):
+        statement(f"Date,Description,Amount\n{row}\n2026-03-15,Shop,-1\n")
+
+
+def test_a_tax_year_may_begin_in_april():
+    found = records("Date,Amount\n2026-04-05,-1\n2026-04-06,-1\n", options={"tax_year_start": "04-06"})
+    assert [record["tax_year"] for record in found] == ["2025-26", "2026-27"]
+
+
+def test_another_table_is_read_as_text():
+    assert texts(statement("Name,Town\nAda,Ely\n")) == ["Name: Ada | Town: Ely"]

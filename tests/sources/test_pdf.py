@@ -1,0 +1,89 @@
+import pytest
+
+from brain_pipeline.core.errors import UnreadableSource
+from tests.sources.samples import PICTURE, chunks, line, parse, pdf, texts
+
+LEFT = ["The mill stands where the river", "meets the tide, and its wheel", "turns only on the ebb, when the"]
+RIGHT = ["pond is let out through a nar-", "row race under the floor of the", "old granary by the harbour."]
+
+
+@pytest.mark.parametrize("drawn", ["by column", "by row", "backwards"])
+def test_columns_are_read_in_order_however_they_are_drawn(drawn):
+    left, right = ([line(x, 200 + 12 * n, t) for n, t in enumerate(side)] for x, side in ((72, LEFT), (290, RIGHT)))
+    body = {"by column": left + right, "backwards": (left + right)[::-1]}.get(drawn)
+    body = body or [each for pair in zip(left, right, strict=True) for each in pair]
+    across = line(72, 300, "A caption that runs across both of the columns of the page.")
+    parsed = parse("a.pdf", pdf([across, *body, line(150, 150, "The Mill at Harrow Quay", 20)]))
+    assert parsed.title == "The Mill at Harrow Quay"
+    assert texts(parsed)[1:] == [
+        " ".join(LEFT + RIGHT).replace("nar- row", "narrow"),
+        "A caption that runs across both of the columns of the page.",
+    ]
+
+
+def test_a_table_is_read_across():
+    rows = [("Town", "Mills"), ("Ely", "4"), ("Rye", "2")]
+    page = [line(72 + 150 * column, 200 + 12 * n, row[column]) for column in (0, 1) for n, row in enumerate(rows)]
+    assert texts(parse("a.pdf", pdf(page))) == ["Town | Mills", "Ely | 4", "Rye | 2"]
+
+
+def test_a_hyphen_stays_where_the_word_has_one():
+    lines = [
+        "A tide-mill needs a well-",
+        "built dam, and the Anglo-",
+        "Saxon one had a new tide-",
+        "mill with two grind-",
+        "stones.",
+    ]
+    [text] = texts(parse("a.pdf", pdf([line(72, 200 + 12 * n, each) for n, each in enumerate(lines)])))
+    assert (
+        text == "A tide-mill needs a well-built dam, and the Anglo-Saxon one had a new tide-mill with two grindstones."
+    )
+
+
+def test_running_heads_go_and_a_sentence_goes_on_over_the_page():
+    bodies = ["The wheel was cast in", "iron. It still turns.", "The stones are French."]
+    pages = [
+        [line(72, 40, f"Annual report {n + 10}"), line(72, 200, body), line(300, 750, f"Page {n} of 3")]
+        for n, body in enumerate(bodies, start=1)
+    ]
+    parsed = parse("a.pdf", pdf(*pages, title="Microsoft Word - draft3.doc"))
+    assert parsed.title is None
+    assert chunks(parsed) == [
+        ("page 1", "The wheel was cast in iron."),
+        ("page 2", "It still turns."),
+        ("page 3", "The stones are French."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("matrix", "rotate"), [("0 1 -1 0 700 0", 90), ("0 -1 1 0 -200 792", 270), ("-1 0 0 -1 612 792", 180)]
+)
+def test_a_turned_page(matrix, rotate):
+    page = [f"{matrix} cm", *(line(72, 200 + 12 * n, text) for n, text in enumerate(LEFT))]
+    assert texts(parse("a.pdf", pdf(page, rotate=rotate))) == [" ".join(LEFT)]
+
+
+def test_scanned_pages_among_others_are_named():
+    parsed = parse("a.pdf", pdf([line(72, 200, "A typed cover.")], [PICTURE], title="Deeds"))
+    assert (parsed.title, texts(parsed)) == ("Deeds", ["A typed cover."])
+    assert "OCR, on page 2" in parsed.warnings[0]
+
+
+LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'22' * 32}> >> /ID [<00> <00>]"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (pdf([PICTURE]), "needs OCR"),
+        (pdf([PICTURE, line(72, 780, "Scanned by the library")]), "needs OCR"),
+        (pdf([line(72, 200, "Secret")], trailer=LOCK), "password-protected"),
+        (pdf([line(72, 200, "Whole")])[:60], "cut short or damaged"),
+        (b"<html>Not found</html>", "not a PDF"),
+    ],
+    ids=["scan", "stamped scan", "locked", "cut", "misnamed"],
+)
+def test_refusals_name_their_cause(content, cause):
+    with pytest.raises(UnreadableSource, match=cause):
+        parse("a.pdf", content)
