@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import unicodedata
 
 from brain_pipeline.core.errors import UnreadableSource
 
@@ -34,7 +35,7 @@ _RUN_OF_ACCENTS = re.compile(rb"[\x80-\xff]{4}")
 
 
 def decode(data: bytes, language: str, warnings: list[str], encoding: str | None = None, separators: str = "\n") -> str:
-    """Return text with `\\n` line ends. A guess that could be wrong is added to `warnings`.
+    """Return composed text with `\\n` line ends. A guess that could be wrong is added to `warnings`.
 
     `encoding` serves only for what is not Unicode, since a file that is saved again keeps its old declaration.
     `separators` replaces form feeds and Unicode's line separators.
@@ -43,7 +44,7 @@ def decode(data: bytes, language: str, warnings: list[str], encoding: str | None
     if len(_CONTROLS.findall(text)) > max(2, len(text) // 50):
         raise UnreadableSource("it holds binary data, not text. Give it its real ending, or list it in .brainignore.")
     text = _INVISIBLE.sub("", _NO_BREAK.sub(" ", _CONTROLS.sub("", text)))
-    return _SEPARATORS.sub(separators, _LINE_ENDS.sub("\n", text))
+    return unicodedata.normalize("NFC", _SEPARATORS.sub(separators, _LINE_ENDS.sub("\n", text)))
 
 
 def _characters(data: bytes, language: str, warnings: list[str], stated: str | None) -> str:

@@ -18,6 +18,8 @@ SAMPLE_ROWS = 200
 MAX_ROWS_ABOVE = 30
 
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
+_FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
+"""Around a table that was copied from a chat."""
 _YEAR = re.compile(r"(19|20)\d\d")
 
 csv.field_size_limit(2**31 - 1)
@@ -46,7 +48,7 @@ class Table:
 
 
 def read_table(text: str) -> Table:
-    lines = text.splitlines(keepends=True)
+    lines = _FENCE.sub("", text).splitlines(keepends=True)
     if declared := _DECLARED.fullmatch(text.partition("\n")[0]):
         separator, lines[0] = declared[1], "\n"
     else:

@@ -17,6 +17,7 @@ _AMOUNT = regex.compile(
 )
 _SIGNS = {"": 1, "+": 1, "CR": 1, "-": -1, "()": -1, "DR": -1}
 _PLAIN = str.maketrans(dict.fromkeys("−–", "-") | dict.fromkeys("\u00a0\u202f\u2009", " ") | {"’": "'"})
+_PLAIN |= {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}  # Full-width forms of ASCII.
 # Groups have three digits, or in India two before the last three.
 _DIGITS = {
     mark: re.compile(rf"([0-9]*|[1-9][0-9]{{0,2}}([{other}' ])(?:[0-9]{{2,3}}\2)*[0-9]{{3}})(?:[{mark}]([0-9]+))?")

@@ -15,6 +15,8 @@ ROWS = ["Name: Ada Muñoz | Joined: 2026-03-14 | Fee: 1250.50", "Name: Okonedo, 
     "content",
     [
         CLEAN,
+        CLEAN.replace("ñ", "n\u0303"),
+        f"```csv\n{CLEAN}```\n",
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n").encode("cp1252"),
         CLEAN.replace("\n", "\r").encode("utf-16"),

@@ -16,6 +16,7 @@ MENU = "".join(f'<li><a href="/{n}">Section {n}</a></li>' for n in range(12))
 ARTICLE = "<h1>The mill turns again</h1>" + "".join(f"<p>{text}</p>" for text in STORY)
 
 
+@pytest.mark.filterwarnings("ignore:SOCKS support")  # trafilatura imports a downloader, which is never used.
 @pytest.mark.parametrize(
     "body",
     [

@@ -38,7 +38,7 @@ _NUMBER = r"[1-9][0-9]{0,2}(?![0-9])"
 _VERSE_WORD = r"(?:verses?|versiculos?|vv?s?\.?)"
 _PASSAGE = re.compile(
     rf"(?:(?P<chapter>{_NUMBER})(?P<mark>: ?| : |\.|,? ?{_VERSE_WORD} ?)|(?P<roman>[ivxlc]{{1,8}})[.:] ?|{_VERSE_WORD} ?)?"
-    rf"(?P<verse>{_NUMBER})(?:[abc]{1, 2}|ff?|ss?)?(?!\w)"
+    rf"(?P<verse>{_NUMBER})(?:[abc][bc]?|ff?|ss?)?(?!\w)"
 )
 _COMMA_PASSAGE = re.compile(rf"(?P<chapter>{_NUMBER})(?P<mark>,)(?P<verse>{_NUMBER})(?P<roman>)(?!\w)")
 _NO_CLOCK = r"[0-9]{1,3}:(?!15|30|45)[1-9]"

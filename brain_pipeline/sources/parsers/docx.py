@@ -42,9 +42,7 @@ def parse(file: SourceFile) -> Parsed:
         parsed.title = core.findtext("{*}title")
         if author := core.findtext("{*}creator"):
             parsed.properties["author"] = author
-    # Where level-1 headings are chapters, the first is no title if the document has one of its own.
-    if not parsed.title or sum(level == 1 for level, _ in blocks) == 1:
-        parsed.title = take_title(blocks) or parsed.title
+    parsed.title = take_title(blocks, parsed.title)
     add_outlined(blocks, parsed)
     for name, parts in notes.items():
         add_outlined([block for part in parts for block in html_blocks(part)], parsed, name)

@@ -76,9 +76,10 @@ def add_outlined(blocks: list[tuple[int, Block]], parsed: Parsed, chapter: str =
         parsed.blocks.append(replace(block, section=section, lines=(number, number), unit="paragraph"))
 
 
-def take_title(blocks: list[tuple[int, Block]]) -> str | None:
-    """Remove and return a leading level-1 heading."""
-    return blocks.pop(0)[1].text if blocks and blocks[0][0] == 1 else None
+def take_title(blocks: list[tuple[int, Block]], stated: str | None) -> str | None:
+    """Remove and return a leading level-1 heading, unless it is one of several and the format states a title."""
+    are_chapters = stated and sum(level == 1 for level, _ in blocks) > 1
+    return blocks.pop(0)[1].text if blocks and blocks[0][0] == 1 and not are_chapters else stated
 
 
 def _is_unseen(element: html.HtmlElement) -> bool:

@@ -45,7 +45,7 @@ def parse(file: SourceFile) -> Parsed:
     blocks = _article(page)
     if not blocks and has_scripts:
         raise UnreadableSource("it has no text until a browser runs its scripts. Open it and print it to PDF.")
-    parsed.title = take_title(blocks) or stated
+    parsed.title = take_title(blocks, stated)
     add_outlined(blocks, parsed)
     return parsed
 
