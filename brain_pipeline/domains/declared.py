@@ -140,7 +140,8 @@ def _read(path: Path) -> tuple[str, _File]:
         raise UsageError(f"the domain {path} is not valid TOML: {error}. Correct that line.") from None
     except ValidationError as error:
         faults = (
-            f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].replace('Extra inputs are not permitted', 'no such key')}"
+            f"{'.'.join(map(str, fault['loc']))}: "
+            + ("no such key" if fault["type"] == "extra_forbidden" else fault["msg"])
             for fault in error.errors()
         )
         raise UsageError(f"the domain {path} needs correcting. {'; '.join(faults)}.") from None
@@ -156,7 +157,7 @@ def _node_pattern(name: str, node: _Node, path: Path) -> regex.Pattern[str]:
     try:
         return regex.compile(rf"(?<!\w)(?:{'|'.join(str(option) for option in options if option)})(?!\w)")
     except regex.error as error:
-        raise UsageError(f"the domain {path} needs correcting. nodes.{name}.pattern: {error.msg}.") from None
+        raise UsageError(f"the domain {path} needs correcting. nodes.{name}.pattern: {error}.") from None
 
 
 def _either(words: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Finds the table in a CSV file as spreadsheets and banks write one: its separator, its header and what stands above."""
+"""Finds the table in a CSV file as people export one: its separator, its header and what stands above."""
 
 import csv
 import math

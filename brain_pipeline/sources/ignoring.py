@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pathspec import GitIgnoreSpec
+from pathspec import GitIgnoreSpec, Pattern
 
 from brain_pipeline.core.errors import SourceFolderError, UnreadableSource
 from brain_pipeline.sources.decode import decode
@@ -49,7 +49,7 @@ def read_rules(path: Path, *, below: str = "", above: str = "") -> Rules:
         text = unicodedata.normalize("NFC", decode(path.read_bytes(), "en", []))
     except (OSError, UnreadableSource) as error:
         raise SourceFolderError(f"cannot use {path}: {error}. Correct it, and save it as UTF-8.") from error
-    patterns = []
+    patterns: list[Pattern] = []
     for number, line in enumerate(text.split("\n"), start=1):
         try:
             spec = GitIgnoreSpec.from_lines([line])

@@ -149,7 +149,8 @@ def _parse_safely(parser: Parser, file: SourceFile) -> Parsed:
         raise UnreadableSource(f"it {cause}. Split or simplify it, or list it in .brainignore.") from None
     except Exception as error:
         raise UnreadableSource(
-            f"the {parser.format} parser failed on it ({_storable(describe(error))}). Save it again, or list it in .brainignore."
+            f"the {parser.format} parser failed on it ({_storable(describe(error))}). "
+            "Save it again, or list it in .brainignore."
         ) from error
 
 

@@ -65,7 +65,8 @@ def test_every_book_is_known_by_every_form_up_to_its_last_verse():
 def test_the_graph_and_a_verses_page(study):
     study.build_wiki(
         {
-            "Hope.md": "## Psalm 37:29\n\nThe dead know nothing (Eccl. 9:5; John 11:11).\n\nApart: Acts 24:15, John 99:1.",
+            "Hope.md": "## Psalm 37:29\n\nThe dead know nothing (Eccl. 9:5; John 11:11).\n\n"
+            "Apart: Acts 24:15, John 99:1.",
             "b.md": "---\nsymbol: bh\nlanguage: es\n---\nLos muertos nada saben (Eclesiastés 9:5).",
         }
     )

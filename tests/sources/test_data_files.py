@@ -101,7 +101,8 @@ def test_bad_json_is_refused(content, cause):
 
 def test_code_is_cut_at_definitions_and_a_long_class_at_its_methods():
     body = "        x = 1\n" * 100
-    code = f'"""Doc.\ndef not_one():\n"""\n\n# Why.\n@cache\ndef ebb():\n    pass\n\nclass Mill:\n    def a(self):\n{body}    def b(self):\n{body}'
+    code = '"""Doc.\ndef not_one():\n"""\n\n# Why.\n@cache\ndef ebb():\n    pass\n\n'
+    code += f"class Mill:\n    def a(self):\n{body}    def b(self):\n{body}"
     found = chunks(parse("a.py", code))
     assert [locator for locator, _ in found] == [
         "lines 1-3",

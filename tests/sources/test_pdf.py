@@ -24,7 +24,8 @@ def test_columns_are_read_in_order_however_they_are_drawn(drawn):
 def test_a_table_is_read_across():
     rows = [("Town", "Mills"), ("Ely", "4"), ("Rye", "2")]
     page = [line(72 + 150 * column, 200 + 12 * n, row[column]) for column in (0, 1) for n, row in enumerate(rows)]
-    assert texts(parse("a.pdf", pdf(page))) == ["Town | Mills", "Ely | 4", "Rye | 2"]
+    page.append(line(72, 236, "Index . . . . . . . . 9"))
+    assert texts(parse("a.pdf", pdf(page))) == ["Town | Mills", "Ely | 4", "Rye | 2", "Index | 9"]
 
 
 def test_a_hyphen_stays_where_the_word_has_one():

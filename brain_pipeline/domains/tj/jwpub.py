@@ -117,7 +117,9 @@ def _references(citations: list[Row], links: list[Row], parsed: Parsed) -> dict[
     for citation in citations:
         if ends := _ends(citation, addresses.get(citation.get("HyperlinkId"), "")):
             paragraph = citation.get("BibleVerseId"), citation.get("ParagraphOrdinal") or citation.get("BlockNumber")
-            cited[citation.get("DocumentId")][paragraph].append(_written(*ends, parsed.properties.get("language", "")))
+            cited[citation.get("DocumentId")][paragraph].append(
+                _written(ends[0], ends[1], parsed.properties.get("language", ""))
+            )
         else:
             unknown += 1
     if unknown:

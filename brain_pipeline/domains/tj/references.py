@@ -37,8 +37,8 @@ _PLAIN = str.maketrans(
 _NUMBER = r"[1-9][0-9]{0,2}(?![0-9])"
 _VERSE_WORD = r"(?:verses?|versiculos?|vv?s?\.?)"
 _PASSAGE = re.compile(
-    rf"(?:(?P<chapter>{_NUMBER})(?P<mark>: ?| : |\.|,? ?{_VERSE_WORD} ?)|(?P<roman>[ivxlc]{{1,8}})[.:] ?|{_VERSE_WORD} ?)?"
-    rf"(?P<verse>{_NUMBER})(?:[abc][bc]?|ff?|ss?)?(?!\w)"
+    rf"(?:(?P<chapter>{_NUMBER})(?P<mark>: ?| : |\.|,? ?{_VERSE_WORD} ?)|(?P<roman>[ivxlc]{{1,8}})[.:] ?"
+    rf"|{_VERSE_WORD} ?)?(?P<verse>{_NUMBER})(?:[abc][bc]?|ff?|ss?)?(?!\w)"
 )
 _COMMA_PASSAGE = re.compile(rf"(?P<chapter>{_NUMBER})(?P<mark>,)(?P<verse>{_NUMBER})(?P<roman>)(?!\w)")
 _NO_CLOCK = r"[0-9]{1,3}:(?!15|30|45)[1-9]"
@@ -105,7 +105,8 @@ def _book_pattern() -> re.Pattern[str]:
     numbered, others = ({form for ordinal, form in _forms() if bool(ordinal) == has} for has in (True, False))
     return re.compile(
         rf"(?<!\w)(?:(?P<ordinal>{either(set(_ORDINAL_OF))})(?P<gap>(?<=[0-9])|\.? (?:de |a los )?|\.[ao] (?:de )?)"
-        rf"(?P<numbered>{either(numbered)})|(?P<form>{either(others)}))(?![^\W\d])(?P<dot>\.?)[ \n]?(?:\((?={_NO_CLOCK}))?"
+        rf"(?P<numbered>{either(numbered)})|(?P<form>{either(others)}))(?![^\W\d])(?P<dot>\.?)[ \n]?"
+        rf"(?:\((?={_NO_CLOCK}))?"
         r"(?:(?:chapter|capitulo|chap\.|cap\.) )?(?=[0-9]|[ivxlc]+[.:] ?[0-9]|vers|vv?s?\b)"
     )
 

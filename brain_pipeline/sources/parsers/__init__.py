@@ -9,8 +9,8 @@ from brain_pipeline.schema.documents import Parsed
 from brain_pipeline.sources.archive import MB, too_large
 from brain_pipeline.sources.decode import decode
 
-CODE_ENDINGS = """.py .pyi .js .mjs .cjs .jsx .ts .tsx .java .kt .scala .go .rs .c .h .cc .cpp .hpp .cs .swift .rb .php .pl
-    .lua .r .jl .ex .exs .dart .sh .bash .zsh .ps1 .sql"""
+CODE_ENDINGS = """.py .pyi .js .mjs .cjs .jsx .ts .tsx .java .kt .scala .go .rs .c .h .cc .cpp .hpp .cs .swift .rb
+    .php .pl .lua .r .jl .ex .exs .dart .sh .bash .zsh .ps1 .sql"""
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,11 @@ _NAMES = {
         abonos haber""",
     "direction": "debitcredit creditdebit creditdebitindicator drcr crdr sollhaben afbij transactiontype type",
     "payee": """payee merchant merchantname vendor counterparty partnername auftraggeberempfanger
-        begunstigterzahlungspflichtiger zahlungsempfanger empfanger beneficiario beneficiaire name customerdescription""",
+        begunstigterzahlungspflichtiger zahlungsempfanger empfanger beneficiario beneficiaire
+        name customerdescription""",
     "description": """description1 description transactiondescription desc descripcion concepto libelle descrizione
-        omschrijving naamomschrijving verwendungszweck reason details narrative memo paymentreference buchungstext items""",
+        omschrijving naamomschrijving verwendungszweck reason details narrative memo paymentreference buchungstext
+        items""",
     "detail": "description2 vwz1",
     "category": "category categoria categorie kategorie class",
     "currency": "currency wahrung moneda divisa devise monn",

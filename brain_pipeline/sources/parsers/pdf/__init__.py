@@ -20,7 +20,8 @@ STAMP_CHARS = 40
 MAX_PAGES_NAMED = 8
 
 _NO_TITLE = re.compile(
-    r"^(untitled|microsoft \w+ - |(document|presentation|slide|chapter|contents|abstract|introduction) ?\d*$)|\.(docx?|pdf|dvi|tex|indd|odt|rtf|txt|pptx?|xlsx?)$",
+    r"^(untitled|microsoft \w+ - |(document|presentation|slide|chapter|contents|abstract|introduction) ?\d*$)"
+    r"|\.(docx?|pdf|dvi|tex|indd|odt|rtf|txt|pptx?|xlsx?)$",
     re.IGNORECASE,
 )
 

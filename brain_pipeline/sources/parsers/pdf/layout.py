@@ -25,6 +25,8 @@ CELL_GAP = 1.3
 """In line heights. No space between words is as wide."""
 
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
+_LEADER = re.compile(r"(?<=[^. ])(?: ?\.){6,}+ ?(?=.)")
+"""The dots between an entry of the contents and its page."""
 _NUMBER = re.compile(r"\d{1,5}")
 _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:(?:page|p[áa]gina|seite|p\.) ?)?(\d{1,4}|[ivx]{1,6})(?: ?(?:of|de|von|/) ?\d+)?[-–— ]*", re.I
@@ -115,8 +117,9 @@ def _line(row: Row) -> Run:
         least = CELL_GAP * longest.size * (3 if before.text[-1] in ".,;:?!" else 1)
         is_cell = max(run.left - before.right, before.left - run.right) > least
         text += (CELL_SEPARATOR if is_cell and not BULLET.fullmatch(f"{text} ") else " ") + run.text
+    text, leaders = _LEADER.subn(CELL_SEPARATOR, text)
     left, right = min(run.left for run in row), max(run.right for run in row)
-    return replace(longest, text=text, left=left, right=right, is_row=len(row) > 1 and CELL_SEPARATOR in text)
+    return replace(longest, text=text, left=left, right=right, is_row=len(row) + leaders > 1 and CELL_SEPARATOR in text)
 
 
 def _reads_leftwards(runs: list[Run]) -> bool:
