@@ -27,7 +27,9 @@ def page_of(report: LintReport, kinds: Sequence[str], severities: Sequence[str],
         raise UsageError(f"the severity cannot be {unknown[0]!r}. Allowed: {', '.join(SEVERITIES)}.")
     counts = Counter(finding.kind for finding in report.findings)
     if unknown := [kind for kind in kinds if kind not in (*KINDS, *counts)]:
-        raise UsageError(f"no finding has the kind {unknown[0]!r}. Known: {', '.join(dict.fromkeys([*KINDS, *counts]))}.")
+        raise UsageError(
+            f"no finding has the kind {unknown[0]!r}. Known: {', '.join(dict.fromkeys([*KINDS, *counts]))}."
+        )
     matching = [
         finding
         for finding in report.findings

@@ -30,7 +30,7 @@ export function fill(element, ...children) {
 export const number = (value) => value.toLocaleString("en");
 export const counted = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const worded = (name) => sentence(name.toLowerCase().replaceAll("_", " "));
+export const worded = (name) => sentence(name.toLowerCase().replaceAll("_", " ").replace("xref", "cross-reference"));
 
 export const moment = (iso, style = { dateStyle: "medium", timeStyle: "short" }) =>
   h("time", { datetime: iso }, new Date(iso).toLocaleString(undefined, style));

@@ -1,17 +1,15 @@
 // Draws nodes and edges as SVG, with panning and zooming by pointer and keyboard. Marks keep their size at any zoom.
 
 import { fill, svg, worded } from "../dom.js";
+import { placeLabels } from "./labels.js";
 
 const MARGIN = 70;
 const MAX_LABEL = 26;
-const LETTER_WIDTH = 6.4;
-const LINE_HEIGHT = 14;
 const DRAG_THRESHOLD = 4;
 const PAN_KEYS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
 
-const radius = (node) => Math.min(17, 3.5 + 1.5 * Math.log2(1 + node.degree));
+const radius = (node) => Math.min(17, 3 + 1.4 * Math.log2(1 + node.degree));
 const label = ({ name }) => ([...name].length > MAX_LABEL ? `${[...name].slice(0, MAX_LABEL - 1).join("")}…` : name);
-const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
 export class Drawing {
   #view = { x: 0, y: 0, scale: 1 };
@@ -100,7 +98,7 @@ export class Drawing {
         onkeydown,
       },
       svg("circle", { r: radius(node) }),
-      svg("text", { y: radius(node) + LINE_HEIGHT - 2 }, label(node)),
+      svg("text", label(node)),
     );
   }
 
@@ -126,19 +124,10 @@ export class Drawing {
       const d = `M${x1} ${y1}Q${(x1 + x2) / 2 + bow * (y2 - y1)} ${(y1 + y2) / 2 - bow * (x2 - x1)} ${x2} ${y2}`;
       for (const path of mark.querySelectorAll("path")) path.setAttribute("d", d);
     }
-    // A label is shown unless one that matters more is in its way. Zooming in makes room for the rest.
+    const marks = [...this.#nodes.values()].map((each) => ({ ...each, at: this.#at(each.node.id), size: radius(each.node) }));
+    for (const { mark, at } of marks) mark.setAttribute("transform", `translate(${at.join(" ")})`);
     const weight = ({ node, mark }) => node.degree + 1e9 * (mark.classList.contains("near") + mark.classList.contains("selected"));
-    const taken = [];
-    for (const { node, mark } of [...this.#nodes.values()].sort((a, b) => weight(b) - weight(a))) {
-      const [x, y] = this.#at(node.id);
-      const half = (label(node).length * LETTER_WIDTH) / 2;
-      const box = { left: x - half, right: x + half, top: y + radius(node), bottom: y + radius(node) + LINE_HEIGHT };
-      const isClear = !taken.some((other) => overlap(box, other));
-      if (isClear) taken.push(box);
-      taken.push({ left: x - radius(node), right: x + radius(node), top: y - radius(node), bottom: y + radius(node) });
-      mark.classList.toggle("unlabelled", !isClear);
-      mark.setAttribute("transform", `translate(${x} ${y})`);
-    }
+    placeLabels(marks.sort((a, b) => weight(b) - weight(a)), this.element.clientWidth);
   }
 
   #pan(x, y) {

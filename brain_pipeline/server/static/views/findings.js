@@ -23,7 +23,7 @@ function kinds(counts, chosen) {
 export function findings({ kind = "" }) {
   const list = paged(PAGE, (page) => get("lint", { kind, ...page }), (report) => [
     kinds(report.by_kind, kind),
-    report.skipped.map((check) => notice(`The ${worded(check.kind).toLowerCase()} check did not run: ${check.reason}`)),
+    report.skipped.map((check) => notice(`The ${worded(check.kind).toLowerCase()} check was skipped: ${check.reason}`)),
     report.total ? report.findings.map(card) : empty("No findings", "The checks that ran found nothing of this kind to mend."),
   ]);
   list.dataset.live = "";

@@ -10,7 +10,8 @@ import { action, empty, heading, loaded, searchBox, toast } from "../parts.js";
 const OPENING_NODES = 60;
 const NEIGHBOURS = 30;
 const MAX_NODES = 400;
-const COLOURS = 10;
+const COLOURS = 9;
+const SOURCE_TYPES = ["Document", "Publication"];
 
 const sum = (counts) => Object.values(counts).reduce((total, count) => total + count, 0);
 
@@ -27,7 +28,8 @@ class Explorer {
   legend = h("div.legend.row.small", { role: "group", "aria-label": "Node types" });
   summary = h("span.muted.small", { role: "status" });
   complain = (error) => toast(error.message, true);
-  colour = (type) => `var(--type-${Object.keys(this.#totals.node_types).indexOf(type) % COLOURS})`;
+  colour = (type) =>
+    `var(--type-${SOURCE_TYPES.includes(type) ? "source" : Object.keys(this.#totals.node_types).indexOf(type) % COLOURS})`;
   drawing = new Drawing(
     {
       node: (node) => this.showNode(node),

@@ -6,7 +6,9 @@ import { action, chip, choice, empty, filters, heading, loaded, paged, searchBox
 import { eventRow } from "./timeline.js";
 
 const PAGE = 20;
-const KINDS = { "": "Every kind", fact: "Facts", decision: "Decisions", rule: "Rules", diary: "Diary", rollup: "Rollups" };
+// Learning writes a diary entry a day and rollups for everyone, which would bury the rest.
+const STATEMENTS = "fact,decision,rule";
+const KINDS = { "": "Facts, decisions and rules", fact: "Facts", decision: "Decisions", rule: "Rules", diary: "Diary", rollup: "Rollups" };
 const STATES = { "": "Active", archived: "Archived", superseded: "Superseded", rejected: "Rejected" };
 const FORGETTING = "Delete this memory for good, with its earlier versions and the words of the events that it came from?";
 
@@ -72,7 +74,7 @@ export function memories({ q, kind, state, tag }) {
       choice("state", "State", STATES, state),
       tag && [h("input", { type: "hidden", name: "tag", value: tag }), h("a.chip", { href: link("memories", { q, kind, state }), "aria-label": `Stop filtering by ${tag}` }, `#${tag} ×`)],
     ),
-    paged(PAGE, (page) => get("memories", { q, kind, state, tag, ...page }), cards(none)),
+    paged(PAGE, (page) => get("memories", { q, kind: kind || STATEMENTS, state, tag, ...page }), cards(none)),
   ];
 }
 

@@ -1,5 +1,5 @@
 import { get } from "../api.js";
-import { counted, h, moment, number, sentence } from "../dom.js";
+import { h, moment, number, sentence } from "../dom.js";
 import { action, chip, choice, empty, filters, heading, paged } from "../parts.js";
 
 const DAYS = 7;
@@ -11,7 +11,7 @@ export const eventRow = (event, style) =>
   h(
     "li",
     moment(event.at, style),
-    chip(`${event.source} ${event.action}`),
+    chip(["commit", "conversation"].includes(event.source) ? event.source : `${event.source} ${event.action}`),
     h("span.text", { dir: "auto" }, event.actor && h("strong", `${event.actor}: `), event.text || event.ref),
   );
 
@@ -27,7 +27,7 @@ function dayCard(day, clock, source) {
   const card = h(
     "section.card",
     { tabindex: -1 },
-    h("div.row.spread", h("h2", date), h("span.muted.small", Object.entries(day.by_source).map(([name, count]) => counted(count, name)).join(" · "))),
+    h("div.row.spread", h("h2", date), h("span.muted.small", Object.entries(day.by_source).map(([name, count]) => `${sentence(name)} ${number(count)}`).join(" · "))),
     h(
       "ul.rows",
       day.promotions.map(({ at, kind, text }) => h("li", moment(at, clock), chip(`new ${kind}`, "accent"), h("span.text", { dir: "auto" }, text))),

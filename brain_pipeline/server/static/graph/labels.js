@@ -1,0 +1,27 @@
+// Puts each label on a free side of its node, or hides it. Zooming in makes room for more.
+
+const HEIGHT = 14;
+const GAP = 2;
+
+const ruler = document.createElement("canvas").getContext("2d");
+ruler.font = "11.5px system-ui, sans-serif";
+
+const box = (x, y, width, height) => ({ left: x - width / 2, right: x + width / 2, top: y - height / 2, bottom: y + height / 2 });
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+/** `marks` come in the order of their claim to a label. The first always gets one. */
+export function placeLabels(marks, canvasWidth) {
+  const taken = marks.map(({ at, size }) => box(...at, 2 * size, 2 * size));
+  marks.forEach(({ mark, at: [x, y], size }, place) => {
+    const text = mark.querySelector("text");
+    const width = Number((text.dataset.width ??= ruler.measureText(text.textContent).width + 2 * GAP));
+    const [across, down] = [size + GAP + width / 2, size + 1 + HEIGHT / 2];
+    const sides = [[0, down], [0, -down], [across, 0], [-across, 0]];
+    const boxAt = ([dx, dy]) => box(x + dx, y + dy, width, HEIGHT);
+    const isFree = (wanted) => wanted.left > 0 && wanted.right < canvasWidth && !taken.some((other) => overlap(wanted, other));
+    const side = sides.find((each) => isFree(boxAt(each))) ?? (place === 0 ? sides[0] : null);
+    if (side) taken.push(boxAt(side));
+    mark.classList.toggle("unlabelled", !side);
+    text.setAttribute("transform", `translate(${(side ?? sides[0]).join(" ")})`);
+  });
+}
