@@ -28,11 +28,14 @@ NEW = "It was burnt by Ivo Brennick."
 class Disk:
     """An audit hook sees each write of any Python code, so a new write is covered without anyone listing it."""
 
-    root, writes_left, has_failed = None, 0, False
+    root, writes_left, has_failed, was_in_bulk = None, 0, False, False
 
     def __call__(self, event, args):
         if self.root and self._is_a_step(event, args):
-            self.writes_left -= 1
+            # Filling or emptying a temporary folder is one step, however many files it has.
+            is_in_bulk = event in ("os.link", "os.rmdir") or (event == "os.remove" and args[1] != -1)
+            self.writes_left -= not (is_in_bulk and self.was_in_bulk)
+            self.was_in_bulk = is_in_bulk
             if self.writes_left < 0:
                 self.has_failed = True
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -48,7 +51,7 @@ class Disk:
 
     @contextmanager
     def failing_after(self, writes, root):
-        self.root, self.writes_left, self.has_failed = str(root), writes, False
+        self.root, self.writes_left, self.has_failed, self.was_in_bulk = str(root), writes, False, False
         try:
             with suppress(OSError, BrainError):
                 yield
