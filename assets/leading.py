@@ -9,6 +9,7 @@ import dagster as dg
 from brain_pipeline.assets.partitions import per_brain
 from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.lake.history import History
+from brain_pipeline.lake.receipts import FollowUp
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.resources.brains import Brains, Logged, options_of
 from brain_pipeline.resources.runner import Runner
@@ -17,6 +18,8 @@ from brain_pipeline.sources.scan import distrust_signatures
 from brain_pipeline.steps.build import Build
 
 COMPILE = "compile"
+BETWEEN_DAYS_AND_GRAPH = {"learning": "learn_brain"}
+"""For a group of day assets, the job of the brain's assets that lie between them and the graph."""
 
 
 class OutputsFailed(BrainError):
@@ -77,6 +80,9 @@ def lead_compile(
 ) -> None:
     leader = Leader(context, brains, runner, config)
     if not leader.gives_way():
+        for group in FollowUp(leader.brain).asked().get("groups", ()):
+            if group in BETWEEN_DAYS_AND_GRAPH:
+                leader.run(BETWEEN_DAYS_AND_GRAPH[group])
         leader.compile()
 
 

@@ -36,7 +36,8 @@ class Brains:
             self._build.run_id = context.run.run_id
             yield self._build
             if self._is_alone and isinstance(context.partition_key, dg.MultiPartitionKey):
-                FollowUp(self._build.brain).ask(context.run.run_id, self._build.options.budget_id)
+                groups = context.assets_def.group_names_by_key.values() if context.has_assets_def else ()
+                FollowUp(self._build.brain).ask(context.run.run_id, self._build.options.budget_id, groups)
         except BaseException as error:
             self.errors.append(error)
             raise

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock
+from sqlalchemy.exc import DBAPIError
 
+from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.files import write_atomically
 
 SETTINGS = """\
@@ -43,8 +45,14 @@ def instance_folder(home: Path) -> Path:
 @contextmanager
 def open_instance(home: Path) -> Iterator[dg.DagsterInstance]:
     folder = instance_folder(home)
-    # Dagster creates its databases on first use, and two processes that do so at once collide.
-    with FileLock(folder / "setup.lock"):
-        instance = dg.DagsterInstance.from_config(str(folder))
-    with instance:
-        yield instance
+    try:
+        # Dagster creates its databases on first use, and two processes that do so at once collide.
+        with FileLock(folder / "setup.lock"):
+            instance = dg.DagsterInstance.from_config(str(folder))
+        with instance:
+            yield instance
+    except DBAPIError as error:
+        raise BrainError(
+            f"Dagster cannot record runs in {folder}: {error.orig}. Check the disk's free space and the permissions. If "
+            "the folder is damaged, delete it: it holds only the history of runs."
+        ) from error

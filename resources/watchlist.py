@@ -57,11 +57,12 @@ def ask_each_brain(
 def is_busy(instance: dg.DagsterInstance, brain: BrainFolder) -> bool:
     """Whether something writes to the brain, or is queued to."""
     name = brain.config.brain.name
+    runs = unfinished_runs(instance, name)  # Asked first, so that the lock is rarely held for more than an instant.
     with Lake(brain.lake).lock_if_free() as is_free:
-        if not is_free:
-            return True
-        close_dead_runs(instance, name, lock_was_free=True)
-    return bool(unfinished_runs(instance, name))
+        if is_free and runs:
+            close_dead_runs(instance, name, lock_was_free=True)
+            runs = unfinished_runs(instance, name)
+    return not is_free or bool(runs)
 
 
 class _Paused(Exception):

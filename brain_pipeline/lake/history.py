@@ -4,9 +4,9 @@ import json
 import re
 from datetime import UTC, datetime
 
-from brain_pipeline.core.errors import DamageError, UsageError
+from brain_pipeline.core.errors import DamageError, FormatVersionError, UsageError
 from brain_pipeline.core.files import write_atomically
-from brain_pipeline.lake.manifest import DataFile, Manifest
+from brain_pipeline.lake.manifest import FORMAT_VERSION, DataFile, Manifest
 from brain_pipeline.lake.store import START_AGAIN, Lake
 from brain_pipeline.schema.reports import FileCounts
 from brain_pipeline.schema.upkeep import SnapshotInfo
@@ -24,7 +24,10 @@ class History:
     def labels(self) -> dict[str, str]:
         """The snapshot that each label names."""
         try:
-            return dict(json.loads(self._file.read_bytes())["labels"])
+            stored = json.loads(self._file.read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise FormatVersionError(self._file, stored["format_version"], FORMAT_VERSION)
+            return dict(stored["labels"])
         except FileNotFoundError:
             return {}
         except (ValueError, KeyError, TypeError):
@@ -137,4 +140,4 @@ class History:
         return found
 
     def _save(self, labels: dict[str, str]) -> None:
-        write_atomically(self._file, json.dumps({"format_version": 1, "labels": labels}, indent=1))
+        write_atomically(self._file, json.dumps({"format_version": FORMAT_VERSION, "labels": labels}, indent=1))

@@ -63,8 +63,10 @@ class FollowUp:
     def __init__(self, brain: BrainFolder) -> None:
         self._path = brain.state / "follow-up.json"
 
-    def ask(self, run_id: str, budget_id: str) -> None:
-        write_note(self._path, {"run_id": run_id, "budget_id": budget_id})
+    def ask(self, run_id: str, budget_id: str, groups: Iterable[str]) -> None:
+        """`groups` are those of the assets that were materialized. They add up until the brain's run comes."""
+        groups = sorted({*groups, *self.asked().get("groups", ())})
+        write_note(self._path, {"run_id": run_id, "budget_id": budget_id, "groups": groups})
 
     def asked(self) -> dict[str, Any]:
         return read_note(self._path)

@@ -122,12 +122,14 @@ def test_a_backfilled_day_is_followed_by_its_brain_once_the_backfill_ends(daemon
     result = daemon.run("compile_day", day, {"dagster/backfill": "abc"})
     metadata = result.asset_materializations_for_node("extractions")[0].metadata
     assert metadata["dagster/partition_row_count"].value > 0 and metadata["llm_cost_usd"].value == 0
+    daemon.run("learn_day", day, {"dagster/backfill": "abc"})
     assert daemon.tick("finished_days") == []
 
     daemon.instance.update_backfill(backfill.with_status(BulkActionStatus.COMPLETED_SUCCESS))
     (request,) = daemon.tick("finished_days")
     assert request.tags["brain/budget"] == "abc"
     daemon.run("compile", tags=request.tags)
+    assert [run.job_name for run in daemon.instance.get_runs(limit=2)] == ["compile_brain", "learn_brain"]
     assert space.pages() and not FollowUp(space.folder).asked()
     assert daemon.tick("finished_days") == daemon.tick("changed_files") == []
     events = [event for run in daemon.instance.get_runs() for event in daemon.instance.all_logs(run.run_id)]

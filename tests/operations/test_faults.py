@@ -195,3 +195,10 @@ def test_the_night_finds_an_edit_where_no_signature_shows_it(space, monkeypatch)
     assert not space.build({"a.md": "two"}).changed
     scan.distrust_signatures(space.folder)
     assert space.build().files.changed == 1
+
+
+def test_a_damaged_dagster_instance_is_named(space, home):
+    (home / "dagster/history").mkdir(parents=True)
+    (home / "dagster/history/runs.db").write_bytes(b"no database" * 100)
+    with pytest.raises(BrainError, match="only the history of runs"):
+        space.brain.compile()
