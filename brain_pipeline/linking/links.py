@@ -3,17 +3,19 @@
 import posixpath
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
 from brain_pipeline.core.names import fold
 from brain_pipeline.linking.notes import IS_PAGE_NOTE
 
+Source = tuple[str, str, list[str], str]
+"""An id, a title, aliases and a status."""
+
 
 class LinkIndex:
-    def __init__(self, sources: Iterable[tuple[str, str, list[str], str]]) -> None:
-        """Each source is given by its id, title, aliases and status."""
+    def __init__(self, sources: Iterable[Source]) -> None:
         self._by_file_name: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._by_title: dict[str, list[str]] = defaultdict(list)
         self._readable: set[str] = set()
@@ -59,7 +61,17 @@ class LinkIndex:
 def resolve_links(link_facts: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
     """The `links` table. The notes on a wiki page are no target: a link to that page means its node."""
     links = link_facts.select("source_id", target="name").unique()
-    needed = sources.filter(~IS_PAGE_NOTE) if links.height else sources.clear()
-    index = LinkIndex(needed.select("source_id", "title", "aliases", "status").iter_rows())
+    rows = sources.filter(~IS_PAGE_NOTE).select("source_id", "title", "aliases", "status").iter_rows()
+    index = LinkIndex(_reachable(rows, links["target"]) if links.height else ())
     resolved = [index.resolve(source_id, target) for source_id, target in links.iter_rows()]
     return links.with_columns(to_source_id=pl.Series(resolved, dtype=pl.String))
+
+
+def _reachable(sources: Iterable[Source], targets: Iterable[str]) -> Iterator[Source]:
+    """Indexing a source costs more than telling that no link can mean it."""
+    wanted = {fold(target.replace("\\", "/")).rstrip("/") for target in targets}
+    wanted |= {"index", "readme", *(target.rpartition("/")[2] for target in wanted)}
+    for source in sources:
+        file_name = source[0].rpartition("/")[2]
+        if not wanted.isdisjoint(map(fold, (file_name, file_name.rpartition(".")[0], source[1], *source[2]))):
+            yield source

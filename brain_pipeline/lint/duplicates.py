@@ -127,7 +127,7 @@ def _typos(names: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_slip(one: str, other: str) -> bool:
-    """One letter is added, dropped, changed or swapped inside a long word. Its first and last letters make other names."""
+    """One letter is added, dropped, changed or swapped inside a long word. At its ends, that makes another name."""
     differing = [pair for pair in zip(one.split("-"), other.split("-"), strict=True) if pair[0] != pair[1]]
     short, long = sorted(differing[0], key=len)
     if len(differing) > 1 or len(long) < 6 or short[:1] != long[0] or short[-1] != long[-1]:

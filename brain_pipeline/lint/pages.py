@@ -1,4 +1,4 @@
-"""Checks the wiki's files against the graph. These findings are made when they are asked for, and are in no snapshot."""
+"""Checks the wiki's files against the graph. These findings are made when asked for, and are in no snapshot."""
 
 from collections.abc import Iterator
 
@@ -32,7 +32,7 @@ def page_findings(snapshot: Snapshot) -> Iterator[Finding]:
         yield from _lagging(path, page, touched[path], nodes.get(path))
     for path in sorted(unwanted & touched.keys()):
         if touched[path].is_generated and touched[path].has_words:
-            message = f"{path} is no longer generated, and stays for what was written on it. Move that elsewhere, or leave it."
+            message = f"{path} is no longer generated, and stays for what was written on it."
             yield _of_page(finding("stale", "info", message, [], (path, "retired")), path)
     if (agents := brain.root / AGENTS).is_file() and (written := read_page(agents.read_bytes(), AGENTS)).is_locked:
         yield from _lagging(AGENTS, agents_page(Renderer(brain, snapshot.domain), snapshot), written, None)

@@ -1,19 +1,11 @@
-"""What each page says, as tables with one row per line of a page.
-
-Everything that a template shows comes from these rows, so a hash of a page's rows tells whether it has changed
-without rendering it.
-"""
-
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+"""What each node's page says, as tables with one row per line. Sections are worked out for due pages only."""
 
 import polars as pl
 
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ABOUT, MENTIONS
-from brain_pipeline.schema.human import HUMAN
-from brain_pipeline.wiki.statements import statements
+from brain_pipeline.wiki.sheets import Sheets, cited, source_pages
+from brain_pipeline.wiki.statements import statements, subjects_of_sources
 
 MAX_RELATIONS_OF_A_KIND = 25
 MAX_DATED = 15
@@ -29,92 +21,66 @@ _YEAR = (
 )
 
 
-class Sheets:
-    """Pages, and under each name of a section its rows. Every frame has the column `key`, and each section `position`."""
-
-    def __init__(self, key: str, pages: pl.DataFrame, sections: Mapping[str, pl.DataFrame]) -> None:
-        self._key, self.pages, self._sections = key, pages, sections
-
-    def fingerprints(self) -> dict[str, int]:
-        """A hash of all that each page shows, by its path."""
-        hashes = pl.concat(
-            frame.select(self._key).with_columns(hash=frame.hash_rows(seed))
-            for seed, frame in enumerate([self.pages, *self._sections.values()])
-        )
-        summed = hashes.group_by(self._key).agg(pl.sum("hash")).join(self.pages, on=self._key)
-        return dict(summed.select("path", "hash").iter_rows())
-
-    def of(self, paths: Collection[str]) -> Iterator[dict[str, Any]]:
-        """Each of these pages as its row, with the rows of each section under the section's name."""
-        pages = self.pages.filter(pl.col("path").is_in(list(paths)))
-        for some in pages.iter_slices(2000):
-            rows: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
-            for name, section in self._sections.items():
-                for row in section.join(some, on=self._key, how="semi").sort("position").iter_rows(named=True):
-                    rows[row[self._key], name].append(row)
-            for page in some.iter_rows(named=True):
-                yield page | {name: rows[page[self._key], name] for name in self._sections}
-
-
-def source_pages(tables: Frames, namespace: str) -> pl.DataFrame:
-    """Where each source's text can be read. A person's words stay on the page where they wrote them."""
-    pages = tables["wiki_pages"].rename({"path": "source_page"})
-    is_human = pl.col("origin") == HUMAN
-    return (
-        tables["sources"]
-        .drop_nulls("canonical_id")
-        .join(pages, on="canonical_id", how="left")
-        .select(
-            "source_id",
-            "canonical_id",
-            "stated_on",
-            is_human=is_human,
-            source_title="title",
-            source_page=pl.when(is_human).then(f"{namespace}/" + pl.col("path")).otherwise("source_page"),
-        )
-    )
-
-
-def cited(rows: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
-    """Give rows with a `source_id` and `chunk_id` the rest of their link. Only a generated page has block ids."""
-    places = documents.select("source_id", "source_page", "source_title", "is_human")
-    joined = rows.join(places, on="source_id", how="left", maintain_order="left")
-    return joined.with_columns(chunk_id=pl.when(~pl.col("is_human")).then("chunk_id"))
-
-
-class Contents(Sheets):
-    """The pages of nodes."""
-
+class Contents:
     def __init__(self, tables: Frames, namespace: str) -> None:
         self._tables, self._documents = tables, source_pages(tables, namespace)
-        human = self._documents.filter("is_human").select("canonical_id", path="source_page")
-        self._nodes = tables["nodes"].join(pl.concat([tables["wiki_pages"], human]), on="canonical_id", how="left")
-        self.pages = self._nodes.join(tables["wiki_pages"], on="canonical_id", how="semi").with_columns(
-            is_source=pl.col("canonical_id").is_in(self._documents["canonical_id"].implode())
-        )
-        files = self._documents.join(tables["sources"].select("source_id", "tags"), on="source_id").sort("source_id")
-        sections = {
-            "files": files.select("canonical_id", "source_id", "stated_on", "tags", position=_rank()),
-            "passages": self._passages(),
-            "facts": self._facts(),
-            "relations": self._relations(),
-            "contradictions": self._contradictions(),
-            "synthesis": cited(tables["leads"].sort("ordinal", "source_id", "chunk_id"), self._documents).select(
-                "canonical_id", "ordinal", "text", *_CITATION, position=_rank()
-            ),
-            **self._quotes(),
-        }
+        human = self._documents.filter("is_human")
+        paths = pl.concat([tables["wiki_pages"], human.select("canonical_id", path="source_page")])
+        self._names = tables["nodes"].select("canonical_id", "name").join(paths, on="canonical_id", how="left")
         # The notes on a page are no further source for it.
-        noted = self._on_own_page(tables["evidence"].join(self._documents.filter("is_human"), on="source_id"))
-        counts = pl.col("source_count") - pl.col("canonical_id").is_in(noted["subject_id"].implode()).cast(pl.Int64)
-        super().__init__("canonical_id", self.pages.with_columns(source_count=counts).drop("confidence"), sections)
+        noted = (
+            tables["evidence"]
+            .join(human, on="source_id")
+            .join(tables["wiki_pages"], left_on=["subject_id", "source_page"], right_on=["canonical_id", "path"])
+        )
+        node_id = pl.col("canonical_id")
+        self.pages = (
+            tables["nodes"]
+            .join(tables["wiki_pages"], on="canonical_id")
+            .with_columns(
+                is_source=node_id.is_in(self._documents["canonical_id"].implode()),
+                source_count=pl.col("source_count") - node_id.is_in(noted["subject_id"].implode()).cast(pl.Int64),
+            )
+        )
+        leads = cited(tables["leads"].sort("ordinal", "source_id", "chunk_id"), self._documents)
+        self._small = {
+            "facts": self._facts(),
+            "contradictions": self._contradictions(),
+            "synthesis": leads.select("canonical_id", "ordinal", "text", *_CITATION, position=_rank()),
+        }
 
-    def _on_own_page(self, evidence: pl.DataFrame) -> pl.DataFrame:
-        return evidence.join(self.pages, left_on=["subject_id", "source_page"], right_on=["canonical_id", "path"])
+    def sheets(self) -> Sheets:
+        return Sheets("canonical_id", self.pages, [*self._inputs(), *self._small.values()], self._sections)
 
-    def _passages(self) -> pl.DataFrame:
-        placed = self._tables["chunks"].join(self._documents, on="source_id").sort("source_id", "ordinal")
-        return placed.select("canonical_id", "chunk_id", "locator", "text", "sentences", position=_rank())
+    def _inputs(self) -> list[pl.DataFrame]:
+        """A source's version stands for its text, so no sentence need be looked at."""
+        tables = self._tables
+        marks = self._documents.select("source_id", "canonical_id").with_columns(mark=self._documents.hash_rows())
+        evidence = tables["evidence"].select("subject_id", "source_id", "chunk_id", "char_start", "char_end")
+        evidence = evidence.join(marks.drop("canonical_id"), on="source_id")
+        support = evidence.select(edge_id="subject_id").with_columns(support=evidence.hash_rows())
+        edges = tables["edges"].drop("properties").join(support.group_by("edge_id").sum(), on="edge_id")
+        ends = self._names.select(other="canonical_id").with_columns(end=self._names.hash_rows())
+        incoming = edges.filter(pl.col("edge_type") != MENTIONS)
+        return [
+            marks,
+            subjects_of_sources(tables).join(marks.drop("canonical_id"), on="source_id"),
+            evidence.rename({"subject_id": "canonical_id"}),
+            edges.rename({"from_node": "canonical_id", "to_node": "other"}).join(ends, on="other"),
+            incoming.rename({"to_node": "canonical_id", "from_node": "other"}).join(ends, on="other"),
+        ]
+
+    def _sections(self, pages: pl.DataFrame) -> Frames:
+        documents = self._documents.join(pages, on="canonical_id", how="semi")
+        files = documents.join(self._tables["sources"].select("source_id", "tags"), on="source_id").sort("source_id")
+        passages = self._tables["chunks"].join(documents, on="source_id").sort("source_id", "ordinal")
+        return {
+            "files": files.select("canonical_id", "source_id", "stated_on", "tags", position=_rank()),
+            "passages": passages.select("canonical_id", "chunk_id", "locator", "text", "sentences", position=_rank()),
+            "relations": self._relations(pages),
+            **self._quotes(pages),
+            **self._small,
+        }
 
     def _facts(self) -> pl.DataFrame:
         values = self._tables["property_values"].rename({"subject_id": "canonical_id"})
@@ -122,9 +88,10 @@ class Contents(Sheets):
         distinct = first.unique(["canonical_id", "name", "value"], keep="first", maintain_order=True)
         return cited(distinct, self._documents).select("canonical_id", "name", "value", *_CITATION, position=_rank())
 
-    def _relations(self) -> pl.DataFrame:
+    def _relations(self, pages: pl.DataFrame) -> pl.DataFrame:
         """Each edge from both its ends. That sources mention a thing is shown by their quotes instead."""
-        edges, is_mention = self._tables["edges"], pl.col("edge_type") == MENTIONS
+        ids, is_mention = pages["canonical_id"].implode(), pl.col("edge_type") == MENTIONS
+        edges = self._tables["edges"].filter(pl.col("from_node").is_in(ids) | pl.col("to_node").is_in(ids))
         support = (
             self._tables["evidence"]
             .join(edges.filter(~is_mention), left_on="subject_id", right_on="edge_id", how="semi")
@@ -144,8 +111,8 @@ class Contents(Sheets):
         best_first = ("low_confidence", -pl.col("source_count"), pl.col("path").is_null(), "name", "other")
         return (
             pl.concat(ends)
-            .join(self.pages.select("canonical_id", page="path"), on="canonical_id")
-            .join(self._nodes.select("name", "path", other="canonical_id"), on="other")
+            .join(pages.select("canonical_id", page="path"), on="canonical_id")
+            .join(self._names.rename({"canonical_id": "other"}), on="other")
             .filter(pl.col("path").ne_missing(pl.col("page")))
             .sort("edge_type", "outgoing", *best_first)
             .with_columns(total=pl.len().over(kind))
@@ -167,11 +134,11 @@ class Contents(Sheets):
         ranked = pl.concat(places).unique().join(shown, on="finding_id").sort(-pl.col("score"), "finding_id")
         return _best(ranked, MAX_CONTRADICTIONS)
 
-    def _quotes(self) -> dict[str, pl.DataFrame]:
+    def _quotes(self, pages: pl.DataFrame) -> dict[str, pl.DataFrame]:
         """Each sentence stands once: as the lead, among the dated facts, or with the rest."""
-        found = cited(statements(self._tables, self.pages.filter(~pl.col("is_source"))), self._documents)
+        found = cited(statements(self._tables, pages.filter(~pl.col("is_source"))), self._documents)
         found = found.join(
-            self.pages, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti"
+            pages, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti"
         )
         quote = pl.col("quote")
         day = pl.coalesce(quote.str.extract(r"\b(\d{4}-\d\d-\d\d)"), quote.str.extract(_YEAR))

@@ -34,7 +34,7 @@ def put_page(path: Path, page: Page) -> Result:
 
 
 def retire_page(path: Path, stand_in: Callable[[Written], Page]) -> Result:
-    """Remove a page that is no longer generated. If a person wrote on it, it stays, with `stand_in` above their words."""
+    """Remove a page that is no longer generated. One with a person's words stays, with `stand_in` above them."""
     before = signature_of(path)
     written = read_page(path.read_bytes(), path.name)
     if written.is_locked or signature_of(path) != before:

@@ -103,7 +103,9 @@ def read_page(content: bytes, name: str) -> Written:
     added_yaml, is_safe = _own_entries(source, values, added)
     is_intact = text_mark == text_digest(above, name) and set(sealed) <= {value_mark for value_mark, _, _ in marks}
     is_claimed = str(values.get(LOCK)).lower() in ("true", "yes", "on", "1")
-    return Written(True, is_claimed or not (is_intact and is_safe and is_unambiguous), seal, values, added, added_yaml, tail)
+    return Written(
+        True, is_claimed or not (is_intact and is_safe and is_unambiguous), seal, values, added, added_yaml, tail
+    )
 
 
 def text_digest(body: str, name: str) -> str:

@@ -36,7 +36,7 @@ class Wiki:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._namespace = snapshot, snapshot.brain.config.brain.vault_namespace
         self.renderer = Renderer(snapshot.brain, snapshot.domain)
-        self._nodes = Contents(snapshot.tables, self._namespace)
+        self._nodes = Contents(snapshot.tables, self._namespace).sheets()
         self._themes = theme_sheets(snapshot.tables, self._namespace)
 
     def fingerprints(self) -> dict[str, int | None]:

@@ -6,9 +6,9 @@ from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.tables.review import THEME_MEMBERS, THEMES
 from brain_pipeline.wiki.clusters import cluster
-from brain_pipeline.wiki.contents import Sheets, cited, source_pages
 from brain_pipeline.wiki.paths import unique_paths
-from brain_pipeline.wiki.statements import statements
+from brain_pipeline.wiki.sheets import Sheets, cited, source_pages
+from brain_pipeline.wiki.statements import ranked, sentences_naming
 
 FOLDER = "Themes"
 MIN_DOCUMENTS = 3
@@ -50,7 +50,7 @@ def theme_sheets(tables: Frames, namespace: str) -> Sheets:
         .join(tables["wiki_pages"], on="canonical_id")
         .with_columns(position="rank", is_source=pl.col("canonical_id").is_in(documents["canonical_id"].implode()))
     )
-    return Sheets("theme_id", tables["themes"], {"members": members})
+    return Sheets("theme_id", tables["themes"], [members], lambda pages: {"members": members})
 
 
 def _members(tables: Frames, uses: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:
@@ -74,14 +74,14 @@ def _members(tables: Frames, uses: pl.DataFrame, clusters: pl.DataFrame) -> pl.D
 
 
 def _quotes(tables: Frames, central: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:
-    """Each central thing's best sentence in the theme's own documents, unless a more central one has taken it."""
+    """The best sentence that names each central thing in the theme, unless a more central one has taken it."""
     sources = tables["sources"].select("source_id", document="canonical_id").join(clusters, on="document")
+    things = central.filter(~pl.col("is_document")).select("canonical_id", "cluster", centrality="rank")
+    naming = sentences_naming(tables, things).join(things, on="canonical_id")
     return (
-        statements(tables, central.filter(~pl.col("is_document")))
-        .join(central.select("canonical_id", "cluster", centrality="rank"), on="canonical_id")
-        .join(sources, on=["source_id", "cluster"], how="semi")
-        .sort(~pl.col("is_lead"), "centrality", "rank")
+        ranked(tables, naming.join(sources, on=["source_id", "cluster"], how="semi"))
         .unique("canonical_id", keep="first", maintain_order=True)
+        .sort(~pl.col("can_lead"), "centrality")
         .unique(["cluster", "quote"], keep="first")
         .select("canonical_id", "quote", "source_id", "chunk_id")
     )

@@ -21,6 +21,13 @@ _BEFORE_SUBJECT = (
     r"^(?:(?:In|On|By|Since|From|Until|As of|En|Desde) [^,]{0,20}\d,? |[A-Z][^,]{0,40}, )?"
     r"(?:(?i:the|el|la) (?:[\w-]+ ){1,3}(?:at|of|in|on|for|de|del|en) )?(?i:the |el |la )?[\"“]?$"
 )
+# What must follow it: a verb or "'s", after any aside. A label such as "Results" is followed by neither.
+_AFTER_SUBJECT = (
+    r"""^["”]?(?:['’]s |(?: ?\([^)]*\))?(?:,[^,]+,)? (?:[a-z]+ly |never |no |now |still |also )?"""
+    r"(?:[a-z]+(?:ed|s|ó|n['’]t)|are|were|have|had|did|do|will|can|cannot"
+    r"|won|left|began|sold|built|made|fue|era|tiene|vive) "
+    r"|(?: [a-z]+){1,2} (?:is|was) )"
+)
 
 
 class Claim(NamedTuple):
@@ -59,7 +66,7 @@ def _claims(tables: Frames) -> pl.DataFrame:
     sources = tables["sources"].filter(~is_periodic, pl.col("format") != "graph").select("source_id", "stated_on")
     nodes = tables["nodes"].filter(pl.col("source_count") > 1).select("canonical_id", "name", "aliases")
     own = subjects_of_sources(tables).join(nodes, on="canonical_id", how="semi")
-    opening = pl.col("quote").str.head(160).str.split(pl.col("written")).list.first()
+    around = pl.col("quote").str.split(pl.col("written")).list
     named = (
         tables["evidence"]
         .select("source_id", "chunk_id", "char_start", "quote", canonical_id="subject_id")
@@ -67,7 +74,9 @@ def _claims(tables: Frames) -> pl.DataFrame:
             nodes.select("canonical_id", written=pl.concat_list("name", "aliases")).explode("written"),
             on="canonical_id",
         )
-        .filter(opening.str.contains(_BEFORE_SUBJECT))
+        .filter(
+            around.first().str.contains(_BEFORE_SUBJECT), around.get(1, null_on_oob=True).str.contains(_AFTER_SUBJECT)
+        )
         .select("canonical_id", "source_id", "chunk_id", "char_start")
     )
     speakers = pl.concat([own, named.select(own.columns)]).unique().join(sources, on="source_id", how="semi")

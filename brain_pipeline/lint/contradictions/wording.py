@@ -8,7 +8,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import lru_cache
 
 from brain_pipeline.core.names import fold
 from brain_pipeline.core.terms import token_terms, words
@@ -28,12 +28,13 @@ _HAPPENS_ONCE = _any_of(
     invented discovered launched incorporated began ended nacio murio construy\\w+ construid\\w fund[oa]\\w* inaugur\\w+"""
 )
 _HAS_MANY = _any_of(
-    r"""founded_by (?:co-?)?founded_(?:the_)?(?!in|on|at|as)[a-z]+ co-?founders? members? wrote writes directed starr(?:ed|ing) stars
-    appear(?:s|ed) visit(?:s|ed) m(?:et|eets) married likes? loves? knows? speaks? owns? attended joined won bought
-    sold sent asked told said says called gave plays? played includes? supports? provides? offers? uses? allows? lets
-    can work(?:s|ed)_(?:for|at|on|with) (?:son|daughter|brother|sister|father|mother|friend|child)_of escribio visito
-    (?:released|built|published|opened|launched|completed|produced|made|created)_(?:the|an?|its|his|her)
-    conocio gano compro trabaja\w*"""
+    r"""founded_by (?:co-?)?founded_(?:the_)?(?!in|on|at|as)[a-z]+ co-?founders? members? wrote writes directed
+    starr(?:ed|ing) stars appear(?:s|ed) visit(?:s|ed) m(?:et|eets) married likes? loves? knows? speaks? owns?
+    attended joined won bought sold sent asked told said says called gave plays? played includes? supports? provides?
+    offers? uses? allows? lets can work(?:s|ed)_(?:for|at|on|with)
+    (?:son|daughter|brother|sister|father|mother|friend|child)_of escribio visito
+    (?:released|built|published|opened|launched|completed|produced|made|created)_(?:the|an?|its|his|her) conocio gano
+    compro trabaja\w*"""
 )
 _CHANGES = _any_of(
     """now currently no_longer used_to previously formerly until since anymore moved resigned succeeded replaced
@@ -45,8 +46,10 @@ _MAY_CHANGE = _any_of(
 )
 _IS_NO_CLAIM = _any_of(r"if whether might could would should perhaps maybe let['’]s todo quizas? tal_vez")
 _IS = _any_of("is was are were es fue era son")
+_WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"\b(?:1\d{3}|20\d\d)\b")
+_OF_A_YEAR = re.compile(r"\b(?:is|was) an? (?=\d{4})")
 _ASIDE = re.compile(r" ?\([^()]*\)")
 _INTRODUCTION = re.compile(
     r"^(?:(?:In|On|By|Since|From|Until|As of|En|Desde) (?:\w+ ){0,2}?[\d ,–-]*\d(?: to \d+)?,? "
@@ -54,6 +57,7 @@ _INTRODUCTION = re.compile(
 )
 _OWNED = re.compile(r"^(?:(?:His|Her|Its|Their|Su|Sus)|(?:[\w.-]+ ){0,5}?[A-Z][\w.-]*['’]s) (\w+(?: \w+)?)")
 _DESCRIBED = re.compile(r"^(?:[Tt]he|An?|This|[Ee]l|[Ll]as?|[Ll]os) ([a-zà-ÿ][\w-]*(?: [a-zà-ÿ][\w-]*)?)")
+_COMPOUND = re.compile(r"^(?:The )?(?:[A-Z][\w.-]* )+((?!never|still|now|also)[a-z]+(?: [a-z]+)?) (?:is|was) ")
 _NAMED = re.compile(r"^[\"“]?(?:[Tt]he )?((?:[A-ZÀ-Þ][\w.'’-]* ?)+)")
 _ITSELF = frozenset(
     """film movie show series album song book novel play game company firm band group team club city town village
@@ -88,13 +92,14 @@ def read_wording(sentence: str, subject: str, stated_on: date | None, language: 
     lexicon, own, text = lexicon_for(language), set(words(subject)), fold(sentence)
 
     def content(phrase: str) -> frozenset[str]:
-        kept = (word for word in words(phrase) if word not in own and word not in _ignored(language))
-        return frozenset(token_terms(word, language)[0] for word in kept if len(word) > 1 and not word[0].isdigit())
+        return frozenset(
+            filter(None, (_stem(word, language) for word in _WORD.findall(fold(phrase)) if word not in own))
+        )
 
     clause = _INTRODUCTION.sub("", _ASIDE.sub("", unicodedata.normalize("NFC", sentence)))
     clause = clause[:1].upper() + clause[1:]
     part = ""
-    if found := _OWNED.match(clause) or _DESCRIBED.match(clause):
+    if found := _OWNED.match(clause) or _DESCRIBED.match(clause) or _COMPOUND.match(clause):
         part = "" if _ITSELF.intersection(words(found[1])) or own.intersection(words(found[1])) else found[1]
     elif (found := _NAMED.match(clause)) and own.isdisjoint(name := words(found[1])):
         is_renamed = any(f"{cue} {fold(subject)}" in text for cue in ("known as", "called", "conocido como"))
@@ -127,7 +132,7 @@ def _of_different_times(one: Wording, other: Wording) -> bool:
         return any("no longer" in each.text or "anymore" in each.text or "ya no" in each.text for each in (one, other))
     if one.years and other.years and one.years.isdisjoint(other.years):
         # In "is a 1930 comedy" the year says what a thing is, and not when it was so.
-        return not _in_both(re.compile(r"\b(?:is|was) an? (?=\d{4})"), one, other)
+        return not _in_both(_OF_A_YEAR, one, other)
     return any(_CHANGES.search(each.text) for each in (one, other)) and not one.stems.isdisjoint(other.stems)
 
 
@@ -145,7 +150,9 @@ def _in_both(pattern: re.Pattern[str], one: Wording, other: Wording) -> bool:
     return not set(pattern.findall(one.text)).isdisjoint(pattern.findall(other.text))
 
 
-@cache
-def _ignored(language: str) -> frozenset[str]:
+@lru_cache(maxsize=1 << 16)
+def _stem(word: str, language: str) -> str | None:
+    """None for a word that carries no content."""
     lexicon = lexicon_for(language)
-    return lexicon.function_words | lexicon.calendar
+    is_empty = len(word) < 2 or word[0].isdigit() or word in lexicon.function_words or word in lexicon.calendar
+    return None if is_empty else next(iter(token_terms(word, language)), None)
