@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import read_jsonl
-from benchmarks.retrieval.corpora import QuestionSet, Row, argument_parser, compiled, question_sets
+from benchmarks.retrieval.corpora import HELD_OUT, QuestionSet, Row, argument_parser, compiled, question_sets
 from brain_pipeline import Brain
 
 FULL = "full"
@@ -39,8 +39,7 @@ def print_recall(heading: str, sets: Sequence[QuestionSet]) -> None:
         measured = [recalls(each.brain, each.questions, **options) for each in sets]
         line(label, [f"{statistics.mean(values):.1f}" for values in measured])
         if label == FULL:
-            held_out = (recalls(each.brain, each.held_out) for each in sets)
-            line("  held-out questions only", [f"{statistics.mean(values):.1f}" for values in held_out])
+            line("  held-out questions only", [f"{statistics.mean(values[HELD_OUT]):.1f}" for values in measured])
 
 
 def print_latency(data: Path, work: Path, sets: Sequence[QuestionSet]) -> None:

@@ -13,6 +13,7 @@ from brain_pipeline.api.setup import NO_MODELS
 from brain_pipeline.config.sections.search import ENGLISH_EMBEDDER
 
 NAMES = ("2wiki", "musique", "hotpotqa", "scifact")
+FITTED, HELD_OUT = slice(0, None, 2), slice(1, None, 2)
 Row = dict[str, Any]
 
 
@@ -25,11 +26,7 @@ class QuestionSet:
 
     @property
     def for_fitting(self) -> list[Row]:
-        return self.questions[::2]
-
-    @property
-    def held_out(self) -> list[Row]:
-        return self.questions[1::2]
+        return self.questions[FITTED]
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:

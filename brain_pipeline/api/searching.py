@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from brain_pipeline.api.base import BrainBase
-from brain_pipeline.core.errors import BrainError, UsageError
+from brain_pipeline.core.errors import NotCompiledError, UsageError
 from brain_pipeline.schema.search import Filters, Mode, QueryResult, Stage
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Searching(BrainBase):
         chosen, stages = _choice(Mode, mode), frozenset(_choice(Stage, stage) for stage in _several(without))
         view = self._live_corpus.view()
         if view.compiled.head is None and not view.corpus.outdated:
-            raise BrainError("this brain has not been compiled yet. Run `brain compile` first.")
+            raise NotCompiledError
         folder = view.compiled.brain
         request = Request(
             k=k or (DEFAULT_K_WITH_A_BUDGET if budget else DEFAULT_K),

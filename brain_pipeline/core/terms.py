@@ -1,5 +1,6 @@
 """From text to the terms that are matched. An index and its questions go through the same functions."""
 
+import re
 import threading
 import unicodedata
 from functools import cache, lru_cache
@@ -17,6 +18,10 @@ _JOINER = r"[-_./:@\\]"
 
 _WORDS = regex.compile(rf"{_WORD}|{_LETTER}", regex.V1)
 _TOKENS = regex.compile(rf"{_WORD}(?:{_JOINER}{_WORD})*|(?:{_LETTER})+", regex.V1)
+# The same for ASCII text, on which they are several times faster.
+_ASCII_WORD = r"[a-z0-9]+(?:(?:\+\+|#)(?![a-z0-9]))?"
+_ASCII_WORDS = re.compile(_ASCII_WORD)
+_ASCII_TOKENS = re.compile(rf"{_ASCII_WORD}(?:{_JOINER}{_ASCII_WORD})*")
 _UNSPACED_LETTER = regex.compile(_LETTER, regex.V1)
 _HAN = regex.compile(r"\p{Han}")
 _ARABIC = regex.compile(r"\p{Arabic}")
@@ -40,12 +45,14 @@ def normalise(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The normalised words, not stemmed. In a script without spaces, each letter is one."""
-    return _WORDS.findall(normalise(text))
+    plain = normalise(text)
+    return (_ASCII_WORDS if plain.isascii() else _WORDS).findall(plain)
 
 
 def tokens(text: str) -> list[str]:
     """The normalised stretches of text that `token_terms` takes: words, ids, paths and unspaced runs."""
-    return _TOKENS.findall(normalise(text))
+    plain = normalise(text)
+    return (_ASCII_TOKENS if plain.isascii() else _TOKENS).findall(plain)
 
 
 def terms(text: str, language: str) -> list[str]:
@@ -66,7 +73,7 @@ def token_terms(token: str, language: str) -> tuple[str, ...]:
 
 
 def is_unspaced(token: str) -> bool:
-    return _UNSPACED_LETTER.match(token) is not None
+    return not token.isascii() and _UNSPACED_LETTER.match(token) is not None
 
 
 def _stem(word: str, language: str) -> str:

@@ -112,12 +112,12 @@ def _score(ranking: Ranking, stages: frozenset[Stage], k: int) -> None:
         with _timed(times, Stage.GRAPH):
             ranking.walk = graph.walk(matches, first, weights)
             scores[Stage.GRAPH] = ranking.walk.scores
-    hopped = [ranking.walk.scores] if ranking.walk else []
+    hopped = scores.get(Stage.GRAPH)
     if Stage.RANK in stages:
         scores[Stage.RANK] = first
-        total = rank.spread_over_sources(sum(hopped, first), matches.corpus.source)
+        total = rank.combine(matches, first, hopped)
     else:
-        total = rank.fuse([*direct, *hopped], k)
+        total = rank.fuse(direct if hopped is None else [*direct, hopped], k)
     if ranking.route.leading:
         scores["standing"] = standing(matches, ranking.route.leading)
         total = scores["standing"] + total / max(1, 1.01 * total.max())

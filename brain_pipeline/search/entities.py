@@ -43,7 +43,7 @@ def named_entities(matches: Matches, names: Sequence[Name]) -> list[Entity]:
 
 
 def related_entities(matches: Matches, names: Sequence[Name]) -> list[Related]:
-    """The nodes that share passages with these names. If the question asks for a type that is among them, only those."""
+    """The nodes that share passages with these names. Only those of a type that is asked for, if there are any."""
     _, nodes = _company(matches, names)
     if (is_asked := _is_of_asked_type(matches, nodes)).any():
         nodes = nodes[is_asked]

@@ -103,7 +103,7 @@ def stop_signals(matches: Matches, chains: Ints) -> Signals:
         "has_three": each * (chains.shape[1] == 3),
         "names": each * matches.names_share,
         "missing_name": _missing_names(matches, chains).max(axis=1, initial=0),
-        "names_a_subject": each * (matches.name_certainties * matches.is_about.any(axis=1)).max(initial=0),
+        "names_a_subject": each * matches.names_a_subject,
     }
 
 

@@ -53,6 +53,11 @@ def test_a_file_is_found_by_its_name(brain):
     assert paths(brain.query("places/bay.md"))[0] == "places/bay.md"
 
 
+@given(st.text("aB1 -_./:+#@\\'"))
+def test_ascii_text_has_the_same_terms_beside_other_scripts(text):
+    assert terms(f"{text} 猫", "en") == [*terms(text, "en"), "猫"]
+
+
 def test_stems_follow_the_language():
     assert terms("cantábamos", "es-MX") == terms("cantar", "es") != terms("cantábamos", "en")
     assert terms("Häuser", "de") == terms("haus", "de")

@@ -51,7 +51,9 @@ class Lists:
     def grouped(cls, rows: Ints, values: Ints, size: int) -> Self:
         """Put each value in the list of its row, keeping their order."""
         offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=size))])
-        return cls(offsets, values[np.argsort(rows, kind="stable")].astype(np.int32))
+        # Sorting each row number with its position in one integer is several times faster than a stable argsort.
+        order = np.sort(rows.astype(np.int64) << 32 | np.arange(len(rows))) & 0xFFFFFFFF
+        return cls(offsets, values.take(order, axis=0).astype(np.int32, copy=False))
 
     def __getitem__(self, row: int | np.integer[Any]) -> Ints:
         return self.values[self.offsets[row] : self.offsets[row + 1]]
@@ -68,7 +70,7 @@ class Lists:
         sizes = self.sizes(rows)
         origin = np.repeat(np.arange(len(rows)), sizes)
         shift = self.offsets[rows] - (np.cumsum(sizes) - sizes)
-        return origin, self.values[np.arange(len(origin)) + shift[origin]]
+        return origin, self.values.take(np.arange(len(origin)) + shift[origin], axis=0)
 
 
 def best_rows(scores: Floats, count: int) -> Ints:

@@ -38,13 +38,13 @@ def build_graph(tables: Frames, sources: pl.DataFrame, chunks: pl.DataFrame) -> 
         holders.group_by("thing").agg(pl.col("source").n_unique()), on="thing", how="left", maintain_order="left"
     )
     return Graph(
-        ids=Texts(nodes["canonical_id"]),
+        ids=Texts(nodes["canonical_id"].to_list()),
         type_names=Texts(nodes["node_type"].unique().sort()),
         types=(nodes["node_type"].rank("dense").cast(pl.Int32) - 1).to_numpy(),
-        names=Texts(nodes["name"]),
-        pages=Texts(nodes["path"].fill_null("")),
+        names=Texts(nodes["name"].to_list()),
+        pages=Texts(nodes["path"].fill_null("").to_list()),
         thing=nodes["thing"].cast(pl.Int32).to_numpy(),
-        keys=Texts(keys),
+        keys=Texts(keys.to_list()),
         named=_lists(names.with_columns(pl.col("key").rank("dense") - 1), len(keys), "key", "node"),
         document=sources["document"].cast(pl.Int32).to_numpy(),
         mentions=_lists(mentions, chunks.height, "row", "char_start", "char_end", "node"),
@@ -75,7 +75,8 @@ def _numbered_nodes(tables: Frames, sources: pl.DataFrame) -> pl.DataFrame:
 
 
 def _keys(names: pl.Series, *, bare: bool = False) -> pl.Series:
-    return pl.Series([name_key(split_qualifier(name)[0] if bare else name) for name in names], dtype=pl.String)
+    plain = (split_qualifier(name)[0] if bare and name.endswith(")") else name for name in names.to_list())
+    return pl.Series(list(map(name_key, plain)), dtype=pl.String)
 
 
 def _names(nodes: pl.DataFrame) -> pl.DataFrame:
