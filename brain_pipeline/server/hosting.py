@@ -127,9 +127,10 @@ def _warnings(status: Status) -> list[str]:
     if status.snapshot is None:
         return ["this brain has not been compiled yet. Compile it."]
     behind = ", ".join(name for name, is_current in status.projections.items() if not is_current)
-    notes = [
+    notes: list[tuple[object, str]] = [
         (status.pending_chunks, f"{status.pending_chunks:,} chunks wait for a model. Compile again."),
         (status.paused, "automation is paused after a rollback. Compile to resume it."),
         (behind, f"these outputs are out of date: {behind}. Compile to refresh them."),
     ]
+    notes += ((job.error, f"the sync job {job.name} failed: {job.error}") for job in status.sync)
     return [note for applies, note in notes if applies]
