@@ -53,6 +53,6 @@ def open_instance(home: Path) -> Iterator[dg.DagsterInstance]:
             yield instance
     except DBAPIError as error:
         raise BrainError(
-            f"Dagster cannot record runs in {folder}: {error.orig}. Check the disk's free space and the permissions. If "
-            "the folder is damaged, delete it: it holds only the history of runs."
+            f"Dagster cannot record runs in {folder}: {error.orig}. Check the disk's free space and the permissions. "
+            "If the folder is damaged, delete it: it holds only the history of runs."
         ) from error
