@@ -65,6 +65,7 @@ def _start() -> subprocess.Popen[bytes]:
     # -P keeps the current folder, which may be full of the user's files, off the module path.
     command = [sys.executable, "-P", "-m", __name__]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    environment["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's buffers for many cores would count against the memory limit.
     pipe = subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
 

@@ -57,6 +57,13 @@ def test_running_heads_go_and_a_sentence_goes_on_over_the_page():
     ]
 
 
+def test_a_chapters_name_beside_the_page_number_goes():
+    pages = [
+        [line(72, 40, name), line(500, 40, n), line(72, 200, "Text.")] for n, name in enumerate(["Ebb", "Flood"], 7)
+    ]
+    assert texts(parse("a.pdf", pdf(*pages))) == ["Text.", "Text."]
+
+
 @pytest.mark.parametrize(
     ("matrix", "rotate"), [("0 1 -1 0 700 0", 90), ("0 -1 1 0 -200 792", 270), ("-1 0 0 -1 612 792", 180)]
 )

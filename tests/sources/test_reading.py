@@ -68,6 +68,7 @@ def test_settings_for_some_files(space):
     space.brain.update_config({"sources.date_order": "dmy", "sources.files": {"US/*": {"date_order": "mdy"}}})
     space.build(dict.fromkeys(["us/a.md", "campus/a.md"], "---\ndate: 03/04/2026\n---\nText."))
     dates = {path: str(day) for path, day in space.table("sources").select("path", "stated_on").iter_rows()}
+    assert space.brain.get_config("sources.files") == {"US/*": {"date_order": "mdy"}}
     assert dates == {"us/a.md": "2026-03-04", "campus/a.md": "2026-04-03"}
 
 

@@ -1,9 +1,9 @@
 """`[sources]`: how files are read, for all of them or for those that a pattern names."""
 
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_serializer, field_validator
 
 from brain_pipeline.config.sections import Section
 
@@ -37,6 +37,11 @@ class ReadSettings(Section):
 class SourcesSection(ReadSettings):
     files: dict[str, ReadSettings] = {}
     """The settings above for some files only, by pattern: `{"visa/*.csv" = {date_order = "mdy"}}`."""
+
+    @field_serializer("files")
+    def _as_written(self, files: dict[str, ReadSettings]) -> dict[str, Any]:
+        """What a pattern leaves out follows the section, so it must not be shown as a default."""
+        return {pattern: settings.model_dump(exclude_unset=True) for pattern, settings in files.items()}
 
     def for_source(self, source_id: str) -> ReadSettings:
         """A pattern may match from any folder down, in any case. Later ones win."""

@@ -26,6 +26,8 @@ TJ = Domain(
             properties={"book": "integer", "chapter": "integer", "verse": "integer"},
             threshold=0.9,
             always_page=True,
+            # Its name already says what its properties do.
+            template='{% extends "entity.md.jinja" %}{% block facts %}{% endblock %}',
             synonyms=("scripture", "scriptures", "versículo", "versículos"),
         ),
         replace(GENERAL.nodes["Topic"], description="A subject of study, or a tag."),

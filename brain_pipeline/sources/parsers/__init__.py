@@ -47,7 +47,7 @@ class Parser:
 BUILT_IN = (
     Parser("markdown", (".md", ".markdown", ".mdown", ".mkd", ".mdx"), f"{__name__}.markdown:parse", isolated=False),
     Parser("graph", (".graph.jsonl",), f"{__name__}.graph_records:parse"),
-    Parser("text", (".txt", ".text"), f"{__name__}.text:parse", isolated=False),
+    Parser("text", (".txt", ".text", ".rst", ".org", ".adoc"), f"{__name__}.text:parse", isolated=False),
     Parser("csv", (".csv", ".tsv"), f"{__name__}.tabular:parse", isolated=False),
     Parser("json", (".json",), f"{__name__}.jsondata:parse", isolated=False),
     Parser("jsonl", (".jsonl", ".ndjson"), f"{__name__}.jsondata:parse_lines", isolated=False),

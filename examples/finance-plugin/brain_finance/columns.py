@@ -10,7 +10,7 @@ _NAMES = {
     "date": """transactiondate transdate date bookingdate buchungstag buchungsdatum buchung datum fechaoperacion
         fechadeoperacion fecha dateoperation datedoperation datedetransaction data posteddate postingdate postdate
         completeddate starteddate created valuedate datedevaleur fechavalor wertstellung valuta journaldate""",
-    "amount": "amount transactionamount betrag umsatz importe monto montant importo bedrag valor netamount total",
+    "amount": "amount transactionamount betrag umsatz importe monto montant importo bedrag valor netamount value total",
     "debit": """debit debits debitamount withdrawal withdrawals withdrawalamount moneyout paidout outflow soll belastung
         cargo cargos debe""",
     "credit": """credit credits creditamount deposit deposits depositamount moneyin paidin inflow haben gutschrift abono
@@ -20,9 +20,9 @@ _NAMES = {
         begunstigterzahlungspflichtiger zahlungsempfanger empfanger beneficiario beneficiaire
         name customerdescription""",
     "description": """description1 description transactiondescription desc descripcion concepto libelle descrizione
-        omschrijving naamomschrijving verwendungszweck reason details narrative memo paymentreference buchungstext
-        items""",
+        omschrijving naamomschrijving verwendungszweck reason details narrative memo paymentreference buchungstext""",
     "detail": "description2 vwz1",
+    "goods": "items",
     "category": "category categoria categorie kategorie class",
     "currency": "currency wahrung moneda divisa devise monn",
     "account": """accountnumber account accountname kontonummer auftragskonto cuenta compte produit cardno cardnumber

@@ -134,7 +134,7 @@ def _block(row: Row, day: date, amount: Decimal, columns: Columns, options: Opti
         "date": day.isoformat(),
         "amount": _exact(amount),
         "currency": columns.cell(row, "currency").upper() or columns.currency or unit,
-        "description": ", ".join(dict.fromkeys(filter(None, (payee, note)))),
+        "description": ", ".join(dict.fromkeys(filter(None, (payee, note, columns.cell(row, "goods"))))),
         "account": options.account or columns.cell(row, "account"),
     }
     # The same row has the same id in any export; its place among its equals tells two coffees from one.

@@ -61,6 +61,9 @@ def without_running_heads(pages: list[Page]) -> list[Page]:
     kept = []
     for page, runs in zip(pages, margins, strict=True):
         heads = [run for run in runs if any(len(seen[key]) >= enough for key in _keys(run, page))]
+        # A short chapter's name recurs too seldom to count, but stands beside the page's number.
+        numbers = [run for run in heads if run.text.isdecimal()]
+        heads = [run for run in runs if run in heads or any(run.is_level_with(n.top, n.bottom) for n in numbers)]
         dropped = set(map(id, heads)) if len(heads) < len(page.runs) else set()
         dropped |= set(map(id, _page_numbers(page)))
         kept.append(page._replace(runs=[run for run in page.runs if id(run) not in dropped]))
