@@ -12,7 +12,6 @@ REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def write_smollm(target):
-    """Returns each token's id."""
     files = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
     folder = Path(snapshot_download(REPOSITORY, allow_patterns=files))
     config, tokenizer, chat = (json.loads((folder / name).read_bytes()) for name in files[:3])
@@ -32,7 +31,6 @@ def write_smollm(target):
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
-    return tokenizer["model"]["vocab"]
 
 
 def _rotary_order(rows, head_size):

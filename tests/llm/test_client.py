@@ -92,6 +92,12 @@ def test_a_dead_server_stops_the_run(space, llm):
     assert outcomes(space) == ["unreachable"]
 
 
+def test_a_name_without_its_provider_stops_the_run(llm, capfd):
+    with pytest.raises(ModelError, match="provider's prefix"):
+        llm(llm_model="scripted").ask_all(prompts(3), str)
+    assert capfd.readouterr().out == ""
+
+
 def test_replies_that_came_before_a_stop_are_kept(server, llm):
     server.script = in_turn("a", "b", Reply("insufficient_quota", status=429))
     with pytest.raises(ModelError):

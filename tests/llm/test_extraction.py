@@ -71,6 +71,7 @@ def test_odd_characters_are_stored_as_rejects(space, server):
         (Reply(None), "empty"),
         (Reply("[]"), "a list"),
         (Reply("", finish="content_filter"), "content filter"),
+        (Reply("Your input was flagged by moderation", status=403), "refused the request"),
         (Reply("Oops", status=500), "server's log"),
         (Reply("This model's maximum context length is 4096 tokens", status=400), "too long"),
     ],

@@ -9,6 +9,8 @@ from urllib.request import urlopen
 import polars as pl
 import pytest
 
+from brain_pipeline.extraction.llm import extractor, prompt
+
 pytestmark = pytest.mark.llama
 
 NOTES = {
@@ -24,14 +26,11 @@ def llama(tmp_path):
 
     program = shutil.which("llama-server")
     assert program, "llama-server is not on PATH; conda-forge has it in the package llama.cpp"
-    vocabulary = write_smollm(tmp_path / "model.gguf")
-    # Left alone, it repeats itself until it is cut off. Without the tokens that go on after an object, it stops.
-    banned = [f"--logit-bias {number}-100" for token, number in vocabulary.items() if "}," in token]
+    write_smollm(tmp_path / "model.gguf")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = {"--model": tmp_path / "model.gguf", "--host": "127.0.0.1", "--port": port, "--ctx-size": 4096}
     command = [program, "--threads", "1", "--parallel", "1", *(str(word) for pair in options.items() for word in pair)]
-    command += " ".join(banned).split()
     log = tmp_path / "llama.log"
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
         try:
@@ -53,8 +52,18 @@ def _is_ready(url):
     return True
 
 
+def short_schema(domain):
+    """Left free, this model repeats itself until it is cut off, so the server is made to end its lists."""
+    schema = prompt.reply_schema(domain)
+    for facts, most in zip(schema["properties"].values(), (2, 1), strict=True):
+        fact = facts["items"]
+        facts["maxItems"], fact["properties"] = most, {name: fact["properties"][name] for name in fact["required"]}
+    return schema
+
+
 def test_a_real_model_adds_only_what_the_notes_hold(space, llama, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr(extractor, "reply_schema", short_schema)
     settings = {"extractor": "llm", "llm_model": "openai/smollm2", "llm_api_base": llama, "concurrency": 1}
     settings |= {"llm_max_output_tokens": 200, "llm_pack_tokens": 1}
     space.brain.update_config({f"compiler.{key}": value for key, value in settings.items()})

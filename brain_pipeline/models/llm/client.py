@@ -143,8 +143,10 @@ class Llm:
                 item, result = done.get()
                 running -= 1
                 if isinstance(result, CapReached):
-                    self.problems[str(result)], is_open = 1, False
+                    if not self.outcomes[result.outcome]:
+                        self.problems[str(result)] += 1
                     self.outcomes[result.outcome] += 1
+                    is_open = False
                 elif isinstance(result, CallFailed) and (parts := split(item)):
                     waiting.extendleft(reversed(parts))
                 elif isinstance(result, CallFailed):

@@ -31,6 +31,7 @@ ADVICE = {
 }
 
 _WORDS = {
+    "refused": r"moderation|flagged|content[_ ](management )?policy",
     "no_quota": r"insufficient[_ ](quota|credit|balance|funds)|current quota|credit balance|billing[_ ]hard|"
     r"quota (is |has been )?(exceeded|exhausted)",
     "bad_key": r"api[_ -]?key|credentials",
@@ -69,7 +70,7 @@ def _outcome(error: Exception, detail: str, wait_s: float | None) -> str:
         return "no_quota" if is_spent else "rate_limited"
     if status in _UNAVAILABLE:
         return "unavailable"
-    if status in _BY_STATUS and "no_quota" not in said:
+    if status in _BY_STATUS and not {"no_quota", "refused"}.intersection(said):
         return _BY_STATUS[status]
     return said[0] if said else "refused" if status in range(400, 500) else "server_error"
 

@@ -32,10 +32,8 @@ class BadReply(CallFailed):
 class CapReached(CallFailed):
     """The budget has no room for the request, which was not sent."""
 
-    def __init__(self, setting: str, limit: float) -> None:
-        super().__init__(
-            "cap_reached", f"compiler.{setting} ({limit:g}) allows no further call. Run it again, or raise the cap."
-        )
+    def __init__(self, message: str) -> None:
+        super().__init__("cap_reached", message)
 
 
 def describe_usage(usage: LlmUsage) -> str:

@@ -54,9 +54,15 @@ class Ledger:
                 query = "select count(*), total(cost_usd) from calls where budget_id = ?"
                 calls, spent = connection.execute(query, (budget_id,)).fetchone()
                 if max_calls is not None and calls >= max_calls:
-                    raise CapReached("max_llm_calls", max_calls)
+                    raise CapReached(f"compiler.max_llm_calls ({max_calls}) is reached. Run it again, or raise it.")
                 if max_usd is not None and spent + (most_usd or 0.0) > max_usd:
-                    raise CapReached("max_cost_usd", max_usd)
+                    remedy = (
+                        "Run it again, or raise it." if spent else "Raise it, or lower compiler.llm_max_output_tokens."
+                    )
+                    raise CapReached(
+                        f"compiler.max_cost_usd ({max_usd:g}) has no room for a call that may cost "
+                        f"${most_usd or 0:.4f}. {remedy}"
+                    )
             added = connection.execute(
                 """insert into calls (budget_id, run_id, model_id, purpose, prompt_version, started_at, cost_usd)
                    values (?, ?, ?, ?, ?, ?, ?)""",

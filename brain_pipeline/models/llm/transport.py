@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -67,11 +68,27 @@ def _send(function: Callable[..., Any], to: Endpoint, settings: CompilerSection,
     if to.api_base and to.model.startswith("openai/") and not os.environ.get("OPENAI_API_KEY"):
         common["api_key"] = "none"  # A local server needs no key, but the client library insists on one.
     try:
-        return function(**common | options, num_retries=0, max_retries=0, drop_params=True)
+        return _aside(lambda: function(**common | options, num_retries=0, max_retries=0, drop_params=True))
     except Exception as error:
         fault = diagnose(error, to)
     # Raised out here, so that no log can print the provider's error, which may hold the key, as its context.
     raise fault
+
+
+def _aside(call: Callable[[], Content]) -> Content:
+    """On the main thread, litellm would install an event loop and leave it open."""
+    if threading.current_thread() is not threading.main_thread():
+        return call()
+    outcome: Future[Content] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome.result()
 
 
 def _size(response: Any) -> Size | None:
