@@ -50,8 +50,8 @@ PERIODS = {
     "last month": _any_of("(?<!(?:in|over) the )last month|previous month|mes pasado|الشهر الماضي"),
     "this month": _any_of("this month|este mes|هذا الشهر|الشهر الحالي"),
     "recently": _any_of(
-        r"recent(?:ly)?|lately|latest|just now|what's new|(?:last|past) few days|the (?:last|past) week|recientes?|recientemente"
-        r"|[úu]ltimamente|[úu]ltimos días|مؤخر\w*|الأخيرة|حديثا\w*"
+        r"recent(?:ly)?|lately|latest|just now|what's new|(?:last|past) few days|the (?:last|past) week"
+        r"|recientes?|recientemente|[úu]ltimamente|[úu]ltimos días|مؤخر\w*|الأخيرة|حديثا\w*"
     ),
 }
 LAST_DAYS = _any_of(r"(?:last|past|[úu]ltimos|آخر) (\d{1,3}) (?:days|días|أيام|يوم\w*)")

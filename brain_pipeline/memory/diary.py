@@ -72,7 +72,8 @@ def _summary(
         counts.append(wording.by_actor.format(tally=wording.tally(actors, MAX_NAMED)))
     if entities:
         counts.append(wording.by_entity.format(tally=wording.tally(entities, MAX_NAMED)))
-    learned = """select count(distinct id) from memory_events join memories on id = memory_id
+    # A cross join keeps SQLite from starting at every active memory.
+    learned = """select count(distinct id) from memory_events cross join memories on id = memory_id
                  where state = 'active' and source != ? and event_id in (select value from json_each(?))"""
     if count := session.value(learned, [PIPELINE, [event.id for event in events]]):
         counts.append(wording.learned.format(count=count))

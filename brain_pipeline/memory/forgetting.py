@@ -40,7 +40,7 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     drawn = f"where state = 'rejected' and id in (select memory_id from memory_events where event_id {_AMONG})"
     gone += (each for each in store.select_memories(session, drawn, [events]) if each.id not in ids)
 
-    refs = f"""select source_ref from memories join memory_events on id = memory_id
+    refs = f"""select source_ref from memory_events cross join memories on id = memory_id
                where source = ? and kind = 'diary' and state != 'forgotten' and event_id {_AMONG}"""
     diaries = store.select_memories(
         session, f"where state != 'forgotten' and source_ref in ({refs})", [PIPELINE, events]

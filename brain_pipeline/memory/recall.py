@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,8 +41,7 @@ def search(session: Session, query: str, wanted: Filter, limit: int, offset: int
     """By relevance alone, in any state."""
     check_page(limit, offset)
     ranked = sorted(_relevance(session, query, wanted).items(), key=lambda pair: -pair[1])
-    hits = [Hit(memory=store.get(session, key), score=round(score, 4)) for key, score in ranked[offset:][:limit]]
-    return Page(items=hits, total=len(ranked), limit=limit, offset=offset)
+    return Page(items=_hits(session, ranked[offset : offset + limit]), total=len(ranked), limit=limit, offset=offset)
 
 
 def recall(session: Session, prompt: str, wanted: Filter, exclude: Sequence[str], limit: int, budget: int) -> Recalled:
@@ -51,7 +50,9 @@ def recall(session: Session, prompt: str, wanted: Filter, exclude: Sequence[str]
     if budget < 1:
         raise UsageError(f"the budget cannot be {budget}. Give a number of tokens.")
     window, left_out = window_of(prompt, session.today), {each.removeprefix("memory:") for each in exclude}
-    hits = [hit for hit in _preferred(session, prompt, wanted, window) if hit.memory.id not in left_out]
+    hits = _hits(
+        session, [pair for pair in _preferred(session, prompt, wanted, window) if pair[0] not in left_out][:limit]
+    )
     events = [each for each in _recent(session, prompt, wanted, window) if each.id not in left_out] if window else []
     event_lines = [_event_line(session, event) for event in events[:limit]]
     reserved = pack(event_lines[: limit // 2], budget // 2, overhead=1, cut=False)
@@ -85,23 +86,27 @@ def window_of(prompt: str, today: date) -> Window | None:
     return Window(min(first for first, _ in named), max(last for _, last in named)) if named else None
 
 
-def _preferred(session: Session, prompt: str, wanted: Filter, window: Window | None) -> list[Hit]:
+def _preferred(session: Session, prompt: str, wanted: Filter, window: Window | None) -> list[tuple[str, float]]:
     """Preferences multiply relevance, so they reorder near-ties and never bring in what does not match."""
     scores, important = _relevance(session, prompt, wanted), important_tags(session)
-    hits = []
-    for memory in store.select_memories(session, "where id in (select value from json_each(?))", [list(scores)]):
-        score = scores[memory.id] * (0.5 + memory.confidence / 2)
-        if important.intersection(memory.tags):
-            score *= IMPORTANT_TAG_BOOST
-        if memory.kind in _SUMMARIES and window is None:
-            score *= SUMMARY_WEIGHT
-        elif (
-            memory.kind in _SUMMARIES and window and not window.first <= session.day_of(memory.valid_at) <= window.last
-        ):
-            continue
-        hits.append(Hit(memory=memory, score=round(score, 4)))
-    hits.sort(key=lambda hit: (-hit.score, -hit.memory.valid_at.timestamp(), hit.memory.id))
-    return [hit for hit in hits if hit.score >= WEAKEST_SHARE * hits[0].score]
+    query = """select id, kind, confidence, valid_at,
+            exists (select 1 from json_each(memories.tags) where value in (select value from json_each(?)))
+        from memories where id in (select value from json_each(?)) order by valid_at desc, id"""
+    ranked = []
+    for memory_id, kind, confidence, valid_at, is_important in session.run(query, [sorted(important), list(scores)]):
+        score = scores[memory_id] * (0.5 + confidence / 2) * (IMPORTANT_TAG_BOOST if is_important else 1)
+        if kind not in _SUMMARIES:
+            ranked.append((memory_id, score))
+        elif window is None:
+            ranked.append((memory_id, score * SUMMARY_WEIGHT))
+        elif window.first <= session.day_of(datetime.fromisoformat(valid_at)) <= window.last:
+            ranked.append((memory_id, score))
+    ranked.sort(key=lambda pair: -pair[1])
+    return [(memory_id, score) for memory_id, score in ranked if score >= WEAKEST_SHARE * ranked[0][1]]
+
+
+def _hits(session: Session, ranked: Sequence[tuple[str, float]]) -> list[Hit]:
+    return [Hit(memory=store.get(session, memory_id), score=round(score, 4)) for memory_id, score in ranked]
 
 
 def _recent(session: Session, prompt: str, wanted: Filter, window: Window) -> list[StoredEvent]:

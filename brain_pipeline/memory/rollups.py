@@ -114,7 +114,9 @@ def _count(session: Session, since: date) -> Counted:
 def _rollups(session: Session, counted: Counted) -> Iterator[Statement]:
     this_week = Period.around("week", session.today)
     # A quiet week needs its leaderboard too, or a question about it would find another week's.
-    has_actors = session.value("select 1 from events where actor is not null and not by_agent and at <= ?", [session.now])
+    has_actors = session.value(
+        "select 1 from events where actor is not null and not by_agent and at <= ?", [session.now]
+    )
     quiet = [this_week, this_week.previous] if has_actors or session.config.rollups.roster else []
     for wording in wordings(session.config):
         for week in sorted({*counted.weeks, *quiet}):
