@@ -90,7 +90,9 @@ def sync_wiki(snapshot: Snapshot, progress: Progress) -> Shown:
             "human. To keep them apart from the wiki, set brain.vault_namespace to another folder."
         )
 
-    files: list[Path | str] = [os.path.join(vault, path) for path in (*wanted, *unwanted)]
+    # The name of a page that is gone must not outlive it in the receipt.
+    staying = [path for path in unwanted if (vault / path).exists()]
+    files: list[Path | str] = [os.path.join(vault, path) for path in (*wanted, *staying)]
     files += [brain.root / AGENTS, brain.wiki / WIKI_MARKER, *wiki.renderer.own_files]
     counts = {f"pages_{outcome.value}": outcomes[outcome] for outcome in Outcome if outcome != Outcome.UNCHANGED}
     return Shown(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings)

@@ -24,8 +24,9 @@ _DENIES = _any_of(
     turned_down \w{4,}less nunca jamas ningun\w* solo sin"""
 )
 _HAPPENS_ONCE = _any_of(
-    """born died built founded formed established erected constructed completed opened released published premiered
-    invented discovered launched incorporated began ended nacio murio construy\\w+ construid\\w fund[oa]\\w* inaugur\\w+"""
+    r"""born died built founded formed established erected constructed completed opened released published premiered
+    invented discovered launched incorporated began ended nacio murio construy\w+ construid\w fund[oa]\w*
+    inaugur\w+"""
 )
 _HAS_MANY = _any_of(
     r"""founded_by (?:co-?)?founded_(?:the_)?(?!in|on|at|as)[a-z]+ co-?founders? members? wrote writes directed
