@@ -1,0 +1,112 @@
+"""What pages say: sections, templates, languages, themes and leads."""
+
+import random
+import re
+
+import polars as pl
+import pytest
+
+from brain_pipeline import BrainError
+from brain_pipeline.lint.pages import verify
+from brain_pipeline.steps.build import Build
+from brain_pipeline.wiki.clusters import MAX_SIZE, cluster
+from brain_pipeline.wiki.page import read_page
+
+ADA = "People/Ada Brennick.md"
+NOTES = {
+    "ada.md": "# Ada Brennick\n\nWe owe a lot to Ada Brennick. Ada Brennick is an engineer. She retired in 2011.",
+    "b.md": "In 1990 Ada Brennick founded Quillon Works. We owe a lot to Ada Brennick!",
+    "2026-03-14 meeting.md": "We met Ada Brennick in the loft.",
+}
+
+
+def test_a_page_opens_with_a_definition_orders_its_dates_and_repeats_nothing(space):
+    space.build_wiki(NOTES | {"code.md": "```\n<!-- brain:notes -->\nnot a note\n```"})
+    page = space.page(ADA).read_text()
+    assert "# Ada Brennick\n\nAda Brennick is an engineer. ([[Second-Brain/Sources/Ada Brennick#^" in page
+    assert re.findall(r"^## (.*)", page, re.M) == ["Relations", "Timeline", "What the sources say", "Notes"]
+    assert re.findall(r"^- \*\*([\d-]+)\*\*", page, re.M) == ["1990", "2011", "2026-03-14"]
+    assert page.count("We owe a lot") == page.count("is an engineer") == 1
+    assert not read_page(space.page("Sources/code.md").read_bytes(), "code.md").has_words
+
+    assert verify(Build(space.folder).snapshot) == []
+    space.build({"c.md": "We thanked Ada Brennick."})
+    assert any(ADA in fault for fault in verify(Build(space.folder).snapshot))
+
+
+def test_a_long_list_shows_its_true_total(space):
+    space.build_wiki({f"{number}.md": f"Lamp {number} was lit by Ada Brennick." for number in range(23)})
+    assert "20 of 23 are shown" in space.page(ADA).read_text()
+
+
+def test_headings_follow_the_language_and_a_brains_template_wins(space):
+    space.brain.update_config({"brain.language": "es"})
+    space.build_wiki(NOTES)
+    assert re.findall(r"^## (.*)", space.page(ADA).read_text(), re.M)[-2:] == ["Qué dicen las fuentes", "Notas"]
+
+    (space.brain.path / "templates").mkdir()
+    template = space.brain.path / "templates/Person.md.jinja"
+    template.write_text('{% extends "entity.md.jinja" %}{% block timeline %}Mine, of {{ name }}.{% endblock %}')
+    assert space.build_wiki().pages_written == 1
+    assert "Mine, of Ada Brennick." in space.page(ADA).read_text()
+    template.write_text("{{ no_such_value }}")
+    with pytest.raises(BrainError, match=r"Person\.md\.jinja failed.*no_such_value"):
+        space.build_wiki()
+
+
+def test_themes_gather_the_documents_that_name_the_same_things(space):
+    groups = {"mill": ("Ada Brennick", "Tomas Okonedo"), "choir": ("Priya Raman", "Ivo Brandvold")}
+    space.build_wiki(
+        {
+            f"{name} {n}.md": f"On day {n} we saw {one} with {other}."
+            for name, (one, other) in groups.items()
+            for n in range(3)
+        }
+    )
+    themes = space.table("themes").sort("path")
+    assert themes["path"].to_list() == ["Second-Brain/Themes/Ada Brennick.md", "Second-Brain/Themes/Ivo Brandvold.md"]
+    assert "we saw Ada Brennick" in themes["overview"][0]
+    assert "Sources/mill 2" in space.page("Themes/Ada Brennick.md").read_text()
+    assert "choir" not in space.page("Themes/Ada Brennick.md").read_text()
+    space.build_wiki({"zebra.md": "nothing"})
+    index = space.page("index.md").read_text()
+    assert "Themes/Ivo Brandvold" in index
+    assert re.search(r"Changed lately\n\n- [\d-]+ \[\[Second-Brain/Sources/zebra", index)
+
+
+def test_clusters_are_bounded_and_do_not_depend_on_the_order_of_rows():
+    pick = random.Random(1)
+    uses = pl.DataFrame(
+        {"document": f"d{n}", "thing": f"t{pick.randrange(200)}"} for n in range(300) for _ in range(3)
+    ).unique()
+    found = cluster(uses)
+    assert found.equals(cluster(uses.sample(fraction=1, shuffle=True, seed=2)))
+    assert 3 < found["cluster"].value_counts()["count"].max() <= MAX_SIZE
+
+
+def test_an_llm_writes_leads_from_evidence_within_the_estimate_and_the_cap(space, llm_server):
+    def reply(request):
+        number = int(re.search(r"\[(\d+)\] (?:Ada Brennick is an|We thanked)", request.text)[1])
+        sentences = [
+            {"text": "Ada Brennick works as an engineer.", "cites": [number]},
+            {"text": "She has no citation.", "cites": [99]},
+            {"text": "Ada Brennick is an engineer since 1888.", "cites": [number]},
+        ]
+        return {"sentences": sentences}
+
+    llm_server.script = reply
+    llm_server.attach(space.brain, max_llm_calls=1)
+    space.brain.update_config({"compiler.extractor": "rules", "wiki.synthesis": True})
+    space.write(NOTES | {"i.md": "We thanked Ivo Brandvold.", "j.md": "Then came Ivo Brandvold."})
+    estimate = space.brain.compile(dry_run=True)
+    assert estimate.llm.calls == 1
+    assert "2 calls" in estimate.warnings[0]
+    assert not llm_server.requests
+
+    assert space.build_wiki().work_left
+    assert not Build(space.folder).is_settled()
+    assert space.table("leads")["text"].to_list() == ["Ada Brennick works as an engineer."]
+    assert "works as an engineer. ([[Second-Brain/Sources/Ada Brennick#^" in space.page(ADA).read_text()
+    assert not space.build_wiki().work_left
+    assert space.build_wiki({"other.md": "nothing"}).llm.calls == 0
+    assert len(llm_server.requests) == 2
