@@ -58,7 +58,9 @@ def studio(edges: int) -> tuple[pl.DataFrame, pl.DataFrame]:
             ),
         ]
     )
-    at = (pl.lit(datetime(2026, 1, 1)) + pl.duration(minutes=number)).dt.strftime('{"at": "%Y-%m-%dT%H:%M:%SZ"}')  # noqa: DTZ001
+    at = (pl.lit(datetime(2026, 1, 1, tzinfo=UTC)) + pl.duration(minutes=number)).dt.strftime(
+        '{"at": "%Y-%m-%dT%H:%M:%SZ"}'
+    )
     asserted = {"confidence": 1.0, "low_confidence": False, "source_count": 1}
     nodes = pl.concat(map(numbered, counts)).with_columns(aliases=[], properties=at, **asserted)
     edge_id = pl.concat_str("from_node", "edge_type", "to_node", separator=" > ")

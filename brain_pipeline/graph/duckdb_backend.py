@@ -14,6 +14,7 @@ from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph.backend import GraphBackend
 from brain_pipeline.graph.connection import connect, literal, reading, rows_of, select_from, typed_columns
+from brain_pipeline.graph.walk import ADJACENT
 from brain_pipeline.schema.analysis import GraphStats
 from brain_pipeline.schema.table import Table
 from brain_pipeline.schema.tables.graph import EDGES, NODES
@@ -71,11 +72,12 @@ class DuckDBGraph(GraphBackend):
             self._local.in_transaction = False
 
     def get_nodes(self, ids: Sequence[str]) -> pl.DataFrame:
-        return NODES.conform(self._look_up("from nodes where canonical_id", ids)) if ids else NODES.frame()
+        return self._look_up("from nodes where canonical_id", ids, NODES.schema) if ids else NODES.frame()
 
     def adjacent(self, ids: Sequence[str], *, outgoing: bool, edge_types: Collection[str] | None) -> pl.DataFrame:
         near, far = ("from_node", "to_node") if outgoing else ("to_node", "from_node")
-        found = self._look_up(f"select {near} as origin, edge_type as via, {far} as id from edges where {near}", ids)
+        query = f"select {near} as origin, edge_type as via, {far} as id from edges where {near}"
+        found = self._look_up(query, ids, ADJACENT)
         # A second condition in the query would keep DuckDB from using its index.
         return found if edge_types is None else found.filter(pl.col("via").is_in(list(edge_types)))
 
@@ -119,12 +121,13 @@ class DuckDBGraph(GraphBackend):
     def _frame(self, query: str) -> pl.DataFrame:
         return pl.DataFrame(self._cursor.sql(query).to_arrow_table())
 
-    def _look_up(self, query_to_column: str, ids: Sequence[str]) -> pl.DataFrame:
+    def _look_up(self, query_to_column: str, ids: Sequence[str], schema: pl.Schema) -> pl.DataFrame:
         if not self._read_only and not self._in_transaction and next(self._lookups) == LOOKUPS_BEFORE_INDEXING:
             for table, column in _LOOKED_UP:
                 self._cursor.execute(f"create index if not exists by_{column} on {table} ({column})")
         if 0 < len(ids) <= MAX_IDS_IN_A_LIST and not any("\0" in node_id for node_id in ids):
-            return self._frame(f"{query_to_column} in ({', '.join(map(literal, ids))})")
+            query = f"{query_to_column} in ({', '.join(map(literal, ids))})"
+            return pl.DataFrame(self._cursor.execute(query).fetchall(), schema=schema, orient="row")
         with self._given(pl.DataFrame({"id": ids}, schema={"id": pl.String})):
             return self._frame(f"{query_to_column} in (from given)")
 

@@ -29,7 +29,12 @@ _ASSERTED = {name: f"x.{name}" for name in ("properties", "confidence", "low_con
 _NODE = {"canonical_id": "x.id", "node_type": "x.type", "name": "x.name", "aliases": "x.aliases", **_ASSERTED}
 _NODE_KEY = {"canonical_id": "x.id"}
 _EDGE_KEY = {"from_node": "a.id", "edge_type": "type(x)", "to_node": "b.id"}
-_ENDS = "(a:BrainNode {brain: $brain, id: row[0]}), (b:BrainNode {brain: $brain, id: row[1]})"
+# The hints keep a plan that was made for an empty database from scanning it once it has filled.
+_BY_ID = "UNWIND $ids AS id MATCH (x:BrainNode {brain: $brain, id: id}) USING INDEX x:BrainNode(brain, id)"
+_BY_ENDS = (
+    "UNWIND $rows AS row MATCH (a:BrainNode {brain: $brain, id: row[0]}), (b:BrainNode {brain: $brain, id: row[1]}) "
+    "USING INDEX a:BrainNode(brain, id) USING INDEX b:BrainNode(brain, id)"
+)
 _TYPES = {
     **NODES.schema,
     **EDGES.schema,
@@ -91,14 +96,12 @@ class Neo4jGraph(GraphBackend):
         return self._server.transaction()
 
     def get_nodes(self, ids: Sequence[str]) -> pl.DataFrame:
-        match = "UNWIND $ids AS id MATCH (x:BrainNode {brain: $brain, id: id})"
-        return NODES.conform(self._frame(match, _NODE, ids=list(ids))) if ids else NODES.frame()
+        return NODES.conform(self._frame(_BY_ID, _NODE, ids=list(ids))) if ids else NODES.frame()
 
     def adjacent(self, ids: Sequence[str], *, outgoing: bool, edge_types: Collection[str] | None) -> pl.DataFrame:
-        edge = f"[x{':' + '|'.join(map(_quoted, sorted(edge_types))) if edge_types else ''} {{brain: $brain}}]"
-        match = "UNWIND $ids AS id MATCH (:BrainNode {brain: $brain, id: id})"
-        match += f"-{edge}->(far)" if outgoing else f"<-{edge}-(far)"
-        return self._frame(match, {"origin": "id", "via": "type(x)", "id": "far.id"}, ids=list(ids))
+        edge = f"[r{':' + '|'.join(map(_quoted, sorted(edge_types))) if edge_types else ''} {{brain: $brain}}]"
+        match = f"{_BY_ID} WITH x MATCH " + (f"(x)-{edge}->(far)" if outgoing else f"(x)<-{edge}-(far)")
+        return self._frame(match, {"origin": "x.id", "via": "type(r)", "id": "far.id"}, ids=list(ids))
 
     def query(self, text: str, parameters: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
         """`$brain` is this brain's id."""
@@ -117,7 +120,7 @@ class Neo4jGraph(GraphBackend):
     def _prepare(self) -> None:
         if not self._is_prepared:
             for constraint in _CONSTRAINTS:
-                self._write(constraint)
+                self._server.declare(constraint)
             self._is_prepared = True
 
     def _difference(self, rows: pl.DataFrame, match: str, key: dict[str, str]) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -141,16 +144,11 @@ class Neo4jGraph(GraphBackend):
             rows = list(stored_values(group, self._brain))
             # A node whose type changed loses its old label first, so that it never has two.
             for old in self._read(
-                "UNWIND $ids AS id MATCH (x:BrainNode {brain: $brain, id: id}) WHERE x.type <> $type "
-                "RETURN x.type AS type, collect(id) AS ids",
+                f"{_BY_ID} WHERE x.type <> $type RETURN x.type AS type, collect(id) AS ids",
                 ids=group["id"].to_list(),
                 type=group["type"][0],
             ):
-                self._write(
-                    "UNWIND $ids AS id MATCH (x:BrainNode {brain: $brain, id: id}) "
-                    f"REMOVE x:{_quoted(old['type'])}, x.digest",
-                    ids=old["ids"],
-                )
+                self._write(f"{_BY_ID} REMOVE x:{_quoted(old['type'])}, x.digest", ids=old["ids"])
             self._write(
                 f"UNWIND $rows AS row MERGE (x:BrainNode {{brain: $brain, id: row.id}}) SET x = row, x:{label}",
                 rows=rows,
@@ -160,20 +158,20 @@ class Neo4jGraph(GraphBackend):
         for kind, group in _by_type(edges, "edge_type"):
             values = stored_values(group.drop("edge_id", *_EDGE_KEY), self._brain)
             self._write(
-                f"UNWIND $rows AS row MATCH {_ENDS} MERGE (a)-[x:{kind} {{brain: $brain}}]->(b) SET x = row[2]",
+                f"{_BY_ENDS} MERGE (a)-[x:{kind} {{brain: $brain}}]->(b) SET x = row[2]",
                 rows=list(zip(group["from_node"], group["to_node"], values, strict=True)),
             )
 
     def _delete_edges(self, edges: pl.DataFrame) -> None:
         for kind, group in _by_type(edges, "edge_type"):
             self._write(
-                f"UNWIND $rows AS row MATCH {_ENDS} WITH a, b MATCH (a)-[x:{kind} {{brain: $brain}}]->(b) DELETE x",
+                f"{_BY_ENDS} WITH a, b MATCH (a)-[x:{kind} {{brain: $brain}}]->(b) DELETE x",
                 rows=group.select("from_node", "to_node").rows(),
             )
 
     def _delete_nodes(self, nodes: pl.DataFrame) -> None:
         ids = nodes["canonical_id"].to_list()
-        self._write("UNWIND $ids AS id MATCH (x:BrainNode {brain: $brain, id: id}) DETACH DELETE x", ids=ids)
+        self._write(f"{_BY_ID} DETACH DELETE x", ids=ids)
 
     def _frame(self, match: str, columns: Mapping[str, str], **parameters: Any) -> pl.DataFrame:
         """The rows come as one list, because the driver is slow to make a record of each."""

@@ -48,6 +48,14 @@ class Neo4jServer:
         """The statement may run twice, so it must be idempotent."""
         return self._run(cypher, parameters, writes=True)
 
+    def declare(self, constraint: str) -> None:
+        """Two brains may create a constraint at the same moment, and `IF NOT EXISTS` does not cover that."""
+        try:
+            self.write(constraint, {})
+        except BackendError as error:
+            if not str(getattr(error.__cause__, "code", "")).endswith("EquivalentSchemaRuleAlreadyExists"):
+                raise
+
     def ask(self, cypher: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:
         """Run a person's query, which cannot write, and give plain Python values."""
         if getattr(self._local, "transaction", None) is not None:
@@ -77,7 +85,9 @@ class Neo4jServer:
 
     def _run(self, cypher: str, parameters: Mapping[str, Any], *, writes: bool) -> list[dict[str, Any]]:
         def work(transaction: neo4j.ManagedTransaction) -> list[dict[str, Any]]:
-            return [dict(record.items()) for record in transaction.run(cypher, dict(parameters))]
+            return [
+                dict(zip(record.keys(), record, strict=True)) for record in transaction.run(cypher, dict(parameters))
+            ]
 
         with self._worded():
             if (transaction := getattr(self._local, "transaction", None)) is not None:
@@ -94,7 +104,7 @@ class Neo4jServer:
 
     def _explain(self, error: Exception) -> BrainError:
         where, code = f"Neo4j at {self._settings.uri}", getattr(error, "code", None) or ""
-        said = getattr(error, "message", None) or str(error)
+        said = (error.message if isinstance(error, exceptions.Neo4jError) else None) or str(error)
         if isinstance(error, exceptions.AuthError) or code.endswith(("AuthenticationRateLimit", "CredentialsExpired")):
             cause = "refused the password" if self._password else "wants a password"
             return BackendError(

@@ -22,15 +22,17 @@ def load_graph(snapshot: Snapshot, progress: Progress) -> Shown:
     """A failure of either is raised only after the other has had its turn."""
     from brain_pipeline.graph.analyst_files import write_analyst_files
 
-    sent: dict[str, int] = {}
+    shown = Shown()
     try:
         shown = write_analyst_files(snapshot, progress)
-        for warning in shown.warnings if _uses_neo4j(snapshot.brain) else ():
-            progress.note(warning)  # Or it would be lost if Neo4j fails.
     finally:
         if _uses_neo4j(snapshot.brain):
-            sent = load_neo4j(snapshot, progress)
-    shown.counts |= {f"neo4j_{name}": count for name, count in sent.items()}
+            try:
+                shown.counts |= {f"neo4j_{name}": count for name, count in load_neo4j(snapshot, progress).items()}
+            except BrainError:
+                for warning in shown.warnings:  # A projection that fails reports nothing else.
+                    progress.note(warning)
+                raise
     return shown
 
 

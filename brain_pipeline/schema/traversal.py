@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.schema.reports import Report
@@ -73,7 +73,9 @@ class SpineGroup(Report):
 class Window(Report):
     since: datetime | None
     until: datetime | None
-    applied_to: list[str] = Field(serialization_alias="appliedTo")
+    applied_to: list[str] = Field(
+        serialization_alias="appliedTo", validation_alias=AliasChoices("appliedTo", "applied_to")
+    )
 
 
 class Spine(_Rooted):

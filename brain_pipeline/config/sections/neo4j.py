@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from brain_pipeline.config.sections import Section
 
 PASSWORD_VARIABLE = "NEO4J_PASSWORD"
+_ADDRESS = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?/?(\?\S*)?")
 
 
 class Neo4jSection(Section):
@@ -20,6 +21,6 @@ class Neo4jSection(Section):
     @field_validator("uri")
     @classmethod
     def _bolt_address(cls, uri: str | None) -> str | None:
-        if uri is not None and not re.fullmatch(r"(bolt|neo4j)(\+s|\+ssc)?://[^\s@/]+/?(\?\S*)?", uri):
+        if uri is not None and not _ADDRESS.fullmatch(uri):
             raise ValueError("use bolt://HOST:PORT or neo4j://HOST:PORT, with +s for TLS and no user or password in it")
         return uri
