@@ -6,14 +6,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from brain_pipeline.core.errors import BrainError, UsageError
+from brain_pipeline.core.errors import BrainError, NotCompiledError, NotFoundError, UsageError
 from brain_pipeline.core.offline import keep_libraries_offline
+from brain_pipeline.core.progress import Progress
 
 if TYPE_CHECKING:
     from brain_pipeline.api.brain import Brain
     from brain_pipeline.schema.traversal import UnknownEntity
 
-__all__ = ["Brain", "BrainError", "UnknownEntity", "UsageError"]
+__all__ = ["Brain", "BrainError", "NotCompiledError", "NotFoundError", "Progress", "UnknownEntity", "UsageError"]
 
 keep_libraries_offline()
 
