@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.embedding import configured_embedder
 from brain_pipeline.models.embedding.store import VectorStore, passage_texts
@@ -15,14 +16,17 @@ from brain_pipeline.snapshot import Shown, Snapshot
 
 def write_index(snapshot: Snapshot, progress: Progress) -> Shown:
     """If the embedder fails, the index is written with the vectors that there are, and then the error is raised."""
-    brain, tables, embedded = snapshot.brain, snapshot.tables, 0
+    brain, tables, embedded, failure = snapshot.brain, snapshot.tables, 0, None
     try:
         if embedder := configured_embedder(brain, snapshot.llm):
             embedded = VectorStore(brain, embedder).fill(passage_texts(tables["sources"], tables["chunks"]), progress)
-    finally:
-        progress.start("Indexing")
-        index = build_index(snapshot, arrays.load(index_path(brain), Index))
-        arrays.save(index_path(brain), index)
+    except BrainError as error:
+        failure = error
+    progress.start("Indexing")
+    index = build_index(snapshot, arrays.load(index_path(brain), Index))
+    arrays.save(index_path(brain), index)
+    if failure:
+        raise failure
     counts = {"passages": len(index.segment), "terms": len(index.segment.postings.vocabulary), "embedded": embedded}
     return Shown([index_path(brain)], counts)
 
