@@ -140,7 +140,8 @@ class Contents:
         found = found.join(
             pages, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti"
         )
-        quote = pl.col("quote")
+        # In a document about something else, a year in brackets is someone else's birth or another work's release.
+        quote = pl.when("is_own").then("quote").otherwise(pl.col("quote").str.replace_all(r"\([^()]*\)", ""))
         day = pl.coalesce(quote.str.extract(r"\b(\d{4}-\d\d-\d\d)"), quote.str.extract(_YEAR))
         # A note that is named after a day tells of that day. Another's date says only when it was written.
         is_of_a_day = pl.concat_str("source_id", "source_title").str.contains(r"\d{4}-\d\d-\d\d")
