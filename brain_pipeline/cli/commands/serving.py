@@ -79,6 +79,7 @@ def hook(
     from brain_pipeline.server.hook import Hook, Turn
 
     fetched: list[tuple[Hook, Turn, dict[str, Any]]] = []
+    warnings: list[str] = []  # The thread may be abandoned, and must not hold standard error when Python exits.
 
     def ask() -> None:
         try:
@@ -92,24 +93,25 @@ def hook(
                 fetched.append((client, turn, bundle))
             client.deliver()
         except Exception as error:  # Any other exit status would stop the agent, or its prompt.
-            complain("warning", describe(error))
+            warnings.append(describe(error))
 
     # One deadline for all of it: a socket's own timeout begins anew with each byte.
     worker = threading.Thread(target=ask, daemon=True)
     worker.start()
     worker.join(timeout)
     if worker.is_alive():
-        complain("warning", f"the brain took longer than {timeout:g} s, so the agent goes on. See --timeout.")
+        warnings.append(f"the brain took longer than {timeout:g} s, so the agent goes on. See --timeout.")
     output: dict[str, Any] = {}
     for client, turn, bundle in fetched[:1]:
-        for warning in bundle["warnings"]:
-            complain("warning", warning)
+        warnings.extend(bundle["warnings"])
         if bundle["text"]:
             output["hookSpecificOutput"] = {"hookEventName": turn.event, "additionalContext": bundle["text"]}
         try:
             client.mark_given(turn, bundle["ids"])
         except OSError as error:
-            complain("warning", describe(error))
+            warnings.append(describe(error))
+    for warning in warnings:
+        complain("warning", warning)
     if as_json:
         print_json(output)
     elif output:
