@@ -71,12 +71,12 @@ def has_undecided(session: Session) -> bool:
     return bool(session.value(f"select 1 from memories {_UNDECIDED}"))
 
 
-def decide(session: Session) -> Counter[str]:
-    """Count the candidates that were `promoted`, `rejected` and left `waiting`."""
-    candidates = store.select_memories(session, f"{_UNDECIDED} order by score desc, valid_at, rowid")
+def decide(session: Session, limit: int) -> Counter[str]:
+    """Decide the best `limit` candidates, and count those that were `promoted`, `rejected` and left `waiting`."""
+    candidates = store.select_memories(session, f"{_UNDECIDED} order by score desc, valid_at, rowid limit ?", [limit])
     if not candidates:
         return Counter()
-    undecided = {each.id for each in candidates}
+    undecided = set(session.column(f"select id from memories {_UNDECIDED}"))
     kept = """select id, text from memories where state in ('draft', 'reviewed', 'active', 'archived')
               and kind not in ('rollup', 'diary') order by state = 'active'"""
     known = {gist(text): key for key, text in session.run(kept) if key not in undecided}

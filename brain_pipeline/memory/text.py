@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 import regex
 
@@ -20,6 +21,7 @@ def text_hash(text: str) -> str:
     return digest(_plain(text).rstrip(".!。 "))
 
 
+@lru_cache(maxsize=1 << 16)
 def gist(text: str) -> str:
     """Equal for texts that also differ in punctuation or articles.
 

@@ -19,7 +19,9 @@ from brain_pipeline.models.llm import CallFailed
 from brain_pipeline.schema.memories import LearnReport
 from brain_pipeline.steps.build import Build
 
+# Other writers wait for a transaction, so a long import is learned by parts.
 CLUSTERS_PER_TRANSACTION = 200
+CANDIDATES_PER_TRANSACTION = 1000
 
 _COUNTED = ("events", "candidates", "promoted", "rejected", "waiting", "diary_days", "rollups")
 
@@ -69,9 +71,14 @@ def draft_candidates(build: Build, day: date) -> dict[str, int]:
 
 def decide_candidates(build: Build) -> dict[str, int]:
     """Promote or reject, write the diary of each day that gained events, and score the tags."""
-    with writing(build.brain) as session:
-        counts = dict(learning.decide(session))
-        days = days_to_write(session)
+    outcomes: Counter[str] = Counter()
+    while True:
+        with writing(build.brain) as session:
+            if not (decided := learning.decide(session, CANDIDATES_PER_TRANSACTION)):
+                break
+        outcomes += decided
+    with reading(build.brain) as session:
+        counts, days = dict(outcomes), days_to_write(session)
     for day in days:
         with writing(build.brain) as session:
             write_entry(session, day)
