@@ -61,7 +61,7 @@ class LiveCorpus:
     def __init__(self, root: Path) -> None:
         self._root, self._lock = root, threading.Lock()
         self._view: View | None = None
-        self._files: object = None
+        self._files: list[str | None] = []
         self._journal_files: object = None
 
     def view(self) -> View:
@@ -70,6 +70,8 @@ class LiveCorpus:
             # Signatures are taken before the reading, so a write in between shows at the next search.
             files = [signature_of(path) for path in (self._root / CONFIG_FILE, brain.lake / "HEAD", index_path(brain))]
             journal_files = _settled_signatures(brain.journal)
+            if self._is_being_indexed(brain, files):
+                files = self._files
             view = self._view if files == self._files else None
             compiled = view.compiled if view else _open(BrainFolder.open(self._root))
             if view is None or journal_files is None or journal_files != self._journal_files:
@@ -78,6 +80,18 @@ class LiveCorpus:
                     view = _with_journal(compiled, journal_seq)
             self._view, self._files, self._journal_files = view, files, journal_files
             return view
+
+    def _is_being_indexed(self, brain: BrainFolder, files: list[str | None]) -> bool:
+        """Whether HEAD alone has moved, and its writer is still at work.
+
+        That writer stores the index next. Making one here as well would hold up every search meanwhile.
+        """
+        if self._view is None or self._view.compiled.head is None:
+            return False
+        if [now != before for now, before in zip(files, self._files, strict=True)] != [False, True, False]:
+            return False
+        with Lake(brain.lake).lock_if_free() as is_free:
+            return not is_free
 
 
 def _settled_signatures(journal: Path) -> list[str | None] | None:
