@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,13 +33,17 @@ def write_passages(rows: Iterable[dict[str, Any]], folder: Path) -> None:
         (folder / f"{row['id']}.md").write_text(f"# {row['title']}\n\n{row['text']}\n", encoding="utf-8")
 
 
-def run_brain(home: Path, *args: object) -> Cost:
-    """Run `brain ARGS --json`. The cost includes start-up and every worker process."""
-    started, environment = time.monotonic(), os.environ | {"BRAIN_HOME": str(home)}
-    with subprocess.Popen([PROGRAM, *map(str, args), "--json"], stdout=subprocess.PIPE, env=environment) as process:
+def measure(command: Sequence[object], environment: Mapping[str, str] | None = None) -> Cost:
+    """Run a program that prints JSON. The cost includes start-up and every worker process."""
+    words, started = list(map(str, command)), time.monotonic()
+    with subprocess.Popen(words, stdout=subprocess.PIPE, env={**os.environ, **(environment or {})}) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
-        raise SystemExit(f"brain {args[0]} exited with status {process.returncode}")
+        raise SystemExit(f"{' '.join(words[:3])} exited with status {process.returncode}")
     return Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - started, usage.ru_maxrss / 1024, json.loads(output))
+
+
+def run_brain(home: Path, *args: object) -> Cost:
+    return measure([PROGRAM, *args, "--json"], {"BRAIN_HOME": str(home)})
