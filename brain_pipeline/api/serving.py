@@ -30,8 +30,6 @@ Derived = TypeVar("Derived")
 
 MAX_BUNDLE_RESULTS = 100
 
-_probing = threading.Lock()
-
 
 class Serving(Graph, Searching, Remembering):
     @staticmethod
@@ -45,14 +43,19 @@ class Serving(Graph, Searching, Remembering):
 
     def is_busy(self) -> bool:
         """Whether a compile, or any other writer, holds the brain's lock."""
-        with _probing, Lake(self._folder().lake).lock_if_free() as is_free:
-            return not is_free
+        return Lake(self._folder().lake).is_locked()
 
-    def warm(self) -> None:
-        """Load what `query` and `prompt_bundle` need of the current snapshot. The graph loads when it is asked."""
-        if self.snapshot_id():
-            self.warm_search()
-            self._for_bundles()
+    def warm(self) -> str | None:
+        """Load what `query` and `prompt_bundle` need. The graph loads when it is asked.
+
+        Returns the id of the snapshot that is searched, which lags while a compile stores the next one's index.
+        """
+        if self.snapshot_id() is None:
+            return None
+        view = self._live_corpus.view()
+        view.corpus.warm()
+        self._for_bundles()
+        return view.compiled.head.id if view.compiled.head else None
 
     def overview(self) -> Overview:
         """The brain in figures, with its last compile."""

@@ -153,6 +153,22 @@ class Lake:
         finally:
             lock.release()
 
+    def is_locked(self) -> bool:
+        """Whether a writer holds the lock. It writes nothing, and two who ask do not take each other for one."""
+        if sys.platform == "win32":
+            with self.lock_if_free() as is_free:
+                return not is_free
+        import fcntl
+
+        if (file := _open_if_there(self.root / "lock")) is None:
+            return False
+        with file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+            return False
+
     def _writers_lock(self) -> FileLock:
         self.root.mkdir(parents=True, exist_ok=True)
         return FileLock(self.root / "lock", thread_local=False)

@@ -6,7 +6,7 @@ Whether anything has changed is told by `stat`, so a search in a quiet brain ope
 import threading
 import time
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,8 @@ from brain_pipeline.sources.generated import GeneratedSource, changed_sources
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.reading import Reader
 from brain_pipeline.sources.scan import CLOCK_TICK_NS, Found, today
+
+BEHIND = "a newer snapshot is being indexed, so the one before it was searched. Ask again in a moment."
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class LiveCorpus:
             # Signatures are taken before the reading, so a write in between shows at the next search.
             files = [signature_of(path) for path in (self._root / CONFIG_FILE, brain.lake / "HEAD", index_path(brain))]
             journal_files = _settled_signatures(brain.journal)
-            if self._is_being_indexed(brain, files):
+            if is_behind := self._is_being_indexed(brain, files):
                 files = self._files
             view = self._view if files == self._files else None
             compiled = view.compiled if view else _open(BrainFolder.open(self._root))
@@ -79,7 +81,7 @@ class LiveCorpus:
                 if view is None or journal_seq != view.journal_seq:
                     view = _with_journal(compiled, journal_seq)
             self._view, self._files, self._journal_files = view, files, journal_files
-            return view
+            return replace(view, warnings=[*view.warnings, BEHIND]) if is_behind else view
 
     def _is_being_indexed(self, brain: BrainFolder, files: list[str | None]) -> bool:
         """Whether HEAD alone has moved, and its writer is still at work.
@@ -88,10 +90,8 @@ class LiveCorpus:
         """
         if self._view is None or self._view.compiled.head is None:
             return False
-        if [now != before for now, before in zip(files, self._files, strict=True)] != [False, True, False]:
-            return False
-        with Lake(brain.lake).lock_if_free() as is_free:
-            return not is_free
+        config, head, index = (now != before for now, before in zip(files, self._files, strict=True))
+        return head and not config and not index and Lake(brain.lake).is_locked()
 
 
 def _settled_signatures(journal: Path) -> list[str | None] | None:

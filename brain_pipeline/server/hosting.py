@@ -66,7 +66,7 @@ class Hosted:
                 head = self.brain.snapshot_id()
                 if head != loaded or (self._load_error and time.monotonic() > retry_at):
                     self._is_loading, loaded = True, head
-                    self.brain.warm()
+                    loaded = self.brain.warm()
                     self._load_error = None
             except Exception as error:  # The thread must outlive whatever a load raises; `status` shows it.
                 self._load_error, retry_at = describe(error), time.monotonic() + RETRY_S
