@@ -1,9 +1,10 @@
-"""All that a domain plugin needs to import. These names are public, and keep working from release to release."""
+"""All that a plugin needs to import. These names are public, and keep working from release to release."""
 
 from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.core.names import fold, slug
 from brain_pipeline.domains.general import GENERAL
 from brain_pipeline.domains.spec import Domain, EdgeSpec, NodeSpec, Problem
+from brain_pipeline.memory.sync.run import JobOptions, SyncRun
 from brain_pipeline.schema.documents import Block, Chunk, Document, Parsed, Span
 from brain_pipeline.schema.facts import EdgeFact, NodeFact, Ref, Reject
 from brain_pipeline.sources.dates import read_days
@@ -21,6 +22,7 @@ __all__ = [
     "Domain",
     "EdgeFact",
     "EdgeSpec",
+    "JobOptions",
     "NodeFact",
     "NodeSpec",
     "Parsed",
@@ -31,6 +33,7 @@ __all__ = [
     "Row",
     "SourceFile",
     "Span",
+    "SyncRun",
     "Table",
     "UnreadableSource",
     "fold",

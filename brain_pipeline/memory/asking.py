@@ -12,6 +12,7 @@ from brain_pipeline.core.terms import words
 from brain_pipeline.memory import cues
 from brain_pipeline.memory.clustering import Cluster, subject_of
 from brain_pipeline.memory.drafting import MAX_DRAFT_CHARS, Draft, is_request
+from brain_pipeline.memory.text import tag_names
 from brain_pipeline.models.llm import Prompt, json_object
 from brain_pipeline.schema.events import StoredEvent, storable
 
@@ -73,7 +74,7 @@ class Pack:
             # One agent's word among them is enough to need review, and the first event decides that.
             cited = sorted((events[n - 1] for n in sorted(set(proposal.events))), key=lambda e: not e.by_agent)
             if text := storable(proposal.text)[:MAX_DRAFT_CHARS]:
-                tags = tuple(filter(None, (storable(tag)[:100] for tag in proposal.tags[:MAX_TAGS])))
+                tags = tuple(tag_names(map(storable, proposal.tags[:MAX_TAGS])))
                 basis: Literal["model", "invented"] = "model" if _is_grounded(text, cited, language) else "invented"
                 drafts.append(Draft(text, proposal.kind, basis, tuple(cited), tags, importance=proposal.importance))
         return drafts

@@ -17,6 +17,7 @@ from brain_pipeline.schema.memories import Memory, MemoryCounts, MemoryDetail, P
 MAX_EVENTS_SHOWN = 50
 
 MemorySource = Literal[EventSource, "person", "agent", "pipeline"]
+TOLD_SOURCES = tuple(source for source in get_args(MemorySource) if source != PIPELINE)
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,24 @@ from brain_pipeline.core.terms import words
 
 
 def _any_of(phrases: str) -> regex.Pattern[str]:
-    return regex.compile(rf"(?<!\w)(?:{phrases})(?!\w)", regex.IGNORECASE)
+    """An apostrophe may be straight or curly, and Arabic joins "and" and "so" to the next word."""
+    return regex.compile(rf"(?<!\w)[وف]?(?:{phrases})(?!\w)".replace("'", "['’]"), regex.IGNORECASE)
 
 
-# It opens a sentence. Without "this" or "that" it needs a colon, or "Remember the Alamo" would be a request.
+_OPENING = r"""(?:^|(?<=[.!?؟:,;،–—-]\s)|(?<=\())
+    (?:(?:please|also|and|oh|ok|okay|so|just|now|I\ (?:want|need)\ you\ to|por\ favor|y),?\ ){0,3}[*_\[]{0,3}"""
+_THIS = r"""(?:remember\ this|recuerda\ esto|acuérdate\ de\ esto|تذك\p{M}*ر\ هذا)
+    (?:,?\ (?:one|too|please|for\ (?:me|later|next\ time|the\ future|future\ reference)|por\ favor))*"""
+# It opens a sentence, or ends in a colon. Without "this" or "that" it needs both, or "Remember the Alamo" would be one.
 REMEMBER = regex.compile(
-    r"""(?:^|(?<=[.!?؟:,;]\s))(?:(?:please|por\ favor),?\ )?
-    (?:(?:remember\ this|recuerda\ esto|acuérdate\ de\ esto|تذك\p{M}*ر\ هذا)(?:\s*[:,.!–—،-]+|\s*$)
-      |(?:remember\ that|don['’]t\ forget\ that|keep\ in\ mind\ that|recuerda\ que|no\ olvides\ que|تذك\p{M}*ر\ أن)
+    rf"""{_OPENING}
+    (?:{_THIS}[*_]*(?:\s*(?:[:,!–—،)\]]+|[.-]+(?!\S))|\s*$)
+      |(?:remember\ that|don['’]t\ forget\ that|keep\ in\ mind\ that|recuerda\ que|no\ olvides\ que|تذك\p{{M}}*ر\ أن)
         (?!\w)[:,]?
-      |(?:remember|note\ to\ self|recuerda|تذك\p{M}*ر)\s*:
-    )\s*
-    |^(?:please,?\ )?remember\ this\s+""",
+      |(?:remember|note\ to\ self|recuerda|تذك\p{{M}}*ر)\s*:
+    )(?:[*_]+(?=\s))?\s*
+    |(?<!\w|(?:n['’]t|not|never|\bI|\bwe|\b(?:do|did)\ you)\ (?:\w+\ )?){_THIS}\s*:\s*
+    |^(?:please,?\ )?{_THIS}[*_]*\s+""",
     regex.IGNORECASE | regex.VERBOSE | regex.MULTILINE,
 )
 DECISION = _any_of(
@@ -32,13 +38,14 @@ RULE = _any_of(
 FACT = _any_of(
     r"prefers?|is responsible for|(?:is|are) due|deadline|is called|works (?:at|for)|lives in|owns|root cause"
     r"|caused by|the fix (?:is|was)|turns out|prefiere|prefiero|es responsable de|fecha límite|trabaja en|vive en"
-    r"|يفضل|أفضل|مسؤول عن|الموعد النهائي|يعمل في"
+    r"|يفضل|نفضل|أنا أفضل|مسؤول عن|الموعد النهائي|يعمل في"
 )
 HEDGE = _any_of(
-    r"maybe|perhaps|might|not sure|I guess|I wonder|if we|(?:not|n't|never)(?: \w+)? (?:decided|agreed)"
-    r"|(?:have|has)n't(?: \w+)? (?:decided|agreed)|quizás?|tal vez|a lo mejor|no sé|ربما|لست متأكد\w*"
+    r"maybe|perhaps|might|not sure|I guess|I wonder|if we|(?:not|never)(?: \w+)? (?:decided|agreed)"
+    r"|\w+n't(?: \w+)? (?:decided|agreed)|quizás?|tal vez|a lo mejor|no sé|no(?: \w+){0,2} decidi\w+"
+    r"|ربما|لست متأكد\w*"
 )
-NEGATION = _any_of(r"no|not|never|none|cannot|without|\w+n['’]t|nunca|jamás|sin|ni|لا|لم|لن|ليس\w*|غير")
+NEGATION = _any_of(r"no|not|never|none|cannot|without|\w+n't|nunca|jamás|sin|ni|لا|لم|لن|ليس\w*|غير")
 FINISHED = frozenset({"completed", "done", "closed", "resolved", "finished", "fixed", "shipped"})
 """The actions that end a task."""
 

@@ -43,7 +43,7 @@ def requested(session: Session, event: StoredEvent) -> Draft:
     """What follows "Remember this"; if nothing does, what stands before it, or else the thread's previous message."""
     text, events = event.text, [event]
     if place := _cue_in(text):
-        text = text[place[1] :].strip() or text[: place[0]].strip(" ,;:\n")
+        text = text[place[1] :].strip() or text[: place[0]].rstrip(" ,;:(–—-\n")
     if not text:
         earlier = """where source = :source and ref = :ref and text != ''
                      and (at, seq) < (select at, seq from events where id = :id) order by at desc, seq desc limit 1"""

@@ -71,11 +71,8 @@ def list_events(
 
 def time_range(session: Session, since: date | None, until: date | None) -> dict[str, datetime | str]:
     """Bounds for `>= :since` and `< :until`. A day as `until` includes that day."""
-    try:
-        first = session.moment(since) if since else None
-        end = (session.moment(until) if isinstance(until, datetime) else session.bounds_of(until)[1]) if until else None
-    except OverflowError:
-        raise UsageError("that day is at the very end of the calendar. Leave the bound out instead.") from None
+    first = session.moment(since) if since else None
+    end = (session.moment(until) if isinstance(until, datetime) else session.bounds_of(until)[1]) if until else None
     if first and end and first > end:
         raise UsageError(f"since, {since}, is after until, {until}. Swap them.")
     return {"since": first or "", "until": end or "~"}

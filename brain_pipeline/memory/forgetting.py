@@ -9,6 +9,7 @@ from brain_pipeline.memory.pages import place_of
 from brain_pipeline.memory.retaining import PIPELINE
 from brain_pipeline.memory.session import Session
 from brain_pipeline.memory.tags import score_tags
+from brain_pipeline.memory.text import quotes
 from brain_pipeline.schema.memories import Forgotten, Memory
 from brain_pipeline.sources.generated import erase_source
 
@@ -33,8 +34,9 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     holding = f"""
         select id from events where text != '' and (
             id in (select event_id from memory_events where memory_id {_AMONG})
-            or ? and instr(lower(text), lower(?)))"""
-    events = session.column(holding, [told, len(memory.text.split()) > 2, memory.text.rstrip(".!")])
+            or ? and quotes_it(text))"""
+    session.connection.create_function("quotes_it", 1, lambda text: quotes(text, memory.text))
+    events = session.column(holding, [told, len(memory.text.split()) > 2])
     session.run(f"update events set text = '', tags = '[]' where id {_AMONG}", [events])
 
     drawn = f"where state = 'rejected' and id in (select memory_id from memory_events where event_id {_AMONG})"

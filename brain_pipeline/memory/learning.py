@@ -9,13 +9,12 @@ from brain_pipeline.memory import store
 from brain_pipeline.memory.clustering import Cluster, are_alike, cluster_events, subject_of
 from brain_pipeline.memory.drafting import Draft
 from brain_pipeline.memory.events import select_events
-from brain_pipeline.memory.scoring import score
+from brain_pipeline.memory.scoring import MAX_SCORE, PER_ECHO, score
 from brain_pipeline.memory.session import Session
 from brain_pipeline.memory.text import gist, hashtags
 from brain_pipeline.schema.events import StoredEvent
 from brain_pipeline.schema.memories import Memory, Statement
 
-MAX_CONFIDENCE = 0.95
 MAX_ECHOES_SOUGHT = 200
 DEFERRED = "deferred"
 """The revision of a candidate that learning left to a person."""
@@ -23,6 +22,9 @@ DEFERRED = "deferred"
 _OF_DAY = "learned_at is null and substr(recorded_at, 1, 10) = ?"
 _UNDECIDED = f"""where state = 'draft' and score is not null
     and not exists (select 1 from revisions where memory_id = id and change = '{DEFERRED}')"""
+_REFUSED = f"""select id, text from memories where state = 'rejected' and kind not in ('rollup', 'diary')
+    and (score is null or exists (select 1 from revisions where memory_id = id and change = '{DEFERRED}'))"""
+"""What was rejected in review, and not by learning."""
 
 
 def pending_days(session: Session) -> list[date]:
@@ -80,9 +82,14 @@ def decide(session: Session, limit: int) -> Counter[str]:
     kept = """select id, text from memories where state in ('draft', 'reviewed', 'active', 'archived')
               and kind not in ('rollup', 'diary') order by state = 'active'"""
     known = {gist(text): key for key, text in session.run(kept) if key not in undecided}
+    refused = {gist(text): key for key, text in session.run(_REFUSED)}
     outcomes: Counter[str] = Counter()
-    for candidate in candidates:
-        twin_id = known.get(key := gist(candidate.text))
+    for memory_id, key in [(each.id, gist(each.text)) for each in candidates]:
+        # Deciding one may have superseded another under its ref.
+        if (candidate := store.get(session, memory_id)).state != "draft":
+            outcomes["rejected"] += 1
+            continue
+        twin_id = known.get(key) or refused.get(key)
         outcomes[outcome := _decide(session, candidate, store.get(session, twin_id) if twin_id else None)] += 1
         if outcome != "rejected":
             known[key] = candidate.id
@@ -90,25 +97,29 @@ def decide(session: Session, limit: int) -> Counter[str]:
 
 
 def _decide(session: Session, candidate: Memory, twin: Memory | None) -> str:
+    """`twin` says the same as the candidate."""
     settings, value = session.config.memory, candidate.score or 0.0
     why = candidate.reason[0].lower() + candidate.reason[1:].rstrip(".")
     is_request = value == 1.0
-    is_worthy = value >= settings.promote_score and not candidate.by_agent
     if twin and twin.source_ref and candidate.source_ref not in (None, twin.source_ref):
         twin = None  # Two refs are two things, whatever they say.
+    if twin and twin.state in store.WAITING and not twin.by_agent and not is_request:
+        value, why = min(round(value + PER_ECHO, 2), MAX_SCORE), f"{why}, and it was said before"
+    is_worthy = value >= settings.promote_score and not candidate.by_agent
     if twin and twin.state != "superseded":
-        traced = session.column("select event_id from memory_events where memory_id = ?", [candidate.id])
-        store.trace(session, twin.id, traced)
-        if not is_worthy or twin.state == "active" or (twin.state == "archived" and not is_request):
-            store.move(session, candidate, "rejected", f"It repeats {twin.id}, which now traces to its events too.")
+        # What a person put away comes back only when they ask for it.
+        if not is_worthy or twin.state == "active" or (twin.state not in store.WAITING and not is_request):
+            _share_events(session, candidate, twin)
+            store.move(session, candidate, "rejected", f"It repeats {twin.id}, which is {twin.state}.")
             return "rejected"
-        store.move(session, twin, "superseded", f"{candidate.id} says the same.", superseded_by=candidate.id)
-    later = [m for m in store.under_ref(session, candidate.source_ref, ["active"]) if m.valid_at > candidate.valid_at]
-    if later:
+        if twin.state != "rejected":
+            _share_events(session, twin, candidate)
+            store.move(session, twin, "superseded", f"{candidate.id} says the same.", superseded_by=candidate.id)
+    if later := [m for m in store.under_ref(session, candidate.source_ref) if _is_newer(m, candidate)]:
         store.move(session, candidate, "rejected", f"{later[0].id} has the same source ref and is more recent.")
         return "rejected"
     if is_worthy:
-        store.promote(session, candidate, f"It scored {value:g}: {why}.")
+        store.promote(session, candidate, f"It scored {value:g}: {why}.", score=value, confidence=min(value, MAX_SCORE))
         return "promoted"
     if value < settings.reject_score:
         store.move(session, candidate, "rejected", f"It scored {value:g}, under {settings.reject_score:g}: {why}.")
@@ -119,6 +130,15 @@ def _decide(session: Session, candidate: Memory, twin: Memory | None) -> str:
     return "waiting"
 
 
+def _is_newer(other: Memory, candidate: Memory) -> bool:
+    """An agent's draft outdates nothing."""
+    return other.valid_at > candidate.valid_at and (other.state == "active" or not other.by_agent)
+
+
+def _share_events(session: Session, giver: Memory, taker: Memory) -> None:
+    store.trace(session, taker.id, session.column("select event_id from memory_events where memory_id = ?", [giver.id]))
+
+
 def _statement(session: Session, draft: Draft, value: float) -> Statement:
     first = draft.events[0]
     return Statement(
@@ -126,7 +146,7 @@ def _statement(session: Session, draft: Draft, value: float) -> Statement:
         kind=draft.kind,
         tags=[*draft.tags, *hashtags(draft.text), *(tag for event in draft.events for tag in event.tags)],
         entities=list(dict.fromkeys(entity for event in draft.events for entity in event.entities)),
-        confidence=min(value, MAX_CONFIDENCE),
+        confidence=min(value, MAX_SCORE),
         valid_at=min(first.at, session.now),
         source=first.source,
         source_ref=draft.source_ref,

@@ -14,7 +14,7 @@ from brain_pipeline.memory import cues, store
 from brain_pipeline.memory.browsing import Filter
 from brain_pipeline.memory.events import list_events
 from brain_pipeline.memory.periods import Period
-from brain_pipeline.memory.session import Session, check_page
+from brain_pipeline.memory.session import MAX_PAGE, Session, check_page
 from brain_pipeline.memory.tags import important_tags
 from brain_pipeline.schema.events import StoredEvent
 from brain_pipeline.schema.memories import Hit, Memory, Page, Recalled
@@ -26,7 +26,7 @@ SUMMARY_WEIGHT = 0.5
 WEAKEST_SHARE = 0.2
 """Of the best score. A long prompt shares some word with almost any memory."""
 RECENT_DAYS = 7
-EVENTS_CONSIDERED = 200
+EVENTS_CONSIDERED = MAX_PAGE
 MAX_EVENT_TOKENS = 60
 
 _SUMMARIES = ("rollup", "diary")

@@ -34,8 +34,9 @@ def retain(session: Session, statement: Statement) -> Remembered:
         need = f"An update needs a confidence above {best.confidence:g}, and this has {statement.confidence:g}."
         return _reply(session, best, "gated", need)
     if not statement.by_agent:
+        old = next(iter(held or store.under_ref(session, statement.source_ref, ["archived"])), None)
         memory = store.insert(session, statement, "active", "A person asked to keep it.")
-        return _reply(session, memory, "superseded" if held else "added", memory.reason, held[0] if held else None)
+        return _reply(session, memory, "superseded" if old else "added", memory.reason, old)
     memory = store.insert(session, statement, "draft", "An agent proposed it, so it waits for review.")
     if active := next((each for each in held if each.state == "active"), None):
         return _reply(session, memory, "added", f"It supersedes {active.id} once it is accepted.", active)

@@ -166,7 +166,7 @@ def _activity(
         lines.append(wording.by_actor.format(tally=wording.tally(activity.actors, MAX_NAMED)))
     counts = dict(sorted(activity.actors.items()))
     about = {"rollup": _KINDS[period.unit], "title": title, "counts": counts, "people": list(counts)}
-    name = f"actor:{slug(subject)}" if is_person else subject[:900]
+    name = f"actor:{slug(subject)}" if is_person else f"entity:{subject[:900]}"
     entities = sorted(activity.entities) if is_person else [subject]
     return _statement(session, wording, period, name, [" ".join(lines)], entities, about)
 

@@ -19,6 +19,8 @@ BASES: dict[Basis, tuple[float, str]] = {
 PER_ECHO, MAX_ECHOES = 0.1, 2
 HEDGE_PENALTY = 0.25
 FLOOR = 0.1
+MAX_SCORE = 0.95
+"""Only a request scores more."""
 MIN_TELLING_WORDS = 3
 
 
@@ -44,4 +46,4 @@ def score(draft: Draft, echoes: int) -> Score:
         value, reason = value + PER_ECHO * min(echoes, MAX_ECHOES), f"{reason}, and {echoes + 1} events say it"
     if cues.HEDGE.search(draft.text):
         value, reason = value - HEDGE_PENALTY, f"{reason}, but it is hedged"
-    return Score(round(min(max(value, 0), 0.95), 2), reason)
+    return Score(round(min(max(value, 0), MAX_SCORE), 2), reason)

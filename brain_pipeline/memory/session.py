@@ -13,6 +13,7 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.settings import Config
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.journal.store import Journal
+from brain_pipeline.schema.events import FIRST_YEAR, LAST_YEAR
 
 MAX_PAGE = 1000
 
@@ -41,7 +42,7 @@ class Session:
         return moment.astimezone(self.zone).date()
 
     def start_of(self, day: date) -> datetime:
-        return datetime.combine(day, time(), self.zone).astimezone(UTC)
+        return self.moment(datetime.combine(day, time()))
 
     def bounds_of(self, day: date) -> tuple[datetime, datetime]:
         return self.start_of(day), self.start_of(day + timedelta(days=1))
@@ -50,7 +51,10 @@ class Session:
         """A day means its start, and a time without a zone is in the brain's."""
         if not isinstance(when, datetime):
             return self.start_of(when)
-        return when if when.tzinfo else when.replace(tzinfo=self.zone)
+        # An event's year is in UTC, so its day here may lie just outside the range.
+        if not FIRST_YEAR - 1 <= when.year <= LAST_YEAR + 1:
+            raise UsageError(f"the year cannot be {when.year}. Use one from {FIRST_YEAR} to {LAST_YEAR}.")
+        return (when if when.tzinfo else when.replace(tzinfo=self.zone)).astimezone(UTC)
 
     def run(self, statement: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         if isinstance(parameters, Mapping):

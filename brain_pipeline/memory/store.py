@@ -124,9 +124,10 @@ def usable_tags(session: Session, tags: Iterable[str]) -> list[str]:
 
 
 def _supersede_rivals(session: Session, memory: Memory) -> None:
-    """A draft replaces only drafts. What is active holds until its successor is."""
+    """A draft replaces only drafts, and a late candidate no newer one. What is active holds until its successor is."""
     for rival in under_ref(session, memory.source_ref, (*LIVE, "archived") if memory.state == "active" else WAITING):
-        if rival.id != memory.id:
+        is_late = memory.state == "draft" and memory.score is not None and rival.valid_at > memory.valid_at
+        if rival.id != memory.id and not is_late:
             move(session, rival, "superseded", f"{memory.id} has the same source ref.", superseded_by=memory.id)
 
 

@@ -1,12 +1,10 @@
-"""The program and Dagster, on the real clock."""
+"""The program and Dagster."""
 
 import json
 import subprocess
 import sys
-from datetime import UTC, datetime
 
 import dagster as dg
-import pytest
 from typer.testing import CliRunner
 
 from brain_pipeline.cli.main import build_app
@@ -31,15 +29,6 @@ while not Path(sys.argv[3]).exists():
 """
 
 
-@pytest.fixture
-def clock():
-    """In place of the fixed one."""
-
-
-def said_now(text, **more):
-    return event(text, at=datetime.now(UTC).isoformat(), **more)
-
-
 def test_writers_in_several_processes_lose_nothing_during_a_compile(space, tmp_path):
     space.write({f"{n}.md": f"Note {n} on the tide." for n in range(50)})
     command = [sys.executable, "-c", WRITER, space.brain.path]
@@ -61,7 +50,7 @@ def test_writers_in_several_processes_lose_nothing_during_a_compile(space, tmp_p
 
 
 def test_events_come_from_a_pipe_and_a_failed_sync_exits_with_3(space):
-    lines = f"{json.dumps(said_now('Tea.'))}\nnot json\n"
+    lines = f"{json.dumps(event('Tea.'))}\nnot json\n"
     command = [PROGRAM, "events", "add", "-", "--brain", space.brain.path, "--json"]
     done = subprocess.run(command, input=lines, capture_output=True, text=True, check=True)
     assert (json.loads(done.stdout)["added"], "line 2" in done.stderr) == (1, True)
@@ -79,7 +68,7 @@ def test_each_command_prints_for_people_and_as_json(space):
         return results[0].stdout, json.loads(results[1].stdout)
 
     app = build_app()
-    space.brain.add_events([said_now("Remember this: tea is at [b]4[/b].", tags=["tea"], actor="Ana")])
+    space.brain.add_events([event("Remember this: tea is at [b]4[/b].", tags=["tea"], actor="Ana")])
     assert "1 promoted" in run("learn")[0]
     (memory,) = run("memory", "list", "--kind", "fact")[1]["items"]
     for command in (
@@ -95,6 +84,7 @@ def test_each_command_prints_for_people_and_as_json(space):
     assert run("memory", "archive", memory["id"])[1]["state"] == "archived"
     assert run("memory", "promote", memory["id"])[1]["state"] == "active"
     run("diary", "Walked.", "--day", "2026-03-02")
+    assert "Most active" not in run("memory")[0] and "Most active" in run("memory", "list", "--kind", "rollup")[0]
     assert "Walked." in run("diary", "2026-03-02")[0] and "Ana (1)" in run("diary")[0]
     assert run("tags", "promote", "tea")[1]["level"] == "important" and "promoted" in run("tags")[0]
     before = CliRunner().invoke(app, ["memory", "--brain", str(space.brain.path), "--json", "forget", memory["id"]])
@@ -103,7 +93,7 @@ def test_each_command_prints_for_people_and_as_json(space):
 
 def test_the_night_syncs_and_learns_before_it_compiles(space):
     assert [name for order, name in Runner(lambda: defs).nightly_jobs() if order < 0] == ["sync_brain", "learn"]
-    space.brain.add_events([said_now("Remember this: tea is at 4.")])
+    space.brain.add_events([event("Remember this: tea is at 4.")])
     with dg.DagsterInstance.ephemeral() as instance:
         instance.add_dynamic_partitions("brains", ["brain"])
         assert defs.resolve_job_def("learn").execute_in_process(instance=instance, partition_key="brain").success

@@ -18,6 +18,15 @@ from tests.memory.helpers import commits, event, journal_dump, learn, texts
         ("The door code is 4417. Remember this!", "The door code is 4417.", "fact"),
         ("REMEMBER THIS - never deploy on Friday", "Never deploy on Friday", "rule"),
         ("Remember this: 42", "42", "fact"),
+        ("Remember this -5 is the limit", "-5 is the limit", "fact"),
+        ("Hey Ana can you remember this: tea is at 4.", "Tea is at 4.", "fact"),
+        ("Also remember this for later: tea is at 4.", "Tea is at 4.", "fact"),
+        ("**Remember this:** tea is at 4.", "Tea is at 4.", "fact"),
+        ("[remember this] tea is at 4.", "Tea is at 4.", "fact"),
+        ("Tea is at 4 - remember this for next time.", "Tea is at 4", "fact"),
+        ("Tea is at 4 (remember this)", "Tea is at 4", "fact"),
+        ("We’ve agreed to bill in euros.", "We’ve agreed to bill in euros.", "decision"),
+        ("وقررنا نقل الفوترة إلى الخادم الجديد", "وقررنا نقل الفوترة إلى الخادم الجديد", "decision"),
         ("Recuerda esto: el alquiler vence el día 5.", "El alquiler vence el día 5.", "fact"),
         ("تذكّر هذا: الاجتماع يوم الأحد", "الاجتماع يوم الأحد", "fact"),
         (
@@ -42,6 +51,10 @@ def test_what_is_promoted(space, said, kept, kind):
         (event("Buy milk and fresh bread", source="todo"), "rejected", "to-do"),
         (event("Remember that time we lost the backup drive?"), "rejected", "question"),
         (event("I don't remember this error from any earlier run."), "rejected", "no decision"),
+        (event("I don't really remember this: the gateway failed twice."), "rejected", "no decision"),
+        (event("هذا التصميم أفضل بكثير من القديم"), "rejected", "no decision"),
+        (event("We haven’t decided which queue to use."), "draft", "hedged"),
+        (event("Aún no hemos decidido qué cola usar."), "draft", "hedged"),
         (event("Remember this"), "rejected", "too short"),
         (event("We haven't decided which queue to use."), "draft", "hedged"),
         (event("Never deploy the gateway on Fridays."), "draft", "waits for review"),
@@ -68,6 +81,35 @@ def test_repetition_promotes_a_rule_and_traces_to_each_event(space):
     report = learn(space, [event("Remember this: never deploy gateway on Fridays", days_ago=3)])
     (rule,) = space.brain.rules()
     assert (report.promoted, report.rejected, space.brain.memory(rule.id).event_count) == (0, 1, 3)
+
+
+def test_a_rule_that_is_said_again_on_another_day_is_promoted(space, brain):
+    assert learn(space, [event("Never deploy the gateway on Fridays.", "a", days_ago=2)]).waiting == 1
+    assert learn(space, [event("Never deploy the gateway on Fridays.", "b")]).promoted == 1
+    (rule,) = brain.rules()
+    assert (rule.confidence, brain.memory(rule.id).event_count, brain.candidates().total) == (0.6, 2, 0)
+
+
+def test_what_a_person_rejected_comes_back_only_on_request(space, brain):
+    said = "Never deploy the gateway on Fridays."
+    learn(space, [event(said, "a")])
+    refused = brain.reject_memory(brain.candidates().items[0].id)
+    report = learn(space, [event(said, "b"), event(said, "c")])
+    assert (report.promoted, report.waiting) == (0, 0)
+    assert any(refused.id in memory.reason for memory in brain.memories(states="rejected").items)
+    assert learn(space, [event(f"Remember this: {said}")]).promoted == 1
+
+
+def test_a_tasks_latest_text_wins_whatever_the_order_of_arrival(space, brain, clock):
+    done = {"source": "task", "action": "completed", "ref": "T-1"}
+    brain.add_events([event("Moved billing to the third queue", **done)])
+    clock.advance(days=1)
+    learn(space, [event("Moved billing to the second queue", days_ago=5, **done)])
+    assert texts(space) == ["Moved billing to the third queue"]
+
+
+def test_an_endless_hashtag_holds_up_nothing(space):
+    assert learn(space, [event(f"Remember this: the hash is #{'ab' * 900}", "c")]).promoted == 1
 
 
 def test_clusters_are_threads_and_like_texts(brain):

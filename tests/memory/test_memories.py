@@ -55,6 +55,8 @@ def test_a_ref_decides_before_the_text(space, brain):
     back = brain.remember("The build is red.", source_ref="ci:main")
     assert back.id != old.id and back.replaces == new.id
     assert len(live_sources(space)) == 2
+    brain.archive_memory(back.id)
+    assert brain.remember("The build is gone.", source_ref="ci:main").replaces == back.id
 
 
 def test_an_archived_memory_leaves_the_graph_and_can_come_back(space, brain):
@@ -147,6 +149,14 @@ def test_lists_are_filtered_and_paged_with_true_totals(brain):
     assert brain.search_memories("tides", limit=1).total == 5
 
 
+@pytest.mark.parametrize("day", [date.min, date.max])
+def test_the_calendars_ends_are_refused(brain, day):
+    brain.set_config("brain.timezone", "Asia/Tokyo")
+    for use in (brain.diary, lambda d: brain.remember("Tea.", valid_at=d), lambda d: brain.memories(until=d)):
+        with pytest.raises(UsageError, match="year"):
+            use(day)
+
+
 def test_each_days_diary_is_its_own(brain):
     brain.set_config("brain.timezone", "Pacific/Auckland")
     decisions = [brain.add_to_diary("Went for a run.", day=day).decision for day in (None, None, date(2026, 3, 11))]
@@ -225,6 +235,13 @@ def test_forgetting_takes_versions_copies_events_and_the_diarys_quote(space, bra
     assert "change 0" in brain.diary().entries[0].text
     with pytest.raises(NotFoundError, match="was forgotten"):
         brain.memory(memory.id)
+
+
+def test_forgetting_blanks_the_events_that_quote_it_and_no_others(brain):
+    others = ["Él usa el puerto 8080.", "Él usa el puerto 80.5", "Miguél usa el puerto 80"]
+    brain.add_events(map(event, ["Sí, ÉL usa el\npuerto 80, creo.", *others]))
+    assert brain.forget_memory(brain.remember("Él usa el puerto 80.").id).events == 1
+    assert {each.text for each in brain.events().items} == {"", *others}
 
 
 def test_forgetting_reaches_every_store_at_the_next_gc(space, brain):

@@ -5,6 +5,7 @@ import pytest
 
 from brain_pipeline.memory.periods import Period
 from brain_pipeline.steps.learning import has_work
+from brain_pipeline.steps.watching import JOURNAL_EVERY_S, Watch, look
 from tests.memory.helpers import NOW, commits, event, learn
 
 
@@ -46,6 +47,12 @@ def test_only_the_latest_finished_week_is_last_week(space, clock, weeks):
     assert {row["period"] for row in rollups if "this week" in row["text"]} == {this.name}
     assert all(row["valid_at"] <= clock.now for row in rollups) and not has_work(space.folder)
     assert boards(space)["2026-W10"]["valid_at"] == datetime(2026, 3, 8, 23, 59, 59, tzinfo=UTC)
+
+
+def test_no_entity_takes_the_ref_of_another_rollup(space):
+    learn(space, commits("Ana", 1, entities=["leaderboard", "actor:ana"]))
+    kinds = [row["kind"] for row in space.brain.sql("from rollups where period = '2026-W11' order by kind")]
+    assert kinds == ["leaderboard", "weekly", "weekly", "weekly"]
 
 
 def test_periods_are_in_the_brains_zone(space):
@@ -98,7 +105,7 @@ def test_a_rollup_is_attached_by_id_or_name_and_never_left_unlinked(studio):
 def test_an_entity_that_the_domain_has_no_type_for_is_a_concept(space):
     learn(space, commits("Ana", 1))
     space.build()
-    assert attached(space, "rollup:repo:atlas-api:2026-03:en") >= {"concept:atlas-api", "person:ana"}
+    assert attached(space, "rollup:entity:repo:atlas-api:2026-03:en") >= {"concept:atlas-api", "person:ana"}
 
 
 def test_what_a_person_dismissed_stays_away_until_it_changes(space):
@@ -136,3 +143,14 @@ def test_the_question_finds_its_week_in_each_language(studio):
         for question, answer in questions.items():
             assert studio.brain.recall(question).memories[0].memory.text.startswith(answer), question
             assert answer in studio.brain.query(question).citations[0].text, question
+
+
+def test_the_sensor_asks_for_the_compile_that_links_an_outside_rollup(studio):
+    studio.build_all()
+    watch, _ = look(studio.folder, Watch(), 0)
+    watch, is_due = look(studio.folder, watch, 1000)
+    assert not is_due
+    studio.brain.remember("Sales rose.", kind="rollup", source_ref="sales", entities="venture:atlas")
+    assert look(studio.folder, watch, 1000 + JOURNAL_EVERY_S)[1]
+    studio.build()
+    assert attached(studio, "sales") == {"venture:atlas"}

@@ -13,7 +13,7 @@ from brain_pipeline.definitions import defs
 from brain_pipeline.memory.sync.jobs import due_jobs
 from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.syncing import SyncFailed, sync_jobs
-from tests.support import files_under
+from tests.support import Workspace, files_under
 
 TICKETS = "select 'task' as source, id as ref, 'completed' as action, done as \"at\", title as text, tags, id from {}"
 
@@ -96,6 +96,17 @@ def test_a_sync_follows_the_repository(space, repo, is_remote):
     assert space.build().files.removed == 2
 
 
+def test_what_the_pipeline_wrote_never_comes_in_through_a_repository(repo):
+    space = Workspace(repo.path)
+    space.build_wiki({"a.md": "Marta Okonedo keeps the keys."})
+    repo.commit("One", {"other/.brain-wiki": "id", "other/page.md": "Another brain's page."})
+    job = {"name": "all", "kind": "git", "repository": "..", "include": ["*.md"], "exclude": ["CLAUDE.md"]}
+    sync(space, job)
+    repo.commit("Two", {})
+    assert sync(space)[0].events == 1
+    assert list(files_under(space.folder.synced("all"))) == [space.folder.synced("all") / "notes/a.md"]
+
+
 def test_a_failure_is_named_and_costs_no_other_job(space, repo, tmp_path):
     repo.commit("One", {"docs/a.md": "One."})
     git = {"kind": "git", "repository": str(repo.path)}
@@ -163,6 +174,14 @@ def test_a_wrong_query_says_so_and_leaves_the_file_alone(space, tmp_path, name, 
     before = (tmp_path / name).read_bytes()
     assert cause in sync(space, {"name": "t", "kind": "sql", "path": str(tmp_path / name), "query": query})[0].error
     assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_bad_last_row_stays_a_warning(space, tmp_path):
+    write_tickets(tmp_path / "t.db", 3)
+    query = TICKETS.format("data").replace("title as", "nullif(title, 'Ticket 3') as")
+    job = {"name": "t", "kind": "sql", "path": str(tmp_path / "t.db"), "query": query, "cursor_column": "id"}
+    results = [*sync(space, job), *sync(space)]
+    assert [(each.outcome, each.events, len(each.warnings)) for each in results] == [("ok", 2, 1), ("ok", 0, 1)]
 
 
 def test_rows_become_graph_records_and_deletions_follow(studio, tmp_path):

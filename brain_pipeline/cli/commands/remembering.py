@@ -105,8 +105,13 @@ def list_memories(
     offset: Offset = 0,
     as_json: JsonOption = False,
 ) -> None:
-    """List memories, the latest first. `--state draft` lists the candidates."""
-    filters = _filters(kind, tag, source, since, until)
+    """List memories, the latest first. `--state draft` lists the candidates.
+
+    The rollups and diary entries that learning writes are listed only if --kind or --source asks for them.
+    """
+    from brain_pipeline.memory.browsing import TOLD_SOURCES
+
+    filters = _filters(kind, tag, source if source or kind else list(TOLD_SOURCES), since, until)
     page = open_brain(brain).memories(states=_states(state), **filters, limit=limit, offset=offset)
     if as_json:
         print_json(page)

@@ -8,6 +8,7 @@ from typing import Any
 from pathspec import GitIgnoreSpec
 from pydantic import Field
 
+from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.names import slug
 from brain_pipeline.memory.sync.repository import Blob, Commit, Repository, is_url
@@ -50,7 +51,7 @@ def sync_git(run: SyncRun) -> str | None:
     repo = {"id": f"repo:{slug(name)}", "type": "Repo", "name": name}
     run.add_events(_event(commit, repo["id"]) for commit in repository.commits(tip, after=run.cursor))
 
-    blobs, records = _chosen(run, options, repository.blobs(tip)), {}
+    blobs, records = _chosen(run, options, _not_the_brains(run.brain, repository, tip)), {}
     if run.domain.nodes.keys() >= NODE_TYPES and run.domain.edges.keys() >= EDGE_TYPES:
         records = _history(repo, options.venture, repository.commits(tip))
         records["files"] = list(_files(run, repo["id"], blobs))
@@ -72,6 +73,17 @@ def _event(commit: Commit, repo_id: str) -> Record:
         "entities": [repo_id],
         "by_agent": commit.author.endswith("[bot]"),
     }
+
+
+def _not_the_brains(brain: BrainFolder, repository: Repository, tip: str) -> Iterator[Blob]:
+    """A repository may hold a wiki, or the brain itself. What the pipeline wrote must never come in again."""
+    blobs = list(repository.blobs(tip))
+    written = [brain.wiki.resolve(), brain.synced("any").parent, brain.lake, brain.graph, brain.cache, brain.state]
+    closed = (
+        *(f"{p.relative_to(repository.path).as_posix()}/" for p in written if repository.path in p.parents),
+        *(blob.path.removesuffix(WIKI_MARKER) for blob in blobs if blob.path.endswith(f"/{WIKI_MARKER}")),
+    )
+    return (blob for blob in blobs if not blob.path.startswith(closed))
 
 
 def _chosen(run: SyncRun, options: GitOptions, blobs: Iterator[Blob]) -> list[Blob]:

@@ -42,7 +42,7 @@ class Repository:
     def __init__(self, path: Path) -> None:
         if not path.is_dir():
             raise BrainError(f"{path} is not a folder. Set `repository` to a git repository's folder or URL.")
-        self._path = path
+        self.path = path
 
     @classmethod
     def fetched(cls, url: str, copy: Path) -> Self:
@@ -62,7 +62,7 @@ class Repository:
             "rev-parse", "--verify", "--quiet", "--end-of-options", f"{branch or 'HEAD'}^{{commit}}", ok=(0, 1)
         )
         if not tip and (branch or self._git("rev-list", "--all", "--max-count=1")):
-            raise BrainError(f"{self._path} has no branch {branch or 'HEAD'}. Set `branch` to one that it has.")
+            raise BrainError(f"{self.path} has no branch {branch or 'HEAD'}. Set `branch` to one that it has.")
         return tip.decode().strip() or None
 
     def commits(self, tip: str, after: str | None = None) -> list[Commit]:
@@ -95,8 +95,8 @@ class Repository:
     def _git(self, *arguments: str, given: str = "", ok: Sequence[int] = (0,)) -> bytes:
         environment = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY}
         # Without the ceiling, a folder that is no repository would stand for one that it lies in.
-        environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_CEILING_DIRECTORIES": str(self._path.parent)}
-        command = ["git", "-C", str(self._path), *arguments]
+        environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_CEILING_DIRECTORIES": str(self.path.parent)}
+        command = ["git", "-C", str(self.path), *arguments]
         try:
             done = subprocess.run(
                 command, input=given.encode(), capture_output=True, env=environment, timeout=TIMEOUT_S
@@ -107,5 +107,5 @@ class Repository:
             raise BrainError(f"git {arguments[0]} took over {TIMEOUT_S} s. Check the network and the drive.") from None
         if done.returncode not in ok:
             said = " ".join(done.stderr.decode(errors="replace").split())
-            raise BrainError(f"git {arguments[0]} failed in {self._path}: {said}. Check `repository` and its access.")
+            raise BrainError(f"git {arguments[0]} failed in {self.path}: {said}. Check `repository` and its access.")
         return done.stdout

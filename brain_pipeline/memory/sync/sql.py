@@ -108,8 +108,9 @@ def _add_events(run: SyncRun, rows: Iterable[Row], cursor_column: str | None, re
                 reached = row[cursor_column]
             yield {name: _event_value(name, value) for name, value in row.items() if name in Event.model_fields}
 
-    report = run.add_events(events())
-    if report.rejected and not report.added + report.duplicates:
+    is_from_the_start, report = reached is None, run.add_events(events())
+    # Further on, the only row may be a bad one at the cursor, which is no fault of the query.
+    if is_from_the_start and report.rejected and not report.added + report.duplicates:
         raise BrainError(f"no row is an event. In the first, {report.rejected[0].reason}")
     if not cursor_column:
         return str(report.added + report.duplicates + len(report.rejected))
