@@ -145,6 +145,8 @@ class Domain:
     time_roles: tuple[str, ...] = ()
     """Node types that happen at a time, to which a spine's window applies."""
     rules: tuple[Rule, ...] = ()
+    rules_without_llm: tuple[Rule, ...] = ()
+    """Rules that guess at what a sentence means. They are left out of a chunk that is an LLM's to read."""
     parsers: tuple[Parser, ...] = ()
     checks: tuple[Check, ...] = ()
     document_id: Callable[[Document], str] | None = None
@@ -175,9 +177,11 @@ class Domain:
         roles = (dict(self.name_types), self.namesakes, self.tagging, self.hubs, self.time_roles)
         return digest(self.name, self.version, specs, roles, parsers)
 
-    def apply_rules(self, document: Document, chunk: Chunk, names: Sequence[NodeFact]) -> Facts:
+    def apply_rules(
+        self, document: Document, chunk: Chunk, names: Sequence[NodeFact], *, has_llm: bool = False
+    ) -> Facts:
         facts = Facts()
-        for rule in self.rules:
+        for rule in self.rules if has_llm else (*self.rules_without_llm, *self.rules):
             try:
                 found = list(rule(document, chunk, names))
             except Exception as error:  # A plugin's rule can raise anything.

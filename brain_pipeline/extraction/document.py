@@ -1,13 +1,12 @@
 """Gathers one document's facts: those of its structure, of the rules, of the domain's hooks and of a model."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.lexicon import Lexicon, lexicon_for
 from brain_pipeline.extraction.names import names_in_title, note_acronyms, overlap, reconcile, rule_names
 from brain_pipeline.extraction.phrases import readable_text
-from brain_pipeline.extraction.recipes import Result
+from brain_pipeline.extraction.recipes import Result, Results
 from brain_pipeline.extraction.records import record_facts
 from brain_pipeline.extraction.structure import document_node, tag_nodes
 from brain_pipeline.extraction.subject import Subject
@@ -27,26 +26,26 @@ class Found:
     """None for the rules."""
 
 
-def gather_facts(document: Document, results: Mapping[str, Result], domain: Domain) -> list[Found]:
-    """`results` holds what a model found, by text key. The document's own node is the first fact."""
+def gather_facts(document: Document, results: Results, domain: Domain) -> list[Found]:
+    """The document's own node is the first fact."""
     lexicon = lexicon_for(document.language)
     subject = Subject(document, domain, lexicon)
     own = Facts([document_node(document, domain), *tag_nodes(document, None, domain)])
     own.nodes += names_in_title(document, domain, lexicon)
     found = [Found(own, None)]
     for chunk in document.chunks:
-        found += _chunk_facts(document, chunk, results.get(chunk.text_key), subject, domain, lexicon)
+        found += _chunk_facts(document, chunk, results, subject, domain, lexicon)
     if subject.exists and (about := subject.fact()):
         own.nodes.append(about)
     return [Found(validate(each.facts, domain), each.chunk, each.result) for each in found]
 
 
 def _chunk_facts(
-    document: Document, chunk: Chunk, result: Result | None, subject: Subject, domain: Domain, lexicon: Lexicon
+    document: Document, chunk: Chunk, results: Results, subject: Subject, domain: Domain, lexicon: Lexicon
 ) -> list[Found]:
     if stated := record_facts(document, chunk, domain):
         return [Found(stated, chunk)]
-    text = readable_text(chunk)
+    text, result = readable_text(chunk), results.get(chunk.text_key)
     names = list(rule_names(chunk, text, domain, document.language, lexicon))
     by_rule, by_model = reconcile(names, result.facts.nodes, chunk, text, domain, lexicon) if result else (names, [])
     names, from_model = [*by_model, *by_rule], set(map(id, by_model))
@@ -56,7 +55,8 @@ def _chunk_facts(
     note_acronyms(names, text)
 
     once_each = list({name.span: name for name in reversed(names)}.values())[::-1]
-    rules = domain.apply_rules(document, chunk, once_each)
+    has_llm = result.is_llm if result else chunk.text_key in results
+    rules = domain.apply_rules(document, chunk, once_each, has_llm=has_llm)
     settled = {node.span for node in rules.nodes if node.id and node.span}
     names = [name for name in names if not any(overlap(name.span, span) for span in settled)]
     rules.nodes[:0] = [*(name for name in names if id(name) not in from_model), *tag_nodes(document, chunk, domain)]

@@ -1,7 +1,7 @@
 """Recipes, and the extractors that cost something. A result is stored under its text, its title and its recipe."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple, Protocol
 
@@ -51,6 +51,14 @@ class Result:
     prompt_version: str | None
     run_id: str
     extracted_at: str
+
+    @property
+    def is_llm(self) -> bool:
+        return self.prompt_version is not None
+
+
+Results = Mapping[str, Result | None]
+"""By text key. None stands for a text that an LLM has yet to answer."""
 
 
 class Extractor(Protocol):

@@ -11,13 +11,13 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.coreference import Entities
 from brain_pipeline.extraction.document import Found, gather_facts
 from brain_pipeline.extraction.lexicon import lexicon_for
-from brain_pipeline.extraction.recipes import Result
+from brain_pipeline.extraction.recipes import Result, Results
 from brain_pipeline.extraction.structure import link_targets
 from brain_pipeline.schema.documents import Chunk, Document, Range
 from brain_pipeline.schema.facts import ABOUT, EdgeFact, NodeFact, Ref, Reject
 
 Row = dict[str, Any]
-Job = tuple[Sequence[Document], Mapping[str, Result]]
+Job = tuple[Sequence[Document], Results]
 """Some documents, and the model results for their chunks by text key."""
 
 

@@ -71,7 +71,8 @@ def _jobs(build: Build, sources: pl.DataFrame, chunks: pl.DataFrame) -> Iterator
     store = ExtractionStore(build.brain)
     for some in sources.iter_slices(SOURCES_PER_TASK):
         own = chunks.join(some, on="source_id", how="semi").sort("source_id", "ordinal")
-        results: dict[str, Result] = {}
+        pending = own.filter(pl.col("recipe_id").is_null())["text_key"]
+        results: dict[str, Result | None] = dict.fromkeys(pending) if build.recipe.extractor == "llm" else {}
         for recipe_id, keys in own.drop_nulls("recipe_id").group_by("recipe_id").agg("text_key").iter_rows():
             results |= store.get(recipe_id, keys)
         yield _documents(some, own, build.language), results

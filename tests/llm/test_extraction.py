@@ -40,6 +40,16 @@ def test_only_new_text_is_paid_for_and_the_result_equals_a_clean_build(space, se
     assert clean.state() == space.state()
 
 
+def test_sentence_patterns_serve_only_until_a_chunk_is_the_llms(space, llm_server):
+    space.build({"old.md": "We hear that Ada Brennick founded Quillon Works."})
+    llm_server.attach(space.brain, extractor="llm", max_llm_calls=0)
+    report = space.build({"new.md": "We hear that Ivo Marsh founded Harrow Works."}, yes=True)
+    assert (report.stale_chunks, report.pending_chunks) == (1, 1) and "Ivo Marsh" in str(space.nodes())
+    assert space.edges("FOUNDED") == {("person:ada-brennick", "organization:quillon-works")}
+    llm_server.attach(space.brain, max_llm_calls=1)
+    assert not space.build(replace_stale=True).work_left and founded(space) == 0
+
+
 def test_an_unsure_fact_stays_and_is_marked(space, server):
     server.script = lambda request: json.dumps(foundings(request)).replace('"quote"', '"confidence": 0.2, "quote"')
     space.build(notes(1), yes=True)

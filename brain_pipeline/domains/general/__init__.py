@@ -71,7 +71,7 @@ GENERAL = Domain(
     tagging=("Topic", "TAGGED"),
     hubs=("Document", "Memory"),
     time_roles=("Event", "Document", "Memory", "Rollup"),
-    rules=(relations,),
+    rules_without_llm=(relations,),
     # Titles and citations are text like any other, so a publication can be read without the domain of its verses.
     parsers=(Parser("jwpub", (".jwpub",), "brain_pipeline.domains.tj.jwpub:parse"),),
 )
