@@ -31,7 +31,7 @@ def columns_of(name: str) -> Mapping[str, Any]:
 
 def rows_of_day(build: Build, name: str, day: date) -> dict[str, int]:
     """All the rows of a day's sources, and not only those that this run had to make."""
-    held = current(build, SOURCES, TABLES[name])
+    held = current(build, SOURCES.only("source_id", "day"), TABLES[name].only("source_id"))
     return {ROW_COUNT: held[name].join(held["sources"].filter(day=day), on="source_id", how="semi").height}
 
 

@@ -1,13 +1,22 @@
-"""The one way to spread work over cores: a function, mapped over batches, with results in order."""
+"""The one way to spread work over cores or machines: a function, mapped over batches, with results in order."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from enum import Enum
 from typing import TypeVar
 
+from brain_pipeline.core.cluster import Cluster
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+Submit = Callable[[Item], Callable[[], Result]]
+"""Starts the work on an item, and returns a function that waits for its result."""
+
+ITEMS_PER_WORKER = 3
+"""How far the workers may run ahead of the oldest unfinished item."""
 
 
 class Spread(Enum):
@@ -30,30 +39,40 @@ def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def fan_out(work: Callable[[Item], Result], items: Iterable[Item], spread: Spread) -> Iterator[Result]:
-    """Yield `work(item)` for each item, in order, holding only a few results in memory at a time."""
-    if spread is Spread.NONE or (workers := cores()) == 1:
+def fan_out(work: Callable[[Item], Result], items: Iterable[Item], spread: Spread | Cluster) -> Iterator[Result]:
+    """Yield `work(item)` for each item, in order, holding only a few items and results in memory at a time.
+
+    On a cluster, `work` and the items must pickle, carry all that they need, and be safe to run twice.
+    """
+    if spread is Spread.NONE or (isinstance(spread, Spread) and cores() == 1):
         yield from map(work, items)
         return
-    waiting: deque[Future[Result]] = deque()
-    with _executor(spread, workers) as executor:
-        try:
-            for item in items:
-                waiting.append(executor.submit(work, item))
-                if len(waiting) > 2 * workers:
-                    yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
-        finally:
-            for future in waiting:
-                future.cancel()
+    waiting: deque[Callable[[], Result]] = deque()
+    with spread.running(work) if isinstance(spread, Cluster) else _running(work, spread) as (submit, workers):
+        for item in items:
+            waiting.append(submit(item))
+            if len(waiting) >= ITEMS_PER_WORKER * workers:
+                yield waiting.popleft()()
+        while waiting:
+            yield waiting.popleft()()
 
 
-def _executor(spread: Spread, workers: int) -> Executor:
-    if spread is Spread.THREADS:
-        return ThreadPoolExecutor(workers)
-    # Unlike multiprocessing, loky does not run the caller's script again in each worker.
+@contextmanager
+def _running(work: Callable[[Item], Result], spread: Spread) -> Iterator[tuple[Submit[Item, Result], int]]:
     import loky
 
-    executor: Executor = loky.ProcessPoolExecutor(workers)
-    return executor
+    # Unlike multiprocessing, loky does not run the caller's script again in each worker.
+    pool, workers = ThreadPoolExecutor if spread is Spread.THREADS else loky.ProcessPoolExecutor, cores()
+    executor: Executor = pool(workers)
+    futures: deque[Future[Result]] = deque(maxlen=ITEMS_PER_WORKER * workers)
+
+    def submit(item: Item) -> Callable[[], Result]:
+        futures.append(executor.submit(work, item))
+        return futures[-1].result
+
+    with executor:
+        try:
+            yield submit, workers
+        finally:
+            for future in futures:
+                future.cancel()

@@ -15,7 +15,9 @@ def keys(tables: Frames) -> Iterator[str]:
     """Each table's key is unique, and no required column is null."""
     for table in TABLES.values():
         frame = tables[table.name]
-        if repeated := frame.height - frame.n_unique(list(table.key)):
+        key = frame.select(table.key)
+        # Distinct hashes prove distinct keys, at a fraction of the cost.
+        if key.hash_rows().n_unique() < key.height and (repeated := key.height - key.n_unique()):
             yield f"{table.name} repeats {repeated} keys"
         for column in table.columns:
             if not column.nullable and (nulls := frame[column.name].null_count()):

@@ -22,6 +22,7 @@ from brain_pipeline.schema.tables.extraction import EXTRACTIONS, REJECTS
 
 PER_SOURCE = (SOURCES, CHUNKS, EXTRACTIONS, REJECTS)
 _HEAD = 0
+_VERSIONS = SOURCES.only("source_id", "version_id")
 
 
 class Staging:
@@ -42,7 +43,7 @@ class Staging:
     def current(self, live: pl.DataFrame, *tables: Table) -> dict[str, pl.DataFrame]:
         """Rows for those of the `live` versions (source_id, version_id) that are staged or published."""
         layers = [_HEAD, *self._batches()]
-        held = pl.concat(self._read(n, SOURCES).select("source_id", "version_id", layer=n) for n in layers)
+        held = pl.concat(self._read(n, _VERSIONS).with_columns(layer=n) for n in layers)
         newest = held.join(live, on=["source_id", "version_id"], how="semi").group_by("source_id").agg(pl.max("layer"))
         owners = sorted(newest.partition_by("layer", as_dict=True).items())
         return {
@@ -58,8 +59,7 @@ class Staging:
 
     def versions(self) -> pl.DataFrame:
         """The `source_id` and `version_id` of all that is staged."""
-        staged = pl.concat([SOURCES.frame(), *(self._read(n, SOURCES) for n in self._batches())])
-        return staged.select("source_id", "version_id").unique()
+        return pl.concat([_VERSIONS.frame(), *(self._read(n, _VERSIONS) for n in self._batches())]).unique()
 
     def keep_only(self, versions: pl.DataFrame) -> Frames:
         """Make one batch of these staged versions, and remove all else: other rows, the draft, other bases' work."""
@@ -69,11 +69,11 @@ class Staging:
         _remove(folder for folder in self._folder.parent.glob("*") if folder != self._folder)
         return kept
 
-    def serving_recipes(self) -> dict[str, str]:
-        """The recipe that last served each text, by its key."""
+    def serving_recipes(self, keys: list[str]) -> dict[str, str]:
+        """The recipe that last served each of these texts, if one did."""
         layers = [_HEAD, *self._batches()]
-        served = pl.concat(self._read(n, CHUNKS).select("text_key", "recipe_id") for n in layers).drop_nulls()
-        return dict(served.iter_rows())
+        served = pl.concat(self._read(n, CHUNKS.only("text_key", "recipe_id")) for n in layers).drop_nulls()
+        return dict(served.filter(pl.col("text_key").is_in(keys)).select("text_key", "recipe_id").iter_rows())
 
     def draft(self) -> Draft | None:
         return Draft.model_validate_json(self._draft_file.read_bytes()) if self._draft_file.exists() else None
@@ -90,7 +90,7 @@ class Staging:
 
     def _read(self, layer: int, table: Table) -> pl.DataFrame:
         if layer == _HEAD:
-            return self._published[table.name]
+            return self._published[table.name].select(table.column_names)
         return read_files(table, [self._folder / f"{layer:06}" / f"{table.name}.parquet"])
 
 

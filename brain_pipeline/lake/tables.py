@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from brain_pipeline.core.errors import DamageError
 from brain_pipeline.core.files import write_atomically
@@ -49,7 +50,8 @@ def read_files(table: Table, paths: Sequence[Path]) -> pl.DataFrame:
     frames = [table.frame()]
     for path in paths:
         with _naming_damage(path):
-            frames.append(table.conform(pl.read_parquet(path, glob=False)))
+            stored = pl.scan_parquet(path, glob=False)
+            frames.append(table.conform(stored.select(cs.by_name(table.column_names, require_all=False)).collect()))
     return pl.concat(frames)
 
 

@@ -3,7 +3,7 @@
 import posixpath
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -61,17 +61,19 @@ class LinkIndex:
 def resolve_links(link_facts: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
     """The `links` table. The notes on a wiki page are no target: a link to that page means its node."""
     links = link_facts.select("source_id", target="name").unique()
-    rows = sources.filter(~IS_PAGE_NOTE).select("source_id", "title", "aliases", "status").iter_rows()
-    index = LinkIndex(_reachable(rows, links["target"]) if links.height else ())
+    reachable = _reachable(sources.filter(~IS_PAGE_NOTE), links["target"])
+    index = LinkIndex(reachable.select("source_id", "title", "aliases", "status").iter_rows())
     resolved = [index.resolve(source_id, target) for source_id, target in links.iter_rows()]
     return links.with_columns(to_source_id=pl.Series(resolved, dtype=pl.String))
 
 
-def _reachable(sources: Iterable[Source], targets: Iterable[str]) -> Iterator[Source]:
+def _reachable(sources: pl.DataFrame, targets: Iterable[str]) -> pl.DataFrame:
     """Indexing a source costs more than telling that no link can mean it."""
     wanted = {fold(target.replace("\\", "/")).rstrip("/") for target in targets}
     wanted |= {"index", "readme", *(target.rpartition("/")[2] for target in wanted)}
-    for source in sources:
-        file_name = source[0].rpartition("/")[2]
-        if not wanted.isdisjoint(map(fold, (file_name, file_name.rpartition(".")[0], source[1], *source[2]))):
-            yield source
+    file_name = pl.col("source_id").str.extract(r"([^/]*)$")
+    stem = file_name.str.extract(r"(?s)^(.*)\.")
+    names = sources.select("source_id", name=pl.concat_list(file_name, stem, "title", "aliases")).explode("name")
+    # Only `fold` knows what it does beyond ASCII, so any other name counts as wanted.
+    is_wanted = pl.col("name").str.to_lowercase().is_in(list(wanted)) | pl.col("name").str.contains(r"[^\x00-\x7f]")
+    return sources.join(names.filter(is_wanted), on="source_id", how="semi", maintain_order="left")

@@ -36,6 +36,8 @@ class NamesModel:
         self._window = min(config.get("max_position_embeddings", 512), 512) - 2
         self._encoder = Encoder(files, files.onnx(progress))
         self._tokenizer = load_tokenizer(files)
+        self.is_cased = self._tokenizer.encode("A").ids != self._tokenizer.encode("a").ids
+        """Whether it tells capitals from small letters, and so relies on them."""
 
     def find(self, text: str) -> list[FoundName]:
         encoding = self._tokenizer.encode(text)

@@ -17,15 +17,25 @@ from brain_pipeline.models.hub import ModelFiles
 
 class Encoder:
     def __init__(self, files: ModelFiles, onnx_file: Path) -> None:
+        try:
+            self._open(onnx_file)
+        except Exception as error:  # ONNX Runtime's errors share no base class.
+            raise files.error(f"cannot be loaded ({error}). Delete {onnx_file} to fetch it again") from error
+
+    def __getstate__(self) -> bytes:
+        """It pickles as its weights, so that a worker on another machine computes with the very same ones."""
+        return self._model if isinstance(self._model, bytes) else self._model.read_bytes()
+
+    def __setstate__(self, model: bytes) -> None:
+        self._open(model)
+
+    def _open(self, model: Path | bytes) -> None:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
-        try:
-            self._session = onnxruntime.InferenceSession(str(onnx_file), options, ["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors share no base class.
-            raise files.error(f"cannot be loaded ({error}). Delete {onnx_file} to fetch it again") from error
+        self._model, self._session = model, onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         self._inputs = [entry.name for entry in self._session.get_inputs()]
 
     def run(self, token_ids: Sequence[int], segment_ids: Sequence[int] | None = None) -> NDArray[np.float32]:

@@ -1,7 +1,7 @@
 """How a table is declared. Dataframe schemas, audits and the data dictionary all derive from a declaration."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -52,6 +52,10 @@ class Table:
     def column_names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    def only(self, *names: str) -> "Table":
+        """The same table with fewer columns, for a reader that needs no more."""
+        return replace(self, columns=tuple(column for column in self.columns if column.name in names))
+
     @cached_property
     def schema(self) -> "pl.Schema":
         import polars as pl
@@ -75,13 +79,17 @@ class Table:
         import polars as pl
         import pyarrow as pa
 
-        arrow_schema = pl.DataFrame(schema=self.schema).to_arrow().schema
-        return pl.DataFrame(pa.Table.from_pylist(list(rows), schema=arrow_schema))
+        empty = pl.DataFrame(schema=self.schema)
+        if not (listed := list(rows)):
+            return empty
+        return pl.DataFrame(pa.Table.from_pylist(listed, schema=empty.to_arrow().schema))
 
     def conform(self, frame: "pl.DataFrame") -> "pl.DataFrame":
         """Keep the declared columns, in order and with their types. One that the frame lacks is null."""
         import polars as pl
 
+        if frame.schema == self.schema:
+            return frame
         return frame.select(
             (pl.col(name) if name in frame.columns else pl.repeat(None, pl.len())).cast(dtype).alias(name)
             for name, dtype in self.schema.items()

@@ -21,6 +21,8 @@ from brain_pipeline.sources.parsers.frontmatter import day_in
 from brain_pipeline.sources.scan import Found, cannot_open
 
 Row = dict[str, Any]
+Loaded = Sequence[tuple[Found, bytes]]
+"""Sources with their bytes."""
 
 ISOLATED_BYTES = MB
 """Any parser may be slow over a larger file, so the time limit applies."""
@@ -52,18 +54,39 @@ class Reader:
         return f"{found.version}-{self.stamp[:12]}"
 
     def read(self, batch: Sequence[Found]) -> Read:
+        return self.parse(self.load(batch))
+
+    def load(self, batch: Sequence[Found]) -> Loaded:
+        """The one part that needs the disk. A source that will not be parsed is given no bytes."""
+        return [(found, self._bytes_of(found) if self._is_parsed(found) else b"") for found in batch]
+
+    def parse(self, batch: Loaded) -> Read:
         with Isolated() as child:
             return self._read(batch, child)
 
-    def _read(self, batch: Sequence[Found], child: Isolated) -> Read:
-        result = Read(found=list(batch))
-        for found in batch:
+    def _is_parsed(self, found: Found) -> bool:
+        is_small = found.size_bytes <= self.settings.for_source(found.source_id).max_file_mb * MB
+        return is_small and not found.error and self.parsers.for_path(found.path) is not None
+
+    def _bytes_of(self, found: Found) -> bytes:
+        try:
+            data = Path(found.location).read_bytes() if found.location else (found.text or "").encode(errors="replace")
+        except OSError as error:
+            found.error, found.content_hash, found.signature = cannot_open(error), None, None
+            return b""
+        if (content_hash := digest_bytes(data)) != found.content_hash:
+            found.content_hash, found.size_bytes, found.signature = content_hash, len(data), None
+        return data
+
+    def _read(self, batch: Loaded, child: Isolated) -> Read:
+        result = Read(found=[found for found, _ in batch])
+        for found, data in batch:
             parser, parsed, outcome = self.parsers.for_path(found.path), Parsed([]), {"status": "ok"}
             if parser is None and not found.error:
                 outcome = {"status": "skipped", "error": _no_parser(found.path)}
             else:
                 try:
-                    parsed = self._parse(found, parser, child)
+                    parsed = self._parse(found, data, parser, child)
                 except Interrupted as error:
                     result.interrupted.append(self.version_id(found))
                     outcome = {"status": "failed", "error": self._interrupted(found, error)}
@@ -74,19 +97,12 @@ class Reader:
             result.chunks += _chunk_rows(found.source_id, source["title"], parsed)
         return result
 
-    def _parse(self, found: Found, parser: Parser | None, child: Isolated) -> Parsed:
+    def _parse(self, found: Found, data: bytes, parser: Parser | None, child: Isolated) -> Parsed:
         if parser is None or found.error:
             raise UnreadableSource(found.error)
         settings = self.settings.for_source(found.source_id)
         if found.size_bytes > settings.max_file_mb * MB:
             raise too_large(found.size_bytes, "it has", "max_file_mb", settings)
-        try:
-            data = Path(found.location).read_bytes() if found.location else (found.text or "").encode(errors="replace")
-        except OSError as error:
-            found.error, found.content_hash, found.signature = cannot_open(error), None, None
-            raise UnreadableSource(found.error) from error
-        if (content_hash := digest_bytes(data)) != found.content_hash:
-            found.content_hash, found.size_bytes, found.signature = content_hash, len(data), None
         file = SourceFile(found.path, data, self.language, settings)
         if parser.isolated or len(data) > ISOLATED_BYTES:
             return child.call(settings.timeout_seconds, _parse_safely, parser, file)

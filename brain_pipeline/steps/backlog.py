@@ -18,26 +18,32 @@ def reader(build: Build) -> Reader:
 
 def live_sources(build: Build) -> pl.DataFrame:
     """The scan as a table."""
-    version_id = reader(build).version_id
-    rows = [(key, version_id(found), found.content_hash, found.day) for key, found in build.scan.sources.items()]
-    columns = dict.fromkeys(("source_id", "version_id", "content_hash", "day"), pl.String)
-    return pl.DataFrame(rows, schema=columns, orient="row").with_columns(pl.col("day").str.to_date("%Y-%m-%d"))
+    if build.live is None:
+        version_id = reader(build).version_id
+        rows = [(key, version_id(found), found.content_hash, found.day) for key, found in build.scan.sources.items()]
+        columns = dict.fromkeys(("source_id", "version_id", "content_hash", "day"), pl.String)
+        build.live = pl.DataFrame(rows, schema=columns, orient="row").with_columns(pl.col("day").str.to_date("%F"))
+    return build.live
 
 
-def current(build: Build, *tables: Table) -> dict[str, pl.DataFrame]:
-    """The staged or published rows of the live sources."""
-    return build.staging.current(live_sources(build), *tables)
+def current(build: Build, *tables: Table, among: pl.DataFrame | None = None) -> dict[str, pl.DataFrame]:
+    """The staged or published rows of the live sources, or of those whose `source_id` is `among` some rows."""
+    live = live_sources(build)
+    return build.staging.current(live if among is None else live.join(among, on="source_id", how="semi"), *tables)
 
 
 def backlog(build: Build, day: date | None = None) -> pl.DataFrame:
     """One row per live source of a day, or of all days: whether it is `unparsed`, `unruled`, `pending` or `stale`."""
     live = live_sources(build)
-    held = build.staging.current(live, SOURCES, CHUNKS)
+    held = build.staging.current(
+        live, SOURCES.only("source_id", "rules_id", "day"), CHUNKS.only("source_id", "recipe_id")
+    )
     recipe = pl.col("recipe_id")
     waiting = (
         held["chunks"]
+        .filter(~recipe.is_in([build.recipe.id, NO_RECIPE], nulls_equal=True))
         .group_by("source_id")
-        .agg(pending=recipe.is_null().any(), stale=(~recipe.is_in([build.recipe.id, NO_RECIPE])).any())
+        .agg(pending=recipe.is_null().any(), stale=recipe.is_not_null().any())
     )
     rows = (
         live.join(held["sources"].select("source_id", "rules_id", held_day="day"), on="source_id", how="left")

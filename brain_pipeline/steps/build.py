@@ -69,6 +69,8 @@ class Build:
         self.tally = Tally()
         self.run_id = ""
         """The Dagster run that is under way."""
+        self.live: pl.DataFrame | None = None
+        """The scan as a table, until reading a file shows that it has changed since."""
         self.drafted: dict[str, pl.DataFrame] = {}
         """The draft's tables that this process made, so that it need not read them back."""
 

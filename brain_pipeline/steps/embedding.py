@@ -7,9 +7,9 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.models.embedding import configured_embedder
 from brain_pipeline.models.embedding.store import VectorStore, passage_texts
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
-from brain_pipeline.steps.backlog import backlog, current
+from brain_pipeline.steps.backlog import current
 from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.parsing import parse_sources
+from brain_pipeline.steps.parsing import parsed_backlog
 
 
 def embed_chunks(build: Build, day: date) -> dict[str, int | str]:
@@ -20,13 +20,12 @@ def embed_chunks(build: Build, day: date) -> dict[str, int | str]:
     """
     if (embedder := configured_embedder(build.brain, build.llm)) is None:
         return {"embedder": "none"}
-    if (of_day := backlog(build, day))["unparsed"].any():
-        parse_sources(build, day)
-    held = current(build, SOURCES, CHUNKS)
-    texts = passage_texts(held["sources"].join(of_day, on="source_id", how="semi"), held["chunks"])
+    columns = SOURCES.only("source_id", "title"), CHUNKS.only("source_id", "text_key", "text")
+    texts = passage_texts(*current(build, *columns, among=parsed_backlog(build, day)).values())
     counts: dict[str, int | str] = {"embedder": embedder.name, "texts": len(texts)}
     try:
-        return counts | {"embedded": VectorStore(build.brain, embedder).fill(texts, build.progress)}
+        store, cluster = VectorStore(build.brain, embedder), build.brain.config.compiler.workers
+        return counts | {"embedded": store.fill(texts, build.progress, cluster)}
     except ModelError as error:
         return counts | {"left_to_search_index": str(error)}
 

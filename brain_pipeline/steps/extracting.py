@@ -7,15 +7,15 @@ from datetime import UTC, date, datetime
 
 import polars as pl
 
-from brain_pipeline.core.fanout import Spread, fan_out
+from brain_pipeline.core.fanout import fan_out
 from brain_pipeline.extraction.recipes import ExtractionStore, Result
 from brain_pipeline.extraction.rows import Job, RowMaker
 from brain_pipeline.schema.documents import Chunk, Document, Span
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
 from brain_pipeline.schema.tables.extraction import EXTRACTIONS, REJECTS
-from brain_pipeline.steps.backlog import backlog, current
+from brain_pipeline.steps.backlog import current
 from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.parsing import BYTES_WORTH_PROCESSES, SOURCES_PER_TASK, parse_sources
+from brain_pipeline.steps.parsing import SOURCES_PER_TASK, parsed_backlog, spread_for
 from brain_pipeline.steps.serving import ask_model, texts_of, with_recipes
 
 SOURCES_PER_STAGED_BATCH = 5000
@@ -23,16 +23,14 @@ SOURCES_PER_STAGED_BATCH = 5000
 
 def extract_sources(build: Build, day: date | None = None) -> dict[str, int]:
     """Extract and stage a day's sources. With no day, apply the rules wherever they are missing, and ask no model."""
-    if backlog(build, day)["unparsed"].any():
-        parse_sources(build, day)
+    of_day = parsed_backlog(build, day)
     replace_stale = build.options.replace_stale and day is not None
     is_due = pl.col("unruled") | (pl.col("pending") & (day is not None)) | (pl.col("stale") & replace_stale)
-    due = backlog(build, day).filter(is_due)
+    due = of_day.filter(is_due)
     counts = {"sources": due.height, "facts": 0, "rejects": 0}
     if due.is_empty():
         return counts
-    held = current(build, SOURCES, CHUNKS)
-    sources, chunks = (held[name].join(due, on="source_id", how="semi") for name in ("sources", "chunks"))
+    sources, chunks = current(build, SOURCES, CHUNKS, among=due).values()
     if day is not None:
         counts |= ask_model(build, texts_of(sources, chunks))
     chunks = with_recipes(build, sources, chunks, replace_stale=replace_stale)
@@ -49,11 +47,11 @@ def extract_sources(build: Build, day: date | None = None) -> dict[str, int]:
 def extract_batch(build: Build, sources: pl.DataFrame, chunks: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """The per-source tables, from the rules and the stored results that each chunk's `recipe_id` names."""
     maker = RowMaker(build.domain, build.run_id, datetime.now(UTC))
-    is_large = chunks["text"].str.len_bytes().sum() > BYTES_WORTH_PROCESSES
+    spread = spread_for(build, int(chunks["text"].str.len_bytes().sum()))
     extractions, rejects = [EXTRACTIONS.frame()], [REJECTS.frame()]
     node_ids: dict[str, str] = {}
     jobs = _jobs(build, sources.filter(status="ok"), chunks)
-    for extracted in fan_out(maker.extract, jobs, Spread.PROCESSES if is_large else Spread.NONE):
+    for extracted in fan_out(maker.extract, jobs, spread):
         extractions.append(EXTRACTIONS.frame(extracted.extractions))
         rejects.append(REJECTS.frame(extracted.rejects))
         node_ids |= extracted.node_ids

@@ -7,6 +7,7 @@ from datetime import date
 
 import polars as pl
 
+from brain_pipeline.core.cluster import Cluster
 from brain_pipeline.core.fanout import Spread, fan_out
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
@@ -44,6 +45,14 @@ def parse_sources(build: Build, day: date | None = None) -> dict[str, int]:
     return counts
 
 
+def parsed_backlog(build: Build, day: date | None) -> pl.DataFrame:
+    """The backlog, after parsing whatever `parsed_chunks` has not, since any asset can be materialized alone."""
+    if not (rows := backlog(build, day))["unparsed"].any():
+        return rows
+    parse_sources(build, day)
+    return backlog(build, day)
+
+
 def read_sources(
     build: Build, due: pl.DataFrame, tries: Counter[str] | None = None
 ) -> Iterator[dict[str, pl.DataFrame]]:
@@ -55,16 +64,17 @@ def read_sources(
         return
     scanned = build.scan.sources
     files = [replace(scanned[key], day=day.isoformat()) for key, day in due.select("source_id", "day").iter_rows()]
-    is_large = sum(found.size_bytes for found in files if found.content_hash) > BYTES_WORTH_PROCESSES
+    size_bytes = sum(found.size_bytes for found in files if found.content_hash)
     build.progress.start("Reading files", len(files))
     sources: list[pl.DataFrame] = []
     chunks: list[pl.DataFrame] = []
     tries = Counter() if tries is None else tries
     last_tries = frozenset(version for version, count in tries.items() if count + 1 >= TRIES)
-    work = replace(reader(build), settings=build.brain.config.sources, last_tries=last_tries).read
-    for read in fan_out(work, _tasks(files), Spread.PROCESSES if is_large else Spread.NONE):
+    work = replace(reader(build), settings=build.brain.config.sources, last_tries=last_tries)
+    for read in fan_out(work.parse, map(work.load, _tasks(files)), spread_for(build, size_bytes)):
         tries.update(read.interrupted)
         scanned.update((found.source_id, found) for found in read.found)
+        build.live = None
         sources.append(SOURCES.frame(read.sources))
         chunks.append(CHUNKS.frame(read.chunks))
         build.progress.advance(len(read.sources))
@@ -73,6 +83,12 @@ def read_sources(
             sources, chunks = [], []
     if sources:
         yield {"sources": pl.concat(sources), "chunks": pl.concat(chunks)}
+
+
+def spread_for(build: Build, size_bytes: int) -> Spread | Cluster:
+    """Where pure Python works through this much input."""
+    here = Spread.PROCESSES if size_bytes > BYTES_WORTH_PROCESSES else Spread.NONE
+    return build.brain.config.compiler.workers or here
 
 
 def _tasks(files: Sequence[Found]) -> Iterator[list[Found]]:

@@ -28,10 +28,10 @@ def texts_of(sources: pl.DataFrame, chunks: pl.DataFrame) -> list[Text]:
 
 def stored_recipes(build: Build, keys: Iterable[str], *, replace_stale: bool) -> dict[str, str]:
     """The recipe for each text that can be served without a model. A text keeps the one that it had."""
-    store, wanted, before = ExtractionStore(build.brain), set(keys), build.staging.serving_recipes()
+    store, wanted = ExtractionStore(build.brain), set(keys)
     by_recipe: dict[str, list[str]] = defaultdict(list)
-    for key in wanted & before.keys():
-        by_recipe[before[key]].append(key)
+    for key, recipe in build.staging.serving_recipes(list(wanted)).items():
+        by_recipe[recipe].append(key)
     kept = {key: recipe for recipe, some in by_recipe.items() for key in store.held(recipe, some)}
     fresh = dict.fromkeys(store.held(build.recipe.id, wanted), build.recipe.id)
     return kept | fresh if replace_stale else fresh | kept

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.extraction.local import without_nameless
 from brain_pipeline.models.convert import convert
 from brain_pipeline.models.hub import ModelFiles
 from brain_pipeline.models.names import NamesModel
@@ -37,6 +38,21 @@ def test_text_longer_than_the_window_loses_no_name(tagger):
         ("zorblat quen", "PER"),
         ("tess", "LOC"),
     ] * 20
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("It rained all day. Ada left.", "Ada left."),
+        ("Then I left. We met Ada.\n12 | 3.5 | n/a", "We met Ada."),
+        ("Lisbon is warm. The iPhone is not. IT called.", "Lisbon is warm. The iPhone is not. IT called."),
+        ("The talk was in 東京.", "The talk was in 東京."),
+        ("x = load(path)", ""),
+    ],
+)
+def test_only_sentences_that_could_hold_a_name_are_read(text, read):
+    assert without_nameless(text).strip() == read
+    assert without_nameless(text).find(read) == text.find(read)
 
 
 def test_a_new_recipe_makes_chunks_stale_until_a_backfill_and_nothing_is_asked_twice(space, tagger, monkeypatch):

@@ -1,11 +1,13 @@
 """`[compiler]`: how facts are extracted, and what an LLM may cost."""
 
+import re
 from typing import Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
 from brain_pipeline.config.sections import Section
+from brain_pipeline.core.cluster import Cluster
 
 
 class Price(Section):
@@ -32,6 +34,10 @@ class CompilerSection(Section):
     """The most requests that one command, night or backfill may send, retries included."""
     concurrency: int = Field(default=8, ge=1, le=256)
     """How many requests may be under way at once."""
+    cluster: str | None = None
+    """A Dask scheduler's address, such as `tcp://10.0.0.5:8786`. Its workers then parse, extract and embed."""
+    cluster_wait_s: float = Field(default=60, gt=0, allow_inf_nan=False)
+    """How long to wait while the cluster has no worker."""
     llm_prices: dict[str, Price] = {}
     """Dollars per million tokens, where litellm's list is silent or wrong: `{"MODEL" = {input = 1, output = 4}}`."""
     llm_timeout_s: float = Field(default=300, gt=0, allow_inf_nan=False)
@@ -43,6 +49,10 @@ class CompilerSection(Section):
     ollama_context_tokens: int = Field(default=8192, ge=1)
     """The context that Ollama is asked for. It must hold the prompt and the longest reply."""
 
+    @property
+    def workers(self) -> Cluster | None:
+        return Cluster(self.cluster, self.cluster_wait_s) if self.cluster else None
+
     @field_validator("llm_api_base")
     @classmethod
     def _is_plain_address(cls, value: str | None) -> str | None:
@@ -52,6 +62,13 @@ class CompilerSection(Section):
                 raise ValueError("it should start with http:// or https:// and name a host")
             if parts.username is not None:
                 raise ValueError("it should hold no user or password, since secrets come from the environment")
+        return value
+
+    @field_validator("cluster")
+    @classmethod
+    def _is_scheduler_address(cls, value: str | None) -> str | None:
+        if value is not None and not re.fullmatch(r"((tcp|tls|wss?)://)?[^\s/@]+:\d+", value):
+            raise ValueError("it should name a host and a port")
         return value
 
     @field_validator("prompt_version", mode="before")

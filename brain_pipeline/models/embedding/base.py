@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from brain_pipeline.core.fanout import Spread
 from brain_pipeline.core.progress import Progress
 
 if TYPE_CHECKING:
@@ -21,8 +20,8 @@ class Embedder(ABC):
     name: str
     id: str
     """Vectors are stored under this, and those of two ids are never compared."""
-    spread: Spread
-    """How batches of texts are best run side by side."""
+    is_portable: bool
+    """Whether it may be pickled, once prepared, and run on a cluster."""
 
     @abstractmethod
     def prepare(self, batches: Batches, progress: Progress) -> None:

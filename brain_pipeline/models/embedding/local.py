@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from brain_pipeline.config.sections.search import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER
-from brain_pipeline.core.fanout import Spread
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.embedding.base import Batches, Embedder, Vectors
@@ -32,14 +31,15 @@ _loading = threading.Lock()
 
 
 class LocalEmbedder(Embedder):
-    spread = Spread.THREADS
+    is_portable = True
 
     def __init__(self, files: ModelFiles) -> None:
-        self._files, self._revision = files, files.revision
-        self.name, self.id = files.name, f"embedding-{digest(files.name, self._revision, VERSION)[:16]}"
+        revision = files.revision
+        self.name, self.id = files.name, f"embedding-{digest(files.name, revision, VERSION)[:16]}"
+        self._model = _shared_model(files, revision)
 
     def prepare(self, batches: Batches, progress: Progress) -> None:
-        self._model().load(progress)
+        self._model.load(progress)
 
     def plan(self, batches: Batches) -> None:
         """It costs nothing."""
@@ -47,23 +47,20 @@ class LocalEmbedder(Embedder):
     def _raw(self, texts: Sequence[str]) -> Vectors:
         import numpy as np
 
-        model = self._model()
-        model.load(Progress())
-        return np.stack([model.vector(text) for text in texts])
-
-    def _model(self) -> "_Model":
-        with _loading:
-            return _shared_model(self._files, self._revision)
+        self._model.load(Progress())
+        return np.stack([self._model.vector(text) for text in texts])
 
 
 class _Model:
     def __init__(self, files: ModelFiles) -> None:
-        self._files, self._lock, self._is_loaded = files, threading.Lock(), False
+        self._files, self._is_loaded = files, False
 
     def load(self, progress: Progress) -> None:
         from brain_pipeline.models.runtime import Encoder, load_tokenizer
 
-        with self._lock:
+        if self._is_loaded:
+            return
+        with _loading:
             if not self._is_loaded:
                 files = self._files
                 self._layout = layout = LAYOUTS.get(files.name) or _read_layout(files)

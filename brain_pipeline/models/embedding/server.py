@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import ModelError
-from brain_pipeline.core.fanout import Spread
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.embedding.base import Batches, Embedder, Vectors
@@ -16,7 +15,7 @@ HEALTH_CHECK = ["health check"]
 
 
 class ServerEmbedder(Embedder):
-    spread = Spread.THREADS
+    is_portable = False  # Its key and its budget stay on this machine.
 
     def __init__(self, brain: BrainFolder, llm: Llm | None) -> None:
         """Without the `llm` of a command, whose caps then hold for all its calls, each call has caps of its own."""

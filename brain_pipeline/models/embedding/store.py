@@ -1,13 +1,15 @@
 """Vectors, kept by embedder and content, so that no text is embedded twice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.cluster import Cluster
 from brain_pipeline.core.errors import ModelError
-from brain_pipeline.core.fanout import batches, fan_out
+from brain_pipeline.core.fanout import Spread, batches, fan_out
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.embedding.base import Embedder, Vectors
 from brain_pipeline.models.results import ResultStore
@@ -31,25 +33,30 @@ def passage_texts(sources: "pl.DataFrame", chunks: "pl.DataFrame") -> dict[str, 
     return {key: passage_text(title, text) for _, key, text, title in titled.iter_rows()}
 
 
+def _embedded(embedder: Embedder, texts: Mapping[str, str]) -> dict[str, bytes]:
+    rows = embedder.embed(list(texts.values())).astype(STORED_TYPE)
+    return {key: row.tobytes() for key, row in zip(texts, rows, strict=True)}
+
+
 class VectorStore:
     def __init__(self, brain: BrainFolder, embedder: Embedder) -> None:
         self._results, self._embedder = ResultStore(brain.cache / "embeddings.sqlite"), embedder
 
-    def fill(self, texts: Mapping[str, str], progress: Progress | None = None) -> int:
+    def fill(self, texts: Mapping[str, str], progress: Progress | None = None, cluster: Cluster | None = None) -> int:
         """Embed those of the texts, given by key, that have no vector yet, and return how many there were."""
         embedder, progress = self._embedder, progress or Progress()
         if not (missing := self._missing(texts)):
             return 0
         embedder.prepare(batches([texts[key] for key in missing], TEXTS_PER_BATCH), progress)
         progress.start("Embedding", len(missing))
-
-        def embed(keys: Sequence[str]) -> int:
-            rows = embedder.embed([texts[key] for key in keys]).astype(STORED_TYPE)
-            self._results.put(embedder.id, {key: row.tobytes() for key, row in zip(keys, rows, strict=True)})
-            return len(keys)
-
-        for done in fan_out(embed, batches(missing, TEXTS_PER_BATCH), embedder.spread):
-            progress.advance(done)
+        tasks = [{key: texts[key] for key in keys} for keys in batches(missing, TEXTS_PER_BATCH)]
+        kept: Iterator[int]
+        if cluster and embedder.is_portable:
+            kept = map(self._keep, fan_out(partial(_embedded, embedder), tasks, cluster))
+        else:  # Each thread stores its own, so that a failed call loses none that was paid for beside it.
+            kept = fan_out(lambda task: self._keep(_embedded(embedder, task)), tasks, Spread.THREADS)
+        for count in kept:
+            progress.advance(count)
         return len(missing)
 
     def plan(self, texts: Mapping[str, str]) -> None:
@@ -74,6 +81,10 @@ class VectorStore:
         """One row per text, in the mapping's order."""
         self.fill(texts, progress)
         return self.get(list(texts))
+
+    def _keep(self, vectors: dict[str, bytes]) -> int:
+        self._results.put(self._embedder.id, vectors)
+        return len(vectors)
 
     def _missing(self, texts: Mapping[str, str]) -> list[str]:
         return sorted(texts.keys() - self._results.held(self._embedder.id, texts))

@@ -1,0 +1,171 @@
+import os
+import pickle
+import shutil
+import signal
+import sqlite3
+import time
+from contextlib import closing
+from functools import partial
+
+import pytest
+
+from brain_pipeline import UsageError
+from brain_pipeline.core import cluster as cluster_module
+from brain_pipeline.core.cluster import Cluster, ClusterError
+from brain_pipeline.core.fanout import fan_out
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.extraction.local import names_model_files
+from brain_pipeline.models.embedding import configured_embedder
+from brain_pipeline.models.names import NamesModel
+from brain_pipeline.models.runtime import Encoder
+from brain_pipeline.sources import reading
+from brain_pipeline.steps.backlog import reader
+from brain_pipeline.steps.build import Build
+from tests.cluster.dask_cluster import DaskCluster, free_address, kill
+from tests.models import tiny
+from tests.support import Workspace
+
+NOTES = {
+    **{f"{n}.md": f"# Note {n}\n\nAda Brennick founded Quillon Works {n}. we met zorblat quen.\n" for n in range(120)},
+    "page.html": "<html><body><article><p>Tomas Okonedo lives in Lisbon, by the river.</p></article></body></html>",
+    "broken.pdf": b"%PDF-1.4 cut",
+    "picture.png": b"\x89PNG",
+}
+
+
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    with DaskCluster(tmp_path_factory.mktemp("dask")) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def dask(started):
+    started.grow_to(2)
+    return started
+
+
+@pytest.fixture
+def tiny_models(tmp_path, monkeypatch):
+    monkeypatch.setenv("BRAIN_MODEL_CACHE", str(tmp_path / "converted"))
+    tiny.write_checkpoint(tmp_path / "tagger", tagger=True)
+    tiny.write_checkpoint(tmp_path / "embedder")
+    config = tmp_path / "embedder/config.json"
+    config.write_text(config.read_text().replace("BertForTokenClassification", "BertModel"))
+    return {
+        "compiler.extractor": "local",
+        "compiler.names_model": str(tmp_path / "tagger"),
+        "search.embedder": str(tmp_path / "embedder"),
+    }
+
+
+class Killing(Progress):
+    """Kills a process as soon as a stage has made some progress."""
+
+    def __init__(self, stage, process):
+        self._wanted, self._process, self._stage = stage, process, ""
+
+    def start(self, stage, total=None):
+        self._stage = stage
+
+    def advance(self, units=1):
+        if self._stage.startswith(self._wanted):
+            kill(self._process)
+
+
+def stored_vectors(space):
+    with closing(sqlite3.connect(space.folder.cache / "embeddings.sqlite")) as stored:
+        return sorted(line for line in stored.iterdump() if line.startswith("INSERT"))
+
+
+def test_the_workers_build_what_this_machine_would_though_one_is_killed(tmp_path, dask, tiny_models, monkeypatch):
+    local, remote = Workspace(tmp_path, "local"), Workspace(tmp_path, "remote")
+    local.brain.update_config(tiny_models)
+    local.build_all(NOTES)
+
+    remote.brain.update_config(tiny_models | {"compiler.cluster": dask.address})
+    # None of the three kinds of work can be done in this process now.
+    monkeypatch.delattr(reading, "chunk_blocks")
+    monkeypatch.delattr("brain_pipeline.extraction.rows.gather_facts")
+    monkeypatch.delattr(Encoder, "run")
+    report = remote.brain.compile(progress=Killing("Reading chunks", dask.workers[0]))
+
+    assert dask.workers[0].poll() == -signal.SIGKILL
+    assert (report.files.failed, report.files.skipped, report.work_left) == (1, 1, False)
+    assert "person:zorblat-quen" in remote.nodes()
+    assert remote.state() == local.state()
+    assert len(stored_vectors(remote)) > 120
+    assert stored_vectors(remote) == stored_vectors(local)
+
+
+def test_what_a_worker_is_sent_needs_no_file(space, tmp_path, tiny_models):
+    space.write({"a.md": "we met zorblat quen."})
+    space.brain.update_config(tiny_models)
+    build, embedder = Build(space.folder), configured_embedder(space.folder)
+    loaded, vector = reader(build).load(list(build.scan.sources.values())), embedder.embed(["we met"])
+    names = NamesModel(names_model_files(space.folder), Progress())
+    sent = pickle.dumps((reader(build), loaded, embedder, names))
+    for folder in ("notes", "brain", "tagger", "embedder", "converted"):
+        shutil.rmtree(tmp_path / folder)
+
+    parser, loaded, embedder, names = pickle.loads(sent)
+    assert [chunk["text"] for chunk in parser.parse(loaded).chunks] == ["we met zorblat quen."]
+    assert (embedder.embed(["we met"]) == vector).all()
+    assert [name.label for name in names.find("we met zorblat quen.")] == ["PER"]
+
+
+def test_the_cap_holds_with_a_cluster(space, dask, llm_server):
+    llm_server.attach(space.brain, extractor="llm", max_llm_calls=2, llm_pack_tokens=1, cluster=dask.address)
+    report = space.build({f"{n}.md": f"Ada Brennick set up Harrow Mill in year {n}." for n in range(5)}, yes=True)
+    assert (len(llm_server.requests), report.pending_chunks) == (2, 3)
+    assert space.edges("FOUNDED")
+
+
+def die_once(marker, number):
+    if number == 3 and not marker.exists():
+        marker.touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return number * 2
+
+
+def test_a_task_whose_worker_dies_runs_again_and_errors_come_back(dask, tmp_path):
+    cluster = Cluster(dask.address, 60)
+    assert list(fan_out(partial(die_once, tmp_path / "died"), range(20), cluster)) == list(range(0, 40, 2))
+    assert (tmp_path / "died").exists()
+    with pytest.raises(ValueError, match="invalid literal"):
+        list(fan_out(int, ["1", "x"], cluster))
+
+
+def test_a_worker_with_other_code_is_refused(dask, monkeypatch):
+    monkeypatch.setattr(cluster_module, "WORKERS_CODE", ("core",))
+    with pytest.raises(ClusterError, match=r"another release.*Install the same"):
+        list(fan_out(abs, [1], Cluster(dask.address, 60)))
+
+
+def test_a_cluster_that_loses_its_workers_or_its_scheduler_is_an_error_and_no_hang(tmp_path):
+    with DaskCluster(tmp_path) as dask:
+        for victim, patience_s, message in (
+            (lambda: dask.workers[0], 2, "no worker"),
+            (lambda: dask.scheduler, 60, "stopped"),
+        ):
+            dask.grow_to(1)
+            results = fan_out(time.sleep, [0, 60], Cluster(dask.address, patience_s))
+            next(results)
+            kill(victim())
+            with pytest.raises(ClusterError, match=message):
+                next(results)
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(space):
+    before, address = space.build({"a.md": "One."}).snapshot, free_address()
+    space.brain.update_config({"compiler.cluster": address, "compiler.cluster_wait_s": 0.5})
+    space.write({"b.md": "Two."})
+    said = space.run("compile", expect=1)
+    assert f"{address} cannot be reached" in said
+    assert "brain config unset compiler.cluster" in said
+    assert space.brain.status().snapshot == before
+
+
+def test_an_address_without_a_port_is_refused(space):
+    with pytest.raises(UsageError, match=r"compiler\.cluster.*tcp://"):
+        space.brain.set_config("compiler.cluster", "somewhere")
