@@ -41,7 +41,7 @@ def local_recipe(brain: BrainFolder, domain: Domain) -> Recipe:
 
 
 def without_nameless(text: str) -> str:
-    """Blank the sentences in which no letter could begin a name, which the model then need not read. No offset moves."""
+    """Blank the sentences in which no letter could begin a name, to spare the model. No offset moves."""
     parts, done, openers = [], 0, lexicon_for("en").function_words
     for start, end in split_sentences(text):
         first = _FIRST_WORD.match(text, start, end)
