@@ -44,7 +44,7 @@ def test_three_channels_from_memories_and_notes(space):
 
     rest = brain.prompt_bundle("zebrafish", exclude=[f"memory:{plain.id}", fact.id, "notes/pond.md"])
     assert rest.text == "Rules:\n- (critical) Never print secrets."
-    tight = brain.prompt_bundle("zebrafish", rules_budget=16)
+    tight = brain.prompt_bundle("zebrafish", rules_budget=rest.tokens + 2)
     assert (texts(tight.always_on), tight.omitted) == (["Never print secrets."], [plain.id])
 
 
