@@ -93,3 +93,44 @@ def test_a_tax_year_may_begin_in_april():
 
 def test_another_table_is_read_as_text():
     assert texts(statement("Name,Town\nAda,Ely\n")) == ["Name: Ada | Town: Ely"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "options"),
+    [
+        ("Debit,Credit", ["1,", "2,", ",-3"], {}),
+        ("Debit,Credit", ["-1,", "-2,", "3,"], {}),
+        ("Debit,Credit", ["1,", "2,", "-3,"], {}),
+        ("Amount", ["1 DR", "2 DR", "3"], {}),
+        ("Amount", ["1", "2", "3 CR"], {"positive": "out"}),
+        ("Amount,Type", ["1,Debit", "2,Fee", "3,Credit"], {"positive": "out"}),
+    ],
+)
+def test_two_payments_and_a_refund_however_the_direction_is_shown(heading, cells, options):
+    content = f"Date,{heading}\n" + "".join(f"2026-03-14,{cell}\n" for cell in cells)
+    assert amounts(content, options=options) == ["-1.00", "-2.00", "3.00"]
+    if options:
+        with pytest.raises(UnreadableSource, match=r"options\.positive"):
+            statement(content)
+
+
+def test_what_may_be_a_cards_export_is_not_read_as_income_in_silence():
+    [warning] = statement("Date,Amount\n2026-03-14,1\n2026-03-15,2\n2026-03-16,-3\n").warnings
+    assert "options.positive" in warning
+
+
+def test_a_balance_is_no_transaction():
+    rows = ["Opening balance,1000", "Total,-40", "Balance transfer Ref: 20417,-9", "Closing Balance,951"]
+    content = "Date,Description,Amount\n" + "".join(f"2026-03-14,{row}\n" for row in rows)
+    assert [record["vendor"] for record in records(content)] == ["Total", "Balance transfer"]
+    assert "line 2, 5" in statement(content).warnings[0]
+
+
+def test_a_sale_is_received_from_its_customer():
+    found = records("Created,Description,Amount,Card name\n2026-03-14,Entry 316,25,Ada\n2026-03-14,Entry 317,25,\n")
+    assert [record["vendor"] for record in found] == ["Ada", ""]
+
+
+def test_a_misspelt_role_is_named():
+    with pytest.raises(UnreadableSource, match="'paye', which is no role"):
+        statement("2026-03-14,Café,-3.50", options={"columns": ["date", "paye", "amount"]})

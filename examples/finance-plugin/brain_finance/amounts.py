@@ -1,5 +1,6 @@
 """Each row's exact amount, negative for money out, whichever way its bank shows the direction."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -13,6 +14,7 @@ _DIRECTIONS |= dict.fromkeys("credit cr c crdt h haben bij deposit income abono"
 # Cards and shops list what was spent as positive, and current accounts do the opposite.
 _OF_SPENDING = frozenset("merchant merchantname cardmember cardno cardnumber cardusedfortransaction orderid".split())
 _NOTHING = ("", "-", "--", "–")
+_MARKED = re.compile(r"(?<![a-z])(CR|DR)\b", re.IGNORECASE)
 
 
 def read_amounts(
@@ -30,32 +32,49 @@ def read_amounts(
                 raise UnreadableSource(f"the amount {cell!r} on line {row.lines[0]} is no number. Correct that cell.")
     values = [[value_of[columns.cell(row, role)] for row in rows] for role in roles]
     if is_split:
-        debits, credits = values
-        out = 1 if all(debit <= 0 for debit in debits if debit) else -1
-        return [
-            None if debit is None and credit is None else out * (debit or Decimal()) + (credit or 0)
-            for debit, credit in zip(debits, credits, strict=True)
-        ]
+        return _netted(values[0], values[1], positive)
     signs = _signs(rows, values[0], columns, positive, warnings)
     return [value and value * sign for value, sign in zip(values[0], signs, strict=True)]
+
+
+def _tally(values: Sequence[Decimal | None]) -> tuple[int, int]:
+    """How many are above zero, and how many below."""
+    return sum(value > 0 for value in values if value), sum(value < 0 for value in values if value)
+
+
+def _netted(debits: list[Decimal | None], credits: list[Decimal | None], positive: str | None) -> list[Decimal | None]:
+    """Banks write either column with a minus or without. An amount against its column's usual sign is a reversal."""
+    above, below = _tally(debits)
+    if above and above == below and not positive:
+        raise UnreadableSource(f"as many of its debits are negative as positive. {SET_POSITIVE}")
+    is_signed = below > above or (0 < below == above and positive == "in")
+    debit_sign, credit_sign = (1, 1) if is_signed else (-1, 1 if _tally(credits)[0] else -1)
+    return [
+        None if debit is None and credit is None else debit_sign * (debit or Decimal()) + credit_sign * (credit or 0)
+        for debit, credit in zip(debits, credits, strict=True)
+    ]
 
 
 def _signs(
     rows: Sequence[Row], values: list[Decimal | None], columns: Columns, positive: str | None, warnings: list[str]
 ) -> list[int]:
-    above, below = (sum(1 for value in values if value and sign * value > 0) for sign in (1, -1))
+    """What each amount is multiplied by. A row that says its own direction keeps it, whatever the others need."""
+    marks = ["".join(_MARKED.findall(columns.cell(row, "amount"))).upper() for row in rows]
     stated = [
         next((_DIRECTIONS[key(c)] for c in columns.cells(row, "direction") if key(c) in _DIRECTIONS), 0) for row in rows
     ]
-    if not below and all(sign for sign, value in zip(stated, values, strict=True) if value):
-        return stated
-    if positive:
-        return [-1 if positive == "out" else 1] * len(rows)
-    are_expenses = any(key(columns.cell(row, "category")) in ("expense", "expenses") for row in rows)
-    if (above > below and _OF_SPENDING & set(columns.keys)) or (above and not below and (are_expenses or -1 in stated)):
-        raise UnreadableSource(
-            f"it seems to list spending as positive amounts, and nothing in it says so for sure. {SET_POSITIVE}"
-        )
-    if above and not below:
-        warnings.append(f"all its amounts are positive, and were read as money in. {SET_POSITIVE}")
-    return [1] * len(rows)
+    has_minus = any(value and value < 0 and not mark for value, mark in zip(values, marks, strict=True))
+    own = [1 if mark else 0 if has_minus else sign for mark, sign in zip(marks, stated, strict=True)]
+    above, below = _tally([value for value, sign in zip(values, own, strict=True) if not sign])
+    if above > below and not positive:
+        are_expenses = any(key(columns.cell(row, "category")) in ("expense", "expenses") for row in rows)
+        if _OF_SPENDING & set(columns.keys) or (not below and (are_expenses or any(stated) or "CR" in marks)):
+            raise UnreadableSource(
+                f"it seems to list spending as positive amounts, and nothing in it says so for sure. {SET_POSITIVE}"
+            )
+        if "DR" not in marks:
+            warnings.append(
+                f"{'most' if below else 'all'} of its amounts are positive and were read as money in, though on a "
+                f"card they are spending. {SET_POSITIVE}"
+            )
+    return [sign or (-1 if positive == "out" else 1) for sign in own]

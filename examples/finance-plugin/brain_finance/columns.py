@@ -10,18 +10,20 @@ _NAMES = {
     "date": """transactiondate transdate date bookingdate buchungstag buchungsdatum buchung datum fechaoperacion
         fechadeoperacion fecha dateoperation datedoperation datedetransaction data posteddate postingdate postdate
         completeddate starteddate created valuedate datedevaleur fechavalor wertstellung valuta journaldate""",
-    "amount": "amount transactionamount betrag umsatz importe monto montant importo bedrag valor netamount value total",
+    "amount": """amount transactionamount betrag umsatz importe monto montant importo bedrag valor netamount gross value
+        total""",
     "debit": """debit debits debitamount withdrawal withdrawals withdrawalamount moneyout paidout outflow soll belastung
         cargo cargos debe""",
     "credit": """credit credits creditamount deposit deposits depositamount moneyin paidin inflow haben gutschrift abono
         abonos haber""",
     "direction": "debitcredit creditdebit creditdebitindicator drcr crdr sollhaben afbij transactiontype type",
     "payee": """payee merchant merchantname vendor counterparty partnername auftraggeberempfanger
-        begunstigterzahlungspflichtiger zahlungsempfanger empfanger beneficiario beneficiaire
-        name customerdescription""",
+        begunstigterzahlungspflichtiger beguenstigterzahlungspflichtiger zahlungsempfanger empfanger beneficiario
+        beneficiaire name""",
+    "customer": "customerdescription customername cardname",
     "description": """description1 description transactiondescription desc descripcion concepto libelle descrizione
         omschrijving naamomschrijving verwendungszweck reason details narrative memo paymentreference buchungstext""",
-    "detail": "description2 vwz1",
+    "detail": "description2 " + " ".join(f"vwz{line}" for line in range(1, 15)),
     "goods": "items",
     "category": "category categoria categorie kategorie class",
     "currency": "currency wahrung moneda divisa devise monn",
@@ -65,6 +67,9 @@ class Columns:
 
     def cell(self, row: Row, role: str) -> str:
         return row.cell(self._found[role][0]) if role in self else ""
+
+    def first_filled(self, row: Row, role: str) -> str:
+        return next(filter(None, self.cells(row, role)), "")
 
     def cells(self, row: Row, role: str) -> list[str]:
         """From every column that has the role."""

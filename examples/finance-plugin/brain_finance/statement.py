@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from brain_finance.amounts import read_amounts
-from brain_finance.columns import Columns, key
+from brain_finance.columns import ROLES, Columns, key
 from brain_pipeline.plugins import (
     Block,
     Parsed,
@@ -34,8 +34,16 @@ MAX_LINES_NAMED = 5
 
 _NOT_BOOKED = frozenset("pending failed declined cancelled canceled reverted vorgemerkt pendiente".split())
 _SUMMARY = re.compile(r"(sub)?totals?|((opening|closing|beginning|ending|starting) )?balance( .*)?|saldo( .*)?|summe")
-_CHANNEL = re.compile(r"^(?:pago en|compra en|recibo|card payment to|pos(?: purchase)?|debit card purchase) ", re.I)
-_REFERENCE = re.compile(r"\s+#?\d{3,}\b.*")
+_BALANCE = re.compile(
+    r"(opening|closing|beginning|ending|starting|previous) balance( .*)?|balance( (brought|carried) forward)?"
+    r"|saldo( inicial| final| anterior)?|(anfangs|end)saldo"
+)
+_CHANNEL = re.compile(
+    r"^(?:pago en|compra en|recibo|transferencia emitida a|n[oó]mina recibida|virement postal|ordre e-banking"
+    r"|card payment to|direct debit to|pos(?: purchase)?|debit card purchase) ",
+    re.IGNORECASE,
+)
+_REFERENCE = re.compile(r"[\s:]+(?:(?:ref|id|no|nr)[.:]?\s+)?#?\d{3,}\b.*", re.IGNORECASE)
 
 
 class Options(BaseModel):
@@ -49,7 +57,7 @@ class Options(BaseModel):
 
 def parse(file: SourceFile) -> Parsed:
     parsed, options = Parsed([]), _options(file)
-    table = _from_header(read_table(file.text(parsed.warnings)))
+    table = _from_header(read_table(file.text(parsed.warnings, separators=" ")))
     columns = Columns(options.columns or (table.header.cells if table.header else []))
     if not columns.are_a_statement:
         return _other_table(file, table, options)
@@ -77,12 +85,18 @@ def parse(file: SourceFile) -> Parsed:
 
 def _options(file: SourceFile) -> Options:
     try:
-        return Options.model_validate(file.settings.options)
+        options = Options.model_validate(file.settings.options)
     except ValidationError as error:
         fault = error.errors()[0]
         raise UnreadableSource(
             f"its option {fault['loc'][0]} is wrong ({fault['msg']}). Allowed: {', '.join(Options.model_fields)}."
         ) from None
+    for name in options.columns:
+        if name and not any(key(name) in (role, *known) for role, known in ROLES.items()):
+            raise UnreadableSource(
+                f'its option columns holds {name!r}, which is no role. Allowed: {", ".join(ROLES)}, "".'
+            )
+    return options
 
 
 def _from_header(table: Table) -> Table:
@@ -114,10 +128,11 @@ def _dated(rows: Sequence[Row], columns: Columns, file: SourceFile) -> list[tupl
     day_of = dict(zip(cells, read_days(cells, file.settings.date_order, file.language), strict=True))
     dated = []
     for row in rows:
-        written = next(filter(None, columns.cells(row, "date")), "")
+        written = columns.first_filled(row, "date")
         has_amount = any(columns.cell(row, role) for role in ("amount", "debit", "credit"))
         if day := day_of.get(written):
-            if key(columns.cell(row, "status")) not in _NOT_BOOKED:
+            label = columns.cell(row, "payee") or columns.first_filled(row, "description")
+            if key(columns.cell(row, "status")) not in _NOT_BOOKED and not _BALANCE.fullmatch(fold(label)):
                 dated.append((row, day))
         elif has_amount and re.search(r"\d", written) and not _SUMMARY.fullmatch(fold(written)):
             raise UnreadableSource(f"the date {written!r} on line {row.lines[0]} is no day. Write it as 2026-03-31.")
@@ -126,8 +141,10 @@ def _dated(rows: Sequence[Row], columns: Columns, file: SourceFile) -> list[tupl
 
 def _block(row: Row, day: date, amount: Decimal, columns: Columns, options: Options, seen: Counter[str]) -> Block:
     payee, category = columns.cell(row, "payee"), columns.cell(row, "category")
-    note = " ".join(
-        filter(None, (next(filter(None, columns.cells(row, "description")), ""), columns.cell(row, "detail")))
+    note = " ".join(filter(None, (columns.first_filled(row, "description"), *columns.cells(row, "detail"))))
+    # A seller's export describes what was sold, which is no name.
+    party = (
+        columns.first_filled(row, "customer") if "customer" in columns else _REFERENCE.sub("", _CHANNEL.sub("", note))
     )
     unit = next(filter(None, (unit_of(columns.cell(row, role)) for role in ("amount", "debit", "credit"))), "")
     stated = {
@@ -146,7 +163,7 @@ def _block(row: Row, day: date, amount: Decimal, columns: Columns, options: Opti
     record: dict[str, Any] = {
         "id": f"tx:{day}:{stated['amount']}:{digest}",
         "properties": {name: value for name, value in stated.items() if value},
-        "vendor": payee or _REFERENCE.sub("", _CHANNEL.sub("", note)),
+        "vendor": payee or party,
         "category": category,
         "tax_year": _tax_year(day, options.tax_year_start),
     }
@@ -177,6 +194,8 @@ def _warn_of_omissions(rows: Sequence[Row], columns: Columns, parsed: Parsed) ->
     read = {block.lines for block in parsed.blocks}
     if left := [str(row.lines[0]) for row in rows if row.lines not in read]:
         lines = ", ".join(left[:MAX_LINES_NAMED]) + (" and more" if len(left) > MAX_LINES_NAMED else "")
-        parsed.warnings.append(f"rows that are not booked, or lack a date or an amount, were left out: line {lines}.")
+        parsed.warnings.append(
+            f"rows that are no booked transaction with a date and an amount were left out: line {lines}."
+        )
     if any(re.search("[1-9]", cell) for row in rows for cell in columns.cells(row, "deduction")):
         parsed.warnings.append("its columns of fees and refunds were not taken off the amounts.")
