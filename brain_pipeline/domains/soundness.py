@@ -10,6 +10,7 @@ from brain_pipeline.domains.spec import Conflict, Domain, EdgeSpec, NodeSpec, Pr
 
 # Types become labels in a graph database, and folders in the wiki.
 _TYPE_NAME = re.compile(r"[^\W\d_]\w*")
+_ENDING = re.compile(r"(\.[^./]+)+")
 _FOLDER = re.compile(r"\w[\w -]*(?<! )")
 
 
@@ -30,6 +31,9 @@ def faults(domain: Domain) -> Iterator[str]:
     for pattern, count in Counter(node.id_format for node in domain.nodes.values()).items():
         if count > 1:
             yield f"several node types have the id_pattern {pattern}"
+    for parser in domain.parsers:
+        if not all(_ENDING.fullmatch(ending) and ending == ending.lower() for ending in parser.endings):
+            yield f"the endings of the {parser.format} parser must be a tuple of lower-case ones, each with its dot"
     yield from _unknown_types(domain)
     try:
         pickle.dumps(domain)

@@ -184,11 +184,10 @@ class Domain:
         for rule in self.rules if has_llm else (*self.rules_without_llm, *self.rules):
             try:
                 found = list(rule(document, chunk, names))
+                if odd := [fact for fact in found if not isinstance(fact, NodeFact | EdgeFact | Reject)]:
+                    raise TypeError(f"it gave a {type(odd[0]).__name__}, which is no NodeFact, EdgeFact or Reject")
             except Exception as error:  # A plugin's rule can raise anything.
-                raise BrainError(
-                    f"the rule {getattr(rule, '__name__', type(rule).__name__)} of the domain {self.name} failed on "
-                    f"{document.source_id} ({describe(error)}). Mend the rule, or list that file in .brainignore."
-                ) from error
+                raise self._failure("rule", rule, document, error) from error
             facts.nodes += (fact for fact in found if isinstance(fact, NodeFact))
             facts.edges += (fact for fact in found if isinstance(fact, EdgeFact))
             facts.rejects += (fact for fact in found if isinstance(fact, Reject))
@@ -202,5 +201,14 @@ class Domain:
         for spec in COMMON_NODES:
             if spec.name.lower() == document.origin:
                 return spec, spec.id_format.replace("{slug}", document.path.removesuffix(".md"))
-        own = self.document_id(document) if self.document_id else None
+        try:
+            own = self.document_id(document) if self.document_id else None
+        except Exception as error:  # A plugin's hook can raise anything.
+            raise self._failure("hook", self.document_id, document, error) from error
         return self.document, own or self.document.id_format.replace("{slug}", document.source_id)
+
+    def _failure(self, kind: str, hook: object, document: Document, error: Exception) -> BrainError:
+        return BrainError(
+            f"the {kind} {getattr(hook, '__name__', type(hook).__name__)} of the domain {self.name} failed on "
+            f"{document.source_id} ({describe(error)}). Mend the {kind}, or list that file in .brainignore."
+        )

@@ -7,6 +7,7 @@ import pytest
 
 from brain_pipeline.core.errors import BrainError, UsageError
 from brain_pipeline.domains.registry import installed_domains, named_domain
+from brain_pipeline.plugins import Document, Domain
 from tests.support import Workspace, run_program
 
 BIRDS = """
@@ -66,14 +67,24 @@ def test_a_plugins_hooks_run_and_run_again_when_it_changes(install, tmp_path):
         ("BIRDS = 3", "is no Domain"),
         (BIRDS.replace("rules=(birds,)", "rules=(lambda *_: [],)"), "module's own function"),
         (BIRDS.replace("rules=", "hubs=('Fish',), rules="), "hubs refers to Fish"),
+        (BIRDS.replace('(".seen",)', '(".seen")'), "endings of the sightings parser"),
     ],
-    ids=["import", "type", "lambda", "unsound"],
+    ids=["import", "type", "lambda", "unsound", "endings"],
 )
 def test_a_plugin_that_fails_to_load_is_reported(install, code, cause):
     install(code)
     with pytest.raises(UsageError, match=rf"birds \(bird-plugin 1\.0\) failed to load.*{cause}"):
         named_domain("birds")
     assert [domain.name for domain in installed_domains() if domain.error] == ["birds"]
+
+
+def test_a_hooks_mistake_is_named():
+    document = Document("notes/a.md", "a.md", "file", "markdown", "A", "en", [], [], {}, None, [])
+    domain = Domain("birds", "", (), (), rules=(lambda *_: ["heron"],), document_id=lambda _: 1 / 0)
+    with pytest.raises(BrainError, match=r"notes/a\.md.*gave a str"):
+        domain.apply_rules(document, None, [])
+    with pytest.raises(BrainError, match=r"notes/a\.md.*ZeroDivisionError"):
+        domain.node_of(document)
 
 
 def test_the_program_lists_domains(install):

@@ -44,10 +44,13 @@ _COMMA_PASSAGE = re.compile(rf"(?P<chapter>{_NUMBER})(?P<mark>,)(?P<verse>{_NUMB
 _NO_CLOCK = r"[0-9]{1,3}:(?!15|30|45)[1-9]"
 _ASIDE = re.compile(rf"\({_NO_CLOCK}[0-9,;: -]*\)")
 _RANGE = re.compile(r" ?-{1,2} ?| (?:to|through|a|al|hasta) ")
-_JOINT = re.compile(r" ?(?:(?P<stop>[,;]) ?(?:(?:and|y|also|see|comp\.?|compare|cf\.?|vease) )?|(?:and|y|&) )")
-_MEASURE = re.compile(
-    r":[0-9]|,[0-9]{3}|%| ?[ap]\.?m\b| (?:o'clock|hrs?|hours?|horas?|minutes?|minutos?|days?|dias?|years?|años?|times"
-    r"|veces|people|personas|others?|otr[oa]s|more|mas)\b"
+# A list goes on over a line's end, but not into the number of the next item.
+_JOINT = re.compile(
+    r" *(?:(?P<stop>[,;]) *(?:\n(?![0-9]+[.)] ))?(?:(?:and|y|also|see|comp\.?|compare|cf\.?|vease) )?|(?:and|y|&) )"
+)
+_CLOCK = re.compile(r":[0-9]|,[0-9]{3}|%| ?[ap]\.?m\b| (?:o'clock|hrs?|hours?|horas?)\b")
+_COUNTED = re.compile(
+    r" (?:minutes?|minutos?|days?|dias?|years?|años?|times|veces|people|personas|others?|otr[oa]s|more|mas)\b"
 )
 
 
@@ -104,8 +107,8 @@ def _book_pattern() -> re.Pattern[str]:
 
     numbered, others = ({form for ordinal, form in _forms() if bool(ordinal) == has} for has in (True, False))
     return re.compile(
-        rf"(?<!\w)(?:(?P<ordinal>{either(set(_ORDINAL_OF))})(?P<gap>(?<=[0-9])|\.? (?:de |a los )?|\.[ao] (?:de )?)"
-        rf"(?P<numbered>{either(numbered)})|(?P<form>{either(others)}))(?![^\W\d])(?P<dot>\.?)[ \n]?"
+        rf"(?<!\w)(?:(?P<ordinal>{either(set(_ORDINAL_OF))})(?P<gap>(?<=[0-9])\.?|\.? +(?:de |a los )?|\.[ao] (?:de )?)"
+        rf"(?P<numbered>{either(numbered)})|(?P<form>{either(others)}))(?![^\W\d])(?P<dot>\.?) *\n?"
         rf"(?:\((?={_NO_CLOCK}))?"
         r"(?:(?:chapter|capitulo|chap\.|cap\.) )?(?=[0-9]|[ivxlc]+[.:] ?[0-9]|vers|vv?s?\b)"
     )
@@ -145,7 +148,7 @@ def _passages(
 ) -> Iterator[Passage]:
     """The list of passages that begins with `found`."""
     chapter = own_chapter = 1 if len(books()[book].verses) == 1 else 0
-    while found and not _MEASURE.match(plain, found.end()):
+    while found and not _is_measure(found):
         chapter = _chapter(found) or chapter
         first = Verse(book, chapter, int(found["verse"]))
         last, end = _range_end(text, plain, first, found.end())
@@ -163,11 +166,20 @@ def _passages(
 def _range_end(text: str, plain: str, first: Verse, end: int) -> tuple[Verse, int]:
     dash = _RANGE.match(plain, end)
     found = dash and _number_at(text, plain, dash.end())
-    if found and not _MEASURE.match(plain, found.end()):
-        last = Verse(first.book, _chapter(found) or first.chapter, int(found["verse"]))
+    if found and not _is_measure(found):
+        verse = found["verse"]
+        if first.verse > 100 and len(verse) == 2 and not _chapter(found):
+            verse = f"1{verse}"  # As in Psalm 119:105-12.
+        last = Verse(first.book, _chapter(found) or first.chapter, int(verse))
         if last > first:
             return last, found.end()
     return first, end
+
+
+def _is_measure(found: re.Match[str]) -> bool:
+    """Whether the words after a number make it a time or an amount. A chapter and a verse count nothing."""
+    after = found.string, found.end()
+    return bool(_CLOCK.match(*after) or (found["mark"] != ":" and _COUNTED.match(*after)))
 
 
 def _number_at(text: str, plain: str, position: int) -> re.Match[str] | None:
