@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from brain_pipeline.core.errors import UnreadableSource
@@ -88,16 +88,18 @@ def _fitness(lines: Sequence[str], separator: str) -> float:
     """The right separator cuts many rows into the same number of cells, and leaves no quotes hanging."""
     records = [cells for _, cells in islice(_records(lines, separator), SAMPLE_ROWS)]
     widths = Counter(len(cells) for cells in records if len(cells) > 1)
-    if not widths or (separator != "\t" and _only_inside_numbers(records)):
+    if not widths or (separator != "\t" and _is_one_column(records)):
         return 0
     evenness = max(count * (1 + math.log2(width)) for width, count in widths.items()) + widths.total() / 2
     return evenness / (2 if sum(any('"' in cell for cell in cells) for cells in records) > len(records) / 2 else 1)
 
 
-def _only_inside_numbers(records: list[list[str]]) -> bool:
-    """One column of decimal commas under its name."""
+def _is_one_column(records: list[list[str]]) -> bool:
+    """Under a lone name, the separator is a decimal comma, or a mark that few of the rows have."""
     named, *rest = [cells for cells in records if cells]
-    return len(named) == 1 and all(len(cells) <= 2 and numbers.readings(",".join(cells)) for cells in rest)
+    are_numbers = all(len(cells) <= 2 and numbers.readings(",".join(cells)) for cells in rest)
+    below_title = [len(cells) > 1 for cells in dropwhile(lambda cells: len(cells) == 1, rest)]
+    return len(named) == 1 and (are_numbers or 2 * sum(below_title) < len(below_title))
 
 
 def _first_row(rows: list[Row]) -> int:

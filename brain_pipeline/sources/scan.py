@@ -9,10 +9,12 @@ from pathlib import Path
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.sections.brain import INBOX
+from brain_pipeline.config.sections.sources import SourcesSection
 from brain_pipeline.core.errors import SourceFolderError
 from brain_pipeline.core.files import signature
 from brain_pipeline.core.hashing import digest, digest_bytes, digest_file
 from brain_pipeline.lake.receipts import read_note, write_note
+from brain_pipeline.sources.archive import MB
 from brain_pipeline.sources.generated import GeneratedSource
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.walk import Listed, walk
@@ -74,7 +76,8 @@ def today() -> str:
 def scan(brain: BrainFolder, parsers: Parsers, generated: Iterable[GeneratedSource]) -> Scan:
     ledger = brain.state / "scan.json"
     known, day, settled_before = read_note(ledger), today(), time.time_ns() - CLOCK_TICK_NS
-    found = [_examine(name, listed, parsers, known, settled_before) for name, listed in _list_files(brain)]
+    settings = brain.config.sources
+    found = [_examine(name, listed, parsers, settings, known, settled_before) for name, listed in _list_files(brain)]
     found += map(_hold, generated)
     for source in found:
         _, version, first_seen = known.get(source.source_id, (None, None, None))
@@ -120,7 +123,14 @@ def _list_files(brain: BrainFolder) -> Iterator[tuple[str, Listed]]:
             ) from error
 
 
-def _examine(folder: str, listed: Listed, parsers: Parsers, known: dict[str, list[str]], settled_before: int) -> Found:
+def _examine(
+    folder: str,
+    listed: Listed,
+    parsers: Parsers,
+    settings: SourcesSection,
+    known: dict[str, list[str]],
+    settled_before: int,
+) -> Found:
     # A name that is not valid UTF-8 cannot stand in a table as it is.
     path = listed.path if listed.path.isascii() else os.fsencode(listed.path).decode(errors="backslashreplace")
     found, status = Found(folder, path, location=listed.location), listed.status
@@ -128,8 +138,8 @@ def _examine(folder: str, listed: Listed, parsers: Parsers, known: dict[str, lis
         found.error = cannot_open(status)
         return found
     found.size_bytes = status.st_size
-    if parsers.for_path(path) is None:
-        return found
+    if parsers.for_path(path) is None or found.size_bytes > settings.for_source(found.source_id).max_file_mb * MB:
+        return found  # It will not be read, so its bytes do not matter.
     current, seen = signature(status), known.get(found.source_id)
     try:
         found.content_hash = seen[1] if seen and seen[0] == current else digest_file(listed.location)

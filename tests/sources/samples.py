@@ -38,19 +38,25 @@ def line(x, y, text, size=10):
     return f"BT /F {size} Tf {x} {792 - y} Td ({text}) Tj ET"
 
 
-def pdf(*pages, title="", trailer="", rotate=0):
-    """Each page is a list of drawing commands, in the order in which they are drawn."""
+def pdf(*pages, title="", trailer="", rotate=0, field="", letters=""):
+    """Each page is a list of drawing commands, in the order in which they are drawn.
+
+    `field` is typed into a form on each page, and `letters` names the glyphs that stand for A, B, C and so on.
+    """
+    widget = f"[<< /Subtype /Widget /FT /Tx /T (a) /V ({field}) /F 4 /DA (/F 10 Tf) /Rect [200 588 300 602] >>]"
+    form = "/AcroForm << /Fields [] /NeedAppearances true /DR << /Font << /F 3 0 R >> >> >>" if field else ""
+    encoding = f"<< /Differences [65 {letters}] >>" if letters else "/WinAnsiEncoding"
     kids = " ".join(f"{5 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Catalog /Pages 2 0 R {form} >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>",
+        f"<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding {encoding} >>",
         f"<< /Title ({title}) >>",
     ]
     for commands in pages:
         stream = "\n".join(commands)
         objects += [
-            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Rotate {rotate} "
+            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Rotate {rotate} /Annots {widget if field else []} "
             f"/Resources << /Font << /F 3 0 R >> >> /Contents {len(objects) + 2} 0 R >>",
             f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
         ]

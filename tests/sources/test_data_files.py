@@ -126,3 +126,26 @@ def test_code_is_cut_at_definitions_and_a_long_class_at_its_methods():
 )
 def test_definitions_in_other_languages(path, code):
     assert [locator for locator, _ in chunks(parse(path, code))] == ["ebb, lines 1-4", "flood, lines 5-6"]
+
+
+@pytest.mark.parametrize("cells", [("192.168.10.100", "10.0.0.1"), ("612.345.678", "699.123.456"), ("1,2", "3,4,5")])
+def test_addresses_and_lists_are_no_numbers(cells):
+    assert texts(parse("a.tsv", "Name\tCode\n" + "".join(f"a\t{cell}\n" for cell in cells))) == [
+        f"Name: a | Code: {cell}" for cell in cells
+    ]
+
+
+def test_one_column_decides_for_another():
+    parsed = parse("a.csv", "From;To;Fee;Visits;Note\n03/04/2026;25/04/2026;1.250,50;1.400;two\x0blines\n")
+    assert texts(parsed) == ["From: 2026-04-03 | To: 2026-04-25 | Fee: 1250.50 | Visits: 1400 | Note: two lines"]
+    assert texts(parse("a.csv", "A,B\n13/04/2026,04/14/2026\n")) == ["A: 2026-04-13 | B: 2026-04-14"]
+
+
+def test_one_column_with_a_comma_in_a_cell():
+    assert texts(parse("a.csv", "Town\nEly, Cambs\nRye\nDeal\n")) == ["Town: Ely, Cambs", "Town: Rye", "Town: Deal"]
+
+
+@pytest.mark.parametrize("path", ["a.jsonl", "a.json"])
+def test_indented_values_one_after_another(path):
+    parsed = parse(path, '{\n "a": [\n  1\n ]\n}\n\n{\n "a": 2\n}\n')
+    assert (chunks(parsed), parsed.warnings) == ([("lines 1-9", "a: 1\na: 2")], [])

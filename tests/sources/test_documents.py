@@ -24,8 +24,9 @@ ARTICLE = "<h1>The mill turns again</h1>" + "".join(f"<p>{text}</p>" for text in
         f'<div class="menu">{MENU}</div><div>{ARTICLE}<div class="share-buttons">Share</div></div><p hidden>x</p>',
         f'<div id="a"><ul>{MENU}</ul></div><div id="b">{ARTICLE}</div><div id="c"><a href="/x">Imprint</a></div>',
         f"<table><tr><td><ul>{MENU}</ul></td><td>{ARTICLE}</td></tr></table>",
+        ARTICLE.replace("</h1>", f"</h1><div><ul>{MENU}</ul></div><div>"),
     ],
-    ids=["semantic", "named", "unmarked", "table"],
+    ids=["semantic", "named", "unmarked", "table", "under the heading"],
 )
 def test_a_page_gives_its_article_without_menus(body):
     parsed = parse("a.html", f"<html><head><title>Mill | Gazette</title><script>x()</script></head><body>{body}")
@@ -105,3 +106,24 @@ def test_a_word_document_with_a_table_and_a_footnote():
 def test_refusals_name_their_cause(path, content, cause):
     with pytest.raises(UnreadableSource, match=cause):
         parse(path, content, max_text_mb=1)
+
+
+def test_a_sections_own_header_footer_and_footnotes_are_text():
+    body = "<header><h2>Ebb</h2></header><blockquote>Low.<footer>Ada</footer></blockquote><aside class=footnote>Seen."
+    assert texts(parse("a.html", f"<header>Gazette</header><section>{body}")) == ["Ebb", "Low.", "Ada", "Seen."]
+
+
+@pytest.mark.parametrize("path", ["a.html", "a.md"])
+def test_a_superscript_does_not_change_a_number(path):
+    assert texts(parse(path, "On the 1<sup>st</sup> of 1889<sup>2</sup>, 10<sup>-3</sup> m")) == [
+        "On the 1st of 1889^2, 10^-3 m"
+    ]
+
+
+def test_numbers_of_lines_and_pages_are_dropped():
+    assert texts(parse("a.html", "<p>In 1889<span class='pagenum'>20</span> it fell")) == ["In 1889 it fell"]
+
+
+def test_what_a_word_document_loses_is_named():
+    equation = '<m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"/>'
+    assert "equations" in parse("a.docx", docx(paragraph("So", after=equation))).warnings[0]

@@ -115,3 +115,8 @@ def test_invisible_characters_go_and_bold_is_marked():
 def test_a_short_line_ends_unless_a_sentence_plainly_goes_on():
     assert "\n" not in parse("The crew met Tessa\nWinterbourne at the mill.").blocks[0].text
     assert "\n" in parse("Ring the mill\nAsk for Tessa").blocks[0].text
+
+
+def test_frontmatter_that_is_never_closed_is_a_warning():
+    parsed = parse("---\ntitle: Mill\n\nIt turns.")
+    assert parsed.blocks[-1].text == "It turns." and "never closed" in parsed.warnings[0]

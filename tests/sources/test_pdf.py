@@ -95,3 +95,17 @@ LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'22
 def test_refusals_name_their_cause(content, cause):
     with pytest.raises(UnreadableSource, match=cause):
         parse("a.pdf", content)
+
+
+def test_a_footnotes_number_does_not_change_a_year():
+    page = [line(72, 200, "Built in 1889"), line(150, 196, "12", 7), line(164.4, 200, "by Ada.")]
+    assert texts(parse("a.pdf", pdf(page))) == ["Built in 1889^12 by Ada."]
+
+
+def test_what_was_typed_into_a_form_is_read():
+    assert texts(parse("a.pdf", pdf([line(72, 200, "Name")], field="Ada"))) == ["Name | Ada"]
+
+
+def test_a_word_drawn_from_the_left_is_read_from_the_right():
+    page = [line(72, 200, "CBA")]
+    assert texts(parse("a.pdf", pdf(page, letters="/uniFEDB /uniFE98 /uniFE90"))) == ["\u0643\u062a\u0628"]

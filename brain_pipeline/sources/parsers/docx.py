@@ -16,6 +16,7 @@ _STYLES = "p[style-name='Title'] => h1:fresh\ncomment-reference => sup"
 _PROPERTIES = "docProps/core.xml"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 """How both a locked .docx and an old .doc begin."""
+_UNREAD = {"oMath": "equations", "altChunk": "embedded documents"}
 _NOTES = {
     "Notes": "//ol[li[starts-with(@id, 'footnote-') or starts-with(@id, 'endnote-')]]",
     "Comments": "//dl[dt[starts-with(@id, 'comment-')]]",
@@ -29,7 +30,7 @@ def parse(file: SourceFile) -> Parsed:
         raise UnreadableSource(f"{cause}. Save a plain .docx copy, or list it in .brainignore.")
     archive, parsed = Archive(file.data, "a Word document", file.settings), Parsed([])
     archive.admit(name for name in archive.names if name.lower().endswith((".xml", ".rels")))
-    page = load_html(_to_html(file.data))
+    page = load_html(_to_html(file.data, parsed.warnings))
     for link in page.xpath("//a[contains(@href, '-ref-') and . = '↑'] | //sup[a[starts-with(@href, '#comment-')]]"):
         link.drop_tree()
     notes = {name: page.xpath(path) for name, path in _NOTES.items()}
@@ -51,11 +52,14 @@ def parse(file: SourceFile) -> Parsed:
     return parsed
 
 
-def _to_html(data: bytes) -> str:
+def _to_html(data: bytes, warnings: list[str]) -> str:
     try:
         converted = mammoth.convert_to_html(
             io.BytesIO(data), style_map=_STYLES, include_embedded_style_map=False, convert_image=lambda _: []
         )
     except (OSError, KeyError, ValueError, ExpatError) as error:
         raise UnreadableSource(f"it is damaged, or not a Word document ({error}). {GET_IT_AGAIN}") from error
+    for element, name in _UNREAD.items():
+        if any(element in message.message for message in converted.messages):
+            warnings.append(f"its {name} were left out. A copy saved as PDF has them as text.")
     return str(converted.value)

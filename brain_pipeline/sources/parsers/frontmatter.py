@@ -16,6 +16,7 @@ MAX_VALUES = 10_000
 """YAML's references can make a few lines stand for billions of values."""
 
 _FENCED = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_OPENED = re.compile(r"\A\s*---[ \t]*\n[\w-]+:\s")
 _KEY = re.compile(r"""^["']?[\w -]+["']?:""", re.MULTILINE)
 _BARE_LINKS = re.compile(r"^([\w -]+: +| *- +)((?:\[\[[^\[\]\n\"]+\]\],? *)+)$", re.MULTILINE)
 _DAY = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
@@ -38,6 +39,11 @@ def _truth_or_text(loader: yaml.SafeLoader, node: Any) -> Any:
 for _tag in ("int", "float", "timestamp", "binary", "value"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _number_or_text)
 _Loader.add_constructor("tag:yaml.org,2002:bool", _truth_or_text)
+
+
+def is_left_open(text: str) -> bool:
+    """Whether a note begins like frontmatter that never ends."""
+    return bool(_OPENED.match(text)) and not _FENCED.match(text)
 
 
 def split_frontmatter(text: str) -> tuple[str, str]:

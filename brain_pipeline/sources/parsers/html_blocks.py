@@ -8,7 +8,7 @@ from lxml import etree, html
 
 from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.documents import Block, BlockKind, Parsed, Span
-from brain_pipeline.sources.parsers.text import CELL_SEPARATOR, SECTION_SEPARATOR, addresses
+from brain_pipeline.sources.parsers.text import CELL_SEPARATOR, SECTION_SEPARATOR, addresses, raised
 
 MAX_NESTING = 2000
 """Just under the depth at which libxml2 stops reading."""
@@ -20,6 +20,7 @@ _BREAKS = frozenset(
     hr li main nav ol p pre section summary table td th tr ul""".split()
 ) | set(_HEADINGS)
 _HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
+_NUMBERING = re.compile(r"\b(?:pagenum|pageno|lnum|linenum|linenos?)\b")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:]*)((?:\s[^<>]*)?)/>")
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^>]+(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
@@ -86,8 +87,8 @@ def _is_unseen(element: html.HtmlElement) -> bool:
     if not isinstance(element.tag, str) or element.tag in _UNSEEN or element.get("hidden") is not None:
         return True
     role = f"{element.get('epub:type', '')} {element.get('role', '')}"
-    is_number = "pagebreak" in role and len(words_in(element)) < 10
-    return is_number or "noteref" in role or bool(_HIDDEN.search(element.get("style", "")))
+    is_number = ("pagebreak" in role or _NUMBERING.search(element.get("class", ""))) and len(words_in(element)) < 10
+    return bool(is_number or "noteref" in role or _HIDDEN.search(element.get("style", "")))
 
 
 def _is_data_row(row: html.HtmlElement) -> bool:
@@ -113,6 +114,8 @@ class _Writer:
         tag = element.tag
         if tag == "br":
             self.text = self.text.rstrip(" ") + ("\n" if self.whole is None or self.whole.tag == "pre" else " ")
+        elif tag == "sup":
+            self.text += raised(self.text, element.text or "".join(words_in(e) for e in element if not _is_unseen(e)))
         elif tag in ("a", "code"):
             self.starts[element] = len(self.text)
         elif self.whole is not None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from brain_pipeline.core.errors import UnreadableSource
-from brain_pipeline.schema.documents import Block, Parsed
+from brain_pipeline.schema.documents import Block, Parsed, Range
 from brain_pipeline.sources.parsers import SourceFile
 from brain_pipeline.sources.parsers.tabular import labelled_row
 from brain_pipeline.sources.parsers.text import text_blocks
@@ -17,6 +17,9 @@ PROSE_CHARS = 200
 
 # Comments and trailing commas, which editors allow in their settings files. Strings are matched to be stepped over.
 _EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/|,(?=\s*[\]}])', re.DOTALL)
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+"""Numbers stay as they are written."""
+_FILLED = re.compile(r"\S")
 _TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep. Flatten it, or list it in .brainignore."
 
 
@@ -28,7 +31,7 @@ def parse(file: SourceFile) -> Parsed:
     try:
         value = _load(text)
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data" and error.lineno > 1 and _is_json(text.strip().partition("\n")[0]):
+        if error.msg == "Extra data" and (_series(text) or _series(text.strip().partition("\n")[0])):
             return parse_lines(file)
         raise UnreadableSource(
             f"it is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). Correct that place."
@@ -47,7 +50,11 @@ def parse(file: SourceFile) -> Parsed:
 def parse_lines(file: SourceFile) -> Parsed:
     parsed, broken = Parsed([]), []
     # Only \n ends a record: JSON allows other line separators inside a string.
-    for number, line in enumerate(file.text(parsed.warnings, separators=" ").split("\n"), start=1):
+    text = file.text(parsed.warnings, separators=" ")
+    if series := _series(text):
+        parsed.blocks += (replace(block, lines=lines) for lines, value in series for block in _blocks(value, "", 0))
+        return parsed
+    for number, line in enumerate(text.split("\n"), start=1):
         try:
             blocks = list(_blocks(_load(line), "", 0)) if line.strip() else []
         except json.JSONDecodeError:
@@ -63,23 +70,29 @@ def parse_lines(file: SourceFile) -> Parsed:
 
 
 def _load(text: str) -> Any:
-    """Numbers stay as they are written."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
     try:
         try:
-            return decoder.decode(text)
+            return _DECODER.decode(text)
         except json.JSONDecodeError:
-            return decoder.decode(_EXTRAS.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text))
+            return _DECODER.decode(_EXTRAS.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text))
     except RecursionError:
         raise UnreadableSource(_TOO_DEEP) from None
 
 
-def _is_json(text: str) -> bool:
-    try:
-        _load(text)
-    except json.JSONDecodeError:
-        return False
-    return True
+def _series(text: str) -> list[tuple[Range, Any]]:
+    """Values one after another, however they are indented, with their lines. Empty if any is broken."""
+    values, end, last = [], 0, 1
+    while found := _FILLED.search(text, end):
+        first = last + text.count("\n", end, found.start())
+        try:
+            value, end = _DECODER.raw_decode(text, found.start())
+        except (json.JSONDecodeError, RecursionError):
+            return []
+        if not isinstance(value, dict | list):
+            return []  # Else a line such as `2026 03` would pass.
+        last = first + text.count("\n", found.start(), end)
+        values.append(((first, last), value))
+    return values
 
 
 def _items(value: Any, section: str) -> Iterator[Block]:

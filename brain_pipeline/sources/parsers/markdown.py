@@ -12,7 +12,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from brain_pipeline.schema.documents import Block, Parsed, Span
 from brain_pipeline.sources.parsers import SourceFile
-from brain_pipeline.sources.parsers.frontmatter import read_frontmatter, split_frontmatter
+from brain_pipeline.sources.parsers.frontmatter import is_left_open, read_frontmatter, split_frontmatter
 from brain_pipeline.sources.parsers.markdown_inline import (
     HIDDEN_PIPE,
     HTML_MARKUP,
@@ -50,6 +50,8 @@ def parse(file: SourceFile) -> Parsed:
     parsed = Parsed([])
     text = file.text(parsed.warnings)
     frontmatter, body = split_frontmatter(text)
+    if is_left_open(text):
+        parsed.warnings.append("its frontmatter is never closed, so it was read as text. End it with a line of ---.")
     if frontmatter and not read_frontmatter(frontmatter, parsed, file):
         body = f"{frontmatter}\n{body}"
     body = WIKILINK.sub(lambda link: link[0] if "\\|" in link[0] else link[0].replace("|", HIDDEN_PIPE), body)

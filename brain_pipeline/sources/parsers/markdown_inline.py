@@ -10,7 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from brain_pipeline.schema.documents import Span
-from brain_pipeline.sources.parsers.text import addresses, unwrap
+from brain_pipeline.sources.parsers.text import addresses, raised, unwrap
 
 WIKILINK = re.compile(r"(!?)\[\[([^\[\]\n|\x01]+?)(?:\\?[|\x01]((?:[^\[\]\n]|\[[^\[\]\n]*\])*))?\]\]")
 HIDDEN_PIPE = "\x01"
@@ -63,9 +63,11 @@ def render_inline(tokens: Sequence[Token]) -> tuple[str, tuple[Span, ...]]:
     text, opened, bold = "", 0, 0
     target = ""
     marks: list[Span] = []
-    for token in tokens:
+    for before, token in zip([None, *tokens], tokens, strict=False):
         start = len(text)
         if token.type == "text":
+            if before and before.type == "html_inline" and before.content.lower() == "<sup>":
+                text += raised(text, token.content)
             text += token.content
             if "#" in token.content:
                 marks += (Span("tag", *tag.span(), tag["tag"]) for tag in _TAG.finditer(text, start))

@@ -50,6 +50,11 @@ def _is_wrapped(line: str, following: str) -> bool:
     return has_small_words and line[-1].isalpha() and ":" not in line and following.endswith((".", "!", "?"))
 
 
+def raised(before: str, text: str) -> str:
+    """What parts a superscript from the text before it, so that 10³ is not read as 103."""
+    return "^" if before[-1:].isalnum() and text.lstrip("-−+")[:1].isdecimal() else ""
+
+
 def addresses(text: str) -> tuple[Span, ...]:
     """Web and mail addresses, marked so that nobody looks for names in them."""
     if "@" not in text and "://" not in text and "www." not in text:

@@ -66,7 +66,7 @@ def _drop_chrome(page: html.HtmlElement) -> None:
     """A wrapper with a misleading name is told by its holding the heading, or most of the page."""
     half = len(words_in(page)) / 2
     for element in page.xpath("//body//*"):
-        is_outer = element.tag in ("header", "footer", "aside") and not element.xpath("ancestor::article")
+        is_outer = _frames_the_page(element)
         is_named = _CHROME_NAME.search(f"{element.get('class', '')} {element.get('id', '')}")
         if element.tag == "nav" or element.get("role") in _CHROME_ROLES:
             element.drop_tree()
@@ -74,6 +74,14 @@ def _drop_chrome(page: html.HtmlElement) -> None:
             is_section = element.tag == "section" or element.tag[1:].isdigit()  # Its id is only its heading's words.
             if is_outer or (not is_section and len(words_in(element)) < half):
                 element.drop_tree()
+
+
+def _frames_the_page(element: html.HtmlElement) -> bool:
+    """A section's header, a quotation's footer and a footnote belong to the text."""
+    if element.tag == "aside":
+        return "note" not in f"{element.get('class')} {element.get('role')}" and not element.xpath("ancestor::article")
+    owners = element.iterancestors("article", "section", "main", "blockquote", "figure")
+    return element.tag in ("header", "footer") and next(owners, None) is None
 
 
 def _without_boilerplate(blocks: list[tuple[int, Block]], page: html.HtmlElement) -> list[tuple[int, Block]]:
@@ -92,7 +100,9 @@ def _without_boilerplate(blocks: list[tuple[int, Block]], page: html.HtmlElement
         first -= 1
     while last + 1 in inside:
         last += 1
-    return blocks[first : last + 1]
+    # A menu may stand between the page's heading and its first sentence.
+    opening = [blocks[n] for n in range(first, sure[0]) if blocks[n][0] or n in inside]
+    return opening + blocks[sure[0] : last + 1]
 
 
 def _neighbour(address: str) -> str:

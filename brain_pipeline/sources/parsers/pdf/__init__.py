@@ -32,8 +32,13 @@ def parse(file: SourceFile) -> Parsed:
     lost: dict[str, list[int]] = {"scanned": [], "damaged": []}
     with closing(_open(file.data)) as document:
         metadata = document.get_metadata_dict(skip_empty=True)
+        if has_form := document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+            document.init_forms()
         for index in range(len(document)):
             try:
+                if has_form:  # What was typed into its fields becomes part of the page when that is next opened.
+                    with closing(document[index]) as page:
+                        raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
                 with closing(document[index]) as page:
                     pages.append(read_page(page, index + 1))
                     if _is_scan(page, pages[-1]):
