@@ -5,11 +5,15 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from brain_pipeline import Brain, BrainError
 from brain_pipeline.search import live
+from brain_pipeline.search.index import arrays
 from brain_pipeline.search.index.building import verify_index
 from brain_pipeline.search.index.file import index_path
+from brain_pipeline.search.index.postings import Postings
 from brain_pipeline.sources.generated import record_source
 from brain_pipeline.steps.build import Build
 from tests.search.notes import NOTES, indexed, paths
@@ -31,6 +35,21 @@ def test_an_updated_index_equals_a_clean_one_and_keeps_no_removed_word(space):
     assert verify_index(Build(space.folder).snapshot) == []
     stored = index_path(space.folder).read_bytes().lower()
     assert b"axolotl" not in stored and b"halloran" not in stored
+
+
+@given(st.lists(st.lists(st.text("abcd", max_size=5), max_size=6), min_size=1, max_size=3))
+def test_postings_know_no_history_and_analyse_only_new_texts(versions):
+    postings, known = None, set()
+    for texts in versions:
+        analysed = []
+        postings = Postings.build(texts, lambda row: analysed.append(texts[row]) or list(texts[row]), postings)  # noqa: B023
+        assert sorted(analysed) == sorted(set(texts) - known)
+        known = set(texts)
+    assert arrays.are_equal(postings, Postings.build(texts, lambda row: list(texts[row]), None))
+    assert {term: postings.passages[number].tolist() for term, number in postings.numbers.items()} == {
+        letter: [[row, text.count(letter)] for row, text in enumerate(texts) if letter in text]
+        for letter in "".join(texts)
+    }
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: None])

@@ -48,15 +48,26 @@ class Lists:
     values: Ints
 
     @classmethod
+    def sized(cls, sizes: Ints, values: Ints) -> Self:
+        """Cut values that stand in the order of their rows into lists of these sizes."""
+        return cls(np.concatenate([[0], np.cumsum(sizes)]), np.ascontiguousarray(values, np.int32))
+
+    @classmethod
     def grouped(cls, rows: Ints, values: Ints, size: int) -> Self:
         """Put each value in the list of its row, keeping their order."""
-        offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=size))])
         # Sorting each row number with its position in one integer is several times faster than a stable argsort.
         order = np.sort(rows.astype(np.int64) << 32 | np.arange(len(rows))) & 0xFFFFFFFF
-        return cls(offsets, values.take(order, axis=0).astype(np.int32, copy=False))
+        return cls.sized(np.bincount(rows, minlength=size), values.take(order, axis=0))
 
     def __getitem__(self, row: int | np.integer[Any]) -> Ints:
         return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    def __add__(self, more: "Lists") -> "Lists":
+        offsets = np.concatenate([self.offsets, more.offsets[1:] + self.offsets[-1]])
+        return Lists(offsets, np.concatenate([self.values, more.values]))
+
+    def take(self, rows: Ints) -> "Lists":
+        return Lists.sized(self.sizes(rows), self.gather(rows)[1])
 
     def sizes(self, rows: Ints) -> Ints:
         return self.offsets[rows + 1] - self.offsets[rows]
@@ -75,8 +86,9 @@ class Lists:
 
 def best_rows(scores: Floats, count: int) -> Ints:
     """The positions of the highest scores above zero, best first. Of equal ones, the earlier comes first."""
-    floor = np.partition(scores, -count)[-count] if len(scores) > count else 0
-    rows = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
+    # The zeros go first, because partitioning is slow on many equal values.
+    if len(rows := np.flatnonzero(scores > 0)) > count:
+        rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
     return rows[np.argsort(-scores[rows], kind="stable")[:count]]
 
 

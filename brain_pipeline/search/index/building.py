@@ -51,7 +51,7 @@ def build_index(snapshot: Snapshot, before: Index | None) -> Index:
         chunks.select(CHUNK_COLUMNS).to_dict(as_series=False),
         vectors,
         brain.config.brain.language,
-        before.segment.postings if before and before.analysis == analysis_stamp(brain) else None,
+        before.segment if before and before.analysis == analysis_stamp(brain) else None,
     )
     return Index(
         stamp=index_stamp(brain, snapshot.manifest, embedder),

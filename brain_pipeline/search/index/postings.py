@@ -1,10 +1,10 @@
 """Which terms each passage has, and which passages have each term."""
 
+from array import array
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -31,29 +31,26 @@ class Postings:
     @classmethod
     def build(cls, keys: Sequence[str], terms_of: Callable[[int], list[str]], before: "Postings | None") -> Self:
         """Only passages whose key `before` lacks are analysed. Nothing else of `before` carries over."""
-        earlier = {key: row for row, key in enumerate(before.keys)} if before else {}
-        new_rows = [row for row, key in enumerate(keys) if key not in earlier]
-        counted = [Counter(terms_of(row)) for row in new_rows]
+        place = {key: row for row, key in enumerate(before.keys)} if before else {}
         seen = dict(before.numbers) if before else {}
-        numbers = [seen.setdefault(term, len(seen)) for term in chain.from_iterable(counted)]
-        counts = list(chain.from_iterable(counter.values() for counter in counted))
-        rows = np.repeat(np.array(new_rows, np.int32), [len(counter) for counter in counted])
-        pairs = np.array([numbers, counts], np.int32).T
-        if before:
-            kept = np.array([(row, earlier[key]) for row, key in enumerate(keys) if key in earlier], np.int32)
-            now, then = kept.reshape(-1, 2).T
-            origin, carried = before.terms.gather(then)
-            rows, pairs = np.concatenate([rows, now[origin]]), np.concatenate([pairs, carried])
+        sizes, numbers, counts = array("i"), array("i"), array("i")
+        known = len(before.keys) if before else 0
+        for row, key in enumerate(keys):
+            if key not in place:
+                counted, place[key] = Counter(terms_of(row)), known + len(sizes)
+                sizes.append(len(counted))
+                numbers.extend([seen.setdefault(term, len(seen)) for term in counted])
+                counts.extend(counted.values())
+        analysed = Lists.sized(np.array(sizes), np.column_stack([numbers, counts]))
+        terms = (before.terms + analysed if before else analysed).take(np.array([place[key] for key in keys], int))
 
-        spelled = list(seen)
-        used = sorted(np.flatnonzero(np.bincount(pairs[:, 0])).tolist(), key=spelled.__getitem__)
+        spelled, (term, count) = list(seen), terms.values.T
+        used = sorted(np.flatnonzero(np.bincount(term)).tolist(), key=spelled.__getitem__)
         renumbered = np.zeros(len(seen), np.int32)
         renumbered[used] = np.arange(len(used))
-        pairs[:, 0] = renumbered[pairs[:, 0]]
-        terms = Lists.grouped(rows, pairs, len(keys))
-        owners, (term, count) = terms.owners(), terms.values.T
+        term[:], owners = renumbered[term], terms.owners()
         return cls(
-            vocabulary=Texts(spelled[number] for number in used),
+            vocabulary=Texts(map(spelled.__getitem__, used)),
             keys=Texts(keys),
             terms=terms,
             passages=Lists.grouped(term, np.column_stack([owners, count]), len(used)),

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from functools import cache
+from posixpath import splitext
 from typing import Any, Self
 
 import numpy as np
@@ -49,6 +50,8 @@ class Segment:
     locators: Texts
     texts: Texts
     postings: Postings
+    headings: Postings
+    """The first telling terms of each source's title, and then of each one's opening. The next index reuses them."""
     vectors: Floats
     """A row for each passage, of zeros if it has not been embedded. There are no columns if none has."""
 
@@ -62,9 +65,9 @@ class Segment:
 
     @classmethod
     def build(
-        cls, sources: Columns, chunks: Columns, vectors: Floats, language: str, before: Postings | None = None
+        cls, sources: Columns, chunks: Columns, vectors: Floats, language: str, before: "Segment | None" = None
     ) -> Self:
-        """`chunks` are sorted by their place in `sources`."""
+        """`chunks` are sorted by their place in `sources`. Only texts that `before` lacks are analysed."""
         place = {source_id: row for row, source_id in enumerate(sources["source_id"])}
         source = [place[source_id] for source_id in chunks["source_id"]]
         labels = list(map(_label, sources["path"], sources["title"], sources["aliases"]))
@@ -74,12 +77,14 @@ class Segment:
             return [*terms(f"{label}\n{chunks['text'][row]}", language), *dict.fromkeys([path, _file_name(path)])]
 
         keys = [f"{chunk_id} {labels[row]}" for chunk_id, row in zip(chunks["chunk_id"], source, strict=True)]
-        postings = Postings.build(keys, terms_of, before)
+        postings = Postings.build(keys, terms_of, before.postings if before else None)
         openings = dict(zip(reversed(source), reversed(chunks["text"]), strict=True))
         kinds = zip(sources["origin"], sources["format"], sources["folder"], strict=True)
         days = zip(sources["stated_on"], sources["day"], strict=True)
         titles = [split_qualifier(title)[0] if _says_something(title) else "" for title in sources["title"]]
         first_words = [openings.get(row, "")[:60].partition("(")[0] for row in range(len(place))]
+        headings = _headings([*titles, *first_words], language, before.headings if before else None)
+        leading = _as_table(headings, postings)
         return cls(
             sources=Sources(
                 ids=Texts(sources["source_id"]),
@@ -88,8 +93,8 @@ class Segment:
                 kinds=Texts("\n".join(filter(None, kind)) for kind in kinds),
                 tags=Texts("\n".join(map(plain_tag, tags)) for tags in sources["tags"]),
                 days=np.array([(stated or seen).toordinal() for stated, seen in days], np.int32),
-                title_terms=_leading_terms(titles, TITLE_TERMS, postings, language),
-                opening_terms=_leading_terms(first_words, OPENING_TERMS, postings, language),
+                title_terms=leading[: len(titles)],
+                opening_terms=leading[len(titles) :, :OPENING_TERMS],
             ),
             source=np.array(source, np.int32),
             chunk_ids=Texts(chunks["chunk_id"]),
@@ -97,6 +102,7 @@ class Segment:
             locators=Texts(chunks["locator"]),
             texts=Texts(chunks["text"]),
             postings=postings,
+            headings=headings,
             vectors=vectors,
         )
 
@@ -105,6 +111,7 @@ def plain_tag(tag: str) -> str:
     return normalise(tag).strip().lstrip("#")
 
 
+@cache
 def function_terms(language: str) -> frozenset[str]:
     """The terms of words such as `the` and `which`, which say nothing of a subject."""
     return frozenset(terms(" ".join(lexicon_for(language).function_words), language))
@@ -112,7 +119,7 @@ def function_terms(language: str) -> frozenset[str]:
 
 def _label(path: str, title: str, aliases: Sequence[str]) -> str:
     """The names of a source, which count as words of each of its passages."""
-    names = (title, *aliases, PurePosixPath(path).stem)
+    names = (title, *aliases, splitext(_file_name(path))[0])
     return "\n".join(filter(_says_something, dict.fromkeys(names)))
 
 
@@ -125,10 +132,16 @@ def _file_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
-def _leading_terms(texts: Sequence[str], count: int, postings: Postings, language: str) -> Ints:
-    numbers, ignored = postings.numbers, function_terms(language)
-    rows = []
-    for text in texts:
-        found = [numbers[term] for term in terms(text, language) if term in numbers and term not in ignored]
-        rows.append((found + [NO_TERM] * count)[:count])
-    return np.array(rows, np.int32).reshape(len(texts), count)
+def _headings(texts: Sequence[str], language: str, before: Postings | None) -> Postings:
+    def terms_of(row: int) -> list[str]:
+        return [term for term in terms(texts[row], language) if term not in function_terms(language)][:TITLE_TERMS]
+
+    return Postings.build(texts, terms_of, before)
+
+
+def _as_table(headings: Postings, postings: Postings) -> Ints:
+    """A row for each heading, with the numbers that its terms have in `postings`."""
+    numbers = np.array([postings.numbers.get(term, NO_TERM) for term in headings.vocabulary], np.int32)
+    table, rows = np.full((len(headings.keys), TITLE_TERMS), NO_TERM, np.int32), headings.terms.owners()
+    table[rows, np.arange(len(rows)) - headings.terms.offsets[rows]] = numbers[headings.terms.values[:, 0]]
+    return table
