@@ -31,6 +31,18 @@ _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}--\u200b]", regex.V1)
 # Arabic letters that people type for one another, the stretching stroke, Russian ё, and typographic hyphens.
 _ALIKE = str.maketrans({"ى": "ي", "ی": "ي", "ک": "ك", "ة": "ه", "ٱ": "ا", "ـ": "", "ё": "е", "‐": "-", "–": "-"})
 _STEMMER_NAMES = {"nb": "no", "nn": "no"}
+# Snowball knows these endings only with their accents, which `normalise` has removed. Endings that read as another
+# without them, such as the Spanish -ía, are left out.
+_ACCENTED_ENDINGS = {
+    language: {fold(ending): ending for ending in endings.split()}
+    for language, endings in {
+        "es": "ábamos áramos ásemos iéramos iésemos áis éis",
+        "fr": "ée ées ière ières",
+        "hu": "ból ról tól nál nél",
+        "pl": "ów",
+        "pt": "ção ções ávamos ássemos êssemos íssemos",
+    }.items()
+}
 
 _stemming = threading.Lock()
 
@@ -83,6 +95,13 @@ def _stem(word: str, language: str) -> str:
         language, word = "ar", _ARABIC_ARTICLE.sub("", word)
     if (stemmer := _stemmer(language)) is None:
         return word
+    for plain, accented in _ACCENTED_ENDINGS.get(language, {}).items():
+        if word.endswith(plain):
+            return fold(_stemmed(word.removesuffix(plain) + accented, stemmer))
+    return _stemmed(word, stemmer)
+
+
+def _stemmed(word: str, stemmer: "Stemmer.Stemmer") -> str:
     with _stemming:
         return str(stemmer.stemWord(word)) or word
 

@@ -1,11 +1,14 @@
 import unicodedata
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain_pipeline.core.budget import count_tokens, pack, shorten
 from brain_pipeline.core.terms import terms
+from brain_pipeline.search.index.graph import name_key
+from brain_pipeline.search.index.linking import name_keys
 from tests.search.notes import NOTES, paths, shared_brain
 
 TYPED = {
@@ -56,6 +59,25 @@ def test_a_file_is_found_by_its_name(brain):
 @given(st.text("aB1 -_./:+#@\\'"))
 def test_ascii_text_has_the_same_terms_beside_other_scripts(text):
     assert terms(f"{text} 猫", "en") == [*terms(text, "en"), "猫"]
+
+
+@given(st.lists(st.text("aB1 -.'+#(é猫") | st.text("a.+ ").map("The ".__add__)))
+def test_names_have_the_same_keys_in_the_index_as_in_a_question(names):
+    assert name_keys(pl.Series(names, dtype=pl.String)).to_list() == list(map(name_key, names))
+
+
+@pytest.mark.parametrize(
+    ("language", "forms"),
+    [
+        ("es", "cantar cantábamos cantabamos cantáis"),
+        ("fr", "chanter chantée chantees"),
+        ("pt", "informar informação informacoes"),
+        ("hu", "ház házból hazrol"),
+        ("pl", "dom domów"),
+    ],
+)
+def test_an_ending_is_stemmed_with_or_without_its_accent(language, forms):
+    assert len(set(terms(forms, language))) == 1
 
 
 def test_stems_follow_the_language():
