@@ -34,11 +34,9 @@ def named_entities(matches: Matches, names: Sequence[Name]) -> list[Entity]:
     """A document is left out where its subject has the same name, and so is a node with no passage to show."""
     graph, found = matches.corpus.graph, list[int]()
     for name in names:
-        things = [node for node in name.nodes.tolist() if not graph.is_document[node]] or name.nodes.tolist()
-        for node in things:
-            thing = graph.thing[node]
-            if matches.allowed[graph.holders[thing]].any() or matches.allowed[graph.about[thing]].any():
-                found.append(node)
+        nodes = name.nodes if (is_document := graph.is_document[name.nodes]).all() else name.nodes[~is_document]
+        things, _ = _passages(matches, name.things)
+        found += nodes[np.isin(graph.thing[nodes], things)][:MAX_ENTITIES].tolist()
     return [Entity(**_described(graph, node)) for node in list(dict.fromkeys(found))[:MAX_ENTITIES]]
 
 
@@ -57,13 +55,20 @@ def related_entities(matches: Matches, names: Sequence[Name]) -> list[Related]:
 def _company(matches: Matches, names: Sequence[Name]) -> tuple[Ints, Ints]:
     """Each passage that mentions one of the names, with each other node that it mentions."""
     graph = matches.corpus.graph
-    named = graph.thing[np.concatenate([NO_ROWS, *(name.nodes for name in names)])]
-    rows = np.flatnonzero(np.bincount(np.concatenate([graph.holders.gather(named)[1], graph.about.gather(named)[1]])))
-    rows = rows[matches.allowed[rows]]
+    named = np.concatenate([NO_ROWS, *(name.things for name in names)])
+    rows = np.flatnonzero(np.bincount(_passages(matches, named)[1]))
     origin, mentions = graph.mentions.gather(rows)
     nodes = mentions[:, 2]
-    is_other = (graph.thing[nodes] != named[:, None]).all(axis=0)
+    is_other = ~np.isin(graph.thing[nodes], named)
     return rows[origin[is_other]], nodes[is_other]
+
+
+def _passages(matches: Matches, things: Ints) -> tuple[Ints, Ints]:
+    """Each of the things with each allowed passage that mentions it, or whose source is about it."""
+    graph = matches.corpus.graph
+    origin, rows = np.concatenate([graph.holders.gather(things), graph.about.gather(things)], axis=1)
+    is_allowed = matches.allowed[rows]
+    return things[origin[is_allowed]], rows[is_allowed]
 
 
 def _is_of_asked_type(matches: Matches, nodes: Ints) -> Mask:

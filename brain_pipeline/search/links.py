@@ -62,7 +62,7 @@ class Linker:
         self._found: dict[int, Links] = {}
         self._is_named = np.zeros(len(self._graph.thing), bool)
         for name in matches.question.names:
-            self._is_named[self._graph.thing[name.nodes]] = True
+            self._is_named[name.things] = True
 
     def links(self, row: int) -> Links:
         if row not in self._found:

@@ -50,7 +50,7 @@ class Matches:
         """For each name in the question and each passage, whether its source is about that; namesakes share it."""
         graph, found = self.corpus.graph, np.zeros((len(self.question.names), len(self.corpus)), np.float32)
         for number, name in enumerate(self.question.names):
-            if len(rows := graph.about.gather(graph.thing[name.nodes])[1]):
+            if len(rows := graph.about.gather(name.things)[1]):
                 found[number, rows] = len(set(self.corpus.source[rows].tolist())) ** -0.5
         return found
 
@@ -60,7 +60,7 @@ class Matches:
         graph, found = self.corpus.graph, np.zeros((len(self.question.names), len(self.corpus)), bool)
         recent = len(self.corpus.compiled)
         for number, name in enumerate(self.question.names):
-            found[number, graph.holders.gather(graph.thing[name.nodes])[1]] = True
+            found[number, graph.holders.gather(name.things)[1]] = True
             # Passages that wait for a compile are not in the graph, so the name's words have to do.
             found[number, recent:] = self.by_term[name.terms, recent:].all(axis=0) & name.terms.any()
         return found

@@ -24,6 +24,8 @@ FUNCTION_WORD_WEIGHT = 0.1
 
 class Name(NamedTuple):
     nodes: Ints
+    things: Ints
+    """Those of the nodes, each once, however many namesakes share it."""
     terms: Mask
     """Which of the question's terms spell it."""
     certainty: float
@@ -103,10 +105,10 @@ def _names(text: str, asked: list[str], corpus: Corpus) -> Iterator[Name]:
             reached, nodes = end, graph.named[key]
             spelled = _spelling(("" if is_unspaced(parts[start]) else " ").join(parts[start:end]), asked, corpus)
             if spelled.any():
-                things = graph.thing[nodes]
+                things = np.unique(graph.thing[nodes])
                 as_name = max(graph.holders.sizes(things).max(), graph.about.sizes(things).max())
                 as_words = _holding_all(list(compress(asked, spelled)), corpus)
-                yield Name(nodes, spelled, min(1.0, as_name / max(as_words, 1)))
+                yield Name(nodes, things, spelled, min(1.0, as_name / max(as_words, 1)))
             break
 
 
@@ -126,4 +128,5 @@ def _references(text: str, asked: list[str], corpus: Corpus) -> Iterator[Name]:
             if isinstance(fact, NodeFact) and fact.span and fact.id in corpus.graph.node_numbers:
                 found.setdefault(fact.span, []).append(corpus.graph.node_numbers[fact.id])
     for (start, end), nodes in found.items():
-        yield Name(np.unique(nodes), _spelling(text[start:end], asked, corpus), 1.0, is_reference=True)
+        things, spelled = np.unique(corpus.graph.thing[nodes]), _spelling(text[start:end], asked, corpus)
+        yield Name(np.unique(nodes), things, spelled, 1.0, is_reference=True)
