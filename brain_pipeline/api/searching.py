@@ -1,7 +1,7 @@
 """Asking questions."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -39,8 +39,8 @@ class Searching(BrainBase):
         node_types: Several = (),
         tags: Several = (),
         kinds: Several = (),
-        since: date | None = None,
-        until: date | None = None,
+        since: date | str | None = None,
+        until: date | str | None = None,
         without: Several = (),
         explain: bool = False,
         answer: bool = True,
@@ -55,12 +55,16 @@ class Searching(BrainBase):
         from brain_pipeline.search.asking import Asking
         from brain_pipeline.search.engine import Request
 
+        questions = _several(questions)
         if not all(question.strip() for question in questions):
             raise UsageError("the question is empty. Say what to look for.")
         for name, value in (("k", k), ("the budget", budget)):
             if value is not None and value < 1:
                 raise UsageError(f"{name} is {value}. Give 1 or more.")
         chosen, stages = _choice(Mode, mode), frozenset(_choice(Stage, stage) for stage in _several(without))
+        filters = Filters(
+            _several(paths), _several(node_types), _several(tags), _several(kinds), _day(since), _day(until)
+        )
         view = self._live_corpus.view()
         if view.compiled.head is None and not view.corpus.outdated:
             raise NotCompiledError
@@ -68,7 +72,7 @@ class Searching(BrainBase):
         request = Request(
             k=k or (DEFAULT_K_WITH_A_BUDGET if budget else DEFAULT_K),
             mode=chosen,
-            filters=Filters(_several(paths), _several(node_types), _several(tags), _several(kinds), since, until),
+            filters=filters,
             without=stages,
             min_similarity=folder.config.search.min_similarity,
         )
@@ -88,6 +92,14 @@ class Searching(BrainBase):
 
 def _several(values: Several) -> tuple[str, ...]:
     return (values,) if isinstance(values, str) else tuple(values)
+
+
+def _day(value: date | str | None) -> date | None:
+    try:
+        day = datetime.fromisoformat(value) if isinstance(value, str) else value
+    except ValueError:
+        raise UsageError(f"{value!r} is no day. Write it as 2026-03-02.") from None
+    return day.date() if isinstance(day, datetime) else day
 
 
 def _choice(kind: type[Choice], value: str) -> Choice:

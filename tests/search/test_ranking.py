@@ -1,6 +1,6 @@
 import math
 from collections import Counter
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -149,6 +149,7 @@ def test_nothing_relevant_is_empty_and_says_so(brain):
         ({"kinds": "memory"}, set()),
         ({"node_types": "person"}, {"c.txt"}),
         ({"until": date(2020, 3, 1)}, {"work/a.md"}),
+        ({"since": "2020-03-01", "until": datetime(2020, 3, 1, 9, tzinfo=UTC)}, {"work/a.md"}),
         ({"since": date(2020, 3, 2), "paths": "work"}, {"work/deep/b.md"}),
         ({"paths": "none", "without": "filter"}, {"work/a.md", "work/deep/b.md", "c.txt"}),
     ],
@@ -172,6 +173,7 @@ def test_a_hop_keeps_to_the_filter(brain):
         ("bees", {"without": "luck"}, "filter, keyword"),
         ("bees", {"without": ["keyword", "vector"]}, "Leave keyword"),
         ("bees", {"node_types": "Dragon"}, "Person"),
+        ("bees", {"since": "Monday"}, "2026-03-02"),
         ("bees", {"since": date(2021, 1, 1), "until": date(2020, 1, 1)}, "Swap"),
     ],
 )
