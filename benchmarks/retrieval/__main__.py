@@ -1,6 +1,5 @@
 """Recall@5 of search beside its baselines and with each stage removed, and its latency when warm."""
 
-import shutil
 import statistics
 import time
 from collections.abc import Sequence
@@ -11,9 +10,8 @@ from benchmarks.harness import read_jsonl
 from benchmarks.retrieval.corpora import HELD_OUT, QuestionSet, Row, argument_parser, compiled, question_sets
 from brain_pipeline import Brain
 
-FULL = "full"
 VARIANTS: dict[str, dict[str, Any]] = {
-    FULL: {},
+    "full": {},
     "BM25 alone": {"mode": "keyword"},
     "vectors alone": {"mode": "vector"},
     "plain hybrid (rank fusion)": {"without": ["graph", "rank"]},
@@ -32,14 +30,12 @@ def recalls(brain: Brain, questions: Sequence[Row], **options: Any) -> list[floa
 
 def print_recall(heading: str, sets: Sequence[QuestionSet]) -> None:
     def line(label: str, cells: Sequence[str]) -> None:
-        print(f"{label:<30}{''.join(f'{cell:>10}' for cell in cells)}", flush=True)
+        print(f"{label:<30}{''.join(f'{cell:>14}' for cell in cells)}", flush=True)
 
     line(f"\n{heading}".ljust(31), [each.name for each in sets])
     for label, options in VARIANTS.items():
         measured = [recalls(each.brain, each.questions, **options) for each in sets]
-        line(label, [f"{statistics.mean(values):.1f}" for values in measured])
-        if label == FULL:
-            line("  held-out questions only", [f"{statistics.mean(values[HELD_OUT]):.1f}" for values in measured])
+        line(label, [f"{statistics.mean(values):.1f} ({statistics.mean(values[HELD_OUT]):.1f})" for values in measured])
 
 
 def print_latency(data: Path, work: Path, sets: Sequence[QuestionSet]) -> None:
@@ -49,10 +45,6 @@ def print_latency(data: Path, work: Path, sets: Sequence[QuestionSet]) -> None:
         for each in sets
         for passage in read_jsonl(data / each.name / "corpus.jsonl")
     ][:LATENCY_CHUNKS]
-    # The last corpus is the largest, and its vectors need not be made again.
-    if not (cache := work / "pooled/cache").exists():
-        cache.mkdir(parents=True)
-        shutil.copy(sets[-1].brain.path / "cache/embeddings.sqlite", cache)
     brain, wall, cpu = compiled(work, "pooled", passages), [], []
     brain.query("warm up")
     for question in (question for each in sets for question in each.questions[:LATENCY_QUESTIONS_PER_SET]):
@@ -70,6 +62,7 @@ def main() -> None:
     options = argument_parser(__doc__).parse_args()
     sets = list(question_sets(options))
     titled = [each for each in sets if each.has_titles]
+    print("In brackets: on the half of the questions that the weights were not fitted on.")
     print_recall("Recall@5", titled)
     print_recall("Recall@5, titles removed", [each for each in sets if not each.has_titles])
     print_latency(options.data, options.work, titled)

@@ -51,6 +51,9 @@ def compiled(work: Path, name: str, passages: Sequence[Row], *, has_titles: bool
     folder = work.absolute() / name
     if not Brain.exists(folder):
         Brain.init(folder, settings=NO_MODELS | {"search.embedder": ENGLISH_EMBEDDER})
+        # The brains share one store of vectors, since the pooled one has the others' passages.
+        (shared := work.absolute() / "cache").mkdir(exist_ok=True)
+        (folder / "cache").symlink_to(shared, target_is_directory=True)
         for passage in passages:
             heading = f"# {passage['title']}\n\n" if has_titles else ""
             (folder / "raw/inbox" / f"{passage['id']}.md").write_text(f"{heading}{passage['text']}\n", encoding="utf-8")
