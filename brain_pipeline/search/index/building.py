@@ -19,7 +19,8 @@ def write_index(snapshot: Snapshot, progress: Progress) -> Shown:
     brain, tables, embedded, failure = snapshot.brain, snapshot.tables, 0, None
     try:
         if embedder := configured_embedder(brain, snapshot.llm):
-            embedded = VectorStore(brain, embedder).fill(passage_texts(tables["sources"], tables["chunks"]), progress)
+            texts = passage_texts(tables["sources"], tables["chunks"])
+            embedded = VectorStore(brain, embedder).fill(texts, progress, brain.config.compiler.workers)
     except BrainError as error:
         failure = error
     progress.start("Indexing")
