@@ -91,6 +91,15 @@ def test_each_command_prints_for_people_and_as_json(space):
     assert json.loads(before.stdout)["ids"] == [memory["id"]]
 
 
+def test_a_day_in_place_of_the_diarys_text_is_never_written_down(brain):
+    def diary(*arguments):
+        return CliRunner().invoke(build_app(), ["diary", *arguments, "--brain", str(brain.path)])
+
+    diary("Walked.", "--day", "yesterday")
+    assert diary("yesterday").stdout.split() == ["2026-03-10", "Walked."]
+    assert diary("2026-02-30").exit_code and brain.memories().total == 1
+
+
 def test_the_night_syncs_and_learns_before_it_compiles(space):
     assert [name for order, name in Runner(lambda: defs).nightly_jobs() if order < 0] == ["sync_brain", "learn"]
     space.brain.add_events([event("Remember this: tea is at 4.")])

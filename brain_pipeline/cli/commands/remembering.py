@@ -1,6 +1,7 @@
 """`brain remember`, `brain memory` and `brain diary`."""
 
-from datetime import date
+import re
+from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -8,12 +9,13 @@ import typer
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
 from brain_pipeline.cli.output import counted, print_fields, print_json, print_table
 from brain_pipeline.cli.paging import Limit, Offset, Since, Until, parse_day, parse_when, print_rest
-from brain_pipeline.core.errors import UsageError
 
 if TYPE_CHECKING:
     from brain_pipeline.schema.memories import Memory, Remembered
 
 MAX_LISTED_CHARS = 100
+DAYS_AGO = {"today": 0, "yesterday": 1}
+DAY_SHAPE = re.compile(r"\d{4}-\d\d?-\d\d?")
 
 app = typer.Typer()
 memory_app = typer.Typer(help="List, show, search, archive, forget, promote and reject memories.")
@@ -64,18 +66,23 @@ def remember(
 
 @app.command()
 def diary(
-    text: Annotated[str | None, typer.Argument(help="What to add. Without it, the day is shown.")] = None,
+    text: Annotated[str | None, typer.Argument(help="What to add, or a day to show.")] = None,
     brain: BrainOption = ".",
-    day: Annotated[str | None, typer.Option("--day", metavar="DAY", help="By default, today.")] = None,
+    day: Annotated[
+        str | None, typer.Option("--day", metavar="DAY", help="A date, yesterday or today (the default).")
+    ] = None,
     tag: Tags = None,
     as_json: JsonOption = False,
 ) -> None:
     """Add to a day's diary, or show it."""
     opened = open_brain(brain)
-    if text is not None and not _is_day(text):
-        _print_reply(opened.add_to_diary(text, day=parse_day(day), tags=tag or ()), as_json)
+    if text and not day and (text in DAYS_AGO or DAY_SHAPE.fullmatch(text)):
+        text, day = None, text
+    chosen = opened.diary().day - timedelta(days=DAYS_AGO[day]) if day and day in DAYS_AGO else parse_day(day)
+    if text is not None:
+        _print_reply(opened.add_to_diary(text, day=chosen, tags=tag or ()), as_json)
         return
-    shown = opened.diary(parse_day(text or day))
+    shown = opened.diary(chosen)
     if as_json:
         print_json(shown)
     else:
@@ -231,13 +238,6 @@ def forget(memory_id: MemoryId, brain: BrainOption = ".", as_json: JsonOption = 
     else:
         print(f"Forgot {', '.join(gone.ids)}, and the words of {counted(gone.events, 'event')}.")
         print("Snapshots and caches lose it at the next `brain gc`.")
-
-
-def _is_day(text: str) -> bool:
-    try:
-        return isinstance(parse_day(text), date)
-    except UsageError:
-        return False
 
 
 def _states(states: list[str] | None) -> list[str]:
