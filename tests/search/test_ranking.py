@@ -99,6 +99,16 @@ def test_wiki_gives_the_page_and_then_the_evidence(space):
     assert "names nothing" in space.brain.query("bees", mode="wiki").warnings[0]
 
 
+def test_a_name_that_many_share_lists_a_few_that_pass_the_filter(space):
+    notes = {f"{number}/README.md": f"Ask Dr. Marta Okonedo about tank {number}.\n" for number in range(12)}
+    brain = indexed(space, notes)
+    result = brain.query("readme")
+    assert len(result.entities) == 10
+    assert [(each.name, each.passages) for each in result.related] == [("Marta Okonedo", 12)]
+    result = brain.query("readme", paths="11")
+    assert [each.id for each in result.entities] == [each.node_id for each in result.citations] != []
+
+
 @pytest.mark.parametrize(
     "question",
     ["Which verses are cited together with Ecclesiastes 9:5?", "¿Qué versículos se citan junto con Eclesiastés 9:5?"],

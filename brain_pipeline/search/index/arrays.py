@@ -39,6 +39,9 @@ class Texts:
     def __iter__(self) -> Iterator[str]:
         return iter(self.array.to_pylist())
 
+    def positions(self) -> dict[str, int]:
+        return dict(zip(self, range(len(self)), strict=True))
+
 
 @dataclass(frozen=True)
 class Lists:
@@ -56,18 +59,14 @@ class Lists:
     def grouped(cls, rows: Ints, values: Ints, size: int) -> Self:
         """Put each value in the list of its row, keeping their order."""
         # Sorting each row number with its position in one integer is several times faster than a stable argsort.
-        order = np.sort(rows.astype(np.int64) << 32 | np.arange(len(rows))) & 0xFFFFFFFF
+        order = rows.astype(np.int64) << 32
+        order |= np.arange(len(rows), dtype=np.uint32)
+        order.sort()
+        order &= 0xFFFFFFFF
         return cls.sized(np.bincount(rows, minlength=size), values.take(order, axis=0))
 
     def __getitem__(self, row: int | np.integer[Any]) -> Ints:
         return self.values[self.offsets[row] : self.offsets[row + 1]]
-
-    def __add__(self, more: "Lists") -> "Lists":
-        offsets = np.concatenate([self.offsets, more.offsets[1:] + self.offsets[-1]])
-        return Lists(offsets, np.concatenate([self.values, more.values]))
-
-    def take(self, rows: Ints) -> "Lists":
-        return Lists.sized(self.sizes(rows), self.gather(rows)[1])
 
     def sizes(self, rows: Ints) -> Ints:
         return self.offsets[rows + 1] - self.offsets[rows]

@@ -57,11 +57,11 @@ class Graph:
 
     @cached_property
     def key_numbers(self) -> dict[str, int]:
-        return {key: number for number, key in enumerate(self.keys)}
+        return self.keys.positions()
 
     @cached_property
     def node_numbers(self) -> dict[str, int]:
-        return {node_id: number for number, node_id in enumerate(self.ids)}
+        return self.ids.positions()
 
     @cached_property
     def is_document(self) -> Mask:

@@ -1,6 +1,5 @@
 """Which terms each passage has, and which passages have each term."""
 
-from array import array
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from brain_pipeline.search.index.arrays import Ints, Lists, Texts
+from brain_pipeline.search.index.arrays import NO_ROWS, Ints, Lists, Texts
 
 
 @dataclass(frozen=True)
@@ -26,23 +25,20 @@ class Postings:
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        return {term: number for number, term in enumerate(self.vocabulary)}
+        return self.vocabulary.positions()
 
     @classmethod
     def build(cls, keys: Sequence[str], terms_of: Callable[[int], list[str]], before: "Postings | None") -> Self:
         """Only passages whose key `before` lacks are analysed. Nothing else of `before` carries over."""
-        place = {key: row for row, key in enumerate(before.keys)} if before else {}
-        seen = dict(before.numbers) if before else {}
-        sizes, numbers, counts = array("i"), array("i"), array("i")
-        known = len(before.keys) if before else 0
+        known = {key: before.terms[row] for row, key in enumerate(before.keys)} if before else {}
+        seen = before.vocabulary.positions() if before else {}
         for row, key in enumerate(keys):
-            if key not in place:
-                counted, place[key] = Counter(terms_of(row)), known + len(sizes)
-                sizes.append(len(counted))
-                numbers.extend([seen.setdefault(term, len(seen)) for term in counted])
-                counts.extend(counted.values())
-        analysed = Lists.sized(np.array(sizes), np.column_stack([numbers, counts]))
-        terms = (before.terms + analysed if before else analysed).take(np.array([place[key] for key in keys], int))
+            if key not in known:
+                counted = Counter(terms_of(row))
+                numbers = [seen.setdefault(term, len(seen)) for term in counted]
+                known[key] = np.array([numbers, list(counted.values())], np.int32).T
+        pairs = [known[key] for key in keys]
+        terms = Lists.sized(np.fromiter(map(len, pairs), int), np.concatenate([NO_ROWS.reshape(0, 2), *pairs]))
 
         spelled, (term, count) = list(seen), terms.values.T
         used = sorted(np.flatnonzero(np.bincount(term)).tolist(), key=spelled.__getitem__)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from posixpath import splitext
+from pathlib import PurePosixPath
 from typing import Any, Self
 
 import numpy as np
@@ -70,13 +70,14 @@ class Segment:
         """`chunks` are sorted by their place in `sources`. Only texts that `before` lacks are analysed."""
         place = {source_id: row for row, source_id in enumerate(sources["source_id"])}
         source = [place[source_id] for source_id in chunks["source_id"]]
-        labels = list(map(_label, sources["path"], sources["title"], sources["aliases"]))
+        names = ["\n".join([title, *more]) for title, more in zip(sources["title"], sources["aliases"], strict=True)]
 
         def terms_of(row: int) -> list[str]:
-            label, path = labels[source[row]], normalise(sources["path"][source[row]])
+            path = sources["path"][source[row]]
+            label, path = _label(path, names[source[row]]), normalise(path)
             return [*terms(f"{label}\n{chunks['text'][row]}", language), *dict.fromkeys([path, _file_name(path)])]
 
-        keys = [f"{chunk_id} {labels[row]}" for chunk_id, row in zip(chunks["chunk_id"], source, strict=True)]
+        keys = [f"{chunk_id} {names[row]}" for chunk_id, row in zip(chunks["chunk_id"], source, strict=True)]
         postings = Postings.build(keys, terms_of, before.postings if before else None)
         openings = dict(zip(reversed(source), reversed(chunks["text"]), strict=True))
         kinds = zip(sources["origin"], sources["format"], sources["folder"], strict=True)
@@ -117,10 +118,10 @@ def function_terms(language: str) -> frozenset[str]:
     return frozenset(terms(" ".join(lexicon_for(language).function_words), language))
 
 
-def _label(path: str, title: str, aliases: Sequence[str]) -> str:
-    """The names of a source, which count as words of each of its passages."""
-    names = (title, *aliases, splitext(_file_name(path))[0])
-    return "\n".join(filter(_says_something, dict.fromkeys(names)))
+def _label(path: str, names: str) -> str:
+    """A source's names, given on a line each, and its file's. They count as words of each of its passages."""
+    lines = (*names.split("\n"), PurePosixPath(path).stem)
+    return "\n".join(filter(_says_something, dict.fromkeys(lines)))
 
 
 def _says_something(name: str) -> bool:
