@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
+from brain_pipeline.lake.frames import SPAN, quotes_at
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.tables import TABLES
 
@@ -47,15 +48,9 @@ def citations(tables: Frames) -> Iterator[str]:
 
 def quotes(tables: Frames) -> Iterator[str]:
     """Each quote is exactly the text of its chunk between its offsets."""
-    quoted = (
-        tables["evidence"]
-        .select("chunk_id", "char_start", "char_end", "quote")
-        .drop_nulls("chunk_id")
-        .join(tables["chunks"].select("chunk_id", "text"), on="chunk_id")
-    )
-    length = pl.col("char_end") - pl.col("char_start")
-    held = (length > 0) & (pl.col("text").str.slice(pl.col("char_start"), length.clip(0)) == pl.col("quote"))
-    if false := quoted.filter(~held.fill_null(False)).height:
+    quoted = tables["evidence"].select(*SPAN, "quote").drop_nulls("chunk_id")
+    held = (quoted["quote"] != "") & (quoted["quote"] == quotes_at(quoted, tables["chunks"]))
+    if false := (~held.fill_null(False)).sum():
         yield f"{false} quotes are not what their chunk says"
 
 

@@ -7,33 +7,30 @@ from typing import Any
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain, EdgeSpec, NodeSpec
+from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.linking.keys import IS_SUBJECT
 from brain_pipeline.linking.properties import merged_properties, split_overridden
 
 EDGE_ID_SEPARATOR = " > "
 
 
-def assemble_nodes(facts: pl.DataFrame, domain: Domain) -> pl.DataFrame:
-    """`facts` are node and alias facts with a `canonical_id`."""
-    mentions = facts.filter(pl.col("kind") == "node")
+def assemble_nodes(mentions: pl.DataFrame, spellings: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+    """`mentions` are node facts with a `canonical_id`. `spellings` has each `name` that they or aliases give one."""
     nodes = _asserted(mentions, "canonical_id", "canonical_type", domain.nodes, node_type=pl.min("canonical_type"))
     named = nodes.join(_best_names(mentions), on="canonical_id")
-    return named.join(_aliases(facts, named), on="canonical_id", how="left").with_columns(
+    return named.join(_aliases(spellings, named), on="canonical_id", how="left").with_columns(
         pl.col("aliases").fill_null([])
     )
 
 
 def check_edges(facts: pl.DataFrame, nodes: pl.DataFrame, domain: Domain) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Split edge facts into those that the domain allows, with their `edge_id`, and the rest, with a `reason`."""
-    types = nodes.select("canonical_id", "node_type")
-    facts = facts.join(
-        types.rename({"canonical_id": "from_node", "node_type": "from_type"}), on="from_node", how="left"
-    )
-    facts = facts.join(types.rename({"canonical_id": "to_node", "node_type": "to_type"}), on="to_node", how="left")
+    facts = looked_up(facts, nodes.select(from_node="canonical_id", from_type="node_type"), "from_node")
+    facts = looked_up(facts, nodes.select(to_node="canonical_id", to_type="node_type"), "to_node")
     shape = ["edge_type", "from_type", "to_type"]
     shapes = facts.select(shape).unique()
     reasons = [_fault(domain, *row) for row in shapes.iter_rows()]
-    facts = facts.join(shapes.with_columns(reason=pl.Series(reasons, dtype=pl.String)), on=shape, nulls_equal=True)
+    facts = looked_up(facts, shapes.with_columns(reason=pl.Series(reasons, dtype=pl.String)), *shape)
 
     undirected = [name for name, spec in domain.edges.items() if not spec.directed]
     turn = pl.col("edge_type").is_in(undirected) & (pl.col("from_node") > pl.col("to_node"))
@@ -113,10 +110,10 @@ def _best_names(mentions: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _aliases(facts: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+def _aliases(spellings: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
     """Every other way in which a node is written, apart from case."""
     return (
-        facts.select("canonical_id", alias="name")
+        spellings.select("canonical_id", alias="name")
         .unique()
         .join(nodes.select("canonical_id", "name"), on="canonical_id")
         .with_columns(lower=pl.col("alias").str.to_lowercase())

@@ -3,6 +3,7 @@
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.linking.keys import IS_SUBJECT
 from brain_pipeline.schema.facts import ASSERTED, Standing
 
@@ -15,19 +16,21 @@ SUBJECT_VOTES = 3
 def without_boilerplate(names: pl.DataFrame) -> pl.DataFrame:
     """Count the names in a repeated sentence once, in the first source that has it."""
     repeated = (
-        names.drop_nulls("quote")
+        names.select("quote", "source_id")
+        .drop_nulls()
         .group_by("quote")
         .agg(sources=pl.col("source_id").n_unique(), first=pl.col("source_id").min())
         .filter(pl.col("sources") >= BOILERPLATE_SOURCES)
         .select("quote", "first")
     )
     is_kept = (pl.col("source_id") == pl.col("first")).fill_null(True) | (pl.col("type_confidence") >= ASSERTED)
-    return names.join(repeated, on="quote", how="left").filter(is_kept).drop("first")
+    return looked_up(names, repeated, "quote").filter(is_kept).drop("first")
 
 
 def identify(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     """Keep the facts whose key earns a node, and give them `canonical_id` and `canonical_type`."""
-    names = names.join(_earned(names.filter(pl.col("kind") == "node")), on="key", how="semi")
+    mentions = names.select("kind", "key", "source_id", "standing").filter(kind="node")
+    names = names.filter(pl.col("key").is_in(_earned(mentions)["key"].implode()))
     typed = _types(names, domain)
     formats = {name: spec.id_format.partition("{slug}") for name, spec in domain.nodes.items()}
     before, after = (
@@ -35,7 +38,7 @@ def identify(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
         for side in (0, 2)
     )
     ids = typed.with_columns(canonical_id=pl.concat_str(before, "key", after))
-    return names.join(ids, on=["source_id", "key", "node_type"])
+    return looked_up(names, ids, "source_id", "key", "node_type")
 
 
 def _earned(mentions: pl.DataFrame) -> pl.DataFrame:

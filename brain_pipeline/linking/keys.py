@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.schema.facts import ABOUT
 
 IS_SUBJECT = (pl.col("edge_type") == ABOUT).fill_null(False) & pl.col("chunk_id").is_null()
@@ -12,7 +13,7 @@ def corpus_keys(names: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
     names = _part_namesakes(names, titles)
     aliases = _unambiguous_aliases(names)
     return (
-        names.join(aliases, left_on="key", right_on="alias", how="left")
+        looked_up(names, aliases.rename({"alias": "key"}), "key")
         .with_columns(is_alias=pl.col("meant").is_not_null(), key=pl.coalesce("meant", "key"))
         .drop("meant")
     )
@@ -25,9 +26,11 @@ def _part_namesakes(names: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
         .filter(pl.col("to_key").n_unique().over("node_key") > 1, pl.col("to_key") != pl.col("node_key"))
         .join(titles, on="source_id")
         .select("source_id", "node_key", "title", whole_key="to_key")
+        .sort("whole_key")
+        .unique(["source_id", "node_key"], keep="first")
     )
     return (
-        names.join(parted, on=["source_id", "node_key"], how="left")
+        looked_up(names, parted, "source_id", "node_key")
         .with_columns(key=pl.coalesce("whole_key", "node_key"), full_name=pl.coalesce("title", "full_name"))
         .drop("whole_key", "title")
     )

@@ -3,6 +3,7 @@
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.frames import looked_up, quotes_at
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.assemble import assemble_edges, assemble_nodes, check_edges, property_values
 from brain_pipeline.linking.attachments import with_attachments
@@ -21,6 +22,11 @@ from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, NODES, PR
 
 _SUPPORT = ["source_id", "chunk_id", "char_start", "char_end", "quote", *(column.name for column in PROVENANCE)]
 _EDGE_FACT = ["edge_type", "from_node", "to_node", "properties", "ordinal", "stated_on", *_SUPPORT]
+_NODE_FACT = [
+    *("kind", "canonical_id", "canonical_type", "name", "full_name", "is_alias", "edge_type", "properties", "ordinal"),
+    *("node_key", "node_type"),
+    *_SUPPORT,
+]
 
 
 def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> dict[str, pl.DataFrame]:
@@ -33,21 +39,23 @@ def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> 
     facts = with_recorded(facts, sources, chunks, domain)
     facts = with_declared(with_notes(facts, sources, domain), sources, links, domain)
 
-    node_facts = _node_facts(facts.filter(kind.is_in(["node", "alias"])), sources, chunks, domain)
+    node_facts = _node_facts(facts, sources, chunks, domain)
     node_facts, became = resolve(with_attachments(node_facts, sources, domain), decisions or Decisions())
-    node_facts = node_facts.join(documents, on="source_id")
-    nodes = assemble_nodes(node_facts, domain)
+    node_facts = looked_up(node_facts.select(_NODE_FACT), documents, "source_id")
+    spellings, mentions = node_facts.select("canonical_id", "name"), node_facts.filter(kind == "node")
+    del node_facts
+    nodes = assemble_nodes(mentions, spellings, domain)
 
-    mentions = node_facts.filter(kind == "node")
     others = _quoted(facts.filter(kind.is_in(["edge", "link"])), chunks).join(documents, on="source_id")
     candidates = [
-        mentions.drop_nulls("edge_type").with_columns(
-            from_node="document", to_node="canonical_id", properties=pl.lit(None, pl.String)
-        ),
+        mentions.with_columns(from_node="document", to_node="canonical_id", properties=pl.lit(None, pl.String))
+        .select(_EDGE_FACT)
+        .drop_nulls("edge_type"),
         renamed_ends(_relations(others.filter(kind == "edge"), mentions), became),
         _links(others.filter(kind == "link"), links, documents),
     ]
     edge_facts, refused = check_edges(pl.concat(frame.select(_EDGE_FACT) for frame in candidates), nodes, domain)
+    del candidates
 
     support = [
         mentions.select(*_SUPPORT, subject_id="canonical_id"),
@@ -70,28 +78,29 @@ def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> 
 
 def _node_facts(facts: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     """Node and alias facts with their quotes and ids. A fact that states an id needs no resolving."""
-    has_id = pl.col("node_id").is_not_null()
-    names = with_title_mentions(corpus_keys(facts.filter(~has_id), sources.select("source_id", "title")), chunks)
-    named = identify(without_boilerplate(_quoted(names, chunks)), domain)
-    stated = _quoted(facts.filter(has_id), chunks).with_columns(
+    is_name, has_id = pl.col("kind").is_in(["node", "alias"]), pl.col("node_id").is_not_null()
+    # One variable, so that each step's frame is freed by the next.
+    named = corpus_keys(facts.filter(is_name, ~has_id), sources.select("source_id", "title"))
+    named = with_title_mentions(named, chunks)
+    named = without_boilerplate(_quoted(named, chunks))
+    named = identify(named, domain)
+    stated = _quoted(facts.filter(is_name, has_id), chunks).with_columns(
         canonical_id="node_id", canonical_type="node_type", is_alias=IS_NOTE_SUBJECT
     )
     return pl.concat([named, stated], how="diagonal")
 
 
 def _quoted(facts: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
-    quote = pl.col("text").str.slice(pl.col("char_start"), pl.col("char_end") - pl.col("char_start"))
     is_placed = pl.col("char_start").is_not_null()
-    return (
-        facts.join(chunks.select("chunk_id", "text"), on="chunk_id", how="left")
-        .with_columns(quote=pl.when(is_placed).then(quote), chunk_id=pl.when(is_placed).then("chunk_id"))
-        .drop("text")
-    )
+    return facts.with_columns(quotes_at(facts, chunks), chunk_id=pl.when(is_placed).then("chunk_id"))
 
 
 def _relations(facts: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
     """An end that is given by name means the node that this name became in the same source."""
-    became = mentions.group_by("source_id", "node_key", "node_type").agg(became=pl.min("canonical_id"))
+    named = mentions.select("source_id", "node_key", "node_type", "canonical_id").join(
+        facts, on="source_id", how="semi"
+    )
+    became = named.group_by("source_id", "node_key", "node_type").agg(became=pl.min("canonical_id"))
     for end, key, node_type, node_id in (
         ("from_node", "node_key", "node_type", "node_id"),
         ("to_node", "to_key", "to_type", "to_id"),
@@ -112,8 +121,9 @@ def _links(facts: pl.DataFrame, links: pl.DataFrame, documents: pl.DataFrame) ->
 
 def _best_support(support: pl.DataFrame) -> pl.DataFrame:
     """Where several facts cite one place for one subject, the surest stands for them."""
-    ranked = support.sort("confidence", "model_id", "prompt_version", descending=[True, False, False])
-    return ranked.unique(list(EVIDENCE.key), keep="first")
+    is_shared = support.select(EVIDENCE.key).hash_rows().is_duplicated()
+    ranked = support.filter(is_shared).sort("confidence", "model_id", "prompt_version", descending=[True, False, False])
+    return pl.concat([support.filter(~is_shared), ranked.unique(list(EVIDENCE.key), keep="first")])
 
 
 def _rejects(refused: pl.DataFrame) -> pl.DataFrame:

@@ -51,6 +51,8 @@ def merged_properties(
 def split_overridden(facts: pl.DataFrame, domain: Domain) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Part edge facts into those that stand, and those whose single-valued edge a later source gives another end."""
     overriding = [name for name, spec in domain.edges.items() if spec.single_valued and spec.policy == "override"]
+    if not overriding:
+        return facts, facts.clear().drop("edge_id")
     winners = (
         facts.filter(pl.col("edge_type").is_in(overriding))
         .sort("stated_on", "source_id", "ordinal", nulls_last=False)

@@ -44,10 +44,9 @@ def with_title_mentions(names: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFra
     if titles.is_empty():
         return names
     found = _placed(_search(titles, chunks), titles, chunks)
-    spans = names.with_row_index("row").filter(pl.col("kind") == "node").drop_nulls("name_start")
-    pairs = found.select("match", "chunk_id", start="name_start", end="name_end").join(
-        spans.select("row", "chunk_id", "name_start", "name_end", "standing", "type_confidence"), on="chunk_id"
-    )
+    spans = names.select("kind", "chunk_id", "name_start", "name_end", "standing", "type_confidence")
+    spans = spans.with_row_index("row").filter(pl.col("name_start").is_not_null(), kind="node")
+    pairs = found.select("match", "chunk_id", start="name_start", end="name_end").join(spans, on="chunk_id")
     covers = (pl.col("name_start") <= pl.col("start")) & (pl.col("name_end") >= pl.col("end"))
     is_longer = pl.col("name_end") - pl.col("name_start") > pl.col("end") - pl.col("start")
     beaten = pairs.filter(covers & (is_longer | (pl.col("standing") == Standing.NAME)))
@@ -56,14 +55,14 @@ def with_title_mentions(names: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFra
         pl.col("name_end") <= pl.col("end"),
         pl.col("type_confidence") < ASSERTED,
     )
-    kept = names.with_row_index("row").join(fragments, on="row", how="anti").drop("row")
+    kept = names.filter(~pl.row_index().is_in(fragments["row"].implode()))
     return pl.concat([kept, found.join(beaten, on="match", how="anti").select(names.columns)])
 
 
 def _titles(names: pl.DataFrame) -> pl.DataFrame:
     """One row per pattern, with its subject's facts. A term that its own document writes in lower case is `loose`."""
     subjects = names.filter(IS_SUBJECT, pl.col("key") == pl.col("node_key"))
-    own = names.join(subjects, on=["source_id", "key"], how="semi")
+    own = names.select("source_id", "key", "chunk_id", "name").join(subjects, on=["source_id", "key"], how="semi")
     tail = pl.col("name").str.slice(1)
     is_term = own.group_by("key").agg(loose=((tail == tail.str.to_lowercase()) & tail.str.contains(r"[\s_-]")).any())
     spellings = own.filter(pl.col("chunk_id").is_null()).select("key", spelling="name")
