@@ -22,6 +22,8 @@ class Snapshot:
     tables: "Frames"
     llm: "Llm | None" = None
     """The client of the run that is under way, so that a projection's calls count against its budget."""
+    wiki_files: dict[str, str] | None = None
+    """The signatures of the wiki's pages as that run found them, kept current by the wiki's projection."""
 
     def files(self, table: str) -> list[Path]:
         return Lake(self.brain.lake).paths(self.manifest, table)
@@ -35,3 +37,5 @@ class Shown:
     """While none of these changes, the projection is up to date."""
     counts: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    signatures: dict[str, str] = field(default_factory=dict)
+    """More such files, whose signatures are known already."""

@@ -47,6 +47,12 @@ class BrainFolder:
                 )
             if folders.count(path) > 1:
                 raise UsageError(f"brain.sources names {path} twice. Keep one of the two.")
+            if wiki.is_relative_to(path) and _holds_other_files(wiki):
+                raise UsageError(
+                    f"{wiki} holds sources, which would no longer be read if it became the wiki. Set "
+                    f"brain.vault_namespace to a new folder, or put an empty file {WIKI_MARKER} in this one to give it "
+                    "to the wiki."
+                )
 
     def resolve(self, path: str) -> Path:
         """Locate a path from the settings. A relative one starts at the brain, so that the brain can be moved."""
@@ -91,3 +97,11 @@ class BrainFolder:
     def state(self) -> Path:
         """Notes that save time, such as the last scan. All of it can be deleted."""
         return self.root / "state"
+
+
+def _holds_other_files(wiki: Path) -> bool:
+    """A sync tool may drop the marker, as it does other hidden files. The seal on the index still tells a wiki."""
+    index = wiki / "index.md"
+    if (wiki / WIKI_MARKER).exists() or (index.is_file() and b"brain_seal" in index.read_bytes()):
+        return False
+    return any(path.is_file() for path in wiki.rglob("[!.]*"))

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +43,10 @@ class Receipt:
         """The files that were changed, removed or made since then."""
         return [Path(path) for path in self._touched(read_note(self._path))]
 
-    def issue(self, stamp: str, files: Iterable[Path | str] = ()) -> None:
-        """A file that does not exist is recorded as one that must not."""
-        signatures = {str(path).removeprefix(self._root): signature_of(path) for path in files}
+    def issue(self, stamp: str, files: Iterable[Path | str] = (), known: Mapping[str, str] | None = None) -> None:
+        """A file that does not exist is recorded as one that must not. `known` has the signatures of more files."""
+        signed = [*(known or {}).items(), *((str(path), signature_of(path)) for path in files)]
+        signatures = {path.removeprefix(self._root): signature for path, signature in signed}
         write_note(self._path, {"stamp": stamp, "snapshot": self._lake.head_id(), "files": signatures})
 
     def revoke(self) -> None:

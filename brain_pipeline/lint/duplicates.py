@@ -5,6 +5,7 @@ Names are compared only within blocks that share a key, so the work grows with t
 
 import shlex
 from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
@@ -24,6 +25,7 @@ _DISTINGUISHING = r"\d+|\b(?:[ivx]{1,5}|jr|sr|junior|senior|elder|younger)\b"
 _NOT_BOTH_TITLED = ~(pl.col("is_titled") & pl.col("is_titled_right"))
 _REASONS = {
     "spacing": (4, "differ only in spacing, word order or a legal form"),
+    "plural": (3, "differ only in number"),
     "typo": (3, "differ by one letter"),
     "middle": (2, "differ only in a middle name"),
     "initial": (1, "differ in a shortened first name"),
@@ -64,7 +66,7 @@ def duplicate_nodes(tables: Frames, domain: Domain, decisions: Decisions) -> Ite
     for *ids, reason in pairs.iter_rows():
         if frozenset(ids) in parted:
             continue
-        keep, other = sorted(ids, key=lambda each: (not nodes[each]["is_titled"], -nodes[each]["source_count"], each))
+        keep, other = sorted(ids, key=lambda each: (*_merit(nodes[each]), each))
         rank, why = _REASONS[reason]
         message = (
             f'"{nodes[keep]["name"]}" and "{nodes[other]["name"]}" {why}. If they are one, run '
@@ -75,6 +77,11 @@ def duplicate_nodes(tables: Frames, domain: Domain, decisions: Decisions) -> Ite
         yield finding("duplicate", "info", message, source_ids, sorted(ids), keep, weight=weight)
 
 
+def _merit(node: dict[str, Any]) -> tuple[bool, bool, int]:
+    """The node to keep comes first."""
+    return not node["is_titled"], node["is_untyped"], -node["source_count"]
+
+
 def _names(tables: Frames, domain: Domain) -> pl.DataFrame:
     """The nodes that take their ids from their names. Those whose sources state an id are distinct by that id."""
     stated = tables["extractions"].filter(~IS_NOTE_SUBJECT)["node_id"].drop_nulls()
@@ -82,20 +89,22 @@ def _names(tables: Frames, domain: Domain) -> pl.DataFrame:
     named = tables["nodes"].filter(
         pl.col("node_type").is_in(list(domain.name_types.values())), ~node_id.is_in(stated.implode())
     )
-    key = node_id.str.replace(r"^[^:]*:", "")
+    key = node_id.str.splitn(":", 2).struct[1]
     return named.select(
         "name",
         "node_type",
         "source_count",
         id=node_id,
         key=key,
-        marks=key.str.extract_all(_DISTINGUISHING).list.join(" "),
+        is_untyped=pl.col("node_type") == (domain.type_of("thing") or ""),
         is_titled=node_id.is_in(titled.implode()),
     )
 
 
 def _blocked(names: pl.DataFrame, block: pl.Expr, reason: str, *conditions: pl.Expr) -> pl.DataFrame:
-    rows = names.with_columns(block=block).filter(pl.len().over("block").is_between(2, MAX_BLOCK))
+    rows = names.with_columns(block=block).filter(pl.col("block").is_duplicated())
+    rows = rows.filter(pl.len().over("block") <= MAX_BLOCK)
+    rows = rows.with_columns(marks=pl.col("key").str.extract_all(_DISTINGUISHING).list.join(" "))
     pairs = rows.join(rows, on=["block", "marks"]).filter(pl.col("id") < pl.col("id_right"), *conditions)
     # One key with two types is a pair of namesakes, which linking has kept apart on purpose.
     return pairs.filter(pl.col("key") != pl.col("key_right")).with_columns(reason=pl.lit(reason))
@@ -103,24 +112,27 @@ def _blocked(names: pl.DataFrame, block: pl.Expr, reason: str, *conditions: pl.E
 
 def _spacing(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     types, bare = ("node_type", "node_type_right"), pl.col("key").str.replace(_LEGAL_FORM, "")
-    fits = (pl.col(types[0]) == pl.col(types[1])) | pl.any_horizontal(pl.col(*types) == (domain.type_of("thing") or ""))
+    fits = (pl.col(types[0]) == pl.col(types[1])) | pl.col("is_untyped") | pl.col("is_untyped_right")
     people = names.filter(pl.col("key").str.count_matches("-") == 1, node_type=domain.type_of("person") or "")
+    # "Adams" is no plural of "Adam", nor "Cars" of "Car".
+    terms = names.filter(pl.col("key").str.len_chars() > 4, pl.col("source_count") > 1, "is_untyped")
     found = [
         _blocked(names.filter(bare.str.len_chars() > 3), bare.str.replace_all("-", ""), "spacing", fits),
         _blocked(people, pl.col("key").str.split("-").list.sort().list.join("-"), "spacing"),
+        _blocked(terms, pl.col("key").str.strip_suffix("s"), "plural", _NOT_BOTH_TITLED),
     ]
     return pl.concat(found).select("id", "id_right", "reason")
 
 
 def _typos(names: pl.DataFrame) -> pl.DataFrame:
-    """One wrong letter leaves either the start or the end of a name as it was."""
+    """One wrong letter leaves either the start or the end of a name as it was, and its first and last letters."""
     key, half = pl.col("key"), MIN_TYPO_CHARS // 2
     long = names.filter(key.str.len_chars() >= MIN_TYPO_CHARS)
     near = (key.str.len_chars().cast(pl.Int64) - pl.col("key_right").str.len_chars()).abs() <= 1
-    as_many_words = key.str.count_matches("-") == pl.col("key_right").str.count_matches("-")
+    shape = pl.format("{} {} ", "node_type", key.str.count_matches("-", literal=True))
     pairs = pl.concat(
-        _blocked(long, pl.col("node_type") + part, "typo", near, as_many_words, _NOT_BOTH_TITLED)
-        for part in (key.str.head(half), key.str.tail(half))
+        _blocked(long, shape + part, "typo", near, _NOT_BOTH_TITLED)
+        for part in (key.str.head(half) + key.str.tail(1), key.str.head(1) + key.str.tail(half))
     )
     is_slip = [_is_slip(one, other) for one, other in pairs.select("key", "key_right").iter_rows()]
     return pairs.filter(pl.Series(is_slip, dtype=pl.Boolean)).select("id", "id_right", "reason")

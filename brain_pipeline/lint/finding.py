@@ -30,6 +30,7 @@ def finding(
         paths=list(map(path_of, source_ids)),
         subject_id=subject_id,
         weight=weight,
+        quotes=[],
     )
 
 

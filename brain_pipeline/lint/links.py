@@ -1,10 +1,14 @@
 """Links that lead nowhere, and links that are missing."""
 
+import os
 import posixpath
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import polars as pl
 
+from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.names import fold
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.finding import finding, path_of
@@ -17,28 +21,76 @@ from brain_pipeline.wiki.statements import subjects_of_sources
 ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".mp3", ".mp4", ".mov", ".webm", ".canvas")
 
 
-def broken_links(tables: Frames, namespace: str) -> Iterator[Finding]:
-    """A link to a page of the wiki, or to a folder of sources, leads somewhere too."""
-    unresolved = tables["links"].filter(pl.col("to_source_id").is_null())
+def broken_links(tables: Frames, brain: BrainFolder) -> Iterator[Finding]:
+    """A link to a page of the wiki, or to a file or folder that is there and is no source, leads somewhere too."""
+    unresolved = tables["links"].filter(pl.col("to_source_id").is_null()).sort("source_id", "target")
     if unresolved.is_empty():
         return
-    own = [f"{namespace}/{path}" for path in (INDEX, LINT, LOG, *tables["sources"].filter(origin=HUMAN)["path"])]
-    pages = [
-        fold(path).removesuffix(".md") for path in (*tables["wiki_pages"]["path"], *tables["themes"]["path"], *own)
-    ]
-    elsewhere = {page.split("/", cut)[-1] for page in pages for cut in range(page.count("/") + 1)}
-    folders = {posixpath.dirname(source_id) for source_id in tables["sources"]["source_id"]}
+    wanted = {_bare(target).rpartition("/")[2] for target in unresolved["target"]}
+    pages, disk = _endings(_pages(tables, brain.config.brain.vault_namespace), wanted), _Disk(brain, wanted)
+    attachments = defaultdict(list)
     for source_id, target, wanted_by in unresolved.select("source_id", "target", pl.len().over("target")).iter_rows():
-        as_folder = posixpath.normpath(posixpath.join(posixpath.dirname(source_id), target))
-        if fold(target).removesuffix(".md").lstrip("./") in elsewhere or as_folder in folders:
+        if _bare(target) in pages or disk.holds(source_id, target):
             continue
-        about, opening = (source_id, target), f'{path_of(source_id)} links to "{target}", which is no source.'
         if target.lower().endswith(ATTACHMENTS):
-            message = f"{opening} If it lies outside the source folders or is ignored, nothing is wrong."
-            yield finding("broken_link", "info", message, [source_id], about, weight=0)
+            folder = posixpath.join(posixpath.dirname(source_id), posixpath.dirname(target))
+            attachments[posixpath.normpath(folder) if "/" in target else ""].append((source_id, target))
         else:
-            message = f"{opening} Correct it, or add that file."
-            yield finding("broken_link", "warning", message, [source_id], about, weight=wanted_by)
+            message = f'{path_of(source_id)} links to "{target}", which does not exist. Correct it, or add that file.'
+            yield finding("broken_link", "warning", message, [source_id], (source_id, target), weight=wanted_by)
+    for missing in attachments.values():
+        yield _missing_attachments(missing)
+
+
+def _missing_attachments(missing: list[tuple[str, str]]) -> Finding:
+    """One folder of pictures that was left behind is one finding."""
+    (source_id, target), more = missing[0], len(missing) - 1
+    others = f", and neither do {more} more attachments that notes expect beside it" if more else ""
+    message = f'{path_of(source_id)} links to "{target}", which does not exist{others}. Restore what is missing.'
+    source_ids = list(dict.fromkeys(source_id for source_id, _ in missing))
+    return finding("broken_link", "info", message, source_ids, missing, weight=len(missing))
+
+
+def _pages(tables: Frames, namespace: str) -> list[str]:
+    own = [f"{namespace}/{path}" for path in (INDEX, LINT, LOG, *tables["sources"].filter(origin=HUMAN)["path"])]
+    return [*tables["wiki_pages"]["path"].to_list(), *tables["themes"]["path"], *own]
+
+
+def _endings(paths: Iterable[str], wanted: set[str]) -> set[str]:
+    """Obsidian takes any ending of a path. Only the paths of files with a `wanted` name are worth listing."""
+    named = (_bare(path) for path in paths if fold(path.rpartition("/")[2]).removesuffix(".md") in wanted)
+    return {path.split("/", cut)[-1] for path in named for cut in range(path.count("/") + 1)}
+
+
+def _bare(path: str) -> str:
+    return fold(path).removesuffix(".md").lstrip("./")
+
+
+class _Disk:
+    """What a link can reach that the brain does not read: ignored files, other folders and the rest of the vault."""
+
+    def __init__(self, brain: BrainFolder, wanted: set[str]) -> None:
+        self._vault, self._wiki, self._wanted = brain.vault, brain.wiki, wanted
+        self._roots = brain.source_folders | {f"@{HUMAN}": brain.wiki}
+        self._names: dict[Path, set[str]] = {}
+
+    def holds(self, source_id: str, target: str) -> bool:
+        folder, _, path = source_id.partition("/")
+        if (root := self._roots.get(folder)) is None:
+            return False
+        beside = os.path.normpath(os.path.join(root, posixpath.dirname(path), target.lstrip("/")))
+        if not Path(beside).is_relative_to(self._wiki) and any(map(os.path.exists, (beside, f"{beside}.md"))):
+            return True
+        top = self._vault if root.is_relative_to(self._vault) else root
+        if top not in self._names:
+            self._names[top] = _endings(self._files(top), self._wanted)
+        return not target.startswith(("./", "../")) and _bare(target) in self._names[top]
+
+    def _files(self, top: Path) -> Iterator[str]:
+        for folder, folders, names in os.walk(top):
+            folders[:] = [name for name in folders if name[0] != "." and Path(folder, name) != self._wiki]
+            prefix = Path(folder).relative_to(top).as_posix()
+            yield from (f"{prefix}/{name}" for name in names)
 
 
 def missing_xrefs(tables: Frames) -> Iterator[Finding]:
@@ -60,10 +112,11 @@ def missing_xrefs(tables: Frames) -> Iterator[Finding]:
         edges.filter(edge_type=LINKS_TO), left_on=["from_node", "target"], right_on=["from_node", "to_node"]
     )
     missing = _missing(named.join(linked, on="edge_id", how="anti"), tables["evidence"])
+    file_names = sources["path"].str.split("/").list.last()
+    shared = set(file_names.filter(file_names.is_duplicated()))
     for source_id, target, node_id, name, weight in missing.iter_rows():
-        stem = (
-            posixpath.splitext(posixpath.basename(target))[0] if target.endswith(".md") else posixpath.basename(target)
-        )
+        file_name = target.rpartition("/")[2]
+        stem = (path_of(target) if file_name in shared else file_name).removesuffix(".md")
         message = f'{path_of(source_id)} names "{name}" and does not link {path_of(target)}. Link it as [[{stem}]].'
         yield finding("missing_xref", "info", message, [source_id], (source_id, target), node_id, weight=weight)
 

@@ -16,9 +16,10 @@ MAX_PAGES_NAMED = 5
 
 def page_findings(snapshot: Snapshot) -> Iterator[Finding]:
     brain, tables = snapshot.brain, snapshot.tables
-    present, namespace = present_pages(brain), brain.config.brain.vault_namespace
-    nodes = dict(tables["wiki_pages"].select("path", "canonical_id").iter_rows())
-    wanted = {*nodes, *tables["themes"]["path"], f"{namespace}/{INDEX}", f"{namespace}/{LOG}"}
+    present = present_pages(brain) if snapshot.wiki_files is None else snapshot.wiki_files
+    namespace = brain.config.brain.vault_namespace
+    nodes = tables["wiki_pages"]
+    wanted = {*nodes["path"].to_list(), *tables["themes"]["path"], f"{namespace}/{INDEX}", f"{namespace}/{LOG}"}
     touched = {path: written for path, _, written in touched_pages(brain, present)}
     if missing := wanted - present.keys():
         yield _mismatch("The graph has pages that the wiki lacks", missing)
@@ -28,8 +29,9 @@ def page_findings(snapshot: Snapshot) -> Iterator[Finding]:
         yield _mismatch("The wiki has generated pages that the graph no longer gives", stray)
 
     locked = {path for path in wanted & touched.keys() if touched[path].is_locked}
+    ids = dict(nodes.filter(nodes["path"].is_in(locked)).select("path", "canonical_id").iter_rows())
     for path, page in Wiki(snapshot).pages(locked) if locked else ():
-        yield from _lagging(path, page, touched[path], nodes.get(path))
+        yield from _lagging(path, page, touched[path], ids.get(path))
     for path in sorted(unwanted & touched.keys()):
         if touched[path].is_generated and touched[path].has_words:
             message = f"{path} is no longer generated, and stays for what was written on it."

@@ -14,6 +14,8 @@ from brain_pipeline.lint.finding import MAX_SOURCES_NAMED, finding, path_of
 from brain_pipeline.schema.findings import Finding
 
 HIERARCHY = "PART_OF"
+MAX_CYCLES = 50
+"""Each takes a search of its own. Further ones show as these are mended."""
 
 
 def unreadable_sources(tables: Frames) -> Iterator[Finding]:
@@ -85,7 +87,7 @@ def cycles(tables: Frames) -> Iterator[Finding]:
     edges = edges.filter(pl.col("from_node").is_in(pl.col("to_node").implode()))
     wholes = edges.rows_by_key("from_node", named=True)
     graph = {part: [row["to_node"] for row in rows] for part, rows in wholes.items()}
-    while True:
+    for _ in range(MAX_CYCLES):
         try:
             TopologicalSorter(graph).prepare()
             return

@@ -22,6 +22,7 @@ from brain_pipeline.sources.generated import journal_sources
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.scan import Scan, scan
 from brain_pipeline.wiki.human import human_sources
+from brain_pipeline.wiki.survey import present_pages
 
 if TYPE_CHECKING:
     import polars as pl
@@ -77,10 +78,14 @@ class Build:
     @cached_property
     def scan(self) -> Scan:
         self.progress.start("Scanning")
-        generated = [*journal_sources(self.journal, self.journal_seq), *human_sources(self.brain)]
+        generated = [*journal_sources(self.journal, self.journal_seq), *human_sources(self.brain, self.wiki_files)]
         found = scan(self.brain, self.parsers, generated)
         self._refuse_emptied_folders(found)
         return found
+
+    @cached_property
+    def wiki_files(self) -> dict[str, str]:
+        return present_pages(self.brain)
 
     @cached_property
     def parse_stamp(self) -> str:
@@ -128,7 +133,8 @@ class Build:
 
     @property
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.brain, self.domain, self.head or self.lake.require_head(), self.published, self.llm)
+        head = self.head or self.lake.require_head()
+        return Snapshot(self.brain, self.domain, head, self.published, self.llm, self.wiki_files)
 
     def follow_head(self, known: "Frames | None" = None) -> None:
         """Take up the snapshot that has just been published. `known` are its tables that are in memory."""

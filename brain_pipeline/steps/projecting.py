@@ -31,7 +31,7 @@ def project(build: Build, name: str) -> dict[str, int]:
     try:
         receipt.revoke()
         shown: Shown = resolve_name(PROJECTIONS[name])(snapshot, build.progress)
-        receipt.issue(build.head_stamp(build.settings_id), shown.files)
+        receipt.issue(build.head_stamp(build.settings_id), shown.files, shown.signatures)
     except Exception as error:
         build.tally.failed_projections[name] = describe(error)
         raise

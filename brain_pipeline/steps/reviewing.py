@@ -89,7 +89,7 @@ def _checks(build: Build, tables: Frames) -> Iterator[Finding]:
         duplicates.duplicate_files,
     ):
         yield from check(tables)
-    yield from links.broken_links(tables, build.brain.config.brain.vault_namespace)
+    yield from links.broken_links(tables, build.brain)
     yield from structure.unknown_types(tables, build.domain)
     yield from structure.domain_problems(tables, build.domain)
     yield from duplicates.duplicate_nodes(tables, build.domain, Decisions.read(build.journal, build.journal_seq))

@@ -22,8 +22,8 @@ def cluster(uses: pl.DataFrame) -> pl.DataFrame:
         weight=(64 // 2 ** sharers.log(2).add(1e-9).floor()).cast(pl.Int64), number=pl.col("document").rank("dense") - 1
     )
     numbers = shared.select("document", "number").unique().sort("number")
-    ends = shared.select("thing", "weight", one="number")
-    ties = ends.join(shared.select("thing", other="number"), on="thing").filter(pl.col("one") != pl.col("other"))
+    ends = shared.select("weight", thing=pl.col("thing").rank("dense"), one=pl.col("number").cast(pl.Int64))
+    ties = ends.join(ends.select("thing", other="one"), on="thing").filter(pl.col("one") < pl.col("other"))
     parent, size = list(range(numbers.height)), [1] * numbers.height
 
     def root(number: int) -> int:
@@ -33,13 +33,22 @@ def cluster(uses: pl.DataFrame) -> pl.DataFrame:
 
     for _ in range(ROUNDS):
         roots, sizes = pl.Series(list(map(root, parent)), dtype=pl.Int64), pl.Series(size, dtype=pl.Int64)
-        moved = ties.select("weight", one=roots.gather(ties["one"]), other=roots.gather(ties["other"]))
+        both = [pl.lit(roots.gather(ties[end])) for end in ("one", "other")]
+        moved = ties.select("weight", one=pl.min_horizontal(both), other=pl.max_horizontal(both))
         ties = moved.filter(pl.col("one") != pl.col("other")).group_by("one", "other").agg(pl.sum("weight"))
-        own, others = sizes.gather(ties["one"]), sizes.gather(ties["other"])
-        ranked = ties.with_columns(strength=ties["weight"] ** 2 / (own * others)).filter(own + others <= MAX_SIZE)
-        best = ranked.sort(-pl.col("strength"), "one", "other").unique("one", keep="first", maintain_order=True)
-        for one, other in best.filter(pl.col("strength") >= MIN_STRENGTH).select("one", "other").iter_rows():
+        for one, other in _strongest(ties, sizes).iter_rows():
             low, high = sorted((root(one), root(other)))
             if low != high and size[low] + size[high] <= MAX_SIZE:
                 parent[high], size[low] = low, size[low] + size[high]
     return numbers.select("document", cluster=pl.Series(list(map(root, parent)), dtype=pl.Int64))
+
+
+def _strongest(ties: pl.DataFrame, sizes: pl.Series) -> pl.DataFrame:
+    """Each cluster with the neighbour that it would join, the strongest ties first. `ties` has each pair once."""
+    own, others = sizes.gather(ties["one"]), sizes.gather(ties["other"])
+    strong = ties.select("one", "other", strength=ties["weight"] ** 2 / (own * others)).filter(
+        own + others <= MAX_SIZE, pl.col("strength") >= MIN_STRENGTH
+    )
+    both_ways = pl.concat([strong, strong.select(one="other", other="one", strength="strength")])
+    best = both_ways.sort(-pl.col("strength"), "one", "other").unique("one", keep="first", maintain_order=True)
+    return best.select("one", "other")

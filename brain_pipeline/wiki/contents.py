@@ -4,7 +4,7 @@ import polars as pl
 
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ABOUT, MENTIONS
-from brain_pipeline.wiki.sheets import Sheets, cited, source_pages
+from brain_pipeline.wiki.sheets import Sheets, cited, hashed
 from brain_pipeline.wiki.statements import statements, subjects_of_sources
 
 MAX_RELATIONS_OF_A_KIND = 25
@@ -22,14 +22,15 @@ _YEAR = (
 
 
 class Contents:
-    def __init__(self, tables: Frames, namespace: str) -> None:
-        self._tables, self._documents = tables, source_pages(tables, namespace)
+    def __init__(self, tables: Frames, documents: pl.DataFrame) -> None:
+        self._tables, self._documents = tables, documents
         human = self._documents.filter("is_human")
         paths = pl.concat([tables["wiki_pages"], human.select("canonical_id", path="source_page")])
         self._names = tables["nodes"].select("canonical_id", "name").join(paths, on="canonical_id", how="left")
         # The notes on a page are no further source for it.
         noted = (
             tables["evidence"]
+            .select("subject_id", "source_id")
             .join(human, on="source_id")
             .join(tables["wiki_pages"], left_on=["subject_id", "source_page"], right_on=["canonical_id", "path"])
         )
@@ -50,24 +51,32 @@ class Contents:
         }
 
     def sheets(self) -> Sheets:
-        return Sheets("canonical_id", self.pages, [*self._inputs(), *self._small.values()], self._sections)
+        small = (hashed(rows, "canonical_id") for rows in self._small.values())
+        return Sheets("canonical_id", self.pages, [*self._inputs(), *small], self._sections)
 
     def _inputs(self) -> list[pl.DataFrame]:
         """A source's version stands for its text, so no sentence need be looked at."""
-        tables = self._tables
-        marks = self._documents.select("source_id", "canonical_id").with_columns(mark=self._documents.hash_rows())
-        evidence = tables["evidence"].select("subject_id", "source_id", "chunk_id", "char_start", "char_end")
-        evidence = evidence.join(marks.drop("canonical_id"), on="source_id")
-        support = evidence.select(edge_id="subject_id").with_columns(support=evidence.hash_rows())
-        edges = tables["edges"].drop("properties").join(support.group_by("edge_id").sum(), on="edge_id")
-        ends = self._names.select(other="canonical_id").with_columns(end=self._names.hash_rows())
-        incoming = edges.filter(pl.col("edge_type") != MENTIONS)
+        evidence, edges = self._tables["evidence"], self._tables["edges"]
+        versions = hashed(self._documents, "source_id").rename({"key": "source", "hash": "version"})
+
+        def with_version(rows: pl.DataFrame, key: str) -> pl.DataFrame:
+            return hashed(rows, key).with_columns(source=rows["source_id"].hash()).join(versions, on="source")
+
+        places = evidence.select("subject_id", "source_id", "chunk_id", "char_start", "char_end")
+        support = _mixed(with_version(places, "subject_id"), "key").group_by("key").sum()
+        ends = hashed(self._names, "canonical_id").rename({"key": "other", "hash": "end"})
+        supported = (
+            hashed(edges.drop("properties"), "edge_id")
+            .with_columns(start=edges["from_node"].hash(), to=edges["to_node"].hash(), type=edges["edge_type"])
+            .join(support, on="key")
+        )
+        incoming = supported.filter(pl.col("type") != MENTIONS)
         return [
-            marks,
-            subjects_of_sources(tables).join(marks.drop("canonical_id"), on="source_id"),
-            evidence.rename({"subject_id": "canonical_id"}),
-            edges.rename({"from_node": "canonical_id", "to_node": "other"}).join(ends, on="other"),
-            incoming.rename({"to_node": "canonical_id", "from_node": "other"}).join(ends, on="other"),
+            hashed(self._documents, "canonical_id"),
+            _mixed(with_version(subjects_of_sources(self._tables), "canonical_id"), "key"),
+            support,
+            _mixed(supported.join(ends, left_on="to", right_on="other"), "start"),
+            _mixed(incoming.join(ends, left_on="start", right_on="other"), "to"),
         ]
 
     def _sections(self, pages: pl.DataFrame) -> Frames:
@@ -158,6 +167,11 @@ class Contents:
             "dated": dated.with_columns(position=_rank()).select(*shown, "day"),
             "quotes": _in_reading_order(_best(_spread(found.filter(~is_lead, ~is_dated)), MAX_QUOTES)).select(shown),
         }
+
+
+def _mixed(hashes: pl.DataFrame, key: str) -> pl.DataFrame:
+    """As `hashed`, for rows whose key is a hash already."""
+    return pl.DataFrame({"key": hashes[key], "hash": hashes.hash_rows()})
 
 
 def _spread(rows: pl.DataFrame) -> pl.DataFrame:

@@ -8,17 +8,26 @@ from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.human import HUMAN, PAGE_OF, PAGE_TYPE
 from brain_pipeline.sources.generated import GeneratedSource
 from brain_pipeline.wiki.markup import frontmatter
+from brain_pipeline.wiki.moving import former_place
 from brain_pipeline.wiki.page import SHARED_LISTS, Written
 from brain_pipeline.wiki.survey import is_claimed_by_another, present_pages, touched_pages
 
 
-def human_sources(brain: BrainFolder) -> Iterator[GeneratedSource]:
-    if is_claimed_by_another(brain):
-        return
-    inside = len(brain.wiki.relative_to(brain.vault).as_posix()) + 1
-    for path, content, written in touched_pages(brain, present_pages(brain)):
-        if text := _notes(written) if written.is_generated else _decoded(content, brain):
-            yield GeneratedSource(HUMAN, os.fsencode(path[inside:]).decode(errors="backslashreplace"), text)
+def human_sources(brain: BrainFolder, present: dict[str, str]) -> Iterator[GeneratedSource]:
+    """The notes in a wiki that is about to move count already, under the paths that they will have."""
+    former = former_place(brain)
+    texts = dict(_texts(former, present_pages(former), own_pages=False)) if former else {}
+    if not is_claimed_by_another(brain):
+        texts.update(_texts(brain, present, own_pages=True))
+    for path, text in sorted(texts.items()):
+        yield GeneratedSource(HUMAN, os.fsencode(path).decode(errors="backslashreplace"), text)
+
+
+def _texts(brain: BrainFolder, present: dict[str, str], *, own_pages: bool) -> Iterator[tuple[str, str]]:
+    inside = len(brain.config.brain.vault_namespace) + 1
+    for path, content, written in touched_pages(brain, present):
+        if text := _notes(written) if written.is_generated else own_pages and _decoded(content, brain):
+            yield path[inside:], text
 
 
 def _notes(written: Written) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -11,6 +12,7 @@ NOTES_MARK = "<!-- brain:notes"
 
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 _SPECIAL = re.compile(r"[\\`*\[\]#<$~^|]|(?<!\w)_|_(?!\w)|%(?=%)|(?<=%)%|=(?==)|&(?=#?\w+;)|:(?=:)")
+_MAY_BE_SPECIAL = re.compile(r"[\\`*\[\]#<$~^|_%=&:]")
 _ENTITIES = {"<": "&lt;", "&": "&amp;"}
 _OPENS_A_BLOCK = re.compile(r"^(?:[>+=-]|\d+(?=[.)](?:\s|$)))")
 _LIST_PREFIX = re.compile(r"\s*(?:(?:[-*•–]|(\d+)[.)])\s+)(\[[ xX]\] )?")
@@ -18,20 +20,16 @@ _LIST_PREFIX = re.compile(r"\s*(?:(?:[-*•–]|(\d+)[.)])\s+)(\[[ xX]\] )?")
 _RUNS_AS_CODE = re.compile(r"<%|^\s*\$?=")
 _UNSAFE_IN_YAML = re.compile("<(?=%)|[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _UNLINKABLE = re.compile(r"[#|^\[\]]|%%|<%")  # Only a page that a person named can hold these.
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _LABEL = str.maketrans({"[": "(", "]": ")", "|": "/", "<": "‹", ">": "›", "`": "'", "\\": "/", "\n": " "})
 
 
 def escape(text: str) -> str:
     """One line of source text. Harmless inline code stays code."""
-    parts = _CODE_SPAN.split(" ".join(text.split()))
-    escaped = "".join(
-        _escape_plain(part)
-        if number % 2 == 0
-        else _escape_plain(f"`{part}`")
-        if _RUNS_AS_CODE.search(part)
-        else f"`{part}`"
-        for number, part in enumerate(parts)
-    )
+    escaped = " ".join(text.split())
+    if _MAY_BE_SPECIAL.search(escaped):
+        parts = enumerate(_CODE_SPAN.split(escaped))
+        escaped = "".join(_escape_code(part) if number % 2 else _escape_plain(part) for number, part in parts)
     return _OPENS_A_BLOCK.sub(lambda found: f"{found[0]}\\" if found[0][0].isdigit() else f"\\{found[0]}", escaped)
 
 
@@ -40,6 +38,7 @@ def label(name: str) -> str:
     return name.translate(_LABEL).replace("%%", "% %")
 
 
+@lru_cache(maxsize=4096)
 def link(path: str | None, name: str, chunk_id: str | None = None) -> str:
     """A link to a page, or to a passage on it. Without a page it is just the name."""
     if path is None or _UNLINKABLE.search(path):
@@ -76,7 +75,7 @@ def _key(name: str) -> str:
 
 
 def _value(value: Any) -> str:
-    return _UNSAFE_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+    return _UNSAFE_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", _JSON.encode(value))
 
 
 def _line(kind: str, line: str) -> str:
@@ -93,6 +92,10 @@ def _item(line: str) -> str:
     indent = "  " * min(len(line) - len(line.lstrip()), 8)
     box = "" if not prefix[2] else "☐ " if prefix[2][1] == " " else "☑ "
     return f"{indent}{f'{prefix[1]}.' if prefix[1] else '-'} {box}{escape(line[prefix.end() :])}"
+
+
+def _escape_code(code: str) -> str:
+    return _escape_plain(f"`{code}`") if _RUNS_AS_CODE.search(code) else f"`{code}`"
 
 
 def _escape_plain(text: str) -> str:

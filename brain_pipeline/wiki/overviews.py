@@ -19,6 +19,7 @@ MAX_INDEX_ENTRIES = 40
 MAX_RECENT = 10
 MAX_LOG_ENTRIES = 200
 MAX_FINDINGS_OF_A_KIND = 50
+MAX_SOURCES_LINKED = 5
 
 
 def index_page(renderer: Renderer, snapshot: Snapshot, pages: pl.DataFrame) -> Page:
@@ -50,13 +51,14 @@ def log_page(renderer: Renderer, snapshot: Snapshot) -> Page:
 
 
 def lint_page(renderer: Renderer, snapshot: Snapshot, report: LintReport) -> Page:
+    grouped = [(key, list(group)) for key, group in groupby(report.findings, key=lambda found: found.group)]
+    named = [each for _, group in grouped for found in group[:MAX_FINDINGS_OF_A_KIND] for each in found.source_ids]
     places = source_pages(snapshot.tables, snapshot.brain.config.brain.vault_namespace)
-    pages = places.rows_by_key("source_id", named=True, unique=True)
+    pages = places.filter(pl.col("source_id").is_in(named)).rows_by_key("source_id", named=True, unique=True)
     groups = []
-    for (is_new, severity, kind), group in groupby(report.findings, key=lambda found: found.group):
-        findings = list(group)
+    for (is_new, severity, kind), findings in grouped:
         rows = [
-            (finding, [pages[source_id] for source_id in finding.source_ids if source_id in pages])
+            (finding, [pages[each] for each in finding.source_ids[:MAX_SOURCES_LINKED] if each in pages])
             for finding in findings[:MAX_FINDINGS_OF_A_KIND]
         ]
         groups.append({"kind": kind, "is_new": is_new, "severity": severity, "total": len(findings), "rows": rows})

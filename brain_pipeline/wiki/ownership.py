@@ -1,6 +1,7 @@
 """Writes and removes pages. What a person wrote is kept, and a file is checked again just before it is replaced."""
 
 import os
+import unicodedata
 from collections.abc import Callable
 from enum import Enum
 from pathlib import Path
@@ -45,22 +46,38 @@ def retire_page(path: Path, stand_in: Callable[[Written], Page]) -> Result:
     return Outcome.REMOVED, None
 
 
+def respell_page(old: Path, new: Path) -> bool:
+    """Whether the two are one page, as they are if only case differs: many file systems could not hold both."""
+    if new.exists():
+        is_one = new.samefile(old)
+    else:
+        is_one = unicodedata.normalize("NFC", str(old)).casefold() == str(new).casefold()
+    if is_one and read_page(old.read_bytes(), old.name).is_generated:
+        new.parent.mkdir(exist_ok=True)
+        old.rename(new)
+    return new.exists() and is_one
+
+
 def _refresh(path: Path, page: Page, written: Written, before: str | None) -> Result:
     if written.is_locked:
         return Outcome.KEPT, None
     content, seal = compose(page, path.name, written)
     if seal == written.seal:
         return Outcome.UNCHANGED, None if written.has_words else before
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if before is None and not os.path.isdir(folder := os.path.dirname(path)):
+        os.makedirs(folder, exist_ok=True)
     temporary = temporary_beside(path)
     try:
-        temporary.write_bytes(content)
+        with open(temporary, "wb") as file:
+            file.write(content)
         ours = os.stat(temporary)
         if signature_of(path) != before:
+            temporary.unlink()
             return Outcome.KEPT, None
         os.replace(temporary, path)
-    finally:
+    except BaseException:
         temporary.unlink(missing_ok=True)
+        raise
     # Renaming moves the change time, so the signature is taken afterwards, and trusted only if nobody wrote since.
     after = os.stat(path)
     is_plain = not written.has_words and (after.st_size, after.st_mtime_ns) == (ours.st_size, ours.st_mtime_ns)

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from typing import Any
 
 from brain_pipeline.core.hashing import digest
@@ -53,7 +54,7 @@ class Written:
 
     @property
     def notes(self) -> str:
-        return _notes_heading().sub("", self.tail, count=1).strip()
+        return self.tail and _notes_heading().sub("", self.tail, count=1).strip()
 
     @property
     def has_words(self) -> bool:
@@ -127,8 +128,12 @@ def _marks(properties: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
         if key in SHARED_LISTS:
             items = [item for item in (value if isinstance(value, list) else items) if item not in (None, "")]
         for item in items:
-            plain = item if isinstance(item, list | dict) else _WHOLE_NUMBER.sub(r"\1", str(item))
-            yield digest(key, plain)[:8], key, item
+            yield digest(key, item)[:8] if isinstance(item, list | dict) else _scalar_mark(key, str(item)), key, item
+
+
+@lru_cache(maxsize=256)
+def _scalar_mark(key: str, text: str) -> str:
+    return digest(key, _WHOLE_NUMBER.sub(r"\1", text))[:8]
 
 
 def _join_repeated_keys(source: str, values: dict[str, Any]) -> bool:
@@ -180,5 +185,6 @@ def _load(source: str) -> dict[str, Any] | None:
         return None
 
 
+@cache
 def _notes_heading() -> re.Pattern[str]:
     return re.compile(rf"^## (?:{'|'.join(in_every_language('Notes'))})[ \t]*$", re.MULTILINE)

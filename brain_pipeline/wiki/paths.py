@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections.abc import Callable
 
 import polars as pl
 
@@ -17,6 +17,9 @@ from brain_pipeline.schema.human import HUMAN
 MAX_NAME_CHARS, MAX_NAME_BYTES = 80, 200
 
 _UNSAFE = re.compile(r'[\\/:*?"<>|#^\[\]`\x00-\x1f\x7f]|%+(?=%)')
+# Of a name that is plain and not reserved, `file_stem` only cuts the end.
+_PLAIN = r"^[A-Za-z0-9](?: ?[A-Za-z0-9.,;'()&!+-])*$"
+_RESERVED = r"(?i)\.md$|^(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:[ .]|$)"
 _SHARP = re.compile(r"(?<=\w)#(?!\w)")
 _OWN_ENDING = re.compile(r"\.(md)$", re.IGNORECASE)
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\s*\.|$)", re.IGNORECASE)
@@ -34,20 +37,26 @@ def plan_pages(tables: Frames, domain: Domain, namespace: str) -> pl.DataFrame:
         node_id.is_in(entitled.implode()) | (pl.col("source_count") >= 2) | pl.col("node_type").is_in(always),
         ~node_id.is_in(sources.filter(origin=HUMAN)["canonical_id"].implode()),
     )
-    folders = [f"{namespace}/{domain.nodes[node_type].plural}" for node_type in nodes["node_type"]]
-    paths = unique_paths(nodes["canonical_id"].to_list(), folders, nodes["name"].to_list())
-    return nodes.select("canonical_id").with_columns(path=pl.Series(paths, dtype=pl.String))
+    folders = {name: f"{namespace}/{spec.plural}" for name, spec in domain.nodes.items()}
+    folder = nodes["node_type"].replace_strict(folders, return_dtype=pl.String)
+    return nodes.select("canonical_id", path=unique_paths(nodes["canonical_id"], folder, nodes["name"]))
 
 
-def unique_paths(ids: list[str], folders: list[str], names: list[str]) -> list[str]:
+def unique_paths(ids: pl.Series, folders: pl.Series | str, names: pl.Series) -> pl.Series:
     """Every claimant of a name takes a suffix from its id, so no page depends on which came first."""
-    stems = [f"{folder}/{file_stem(name)}" for folder, name in zip(folders, names, strict=True)]
-    folded = list(map(fold, stems))
-    claims = Counter(folded)
-    return [
-        f"{stem}.md" if claims[key] == 1 else f"{stem} ({digest(page_id)[:8]}).md"
-        for page_id, stem, key in zip(ids, stems, folded, strict=True)
-    ]
+    cut = names.str.head(MAX_NAME_CHARS).str.strip_chars_end(". ")
+    is_plain = names.str.contains(_PLAIN) & ~cut.str.contains(_RESERVED)
+    stems = folders + "/" + cut.zip_with(is_plain, _mapped(names, ~is_plain, file_stem))
+    folded = _mapped(stems, stems.str.len_bytes() > stems.str.len_chars(), fold).str.to_lowercase()
+    is_shared = folded.is_duplicated()
+    suffixes = _mapped(ids, is_shared, lambda page_id: f" ({digest(page_id)[:8]})")
+    return (stems + suffixes).zip_with(is_shared, stems) + ".md"
+
+
+def _mapped(texts: pl.Series, where: pl.Series, function: Callable[[str], str]) -> pl.Series:
+    """Few names need Python."""
+    changed = pl.Series(list(map(function, texts.filter(where))), dtype=pl.String)
+    return texts.clone().scatter(where.arg_true(), changed) if len(changed) else texts
 
 
 def file_stem(name: str) -> str:

@@ -2,14 +2,12 @@
 
 import json
 import re
+from functools import cache
 from itertools import groupby
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
-from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, PrefixLoader, StrictUndefined, TemplateError
-from jinja2.bccache import Bucket, BytecodeCache
-from jinja2.sandbox import SandboxedEnvironment
+from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, PrefixLoader, TemplateError
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import UsageError
@@ -20,25 +18,10 @@ from brain_pipeline.linking.properties import CONFLICTING
 from brain_pipeline.wiki import markup
 from brain_pipeline.wiki.page import Page
 from brain_pipeline.wiki.phrases import Phrases
+from brain_pipeline.wiki.sandbox import Sandbox
 
 ENDING = ".md.jinja"
 _RESERVED = ("title", "type", "id", "aliases", "tags", "cssclasses")
-
-
-class _Compiled(BytecodeCache):
-    """Keeps compiled templates for the life of the process, since compiling costs more than a small wiki's pages."""
-
-    def __init__(self) -> None:
-        self._code: dict[tuple[str, str], CodeType | None] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self._code.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key, bucket.checksum] = bucket.code
-
-
-_COMPILED = _Compiled()
 
 
 class Renderer:
@@ -50,18 +33,10 @@ class Renderer:
             {f"{name}{ENDING}": spec.template for name, spec in domain.nodes.items() if spec.template}
         )
         loaders = [FileSystemLoader(self._folder), of_domain, built_in, PrefixLoader({"default": built_in})]
-        # A brain's folder may come from someone else, so its templates get no way into Python.
-        self._templates = SandboxedEnvironment(
-            loader=ChoiceLoader(loaders),
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-            bytecode_cache=_COMPILED,
-        )
+        helpers = {"link": markup.link, "passage": markup.passage, "t": self.phrases, "cite": _cite}
+        self._templates = Sandbox(ChoiceLoader(loaders), helpers | {"namespace_folder": self._settings.vault_namespace})
         self._templates.filters |= {"text": lambda value: markup.escape(_plain(value)), "count": self.phrases.count}
-        self._templates.globals |= {"link": markup.link, "passage": markup.passage, "t": self.phrases, "cite": _cite}
-        self._templates.globals["namespace_folder"] = brain.config.brain.vault_namespace
+        self._template = cache(self._templates.get_template)
         self._names = set(self._templates.list_templates())
 
     @property
@@ -77,8 +52,8 @@ class Renderer:
 
     def page(self, template: str, properties: dict[str, Any], /, **values: Any) -> Page:
         try:
-            body = self._templates.get_template(template + ENDING).render(values)
-        except (TemplateError, TypeError, UnicodeError) as error:
+            body = self._template(template + ENDING).render(values)
+        except (TemplateError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             line = f" at line {number}" if (number := getattr(error, "lineno", None)) else ""
             raise UsageError(
                 f"the template {template}{ENDING} failed{line}: {error}. Correct it in {self._folder}, or delete it "

@@ -1,5 +1,6 @@
 """Pages as tables, so that a hash of its rows tells whether a page has changed without rendering it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,10 @@ import polars as pl
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.human import HUMAN
 
-PAGES_AT_A_TIME = 4000
+PAGES_AT_A_TIME = 2000
+"""So many pages' rows are held as Python objects."""
+MAX_PASSES = 6
+"""Working out sections reads whole tables, so it is done a bounded number of times, however many pages are due."""
 
 
 @dataclass(frozen=True)
@@ -20,29 +24,34 @@ class Sheets:
     pages: pl.DataFrame
     """One row per page, with its `path`."""
     inputs: Sequence[pl.DataFrame]
-    """Rows that change whenever a page's sections do."""
+    """Rows that change whenever a page's sections do, as `hashed` gives them."""
     sections: Callable[[pl.DataFrame], Frames]
     """Gives the rows of each section, with their `position`, for some of the pages at least."""
 
     def fingerprints(self) -> dict[str, int]:
         """By each page's path."""
-        hashes = pl.concat(
-            frame.select(self.key).with_columns(hash=frame.hash_rows(seed))
-            for seed, frame in enumerate([self.pages, *self.inputs])
-        )
-        summed = hashes.group_by(self.key).agg(pl.sum("hash")).join(self.pages, on=self.key)
-        return dict(summed.select("path", "hash").iter_rows())
+        summed = pl.concat([hashed(self.pages, self.key), *self.inputs]).group_by("key").sum()
+        marks = self.pages.select("path", key=pl.col(self.key).hash()).join(summed, on="key")
+        return dict(zip(marks["path"].to_list(), marks["hash"].to_list(), strict=True))
 
     def of(self, paths: Collection[str]) -> Iterator[dict[str, Any]]:
         """Each of these pages as its row, with the rows of each section under the section's name."""
-        for some in self.pages.filter(pl.col("path").is_in(list(paths))).iter_slices(PAGES_AT_A_TIME):
-            sections = self.sections(some)
-            rows: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
-            for name, section in sections.items():
-                for row in section.join(some, on=self.key, how="semi").sort("position").iter_rows(named=True):
-                    rows[row[self.key], name].append(row)
-            for page in some.iter_rows(named=True):
-                yield page | {name: rows[page[self.key], name] for name in sections}
+        due = self.pages.filter(pl.col("path").is_in(list(paths)))
+        for share in due.iter_slices(max(PAGES_AT_A_TIME, math.ceil(due.height / MAX_PASSES))):
+            places = share.select(self.key, batch=pl.int_range(pl.len()) // PAGES_AT_A_TIME)
+            sections = {name: rows.join(places, on=self.key) for name, rows in self.sections(share).items()}
+            for batch, some in enumerate(share.iter_slices(PAGES_AT_A_TIME)):
+                rows: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
+                for name, section in sections.items():
+                    for row in section.filter(batch=batch).sort("position").iter_rows(named=True):
+                        rows[row[self.key], name].append(row)
+                for page in some.iter_rows(named=True):
+                    yield page | {name: rows[page[self.key], name] for name in sections}
+
+
+def hashed(rows: pl.DataFrame, key: str) -> pl.DataFrame:
+    """A hash of each row's `key` and of the whole row. Numbers are joined and grouped far sooner than ids."""
+    return pl.DataFrame({"key": rows[key].hash(), "hash": rows.hash_rows()})
 
 
 def source_pages(tables: Frames, namespace: str) -> pl.DataFrame:

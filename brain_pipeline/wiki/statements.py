@@ -11,6 +11,8 @@ _DEFINES = (
     r"^(?:[^ ,(]+ ){0,7}[^ ,(]+(?: ?\([^)]*\)[^,]*)?(?:,[^,]+,)? "
     r"(?:(?:is|was|are|were) (?:an?|the|one of)|refers to|(?:es|fue|era|son) (?:una?|el|la|los|las)) "
 )
+# A plural has no article, so it counts as a definition only where it opens a document about the thing.
+_DEFINES_A_PLURAL = r"^(?:[^ ,(]+ ){1,4}(?:are|son) "
 _OPENING_CHARS = 6
 
 
@@ -66,6 +68,9 @@ def ranked(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
         .with_columns(is_own.fill_null(False), is_prose=quote.str.tail(3).str.contains("[.!。।]"))
         .with_columns(is_subject=is_subject & is_prose & (pl.col("origin") != HUMAN))
         .with_columns(defines=pl.when("is_subject").then(quote).str.contains(_DEFINES).fill_null(False))
+        .with_columns(
+            pl.col("defines") | (pl.col("is_subject") & is_own & is_first & quote.str.contains(_DEFINES_A_PLURAL))
+        )
         .with_columns(can_lead=pl.col("defines") | (pl.col("is_subject") & is_own))
     )
     merits = ("defines", "can_lead", "is_own", "is_subject", "is_prose")

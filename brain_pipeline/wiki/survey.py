@@ -17,9 +17,14 @@ def ledger_file(brain: BrainFolder) -> Path:
     return brain.state / "wiki.json"
 
 
-def is_claimed_by_another(brain: BrainFolder) -> bool:
+def owner_of(brain: BrainFolder) -> str:
+    """The id of the brain that has claimed the wiki's folder, if any has."""
     marker = brain.wiki / WIKI_MARKER
-    return marker.is_file() and marker.read_text(encoding="utf-8", errors="replace").strip() != brain.config.brain.id
+    return marker.read_text(encoding="utf-8", errors="replace").strip() if marker.is_file() else ""
+
+
+def is_claimed_by_another(brain: BrainFolder) -> bool:
+    return owner_of(brain) not in ("", brain.config.brain.id)
 
 
 def claim_folder(brain: BrainFolder) -> None:
@@ -30,24 +35,35 @@ def claim_folder(brain: BrainFolder) -> None:
             f"{brain.wiki} is another brain's wiki. Set brain.vault_namespace to another folder, or delete {marker} "
             "if that brain is gone."
         )
-    if not marker.exists():
+    if not owner_of(brain):
         write_atomically(marker, f"{brain.config.brain.id}\n")
 
 
-def present_pages(brain: BrainFolder, *, tidy: bool = False) -> dict[str, str]:
-    """The signature of each Markdown file, by its path in the vault. `tidy` removes the leftovers of a kill."""
+def present_pages(brain: BrainFolder) -> dict[str, str]:
+    """The signature of each Markdown file, by its path in the vault."""
     present, vault = {}, brain.vault
+    for folder, names in _walk(brain):
+        prefix = Path(folder).relative_to(vault).as_posix()
+        for name in names:
+            if name[0] != "." and name.endswith(".md") and (signature := signature_of(f"{folder}/{name}")):
+                present[f"{prefix}/{name}"] = signature
+    return present
+
+
+def remove_leftovers(brain: BrainFolder) -> None:
+    """A kill can leave a page that was half written."""
+    for folder, names in _walk(brain):
+        for name in names:
+            if name.startswith(TEMPORARY_PREFIX):
+                os.unlink(f"{folder}/{name}")
+
+
+def _walk(brain: BrainFolder) -> Iterator[tuple[str, list[str]]]:
     for folder, folders, names in os.walk(brain.wiki):
         folders[:] = [
             name for name in folders if name[0] != "." and not os.path.exists(os.path.join(folder, name, WIKI_MARKER))
         ]
-        prefix = Path(folder).relative_to(vault).as_posix()
-        for name in names:
-            if tidy and name.startswith(TEMPORARY_PREFIX):
-                os.unlink(f"{folder}/{name}")
-            elif name[0] != "." and name.endswith(".md") and (signature := signature_of(f"{folder}/{name}")):
-                present[f"{prefix}/{name}"] = signature
-    return present
+        yield folder, names
 
 
 def touched_pages(brain: BrainFolder, present: dict[str, str]) -> Iterator[tuple[str, bytes, Written]]:

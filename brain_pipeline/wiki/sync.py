@@ -2,16 +2,18 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
 from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
+from brain_pipeline.core.files import signature_of
 from brain_pipeline.core.names import fold
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.snapshot import Shown, Snapshot
 from brain_pipeline.wiki.contents import Contents
+from brain_pipeline.wiki.moving import move_in
 from brain_pipeline.wiki.overviews import (
     AGENTS,
     INDEX,
@@ -23,10 +25,11 @@ from brain_pipeline.wiki.overviews import (
     retired_page,
     theme_page,
 )
-from brain_pipeline.wiki.ownership import Outcome, put_page, retire_page
+from brain_pipeline.wiki.ownership import Outcome, put_page, respell_page, retire_page
 from brain_pipeline.wiki.page import Page
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.survey import claim_folder, ledger_file, present_pages
+from brain_pipeline.wiki.sheets import source_pages
+from brain_pipeline.wiki.survey import claim_folder, ledger_file, present_pages, remove_leftovers, touched_pages
 from brain_pipeline.wiki.themes import theme_sheets
 
 
@@ -36,8 +39,9 @@ class Wiki:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._namespace = snapshot, snapshot.brain.config.brain.vault_namespace
         self.renderer = Renderer(snapshot.brain, snapshot.domain)
-        self._nodes = Contents(snapshot.tables, self._namespace).sheets()
-        self._themes = theme_sheets(snapshot.tables, self._namespace)
+        documents = source_pages(snapshot.tables, self._namespace)
+        self._nodes = Contents(snapshot.tables, documents).sheets()
+        self._themes = theme_sheets(snapshot.tables, documents)
 
     def fingerprints(self) -> dict[str, int | None]:
         """By each page's path. A page with none must be rendered to tell whether it has changed."""
@@ -54,60 +58,66 @@ class Wiki:
 
 
 def sync_wiki(snapshot: Snapshot, progress: Progress) -> Shown:
+    """The run's listing of the folder may be old. That is safe, as a page is read again before it is replaced."""
     brain, vault = snapshot.brain, snapshot.brain.vault
-    is_first = not (brain.wiki / WIKI_MARKER).exists()
-    claim_folder(brain)
-    wiki, present = Wiki(snapshot), present_pages(brain, tidy=True)
+    present = present_pages(brain) if snapshot.wiki_files is None else snapshot.wiki_files
+    warnings = _prepare(brain, present)
+    wiki = Wiki(snapshot)
     wanted, stamp, note = wiki.fingerprints(), wiki.renderer.stamp, read_note(ledger_file(brain))
     # Without the ledger, every page is rendered and compared.
-    ledger = note["pages"] if note.get("stamp") == stamp else {}
-    due = {
-        path
-        for path, mark in wanted.items()
-        if mark is None or path not in present or ledger.get(path) != [mark, present[path]]
-    }
+    known = note["pages"] if note.get("stamp") == stamp else {}
+    ledger = {path: [mark, present.get(path)] for path, mark in wanted.items()}
+    due = {path for path, entry in ledger.items() if None in entry or known.get(path) != entry}
 
-    outcomes: Counter[Outcome] = Counter()
-    unwanted = present.keys() - wanted.keys() - {f"{brain.config.brain.vault_namespace}/{LINT}"}
-    arriving = {fold(path): vault / path for path in wanted.keys() - present.keys()} if unwanted else {}
-    for path in sorted(unwanted):
-        # Where the file system ignores case, an old page may be the very file of a new one.
-        if not ((twin := arriving.get(fold(path))) and twin.exists()):
-            outcomes[retire_page(vault / path, partial(retired_page, wiki.renderer, snapshot, path))[0]] += 1
+    lint = f"{brain.config.brain.vault_namespace}/{LINT}"
+    unwanted = present.keys() - wanted.keys() - {lint}
+    outcomes = Counter(_retire(wiki, snapshot, unwanted, due - present.keys()))
+    _note_signatures(present, vault, dict.fromkeys(unwanted))
     progress.start("Writing the wiki", len(due))
-    signatures: dict[str, str | None] = dict(present)
+    signatures: dict[str, str | None] = {}
     for path, page in wiki.pages(due):
         outcome, signatures[path] = put_page(vault / path, page)
+        ledger[path] = [wanted[path], signatures[path]]
         outcomes[outcome] += 1
         progress.advance()
+    _note_signatures(present, vault, signatures)
     put_page(brain.root / AGENTS, agents_page(wiki.renderer, snapshot))
-    pages = {path: [mark, signatures[path]] for path, mark in wanted.items()}
-    write_note(ledger_file(brain), {"stamp": stamp, "folder": _place(brain), "pages": pages})
-    warnings = _left_behind(brain, note.get("folder"))
-    if is_first and (theirs := len(unwanted) - outcomes[Outcome.REMOVED]):
+    write_note(ledger_file(brain), {"stamp": stamp, "pages": ledger})
+
+    files: list[Path | str] = [brain.root / AGENTS, brain.wiki / WIKI_MARKER, *wiki.renderer.own_files]
+    counts = {f"pages_{outcome.value}": outcomes[outcome] for outcome in Outcome if outcome != Outcome.UNCHANGED}
+    inside = os.path.join(vault, "")
+    shown = {inside + path: signature for path, signature in present.items() if path != lint}
+    return Shown(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings, shown)
+
+
+def _prepare(brain: BrainFolder, present: dict[str, str]) -> list[str]:
+    """Make the folder this brain's wiki. Returns what to tell its owner."""
+    warnings, is_first = [], not (brain.wiki / WIKI_MARKER).exists()
+    claim_folder(brain)
+    remove_leftovers(brain)
+    if is_first and (theirs := sum(not written.is_generated for _, _, written in touched_pages(brain, present))):
         warnings.append(
             f"{brain.wiki} already held {theirs} pages. They stay as they are, and enter the brain as sources marked "
             "human. To keep them apart from the wiki, set brain.vault_namespace to another folder."
         )
-
-    # The name of a page that is gone must not outlive it in the receipt.
-    staying = [path for path in unwanted if (vault / path).exists()]
-    files: list[Path | str] = [os.path.join(vault, path) for path in (*wanted, *staying)]
-    files += [brain.root / AGENTS, brain.wiki / WIKI_MARKER, *wiki.renderer.own_files]
-    counts = {f"pages_{outcome.value}": outcomes[outcome] for outcome in Outcome if outcome != Outcome.UNCHANGED}
-    return Shown(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings)
+    if moved := move_in(brain):
+        present.update(present_pages(brain))
+    return warnings + moved
 
 
-def _place(brain: BrainFolder) -> str:
-    """As the settings have it, so that moving the brain changes nothing."""
-    return f"{brain.config.brain.vault}/{brain.config.brain.vault_namespace}"
+def _retire(wiki: Wiki, snapshot: Snapshot, unwanted: set[str], arriving: set[str]) -> Iterator[Outcome]:
+    vault = snapshot.brain.vault
+    twins = {fold(path): path for path in arriving} if unwanted else {}
+    for path in sorted(unwanted):
+        twin = twins.get(fold(path))
+        if (vault / path).exists() and not (twin and respell_page(vault / path, vault / twin)):
+            yield retire_page(vault / path, partial(retired_page, wiki.renderer, snapshot, path))[0]
 
 
-def _left_behind(brain: BrainFolder, before: str | None) -> list[str]:
-    old = brain.resolve(before) if before else None
-    if old is None or old == brain.wiki.resolve() or not (old / WIKI_MARKER).exists():
-        return []
-    return [
-        f"the wiki is now in {brain.wiki}. The old one, {old}, is no longer refreshed or read: move the pages that "
-        "you wrote on to the same places in the new one, and delete the rest."
-    ]
+def _note_signatures(present: dict[str, str], vault: Path, signatures: Mapping[str, str | None]) -> None:
+    for path, known in signatures.items():
+        if signature := known or signature_of(vault / path):
+            present[path] = signature
+        else:
+            present.pop(path, None)

@@ -7,7 +7,7 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.tables.review import THEME_MEMBERS, THEMES
 from brain_pipeline.wiki.clusters import cluster
 from brain_pipeline.wiki.paths import unique_paths
-from brain_pipeline.wiki.sheets import Sheets, cited, source_pages
+from brain_pipeline.wiki.sheets import Sheets, cited, hashed
 from brain_pipeline.wiki.statements import ranked, sentences_naming
 
 FOLDER = "Themes"
@@ -35,22 +35,20 @@ def find_themes(tables: Frames, namespace: str) -> dict[str, pl.DataFrame]:
         documents=pl.sum("is_document"),
         overview=line.head(CENTRAL_NODES).str.join("\n"),
     )
-    ids = [f"theme:{digest(centre)[:12]}" for centre in themes["centre"]]
-    paths = unique_paths(ids, [f"{namespace}/{FOLDER}"] * len(ids), themes["centre_name"].to_list())
-    themes = themes.with_columns(theme_id=pl.Series(ids, dtype=pl.String), path=pl.Series(paths, dtype=pl.String))
+    ids = pl.Series([f"theme:{digest(centre)[:12]}" for centre in themes["centre"]], dtype=pl.String)
+    themes = themes.with_columns(theme_id=ids, path=unique_paths(ids, f"{namespace}/{FOLDER}", themes["centre_name"]))
     members = members.join(themes.select("cluster", "theme_id"), on="cluster")
     return {THEMES.name: THEMES.conform(themes), THEME_MEMBERS.name: THEME_MEMBERS.conform(members)}
 
 
-def theme_sheets(tables: Frames, namespace: str) -> Sheets:
-    documents = source_pages(tables, namespace)
+def theme_sheets(tables: Frames, documents: pl.DataFrame) -> Sheets:
     members = (
         cited(tables["theme_members"], documents)
         .join(tables["nodes"].select("canonical_id", "name", "node_type"), on="canonical_id")
         .join(tables["wiki_pages"], on="canonical_id")
         .with_columns(position="rank", is_source=pl.col("canonical_id").is_in(documents["canonical_id"].implode()))
     )
-    return Sheets("theme_id", tables["themes"], [members], lambda pages: {"members": members})
+    return Sheets("theme_id", tables["themes"], [hashed(members, "theme_id")], lambda pages: {"members": members})
 
 
 def _members(tables: Frames, uses: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 from brain_pipeline.domains import general
 from brain_pipeline.domains.spec import Problem
+from tests.support import Workspace
 
 
 def found(space):
@@ -74,3 +75,13 @@ def test_a_domains_checks_run_and_one_that_fails_is_named(space, monkeypatch):
     space.build_wiki({"a.md": "We thanked Marta Okonedo."})
     assert found(space) == {("too_short", "a.md"), ("integrity",)}
     assert "broken" in space.brain.lint().findings[0].message
+
+
+def test_a_link_to_what_is_there_and_is_no_source_is_not_broken(tmp_path):
+    space = Workspace(tmp_path, notes=tmp_path / "vault/notes", vault=tmp_path / "vault")
+    links = "[[Hidden]] [[Café]] [up](../../out.txt) [[Gone]] [no](../../gone.txt) ![](img/1.png) ![](img/2.png)"
+    files = {".brainignore": "private/", "private/Hidden.md": "", "../else/cafe\u0301.md": "", "../../out.txt": ""}
+    space.build_wiki(files | {"a.md": links, "../Second-Brain/Mine.md": "See [[Café]] and [[Sources/A]]."})
+    broken = [each.message for each in space.brain.lint().findings if each.kind == "broken_link"]
+    assert [message.split('"')[1] for message in broken] == ["../../gone.txt", "Gone", "img/1.png"]
+    assert "1 more" in broken[-1]

@@ -34,6 +34,12 @@ def test_a_page_opens_with_a_definition_orders_its_dates_and_repeats_nothing(spa
     assert any(ADA in fault for fault in verify(Build(space.folder).snapshot))
 
 
+def test_a_plural_is_defined_by_its_own_document(space):
+    own = "# Tide Mills\n\nTide Mills are mills that the tide drives."
+    space.build_wiki({"b.md": own, "a.md": "Tide Mills are the pride of the coast."})
+    assert any("# Tide Mills\n\nTide Mills are mills that" in text for text in space.pages().values())
+
+
 def test_a_long_list_shows_its_true_total(space):
     space.build_wiki({f"{number}.md": f"Lamp {number} was lit by Ada Brennick." for number in range(23)})
     assert "20 of 23 are shown" in space.page(ADA).read_text()
@@ -96,7 +102,7 @@ def test_an_llm_writes_leads_from_evidence_within_the_estimate_and_the_cap(space
 
     llm_server.script = reply
     llm_server.attach(space.brain, max_llm_calls=1)
-    space.brain.update_config({"compiler.extractor": "rules", "wiki.synthesis": True})
+    space.brain.update_config({"compiler.extractor": "rules", "compiler.concurrency": 1, "wiki.synthesis": True})
     space.write(NOTES | {"i.md": "We thanked Ivo Brandvold.", "j.md": "Then came Ivo Brandvold."})
     estimate = space.brain.compile(dry_run=True)
     assert estimate.llm.calls == 1

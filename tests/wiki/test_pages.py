@@ -1,11 +1,14 @@
+import random
 import re
 import shutil
 
+import polars as pl
 import pytest
 
 from brain_pipeline import BrainError
+from brain_pipeline.core.names import fold
 from brain_pipeline.wiki.markup import escape
-from brain_pipeline.wiki.paths import file_stem
+from brain_pipeline.wiki.paths import file_stem, unique_paths
 from tests.support import Workspace, files_under
 
 NOTES = {
@@ -93,6 +96,14 @@ def test_file_names(name, stem):
     assert file_stem(name) == stem
 
 
+def test_the_quick_way_to_a_path_agrees_with_the_slow_one():
+    pick, parts = random.Random(1), ["a", "B", " ", ".", ".md", "Con", "lpt1", "é", "-", "(", "#", "x" * 40]
+    names = ["".join(pick.choices(parts, k=pick.randint(1, 4))) for _ in range(600)]
+    paths = unique_paths(pl.Series(map(str, range(600))), "P", pl.Series(names))
+    assert [re.sub(r" \(\w{8}\)(?=\.md$)", "", path) for path in paths] == [f"P/{file_stem(name)}.md" for name in names]
+    assert len(set(map(fold, paths))) == 600
+
+
 @pytest.mark.parametrize(
     ("text", "escaped"),
     [
@@ -104,3 +115,32 @@ def test_file_names(name, stem):
 )
 def test_source_text_stays_text(text, escaped):
     assert escape(text) == escaped
+
+
+def test_a_folder_of_sources_is_not_taken_for_the_wiki(tmp_path):
+    space = Workspace(tmp_path, vault=tmp_path / "notes")
+    space.build_wiki(NOTES | {"Projects/plan.txt": "mine"})
+    with pytest.raises(BrainError, match="holds sources"):
+        space.brain.set_config("brain.vault_namespace", "Projects")
+    (space.folder.wiki / ".brain-wiki").unlink()
+    assert not space.build_wiki().changed
+    space.write({"Projects/.brain-wiki": ""})
+    space.brain.set_config("brain.vault_namespace", "Projects")
+    assert space.build_wiki().files.removed == 1
+    assert space.page(MARTA).exists()
+    assert not (space.notes / "Second-Brain").exists()
+
+
+@pytest.mark.parametrize("change", [{"brain.vault_namespace": "Second-Brain/Inner"}, {"brain.vault": "elsewhere"}])
+def test_a_wiki_that_moves_takes_the_notes_along_and_leaves_own_pages(space, change):
+    space.build_wiki(NOTES)
+    old = space.folder.wiki
+    space.page(MARTA).write_text(space.page(MARTA).read_text() + "\nShe keeps bees.\n")
+    space.page("Mine.md").write_text("My own page.")
+    space.brain.update_config(change)
+    assert "Mine.md" in space.build_wiki().warnings[0]
+    assert [path.name for path in old.iterdir() if path != space.folder.wiki] == ["Mine.md"]
+    assert "She keeps bees." in space.page(MARTA).read_text()
+    assert f"[[{space.folder.config.brain.vault_namespace}/Sources/lamp#" in space.page(MARTA).read_text()
+    assert space.table("sources").filter(origin="human")["path"].to_list() == [MARTA]
+    assert not space.build_wiki().changed

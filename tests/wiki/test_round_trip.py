@@ -182,3 +182,12 @@ def test_a_save_during_a_refresh_wins(tmp_path, monkeypatch):
     monkeypatch.setattr(ownership, "compose", saving)
     assert ownership.put_page(path, Page({}, "New.\n")) == (ownership.Outcome.KEPT, None)
     assert path.read_text() == FILE + "just typed"
+
+
+def test_a_page_whose_name_changes_only_in_case_keeps_its_notes(space):
+    space.build_wiki({"a.md": "# Orchard plan\n\nPears."})
+    edit(space.page("Sources/Orchard plan.md"), lambda text: text + "\nmy remark\n")
+    space.build_wiki({"a.md": "# Orchard Plan\n\nApples."})
+    (page,) = space.page("Sources").iterdir()
+    assert page.name == "Orchard Plan.md"
+    assert all(part in page.read_text() for part in ("Apples.", "my remark"))
