@@ -5,10 +5,13 @@ import os
 import threading
 import time
 from pathlib import Path
+from typing import Any
 
 from brain_pipeline import Brain
 from brain_pipeline.core.errors import BrainError, NotFoundError, UsageError, describe
+from brain_pipeline.models.llm import ConsentNeeded
 from brain_pipeline.schema.reports import Status
+from brain_pipeline.schema.search import QueryResult
 from brain_pipeline.schema.serving import ServerStatus, State
 from brain_pipeline.server.jobs import Jobs
 
@@ -32,6 +35,17 @@ class Hosted:
     def close(self) -> None:
         self._closing.set()
         self._follower.join(CLOSING_S)
+
+    def query(self, question: str, **options: Any) -> QueryResult:
+        """No caller can accept an LLM's estimate here, so the lack of that costs only the written answer."""
+        try:
+            return self.brain.query(question, **options)
+        except ConsentNeeded:
+            result = self.brain.query(question, **options | {"answer": False})
+            result.warnings.append(
+                "the LLM wrote no answer, because its use is not accepted yet. Ask once with `brain query --yes`."
+            )
+            return result
 
     def status(self) -> ServerStatus:
         """It answers even for a brain that cannot be opened, since that is when it is needed."""

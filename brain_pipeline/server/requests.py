@@ -1,6 +1,6 @@
 """The bodies of HTTP requests. A key may be written in camelCase or in snake_case; an unknown one is refused."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -22,14 +22,25 @@ def _day_or_time(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     try:
-        return (date if len(value) == len("2026-03-02") else datetime).fromisoformat(value.upper())
-    except ValueError:
+        if len(value) == len("2026-03-02"):
+            return date.fromisoformat(value)
+        moment = datetime.fromisoformat(value.upper())
+        moment.astimezone(UTC)  # Fails if its zone takes it off the calendar.
+    except (ValueError, OverflowError):
         raise ValueError("write a day such as 2026-03-02, or a time such as 2026-03-02T09:00:00Z") from None
+    return moment
+
+
+def _day(value: Any) -> Any:
+    """A source is dated by its day, so a time stands for the day that it is written with."""
+    when = _day_or_time(value)
+    return when.date() if isinstance(when, datetime) else when
 
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Texts = Annotated[list[Text], BeforeValidator(_listed)]
 When = Annotated[datetime | date, BeforeValidator(_day_or_time)]
+Day = Annotated[date, BeforeValidator(_day)]
 
 
 class Request(BaseModel):

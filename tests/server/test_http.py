@@ -30,6 +30,19 @@ def test_highlights_count_code_points_and_follow_stems(space, api):
     assert [found["text"][start:end] for start, end in found["highlights"]] == ["Café", "grinding", "水車"]
 
 
+def test_a_query_is_bounded_by_a_day_or_a_time(space, api):
+    space.build({f"{day}.md": f"---\ndate: 2026-03-0{day}\n---\nAn otter." for day in (1, 2, 3)})
+    assert paths(api.get("query?q=otter&since=2026-03-02T09:00:00Z&until=2026-03-02")) == ["2.md"]
+
+
+def test_an_llm_that_was_never_accepted_costs_only_the_answer(space, api, llm_server):
+    space.build_all(NOTES)
+    llm_server.attach(space.brain)
+    found = api.get("query?q=zebrafish")
+    assert (paths(found), found["answer"], llm_server.requests) == (["pond.md"], None, [])
+    assert "brain query --yes" in found["warnings"][-1]
+
+
 def test_a_compile_shows_its_progress_and_holds_up_no_query(space, api):
     space.build(NOTES)
     space.write({"new.md": "The axolotl arrived."})
@@ -153,6 +166,7 @@ def test_bad_requests_are_explained(space, api):
         ("GET", "memories?limit=0", None, "`limit`"),
         ("GET", "memories?kind=dream", None, "Allowed: fact"),
         ("GET", "memories?since=last-week", None, "2026-03-02"),
+        ("GET", "timeline?until=9999-12-31T23:00:00-12:00", None, "2026-03-02"),
         ("GET", "graph/spine?entity=Pond&depth=9", None, "1 to 4"),
         ("GET", "lint?severity=dire", None, "Allowed: error"),
         ("GET", "lint?kind=broken-link", None, "broken_link"),

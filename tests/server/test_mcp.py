@@ -46,6 +46,7 @@ def test_an_agent_compiles_asks_and_remembers(space, caplog):
             steps.append((progress, message))
 
         assert "not been compiled" in await agent.error_of("second_brain_query", question="zebrafish")
+        assert "no argument `dryRun`" in await agent.error_of("second_brain_compile", dryRun=True)
         report = await agent.call("second_brain_compile", note)
         assert report["files"]["added"] == 2
         assert len(steps) > 1

@@ -3,10 +3,9 @@
 from contextlib import closing
 from importlib.metadata import version
 
-from mcp.server import MCPServer
-
 from brain_pipeline import Brain
 from brain_pipeline.server.agents import memory, pipeline
+from brain_pipeline.server.agents.calling import StrictServer
 from brain_pipeline.server.hosting import Shelf
 
 INSTRUCTIONS = """\
@@ -20,7 +19,7 @@ brain_memory, and propose what you worked out yourself with brain_knowledge. Quo
 def serve_agent(brain: Brain | None) -> None:
     """Serve until standard input ends."""
     with closing(Shelf(brain)) as shelf:
-        server = MCPServer(
+        server = StrictServer(
             "brain-pipeline", instructions=INSTRUCTIONS, version=version("brain-pipeline"), log_level="WARNING"
         )
         pipeline.add_tools(server, shelf)

@@ -26,6 +26,16 @@ Limit = Annotated[int, Field(ge=1, le=200)]
 Offset = Annotated[int, Field(ge=0, description="How many to skip. A result's `total` counts all pages.")]
 
 
+class StrictServer(MCPServer):
+    """The SDK drops an argument that it does not know, so a misspelt `dry_run` would start a real compile."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None) -> Any:
+        known = next((each.input_schema["properties"] for each in await self.list_tools() if each.name == name), None)
+        if known is not None and (unknown := [argument for argument in arguments if argument not in known]):
+            raise ToolError(f"{name} has no argument `{unknown[0]}`. It takes {', '.join(known)}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def tool(server: MCPServer, *, read_only: bool = False, destructive: bool = False) -> Callable[[Any], None]:
     """Register a function. An expected failure reaches the agent as an error with its remedy."""
 

@@ -35,7 +35,7 @@ def add_tools(server: MCPServer, shelf: Shelf) -> None:
         questions that join several documents, and wiki for one named thing. No citations means that the brain holds
         nothing relevant; say so instead of guessing. `answer` is null unless the brain has an LLM of its own.
         """
-        return shelf.at(brain_path).brain.query(question, mode=mode, k=k, budget=budget, paths=path or ())
+        return shelf.at(brain_path).query(question, mode=mode, k=k, budget=budget, paths=path or ())
 
     @tool(server, read_only=True)
     def graph_spine(

@@ -52,7 +52,7 @@ async def compile_brain(
 
 @router.get("/query")
 def query(
-    brain: TheBrain,
+    hosted: Host,
     q: str,
     type: Some,
     tag: Some,
@@ -61,18 +61,18 @@ def query(
     mode: Mode = Mode.AUTO,
     budget: int | None = None,
     path: Annotated[list[str] | None, Query(description="A glob. Repeat it for several.")] = None,
-    since: requests.When | None = None,
-    until: requests.When | None = None,
+    since: requests.Day | None = None,
+    until: requests.Day | None = None,
     answer: Annotated[bool, Query(description="Whether the brain's LLM, if it has one, writes an answer.")] = True,
     explain: bool = False,
     highlight: bool = False,
 ) -> HighlightedResult:
     """The passages that answer a question, the best first."""
     filters = {"paths": path or (), "node_types": type, "tags": tag, "kinds": kind, "since": since, "until": until}
-    found = brain.query(q, k=k, mode=mode, budget=budget, answer=answer, explain=explain, **filters)
+    found = hosted.query(q, k=k, mode=mode, budget=budget, answer=answer, explain=explain, **filters)
     result = HighlightedResult.model_validate(found.model_dump())
     if highlight:
-        spans = brain.highlights(q, [citation.text for citation in result.citations])
+        spans = hosted.brain.highlights(q, [citation.text for citation in result.citations])
         for citation, marked in zip(result.citations, spans, strict=True):
             citation.highlights = marked
     return result
