@@ -59,8 +59,9 @@ class Serving(Graph, Searching, Remembering):
 
     def overview(self) -> Overview:
         """The brain in figures, with its last compile."""
-        settings, counts = self._folder().config.brain, self.memory_counts()
-        known = {"name": settings.name, "domain": settings.domain, "timezone": settings.timezone}
+        config, counts = self._folder().config, self.memory_counts()
+        known = config.brain.model_dump(include={"name", "domain", "timezone"})
+        known["llm_model"] = config.compiler.llm_model
         if self.snapshot_id() is None:
             return Overview(**known, snapshot=None, memory=counts)
         snapshot = self._snapshot()

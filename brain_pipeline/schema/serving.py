@@ -69,6 +69,8 @@ class Overview(Report):
     name: str
     domain: str
     timezone: str
+    llm_model: str | None
+    """The model that writes answers, if the brain has one."""
     snapshot: str | None
     sources: int = 0
     chunks: int = 0

@@ -24,6 +24,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
+    """Name it after `api`, so that it closes first."""
     page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
     page.set_default_timeout(DEADLINE_S * 1000)
     page.on("pageerror", lambda error: faults.append(error))
@@ -43,7 +44,7 @@ def go(page, view):
     return page.get_by_role("main")
 
 
-def test_each_view_of_an_empty_brain_says_what_to_do(page, api):
+def test_each_view_of_an_empty_brain_says_what_to_do(api, page):
     page.goto(api.url)
     for view, words in {
         "Overview": "Nothing is compiled yet",
@@ -58,7 +59,7 @@ def test_each_view_of_an_empty_brain_says_what_to_do(page, api):
         expect(go(page, view)).to_contain_text(words)
 
 
-def test_search_by_keyboard_highlights_quotes_and_findings_follow_a_compile(page, api, space):
+def test_search_by_keyboard_highlights_quotes_and_findings_follow_a_compile(api, page, space):
     space.build_all(NOTES | {"a.md": "🐟🐟 The zebrafish swam."})
     page.goto(f"{api.url}/brain")
     expect(page.get_by_role("heading", name="brain", exact=True)).to_be_visible()
@@ -70,10 +71,27 @@ def test_search_by_keyboard_highlights_quotes_and_findings_follow_a_compile(page
     expect(page.get_by_role("searchbox")).to_be_focused()
     expect(go(page, "Findings")).to_contain_text("Lost page")
     space.build_all({"Lost page.md": "Found."})
-    expect(page.get_by_role("link", name="Broken link 1")).to_have_count(0)
+    expect(page.get_by_role("main")).not_to_contain_text("Broken link")
 
 
-def test_learning_and_then_curating(page, api, space):
+def test_a_long_passage_is_folded_to_its_match_and_the_llm_waits_for_a_click(api, page, space, llm_server):
+    filler = "The wheel 🐟 turned all night while the stones grew warm. " * 8
+    space.build_all({"a.md": f"First. {filler}The zebrafish swam. {filler}Last."})
+    llm_server.attach(space.brain)
+    llm_server.script = lambda request: "It swam [1]."
+    space.brain.query("wheel", yes=True)
+    page.goto(f"{api.url}/brain#/search?q=zebrafish")
+    quote = page.get_by_role("blockquote")
+    expect(quote).to_have_text(re.compile(r"^… .*The zebrafish swam.* …Show all$"))
+    button(quote, "Show all").click()
+    expect(quote).to_have_text(f"First. {filler}The zebrafish swam. {filler}Last.")
+    expect(page.locator("mark")).to_have_text("zebrafish")
+    assert len(llm_server.requests) == 1
+    button(page, "Answer with openai/scripted").click()
+    expect(page.get_by_role("main")).to_contain_text("It swam [1].")
+
+
+def test_learning_and_then_curating(api, page, space):
     space.brain.add_events([event(1, "Remember this: the sluice is greased on Mondays.", tags=["mill"])])
     for text in ("Gate one leaks.", "Gate two sticks."):
         space.brain.remember(text, by_agent=True)
@@ -105,7 +123,7 @@ def test_learning_and_then_curating(page, api, space):
     expect(page.get_by_role("region", name="Important")).to_contain_text("#mill")
 
 
-def test_long_lists_come_in_pages(page, api, space):
+def test_long_lists_come_in_pages(api, page, space):
     for number in range(21):
         space.brain.remember(f"Gate {number} leaks.")
     space.brain.add_events([event(number, f"Turn {number}.") for number in range(12)])
@@ -143,7 +161,7 @@ def test_the_explorer_finds_expands_filters_and_shows_evidence(page, studio):
         expect(nodes).to_have_count(2)
 
 
-def test_users_text_is_shown_as_text(page, api, space):
+def test_users_text_is_shown_as_text(api, page, space):
     space.brain.remember(f"Zebrafish {MARKUP}")
     space.brain.remember(f"Draft {MARKUP}", by_agent=True)
     space.brain.add_events([event(1, MARKUP, actor=MARKUP)])
@@ -166,7 +184,7 @@ def test_a_token_is_asked_for_and_a_lost_server_is_said(page, space):
     expect(page.locator("#status")).to_contain_text("Error")
 
 
-def test_the_theme_follows_the_system_until_one_is_chosen(page, api):
+def test_the_theme_follows_the_system_until_one_is_chosen(api, page):
     page.emulate_media(color_scheme="dark")
     page.goto(f"{api.url}/brain")
     expect(page.locator("body")).to_have_css("background-color", "rgb(17, 20, 24)")

@@ -3,15 +3,18 @@ import { h, link, number, worded } from "../dom.js";
 import { chip, empty, heading, notice, paged, withCode } from "../parts.js";
 
 const PAGE = 25;
+const PATHS = 8;
 
-const card = (finding) =>
-  h(
+function card({ severity, kind, is_new: isNew, message, quotes, paths }) {
+  const others = paths.filter((path) => !message.includes(path) && !quotes.some((quote) => quote.path === path));
+  return h(
     "article.card",
-    h("div.row.small", chip(finding.severity, finding.severity), h("strong", worded(finding.kind)), finding.is_new && chip("new", "accent")),
-    h("p.text", { dir: "auto" }, withCode(finding.message)),
-    finding.quotes.map(({ text, path }) => h("blockquote.text", { dir: "auto" }, text, h("cite", path))),
-    !finding.quotes.length && finding.paths.length > 0 && h("p.muted.small", finding.paths.slice(0, 8).join(" · "), finding.paths.length > 8 && ` and ${number(finding.paths.length - 8)} more`),
+    h("div.row.small", chip(severity, severity), h("strong", worded(kind)), isNew && chip("new", "accent")),
+    h("p.text", { dir: "auto" }, withCode(message)),
+    quotes.map(({ text, path }) => h("blockquote.text", { dir: "auto" }, text, h("cite", path))),
+    others.length > 0 && h("p.muted.small", others.slice(0, PATHS).join(" · "), others.length > PATHS && ` and ${number(others.length - PATHS)} more`),
   );
+}
 
 function kinds(counts, chosen) {
   const tab = (kind, label, count) =>

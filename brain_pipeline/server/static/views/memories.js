@@ -8,7 +8,7 @@ import { eventRow } from "./timeline.js";
 const PAGE = 20;
 // Learning writes a diary entry a day and rollups for everyone, which would bury the rest.
 const STATEMENTS = "fact,decision,rule";
-const KINDS = { "": "Facts, decisions and rules", fact: "Facts", decision: "Decisions", rule: "Rules", diary: "Diary", rollup: "Rollups" };
+const KINDS = { "": "Facts, decisions and rules", all: "Every kind", fact: "Facts", decision: "Decisions", rule: "Rules", diary: "Diary", rollup: "Rollups" };
 const STATES = { "": "Active", archived: "Archived", superseded: "Superseded", rejected: "Rejected" };
 const FORGETTING = "Delete this memory for good, with its earlier versions and the words of the events that it came from?";
 
@@ -46,8 +46,8 @@ function card(memory, reload) {
       h(
         "div.row.small",
         chip(sentence(memory.kind), "accent"),
-        memory.severity && chip(memory.severity, ["critical", "high"].includes(memory.severity) && "warning"),
-        memory.tags.map((tag) => h("a.chip", { href: link("memories", { tag }) }, `#${tag}`)),
+        memory.severity && memory.severity !== "normal" && chip(memory.severity, memory.severity !== "low" && "warning"),
+        memory.tags.map((tag) => h("a.chip", { href: link("memories", { tag, kind: "all" }) }, `#${tag}`)),
         h("span.muted", moment(memory.valid_at, { dateStyle: "medium" }), ` · ${memory.source} · confidence ${Math.round(memory.confidence * 100)}%`),
       ),
       h("div.row.small", actions(memory, reload)),
@@ -74,7 +74,7 @@ export function memories({ q, kind, state, tag }) {
       choice("state", "State", STATES, state),
       tag && [h("input", { type: "hidden", name: "tag", value: tag }), h("a.chip", { href: link("memories", { q, kind, state }), "aria-label": `Stop filtering by ${tag}` }, `#${tag} ×`)],
     ),
-    paged(PAGE, (page) => get("memories", { q, kind: kind || STATEMENTS, state, tag, ...page }), cards(none)),
+    paged(PAGE, (page) => get("memories", { q, kind: kind === "all" ? null : kind || STATEMENTS, state, tag, ...page }), cards(none)),
   ];
 }
 

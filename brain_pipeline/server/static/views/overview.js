@@ -66,7 +66,7 @@ export function overview() {
         figure(brain.sources, "Sources", link("search")),
         figure(brain.nodes, "Nodes", link("graph")),
         figure(brain.edges, "Edges", link("graph")),
-        figure(states.active ?? 0, "Memories", link("memories")),
+        figure(states.active ?? 0, "Memories", link("memories", { kind: "all" })),
         figure((states.draft ?? 0) + (states.reviewed ?? 0), "To review", link("candidates")),
       ),
       h(

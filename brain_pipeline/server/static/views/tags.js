@@ -14,7 +14,7 @@ function row(tag, move, reload) {
   const confirm = `Take #${tag.id} off every memory, and keep it off?`;
   return h(
     "tr",
-    h("th", { scope: "row" }, h("a", { href: link("memories", { tag: tag.id }) }, `#${tag.id}`), " ", tag.choice && chip(tag.choice), tag.unused && chip("unused", "warning")),
+    h("th", { scope: "row" }, h("a", { href: link("memories", { tag: tag.id, kind: "all" }) }, `#${tag.id}`), " ", tag.choice && chip(tag.choice), tag.unused && chip("unused", "warning")),
     [tag.score.toFixed(2), number(tag.memories), number(tag.events)].map((value) => h("td", value)),
     h(
       "td.small",

@@ -1,5 +1,6 @@
 import { get } from "../api.js";
 import { h, moment, number, sentence } from "../dom.js";
+import { excerpt } from "../excerpt.js";
 import { action, chip, choice, empty, filters, heading, paged } from "../parts.js";
 
 const DAYS = 7;
@@ -7,17 +8,23 @@ const PER_DAY = 8;
 const ALL_OF_A_DAY = 1000;
 const SOURCES = ["conversation", "document", "todo", "task", "forum", "commit"];
 
-export const eventRow = (event, style) =>
-  h(
+export function eventRow(event, style) {
+  const actor = event.actor ?? (event.by_agent && "Agent");
+  return h(
     "li",
     moment(event.at, style),
     chip(["commit", "conversation"].includes(event.source) ? event.source : `${event.source} ${event.action}`),
-    h("span.text", { dir: "auto" }, event.actor && h("strong", `${event.actor}: `), event.text || event.ref),
+    h("span.text", { dir: "auto" }, actor && h("strong", `${actor}: `), excerpt(event.text || event.ref)),
   );
+}
+
+const promotionRow = ({ at, kind, text }, style) =>
+  h("li", moment(at, style), chip(`new ${kind}`, "accent"), h("span.text", { dir: "auto" }, excerpt(text)));
 
 function dayCard(day, clock, source) {
   const date = moment(`${day.day}T12:00:00Z`, { dateStyle: "full", timeZone: "UTC" });
   const hidden = day.event_count - day.events.length + day.promotion_count - day.promotions.length;
+  const latestFirst = [...day.promotions, ...day.events].sort((a, b) => new Date(b.at) - new Date(a.at));
   const showMore = async () => {
     const { items } = await get("timeline", { source, since: day.day, until: day.day, perDay: ALL_OF_A_DAY });
     const fuller = dayCard({ ...items[0], isFull: true }, clock, source);
@@ -28,12 +35,8 @@ function dayCard(day, clock, source) {
     "section.card",
     { tabindex: -1 },
     h("div.row.spread", h("h2", date), h("span.muted.small", Object.entries(day.by_source).map(([name, count]) => `${sentence(name)} ${number(count)}`).join(" · "))),
-    h(
-      "ul.rows",
-      day.promotions.map(({ at, kind, text }) => h("li", moment(at, clock), chip(`new ${kind}`, "accent"), h("span.text", { dir: "auto" }, text))),
-      day.events.map((event) => eventRow(event, clock)),
-    ),
-    hidden > 0 && h("div.row.small", h("span.muted", `${number(hidden)} earlier`), !day.isFull && action("Show more", showMore)),
+    h("ul.rows", latestFirst.map((each) => (each.kind ? promotionRow : eventRow)(each, clock))),
+    hidden > 0 && h("div.row.small", h("span.muted", `${number(hidden)} more`), !day.isFull && action("Show more", showMore)),
   );
   return card;
 }
