@@ -36,7 +36,7 @@ function dayCard(day, clock, source) {
     { tabindex: -1 },
     h("div.row.spread", h("h2", date), h("span.muted.small", Object.entries(day.by_source).map(([name, count]) => `${sentence(name)} ${number(count)}`).join(" · "))),
     h("ul.rows", latestFirst.map((each) => (each.kind ? promotionRow : eventRow)(each, clock))),
-    hidden > 0 && h("div.row.small", h("span.muted", `${number(hidden)} more`), !day.isFull && action("Show more", showMore)),
+    hidden > 0 && h("div.row.small", h("span.muted", `${number(hidden)} not shown`), !day.isFull && action("Show more", showMore)),
   );
   return card;
 }
