@@ -33,7 +33,8 @@ class Marts:
 def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
     """The marts hold names and titles, so they go when their snapshot does."""
     marts = Marts(brain)
-    if any(marts.workspace.glob("*.duckdb*")):  # A build was killed.
+    # A build that was killed leaves its databases, and the log of one that failed may quote a row.
+    if any(marts.workspace.glob("*.duckdb*")) or (kept.is_erasing and marts.workspace.exists()):
         shutil.rmtree(marts.workspace)
     if (report := marts.report()) and any(snapshot.id == report.snapshot for snapshot in kept.snapshots):
         return []

@@ -30,6 +30,8 @@ class Kept:
     snapshots: list[Manifest]
     staged: dict[tuple[str, str], set[Any]] = field(default_factory=dict)
     """Values of work that is not published yet, by table and column."""
+    is_erasing: bool = False
+    """`gc --keep 1`, which also takes what is otherwise worth keeping, such as the names of removed files."""
 
     def column(self, table: str, column: str) -> set[Any]:
         """The values that a column has in any kept snapshot. A file that several share is read once."""

@@ -1,5 +1,7 @@
 """Forgetting. The journal loses the words at once; snapshots and caches lose them at the next `gc`."""
 
+import json
+
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.retention import Kept, scrub
@@ -69,7 +71,10 @@ def forget(session: Session, memory_id: str) -> Forgotten:
 def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
     """For `gc`. Erased text is overwritten at once, but may linger in the gaps of pages and the write-ahead log."""
     with Journal(brain.journal).connect() as connection:
-        if connection.execute("select 1 from memories where state = 'forgotten'").fetchone():
+        if kept.is_erasing:  # A file's name is often its title.
+            unname = f"update events set ref = '(erased)' where by_pipeline and ref not {_AMONG}"
+            connection.execute(unname, [json.dumps(list(kept.source_ids))])
+        if kept.is_erasing or connection.execute("select 1 from memories where state = 'forgotten'").fetchone():
             scrub(connection)
     return []
 

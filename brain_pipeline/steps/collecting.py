@@ -11,10 +11,9 @@ from pkgutil import resolve_name
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.database import open_database, transaction
 from brain_pipeline.core.errors import BrainError, SourceFolderError, describe
-from brain_pipeline.core.files import TEMPORARY_PREFIX
+from brain_pipeline.core.files import TEMPORARY_PREFIX, temporary_beside
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.manifest import Manifest
-from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.lake.retention import TEXT_KEYS, Kept, choose, scrub
 from brain_pipeline.lake.staging import discard_staging
 from brain_pipeline.lake.store import Lake
@@ -24,12 +23,10 @@ from brain_pipeline.schema.upkeep import GcReport
 from brain_pipeline.sources.generated import erased_sources
 from brain_pipeline.steps.backlog import live_sources
 from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.projecting import PROJECTIONS
-from brain_pipeline.wiki.ownership import is_untouched
+from brain_pipeline.steps.remnants import remnants
 
 SWEEPERS: tuple[str, ...] = (
-    "brain_pipeline.steps.collecting:peoples_copies",
-    "brain_pipeline.steps.collecting:peoples_pages",
+    "brain_pipeline.steps.collecting:sweep_sync_copies",
     "brain_pipeline.graph.marts:sweep",
     "brain_pipeline.memory.forgetting:sweep",
 )
@@ -57,9 +54,8 @@ def collect(build: Build, keep: int | None = None, *, dry_run: bool = False) -> 
     remaining = [old for old in snapshots if old.id in wanted or old.id in in_use]
     staged = _sweep_staging(build, notes)
     columns = [*TEXT_KEYS, ("sources", "source_id")] if staged else []
-    kept = Kept(
-        lake, remaining, {(table, column): set(staged[table][column].drop_nulls()) for table, column in columns}
-    )
+    values = {(table, column): set(staged[table][column].drop_nulls()) for table, column in columns}
+    kept = Kept(lake, remaining, values, is_erasing=keep == 1)
     report = GcReport(kept=lake.ids(), removed=[old for old in doomed if old not in in_use])
     if unreadable := sorted(wanted & damaged.keys()):
         notes.append(f"no file was erased, since snapshot {unreadable[0]} is damaged. `brain check` names the repair.")
@@ -68,7 +64,7 @@ def collect(build: Build, keep: int | None = None, *, dry_run: bool = False) -> 
         # With no snapshot the lake may have been moved aside, and the results are what the next compile needs.
         if build.head or keep:
             report.results_removed = _sweep_stores(build.brain, kept, notes)
-    report.not_erased = [*_labelled_pasts(build, remaining, labels), *_lagging(build), *notes]
+    report.not_erased = [*remnants(build, kept, labels), *notes]
     report.bytes_freed = max(0, size_before - _size(build.brain))
     return report
 
@@ -79,20 +75,11 @@ def holds_forgotten(build: Build, snapshot: Manifest) -> bool:
     return bool(erased and erased & Kept(build.lake, [snapshot]).source_ids)
 
 
-def peoples_copies(brain: BrainFolder, kept: Kept) -> list[str]:
-    copies = [*brain.graph.glob("brain-*.duckdb"), *brain.graph.glob("marts-*.duckdb"), *brain.root.glob("export/*")]
-    return [
-        f"{path} is your own copy of the tables. Delete it when you have finished with it." for path in sorted(copies)
-    ]
-
-
-def peoples_pages(brain: BrainFolder, kept: Kept) -> list[str]:
-    pages = (path for path in sorted(brain.wiki.rglob("*.md")) if path.is_file())
-    return [
-        f"{path} was written or edited by a person. Take out by hand what should not remain."
-        for path in pages
-        if (content := path.read_bytes()) and not is_untouched(content, path.name)
-    ]
+def sweep_sync_copies(brain: BrainFolder, kept: Kept) -> list[str]:
+    """A sync job's copy of a remote repository holds every file that was ever in it. The next sync fetches it again."""
+    if kept.is_erasing and (copies := brain.state / "sync").exists():
+        shutil.rmtree(copies.rename(temporary_beside(copies)))  # Half of a copy would fail every sync.
+    return []
 
 
 def _drop(lake: Lake, doomed: list[str]) -> list[str]:
@@ -155,40 +142,6 @@ def _sweep_results(path: Path, kept: Kept) -> int:
             connection.executemany("delete from results where rowid = ?", dead)
         scrub(connection, shrink=bool(dead))
     return len(dead)
-
-
-def _labelled_pasts(build: Build, snapshots: list[Manifest], labels: dict[str, str]) -> list[str]:
-    current, notes = Kept(build.lake, [build.head] if build.head else []), []
-    for snapshot in snapshots:
-        names = [label for label, labelled in labels.items() if labelled == snapshot.id]
-        if names and (past := Kept(build.lake, [snapshot])).text_keys - current.text_keys:
-            removed = len(past.source_ids - current.source_ids)
-            notes.append(
-                f"snapshot {snapshot.id} is labelled {', '.join(names)}, and holds text that was since changed or "
-                f"removed (removed sources: {removed}). `brain snapshot --unlabel '{names[0]}'` lets it go."
-            )
-    return notes
-
-
-def _lagging(build: Build) -> list[str]:
-    """What only a compile can clear."""
-    if build.head is None:
-        return []
-    notes = [
-        f"{name} does not show the current snapshot, so it may hold older text. Run `brain check --repair`."
-        for name in PROJECTIONS
-        if Receipt(build.brain, name).snapshot_id() != build.head.id
-    ]
-    try:
-        gone = Kept(build.lake, [build.head]).source_ids - build.scan.sources.keys()
-    except SourceFolderError as error:
-        return [*notes, f"the current snapshot may hold removed sources: {error}"]
-    if gone:
-        notes.append(
-            f"the current snapshot still holds {len(gone)} of the removed sources, such as {min(gone)}. "
-            "Run `brain compile`, and then `brain gc` again."
-        )
-    return notes
 
 
 def _own_folders(brain: BrainFolder) -> list[Path]:

@@ -22,11 +22,6 @@ Result = tuple[Outcome, str | None]
 """What happened, and the file's signature if it is known to hold generated text alone."""
 
 
-def is_untouched(content: bytes, name: str) -> bool:
-    """Whether a page holds generated text alone."""
-    return not read_page(content, name).has_words
-
-
 def put_page(path: Path, page: Page) -> Result:
     before = signature_of(path)
     # An empty file has nothing to lose. Obsidian makes one when a person follows a link too early.

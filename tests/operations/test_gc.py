@@ -4,6 +4,8 @@ import polars as pl
 import pytest
 
 from brain_pipeline import UsageError
+from brain_pipeline.core.files import write_atomically
+from brain_pipeline.linking.decisions import Merge, record_merges
 from brain_pipeline.models.results import ResultStore
 from brain_pipeline.sources.generated import erase_source, record_source
 from brain_pipeline.steps import collecting
@@ -13,7 +15,8 @@ from brain_pipeline.steps.drafting import draft_graph
 from brain_pipeline.steps.extracting import extract_sources
 
 PUBLIC = {"a.md": "A letter came from Marta Okonedo."}
-PRIVATE = {"private.md": "# Zorblat Quenneville\n\nThe lamp was hidden by Zorblat Quenneville."}
+SECRET = "Zorblat Quenneville.md"
+PRIVATE = {SECRET: "The lamp was hidden by Zorblat Quenneville."}
 
 
 def traces(space):
@@ -21,8 +24,13 @@ def traces(space):
     for path in space.brain.path.rglob("*"):
         if path.is_file():
             text = str(pl.read_parquet(path).rows()).encode() if path.suffix == ".parquet" else path.read_bytes()
-            found += [path] * (b"quenneville" in text.lower() + path.name.lower().encode())
+            found += [path] * (b"quennevil" in text.lower() + path.name.lower().encode())
     return found
+
+
+def timeline(space):
+    with Build(space.folder).journal.connect() as connection:
+        return {ref for (ref,) in connection.execute("select ref from events")}
 
 
 def text_keys(space):
@@ -31,7 +39,7 @@ def text_keys(space):
 
 def test_no_text_of_a_removed_source_remains_and_every_recipe_keeps_the_rest(space):
     space.build_all(PUBLIC | PRIVATE)
-    public, private = text_keys(space)["notes/a.md"], text_keys(space)["notes/private.md"]
+    public, private = text_keys(space)["notes/a.md"], text_keys(space)[f"notes/{SECRET}"]
     store = ResultStore(space.folder.cache / "some.sqlite")
     results = {
         public: b"x",
@@ -41,17 +49,21 @@ def test_no_text_of_a_removed_source_remains_and_every_recipe_keeps_the_rest(spa
     }
     for recipe in ("old", "new"):
         store.put(recipe, results)
-    (space.notes / "private.md").unlink()
+    for leftover in ("sync/copy/objects/pack", "dbt/dbt.log"):
+        write_atomically(space.folder.state / leftover, PRIVATE[SECRET])
+    (space.notes / SECRET).unlink()
     assert "still holds 1 of the removed sources" in space.brain.gc(keep=1).not_erased[0]
     space.build_all()
     state = space.state()
 
     assert space.brain.gc().removed == []
+    assert timeline(space) == {"notes/a.md", f"notes/{SECRET}"}
     assert space.brain.gc(keep=1, dry_run=True).removed == ["000001"]
     assert store.held("old", results) == results.keys()
     report = space.brain.gc(keep=1)
     assert (report.removed, report.results_removed, report.not_erased) == (["000001"], 4, [])
     assert traces(space) == []
+    assert timeline(space) == {"notes/a.md", "(erased)"}
     assert store.held("old", results) == store.held("new", results) == {public, f"{public}#lead"}
     assert space.state() == state
     assert space.brain.check().problems == []
@@ -62,12 +74,26 @@ def test_what_may_not_be_erased_is_listed(space):
     space.brain.snapshot("audit")
     page = next(path for path in space.folder.wiki.rglob("*.md") if "Quenneville" in path.name)
     page.write_text(page.read_text().replace("The lamp", "My own lamp"))
-    (space.notes / "private.md").unlink()
+    (space.notes / SECRET).unlink()
     space.build_all()
     notes = "\n".join(space.brain.gc(keep=1).not_erased)
     assert "--unlabel 'audit'" in notes and page.name in notes
     assert "My own lamp" in page.read_text()
     assert [one.id for one in space.brain.snapshots()] == ["000002", "000001"]
+
+
+def test_what_settings_edits_and_decisions_leave_behind_is_listed(space):
+    space.build_all(PUBLIC)
+    space.brain.set_config("brain.vault_namespace", "Moved")
+    record_merges(Build(space.folder).journal, [Merge("person:z", "person:zorblat", "Person")])
+    space.build_all()
+    write_atomically(space.folder.synced("dropped") / "b.md", "Synced once.")
+    space.write({"a.md": "Redacted."})
+    notes = space.brain.gc(keep=1).not_erased
+    expected = ("earlier text of 1", "Second-Brain is an earlier wiki", "dropped is no longer", "person:z.")
+    assert all(words in note for words, note in zip(expected, notes, strict=True)), notes
+    space.notes.rename(space.notes.with_name("unmounted"))
+    assert "could not look: cannot list the source folder" in space.brain.gc().not_erased[0]
 
 
 def test_unpublished_work_is_kept_for_live_sources_only(space):
@@ -78,7 +104,7 @@ def test_unpublished_work_is_kept_for_live_sources_only(space):
     draft_graph(build)
     keys = dict(build.drafted["chunks"].select("source_id", "text_key").iter_rows())
     (store := ResultStore(space.folder.cache / "some.sqlite")).put("recipe", dict.fromkeys(keys.values(), b"paid"))
-    (space.notes / "private.md").unlink()
+    (space.notes / SECRET).unlink()
     space.brain.gc(keep=1)
     assert traces(space) == []
     assert store.held("recipe", keys.values()) == {keys["notes/a.md"], keys["notes/new.md"]}
@@ -98,7 +124,7 @@ def test_a_reader_keeps_its_snapshot_until_it_has_finished(space, monkeypatch):
     monkeypatch.setattr(collecting, "WAIT_FOR_READERS_S", 0)
     space.build(PUBLIC | PRIVATE)
     reader = space.brain._snapshot()
-    (space.notes / "private.md").unlink()
+    (space.notes / SECRET).unlink()
     space.build()
     assert "snapshot 000001 is being read" in "".join(space.brain.gc(keep=1).not_erased)
     assert reader.tables["chunks"].height == 2
