@@ -14,7 +14,8 @@ from brain_pipeline.lake.history import History
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.lake.store import START_AGAIN, Lake
-from brain_pipeline.lake.tables import is_intact
+from brain_pipeline.lake.tables import is_intact, read_files
+from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.schema.upkeep import CheckReport, Problem
 from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.projecting import PROJECTIONS
@@ -43,7 +44,7 @@ def check(brain: BrainFolder, progress: Progress) -> CheckReport:
     whole = [snapshot for snapshot in snapshots if snapshot.id not in broken]
     databases = sorted([*brain.root.glob("*.sqlite"), *brain.cache.rglob("*.sqlite")])
 
-    problems = [*_pointers(lake, whole), *_databases(brain, databases)]
+    problems = [*_pointers(lake, whole), *_databases(brain, databases), *_staged(lake)]
     for snapshot_id in unreadable.keys() - {lake.head_id()}:
         message = f"the manifest {lake.snapshots / snapshot_id}.json is damaged."
         problems.append(Problem(check="manifests", message=message, repair=_repair(lake, [snapshot_id], whole)))
@@ -113,6 +114,16 @@ def _databases(brain: BrainFolder, paths: list[Path]) -> Iterator[Problem]:
             )
             message = f"{path} is damaged: {' '.join(verdict.split())}."
             yield Problem(check="databases", message=message, repair=f"Restore it from a backup{otherwise}.")
+
+
+def _staged(lake: Lake) -> Iterator[Problem]:
+    """Work that is not published yet has no checksums, but a file that cannot be read would fail every compile."""
+    for path in sorted(lake.staging.glob("[!.]*/[!.]*/*.parquet")):
+        try:
+            read_files(TABLES[path.stem], [path])
+        except DamageError:
+            repair = f"Delete {lake.staging}. The next compile does that work again, with the stored model results."
+            yield Problem(check="staging", message=f"{path} is damaged.", repair=repair)
 
 
 def _audits(build: Build, whole: list[Manifest]) -> Iterator[Problem]:

@@ -10,6 +10,8 @@ from brain_pipeline.core.errors import DamageError
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.steps import drafting, publishing
+from brain_pipeline.steps.build import Build
+from brain_pipeline.steps.parsing import parse_sources
 
 
 @pytest.fixture
@@ -93,3 +95,16 @@ def test_a_false_quote_is_found_though_every_checksum_holds(space, monkeypatch):
 @pytest.mark.skipif(os.name != "posix", reason="file modes")
 def test_the_links_that_analysts_see_are_read_only(space):
     assert {path.stat().st_mode & 0o222 for path in space.folder.graph.glob("tables/*/*.parquet")} == {0}
+
+
+def test_the_repair_that_is_named_for_staged_work_works(space):
+    space.write({"late.md": "A late letter."})
+    parse_sources(Build(space.folder))
+    (staged,) = space.folder.lake.glob("staging/*/*/chunks.parquet")
+    staged.write_bytes(b"")
+    with pytest.raises(DamageError, match="brain check"):
+        space.build()
+    (problem,) = space.brain.check().problems
+    assert str(staged) in problem.message and f"Delete {space.folder.lake / 'staging'}." in problem.repair
+    shutil.rmtree(space.folder.lake / "staging")
+    assert space.build().files.added == 1
