@@ -13,6 +13,14 @@ WIKI_MARKER = ".brain-wiki"
 """A file that marks a folder as a wiki, and holds the id of its brain. No scan enters such a folder."""
 
 
+def is_a_brain(folder: Path) -> bool:
+    """Other programs have a config.toml too. A brain whose settings are broken for the moment still counts."""
+    try:
+        return b"[brain]" in (folder / CONFIG_FILE).read_bytes().split()
+    except OSError:
+        return False
+
+
 @dataclass(frozen=True)
 class BrainFolder:
     root: Path

@@ -1,4 +1,4 @@
-"""Lists the files of a source folder, leaving out what is hidden, ignored or the brain's own."""
+"""Lists the files of a source folder, leaving out what is hidden, ignored, the brain's own or another's."""
 
 import os
 import stat
@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_pipeline.config.folder import WIKI_MARKER
+from brain_pipeline.config.folder import CONFIG_FILE, WIKI_MARKER, is_a_brain
 from brain_pipeline.sources.ignoring import IGNORE_FILES, Rules, inherited_rules, is_ignored, read_rules
 
 SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules", "icon\r"})
@@ -37,7 +37,7 @@ def walk(root: Path, elsewhere: Collection[Path], sources: Collection[Path] = ()
                 raise
             yield Listed(prefix, location, error)
             continue
-        if WIKI_MARKER in entries:
+        if WIKI_MARKER in entries or (prefix and CONFIG_FILE in entries and is_a_brain(Path(location))):
             continue
         rules += tuple(read_rules(Path(entries[name].path), below=prefix) for name in IGNORE_FILES if name in entries)
         for name in sorted(entries):

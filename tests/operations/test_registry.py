@@ -52,3 +52,10 @@ def test_a_newer_registry_is_refused(space, home):
     (home / "brains.json").write_text('{"format_version": 2, "brains": []}')
     with pytest.raises(FormatVersionError, match="Upgrade"):
         Brain.registered()
+
+
+def test_a_brain_inside_a_source_folder_is_not_read(space, tmp_path):
+    inner = Workspace(space.notes, "inner", tmp_path / "other notes")
+    inner.build_all({"private.md": "Only for the inner brain."})
+    space.build({"site/config.toml": "[brain-teasers]", "site/a.md": "A letter."})
+    assert sorted(space.table("sources")["path"]) == ["site/a.md", "site/config.toml"]
