@@ -13,7 +13,7 @@ from brain_pipeline.lake.receipts import FollowUp
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.resources.brains import Brains, Logged, options_of
 from brain_pipeline.resources.runner import Runner
-from brain_pipeline.resources.runs import close_dead_runs
+from brain_pipeline.resources.runs import close_dead_runs, drop_old_runs, mark_unless_canceled
 from brain_pipeline.sources.scan import distrust_signatures
 from brain_pipeline.steps.build import Build
 
@@ -97,11 +97,15 @@ def lead_night(
     for _, name in sorted([*runner.nightly_jobs(), (0, COMPILE)]):
         try:
             leader.compile() if name == COMPILE else leader.run(name)
+        except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+            mark_unless_canceled(context.instance, context.run.run_id)
+            raise
         except Exception as error:
             failures.append(f"{name}: {describe(error)}")
             # After a compile that published nothing, gc could take results that are paid for and not yet used.
             if name == COMPILE and not isinstance(error, OutputsFailed):
                 break
+    drop_old_runs(context.instance, context.partition_key)
     if failures:
         raise dg.Failure("\n".join(failures))
 

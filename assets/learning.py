@@ -5,20 +5,27 @@ from functools import partial
 import dagster as dg
 
 from brain_pipeline.assets.jobs import nightly
+from brain_pipeline.assets.metadata import columns_of
 from brain_pipeline.assets.partitions import every_day_of, per_brain, per_brain_and_day
 from brain_pipeline.resources.brains import Brains, day_of
 from brain_pipeline.resources.runner import Runner
 from brain_pipeline.steps import learning
 
 
-@dg.asset(partitions_def=per_brain_and_day, group_name="learning", kinds={"sqlite"})
+@dg.asset(partitions_def=per_brain_and_day, group_name="learning", kinds={"sqlite"}, metadata=columns_of("events"))
 def events(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
     """One row per event that reached the journal on this day, whenever it happened."""
     with brains.open(context) as build:
         return dg.MaterializeResult(metadata=learning.count_events(build, day_of(context)))
 
 
-@dg.asset(partitions_def=per_brain_and_day, deps=[events], group_name="learning", kinds={"sqlite"})
+@dg.asset(
+    partitions_def=per_brain_and_day,
+    deps=[events],
+    group_name="learning",
+    kinds={"sqlite"},
+    metadata=columns_of("memories"),
+)
 def memory_candidates(
     context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]
 ) -> dg.MaterializeResult[None]:
@@ -27,14 +34,26 @@ def memory_candidates(
         return dg.MaterializeResult(metadata=learning.draft_candidates(build, day_of(context)))
 
 
-@dg.asset(partitions_def=per_brain, deps=[every_day_of(memory_candidates)], group_name="learning", kinds={"sqlite"})
+@dg.asset(
+    partitions_def=per_brain,
+    deps=[every_day_of(memory_candidates)],
+    group_name="learning",
+    kinds={"sqlite"},
+    metadata=columns_of("memories"),
+)
 def memories(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
     """One row per candidate, promoted or rejected with a reason, and per active day's diary entry."""
     with brains.open(context) as build:
         return dg.MaterializeResult(metadata=learning.decide_candidates(build))
 
 
-@dg.asset(partitions_def=per_brain, deps=[every_day_of(events)], group_name="learning", kinds={"sqlite"})
+@dg.asset(
+    partitions_def=per_brain,
+    deps=[every_day_of(events)],
+    group_name="learning",
+    kinds={"sqlite"},
+    metadata=columns_of("rollups"),
+)
 def rollups(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
     """One row per language and week's leaderboard, and per language, entity and active week or month."""
     with brains.open(context) as build:

@@ -10,6 +10,7 @@ from typing import Any
 import dagster as dg
 
 from brain_pipeline.schema.findings import SEVERITIES
+from brain_pipeline.schema.live import LIVE_TABLES
 from brain_pipeline.schema.reports import LlmUsage
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.schema.tables.corpus import SOURCES
@@ -24,7 +25,7 @@ def columns_of(name: str) -> Mapping[str, Any]:
     """The metadata that describes a declared table."""
     columns = [
         dg.TableColumn(column.name, column.type.value, column.meaning, dg.TableColumnConstraints(column.nullable))
-        for column in TABLES[name].columns
+        for column in (TABLES | LIVE_TABLES)[name].columns
     ]
     return {"dagster/table_name": name, "dagster/column_schema": dg.TableSchema(columns)}
 

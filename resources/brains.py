@@ -33,9 +33,11 @@ class Brains:
         try:
             if self._build is None:
                 self._build = Build(self.hold(context), options_of(context.run), Logged(context))
-            self._build.run_id = context.run.run_id
+            self._build.run_id, before = context.run.run_id, self._build.head
             yield self._build
-            if self._is_alone and isinstance(context.partition_key, dg.MultiPartitionKey):
+            # Only a day's run asks a model, so a snapshot of files that none has read leaves their chunks pending.
+            left_work = (head := self._build.head) and head != before and head.summary.pending_chunks
+            if self._is_alone and (left_work or isinstance(context.partition_key, dg.MultiPartitionKey)):
                 groups = context.assets_def.group_names_by_key.values() if context.has_assets_def else ()
                 FollowUp(self._build.brain).ask(context.run.run_id, self._build.options.budget_id, groups)
         except BaseException as error:

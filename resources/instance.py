@@ -11,34 +11,13 @@ from sqlalchemy.exc import DBAPIError
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.files import write_atomically
 
-SETTINGS = """\
-# Written once by brain-pipeline; changes are kept.
-telemetry:
-  enabled: false
-nux:
-  enabled: false
-# Captured output could hold source text, which the instance must not.
-compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
-  class: NoOpComputeLogManager
-# A brain's lock admits one writer. These keep its other runs in the queue, where they take no other brain's place.
-concurrency:
-  runs:
-    max_concurrent_runs: 8
-    tag_concurrency_limits:
-      - {key: brain, value: {applyLimitPerUniqueValue: true}, limit: 1}
-      - {key: dagster/partition, value: {applyLimitPerUniqueValue: true}, limit: 1}
-      - {key: dagster/partition/brain, value: {applyLimitPerUniqueValue: true}, limit: 1}
-retention:
-  sensor:
-    purge_after_days: {skipped: 1, failure: 30, success: 90}
-"""
+SETTINGS = Path(__file__).with_name("dagster.yaml")
 
 
 def instance_folder(home: Path) -> Path:
     folder = home / "dagster"
     if not (folder / "dagster.yaml").exists():
-        write_atomically(folder / "dagster.yaml", SETTINGS)
+        write_atomically(folder / "dagster.yaml", SETTINGS.read_bytes())
     return folder
 
 

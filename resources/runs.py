@@ -1,14 +1,17 @@
 """What Dagster's instance knows of a brain's runs."""
 
 import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import dagster as dg
 
-from brain_pipeline.resources.tags import KILLED, NAMING_A_BRAIN, UNDER_LOCK
+from brain_pipeline.resources.tags import KILLED, NAMING_A_BRAIN, PARTITION, UNDER_LOCK
 
 Status = dg.DagsterRunStatus
 UNFINISHED = [Status.QUEUED, Status.NOT_STARTED, Status.STARTING, Status.STARTED, Status.CANCELING]
 SILENCE_OF_THE_DEAD_S = 300
+RUNS_KEPT_FOR = timedelta(days=90)
 
 
 def unfinished_runs(instance: dg.DagsterInstance, name: str) -> list[dg.DagsterRun]:
@@ -23,9 +26,27 @@ def close_dead_runs(instance: dg.DagsterInstance, name: str, *, lock_was_free: b
     be waiting for it, or just starting; that one is dead only if it has long been silent and left the lock free.
     """
     for run in unfinished_runs(instance, name):
-        if UNDER_LOCK in run.tags or (lock_was_free and run.status != Status.QUEUED and _is_silent(instance, run)):
+        # A run that is re-executed from the UI has the tags of the first, and an origin as all that Dagster launches.
+        was_under_lock = UNDER_LOCK in run.tags and run.remote_job_origin is None
+        if was_under_lock or (lock_was_free and run.status != Status.QUEUED and _is_silent(instance, run)):
             instance.add_run_tags(run.run_id, {KILLED: "true"})
             instance.report_run_failed(run, "The run's process was killed. The next run picks up its finished work.")
+
+
+def mark_unless_canceled(instance: dg.DagsterInstance, run_id: str) -> None:
+    """For a run that is being interrupted. After a shutdown it is due again, but not after a person ended it."""
+    if (run := instance.get_run_by_id(run_id)) and run.status not in (Status.CANCELING, Status.CANCELED):
+        instance.add_run_tags(run_id, {KILLED: "true"})
+
+
+def drop_old_runs(instance: dg.DagsterInstance, name: str) -> None:
+    """Dagster keeps a database for each run for ever. The runs of days stay: they mark their partitions as done."""
+    old = dg.RunsFilter(tags={PARTITION: name}, updated_before=datetime.now(UTC) - RUNS_KEPT_FOR)
+    for run in instance.get_runs(old):
+        if run.is_finished:
+            instance.delete_run(run.run_id)
+            for path in Path(instance.root_directory, "history", "runs").glob(f"{run.run_id}.db*"):
+                path.unlink(missing_ok=True)  # Deleting the run only empties it.
 
 
 def _is_silent(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:

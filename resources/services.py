@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, UsageError
+from brain_pipeline.resources import tether
 from brain_pipeline.resources.instance import instance_folder, open_instance
 from brain_pipeline.resources.runner import LOCATION, PARTITIONS
 
@@ -34,7 +35,7 @@ class Services:
     def start(self, name: str, *command: str) -> None:
         # Logs go to standard error, like all that is no result.
         self._processes[name] = subprocess.Popen(
-            [sys.executable, "-m", *command], env=self._environment, cwd=self._folder, stdout=2
+            [sys.executable, "-m", tether.__name__, *command], env=self._environment, cwd=self._folder, stdout=2
         )
 
     def wait(self, until: Callable[[], bool] = lambda: False) -> None:

@@ -11,11 +11,12 @@ NIGHT = "brain/night"
 UNDER_LOCK = "brain/under_lock"
 """The run's caller holds the brain's lock from before its start until after its end."""
 KILLED = "brain/killed"
-"""The run's process died without a word."""
+"""The run's process died, or was stopped by a signal and not from the UI."""
 NIGHTLY_ORDER = "brain/nightly_order"
 
 BACKFILL = "dagster/backfill"
 REPOSITORY = ".dagster/repository"
 """A job's page in the UI lists only the runs that have this."""
-NAMING_A_BRAIN = ("dagster/partition", f"dagster/partition/{BRAIN}")
+PARTITION = "dagster/partition"
+NAMING_A_BRAIN = (PARTITION, f"{PARTITION}/{BRAIN}")
 """Dagster's own tags for the run of a brain, and for that of a brain's day. Runs from the UI have no others."""

@@ -35,6 +35,7 @@ def ask_each_brain(
             brain = registry.open(name)
             lake = Lake(brain.lake)
             if lake.is_paused(lake.head()):
+                is_busy(instance, brain)  # Or a run that was killed would keep a person's next one in the queue.
                 raise _Paused
             futures[name].set_result(question(brain))
         except Exception as error:

@@ -59,7 +59,7 @@ class Receipt:
 
 
 class FollowUp:
-    """Says that a day was materialized on its own, and that the brain's run has not come after it yet."""
+    """Says that assets were materialized on their own, and that the compile which completes them is still due."""
 
     def __init__(self, brain: BrainFolder) -> None:
         self._path = brain.state / "follow-up.json"

@@ -11,7 +11,8 @@ from brain_pipeline.sources.scan import glance
 from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.projecting import PROJECTIONS, shows_head
 
-RETRY_AFTER_S = 3600
+RETRIES_AFTER_S = (120, 600, 3600)
+"""The waits for a compile that failed or was stopped. The last one repeats."""
 JOURNAL_EVERY_S = 300
 """Agents may write all the time, so the journal is compiled at intervals, and is not waited for to settle."""
 MAX_BYTES_TO_HASH = 200_000_000
@@ -27,6 +28,8 @@ class Watch:
     """The files as they were when a compile was last asked for, or found needless."""
     judged_at: float = 0
     journal_seq: int = 0
+    tries: int = 0
+    """The compiles that were asked for since the files changed or the brain was up to date."""
 
 
 def look(brain: BrainFolder, before: Watch, now: float, *, is_busy: bool = False) -> tuple[Watch, bool]:
@@ -34,17 +37,21 @@ def look(brain: BrainFolder, before: Watch, now: float, *, is_busy: bool = False
     try:
         build = Build(brain)
         files, unread_bytes = glance(brain, build.parsers)
-        seen, journal_seq = digest(files, _other_inputs(brain)), build.journal_seq
+        # With HEAD in it, the outputs follow a `snapshot` that was materialized alone.
+        seen, journal_seq = digest(files, _other_inputs(brain), build.head_stamp()), build.journal_seq
     except (BrainError, OSError) as error:
         # The run fails in the same way, where a person will see it.
         seen, unread_bytes, journal_seq = digest(describe(error)), 0, before.journal_seq
-    watch = before if seen == before.seen else replace(before, seen=seen, seen_since=now)
-    rest_s = RETRY_AFTER_S if journal_seq == watch.journal_seq else JOURNAL_EVERY_S
+    watch = before if seen == before.seen else replace(before, seen=seen, seen_since=now, tries=0)
+    rest_s = RETRIES_AFTER_S[watch.tries - 1 if 0 < watch.tries < len(RETRIES_AFTER_S) else -1]
+    if journal_seq != watch.journal_seq:
+        rest_s = JOURNAL_EVERY_S
     is_news = seen != watch.judged or now - watch.judged_at >= rest_s
     if is_busy or not is_news or now - watch.seen_since < brain.config.automation.settle_seconds:
         return watch, False
-    judged = replace(watch, judged=seen, judged_at=now, journal_seq=journal_seq)
-    return judged, unread_bytes > MAX_BYTES_TO_HASH or not _is_up_to_date(brain)
+    is_due = unread_bytes > MAX_BYTES_TO_HASH or not _is_up_to_date(brain)
+    tries = watch.tries + 1 if is_due else 0
+    return replace(watch, judged=seen, judged_at=now, journal_seq=journal_seq, tries=tries), is_due
 
 
 def _is_up_to_date(brain: BrainFolder) -> bool:

@@ -8,6 +8,7 @@ import dagster as dg
 import pytest
 import yaml
 from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from brain_pipeline.assets import nights
 from brain_pipeline.definitions import defs
@@ -17,7 +18,8 @@ from brain_pipeline.lake.store import Lake
 from brain_pipeline.resources import runs, services, watchlist
 from brain_pipeline.resources.brains import options_of
 from brain_pipeline.resources.instance import open_instance
-from brain_pipeline.resources.runner import LOCATION, PARTITIONS, QUIET
+from brain_pipeline.resources.runner import LOCATION, PARTITIONS, QUIET, Runner
+from brain_pipeline.resources.tags import UNDER_LOCK
 from tests.support import REPOSITORY, Workspace
 
 NOTE = {"a.md": "A letter came from Marta Okonedo."}
@@ -136,7 +138,15 @@ def test_a_backfilled_day_is_followed_by_its_brain_once_the_backfill_ends(daemon
     assert "Okonedo" not in str(events)
 
 
-def test_the_night_compiles_and_collects_and_a_rollback_job_pauses_it(daemon, space):
+def test_a_snapshot_of_files_that_no_model_has_read_is_followed_by_a_compile(daemon, space, llm_server):
+    llm_server.attach(space.brain, extractor="llm")
+    space.write(NOTE)
+    result = daemon.run("compile_brain", asset_selection=[dg.AssetKey("snapshot")])
+    assert space.brain.status().pending_chunks == 1
+    assert [request.tags["brain/budget"] for request in daemon.tick("finished_days")] == [result.run_id]
+
+
+def test_the_night_compiles_and_collects_and_a_rollback_job_pauses_it(daemon, space, home, monkeypatch):
     space.build(NOTE)
     first = space.state()
     space.write({"b.md": "Another letter."})
@@ -155,6 +165,12 @@ def test_the_night_compiles_and_collects_and_a_rollback_job_pauses_it(daemon, sp
     daemon.run("night", tags=request.tags)  # As if it had been queued before the rollback.
     assert space.state() == first and space.brain.status().paused
 
+    monkeypatch.setattr(runs, "RUNS_KEPT_FOR", timedelta(seconds=-5))
+    runs.drop_old_runs(daemon.instance, "brain")
+    (day_run,) = daemon.instance.get_runs()
+    assert {path.stem for path in home.glob("dagster/history/runs/*.db")} == {"index", day_run.run_id}
+    assert len(daemon.instance.get_materialized_partitions(dg.AssetKey("extractions"))) == 1
+
 
 def test_a_night_that_was_missed_or_killed_is_caught_up_once(daemon, space, monkeypatch):
     space.build(NOTE)
@@ -171,3 +187,29 @@ def test_a_night_that_was_missed_or_killed_is_caught_up_once(daemon, space, monk
 
     daemon.record("night", request, dg.DagsterRunStatus.SUCCESS)
     assert daemon.tick("missed_nights") == daemon.tick("missed_nights") == daemon.night(night) == []
+
+
+@pytest.mark.parametrize("is_canceled", [False, True])
+def test_a_night_that_a_shutdown_stopped_is_due_again_and_a_canceled_one_is_not(daemon, monkeypatch, is_canceled):
+    def stop(*_):
+        if is_canceled:
+            daemon.instance.report_run_canceling(daemon.instance.get_runs()[0])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Runner, "run", stop)
+    (request,) = daemon.night(now := datetime.now(UTC))
+    assert not daemon.run("night", tags=request.tags, raise_on_error=False).success
+    assert keys(daemon.night(now)) == ["brain"] * (not is_canceled)
+
+
+def test_a_killed_command_leaves_the_queue_of_a_paused_brain_and_its_re_execution_stays(daemon, space):
+    space.build(NOTE)
+    History(Lake(space.folder.lake)).restore("1")
+    tags = {UNDER_LOCK: "true", "dagster/partition": "brain"}
+    location = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), "__repository__")
+    origin = RemoteJobOrigin(location, "compile_brain")
+    again = dg.DagsterRun("compile_brain", tags=tags, status=dg.DagsterRunStatus.QUEUED, remote_job_origin=origin)
+    for run in (dg.DagsterRun("compile_brain", tags=tags, status=dg.DagsterRunStatus.STARTED), again):
+        daemon.instance.add_run(run)
+    assert daemon.tick("changed_files") == []
+    assert [run.run_id for run in runs.unfinished_runs(daemon.instance, "brain")] == [again.run_id]

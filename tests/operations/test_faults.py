@@ -170,6 +170,17 @@ def test_stopping_the_program_leaves_the_old_brain_and_no_run_in_the_queue(space
     assert space.build().files.added == 150
 
 
+@pytest.mark.skipif(os.name != "posix", reason="sends signals")
+def test_a_service_stops_when_the_ui_is_killed(tmp_path):
+    (tmp_path / "service.py").write_text("import sys, time; print(*sys.argv[1:], flush=True); time.sleep(100); print()")
+    service = [sys.executable, "-m", "brain_pipeline.resources.tether", "service", "started"]
+    parent = [sys.executable, "-c", f"import subprocess; subprocess.run({service})"]
+    with subprocess.Popen(parent, cwd=tmp_path, stdout=subprocess.PIPE) as ui:
+        assert ui.stdout.readline() == b"started\n"
+        ui.kill()
+        assert ui.stdout.read() == b""
+
+
 def test_a_file_that_changes_while_it_is_read_is_picked_up(space, monkeypatch):
     monkeypatch.setattr(scan, "CLOCK_TICK_NS", 0)
     space.write(OLD)

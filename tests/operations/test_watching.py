@@ -1,8 +1,10 @@
 import pytest
 
+from brain_pipeline.lake.history import History
+from brain_pipeline.lake.store import Lake
 from brain_pipeline.sources.generated import record_source
 from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.watching import JOURNAL_EVERY_S, RETRY_AFTER_S, Watch, look
+from brain_pipeline.steps.watching import JOURNAL_EVERY_S, Watch, look
 
 
 @pytest.fixture
@@ -23,11 +25,11 @@ def due_at(space):
     return due_at
 
 
-def test_files_must_settle_and_a_failed_compile_is_tried_again_each_hour(space, due_at):
+def test_files_must_settle_and_a_failed_compile_is_tried_again_ever_less_often(space, due_at):
     space.write({"b.md": "Half of a"})
     assert due_at(40, 60) == []
     space.write({"b.md": "Half of a copy."})
-    assert due_at(75, 90, 105, 120, 3000, 105 + RETRY_AFTER_S) == [105, 105 + RETRY_AFTER_S]
+    assert due_at(75, 90, 105, 120, 225, 800, 825, 4000, 4425, 8000, 8025) == [105, 225, 825, 4425, 8025]
 
 
 def test_a_change_during_a_run_waits_for_it(space, due_at):
@@ -49,6 +51,7 @@ def test_what_a_person_has_compiled_or_only_touched_needs_no_run(space, due_at):
         lambda space: space.notes.rename(space.notes.with_name("unmounted")),
         lambda space: space.brain.set_config("brain.language", "es"),
         lambda space: space.page("index.md").unlink(),
+        lambda space: History(Lake(space.folder.lake)).restore("1"),  # Only HEAD moves.
     ],
 )
 def test_other_changes_count_too(space, due_at, change):

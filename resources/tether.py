@@ -1,0 +1,23 @@
+"""Runs a module, as `python -m` does, and stops it when its parent dies: `python -m <this> MODULE [ARGUMENT]...`.
+
+A daemon that outlived a killed `brain ui` would launch every run a second time, beside the next one's.
+"""
+
+import os
+import runpy
+import signal
+import sys
+import time
+from threading import Thread
+
+
+def _outlive(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    Thread(target=_outlive, args=[os.getppid()], daemon=True).start()
+    del sys.argv[0]
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
