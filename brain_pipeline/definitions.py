@@ -1,5 +1,7 @@
 """What Dagster loads, and how a command runs the same jobs in its own process."""
 
+import signal
+import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -58,6 +60,17 @@ def run_job(build: Build, name: str, day: date | None = None, config: Mapping[st
 
 @contextmanager
 def _instance_for(build: Build, home: Path) -> Iterator[dg.DagsterInstance]:
-    with open_instance(home) as instance:
+    with _keeping_sigterm(), open_instance(home) as instance:
         close_dead_runs(instance, build.brain.config.brain.name)
         yield instance
+
+
+@contextmanager
+def _keeping_sigterm() -> Iterator[None]:
+    """After a run Dagster leaves SIGTERM with SIGINT's handler, and the program that called us may have its own."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)

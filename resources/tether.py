@@ -18,6 +18,9 @@ def _outlive(parent: int) -> None:
 
 
 if __name__ == "__main__":
+    # A script's background jobs ignore SIGINT, and Dagster gives SIGTERM the same handler, so nothing would stop them.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     Thread(target=_outlive, args=[os.getppid()], daemon=True).start()
     del sys.argv[0]
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

@@ -64,6 +64,8 @@ def collect(build: Build, keep: int | None = None, *, dry_run: bool = False) -> 
         # With no snapshot the lake may have been moved aside, and the results are what the next compile needs.
         if build.head or keep:
             report.results_removed = _sweep_stores(build.brain, kept, notes)
+    with suppress(BrainError):  # `remnants` says so if the sources cannot be listed.
+        build.scan.save()  # The last one may name removed files.
     report.not_erased = [*remnants(build, kept, labels), *notes]
     report.bytes_freed = max(0, size_before - _size(build.brain))
     return report

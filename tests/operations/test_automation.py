@@ -12,6 +12,7 @@ from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobO
 
 from brain_pipeline.assets import nights
 from brain_pipeline.definitions import defs
+from brain_pipeline.graph import dbt_run
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.receipts import FollowUp
 from brain_pipeline.lake.store import Lake
@@ -150,8 +151,10 @@ def test_the_night_compiles_and_collects_and_a_rollback_job_pauses_it(daemon, sp
     space.build(NOTE)
     first = space.state()
     space.write({"b.md": "Another letter."})
+    monkeypatch.setattr(dbt_run, "build_marts", lambda *_: 1 / 0)  # A part that fails stops no other.
     (request,) = daemon.night(datetime.now(UTC))
-    daemon.run("night", tags=request.tags)
+    with pytest.raises(dg.Failure, match=r"^analytics: ZeroDivisionError: division by zero$"):
+        daemon.run("night", tags=request.tags)
     done = [run.job_name for run in daemon.instance.get_runs(ascending=True) if run.is_success]
     assert [name for name in done if name in ("compile_day", "compile_brain", "gc")] == [
         "compile_day",

@@ -172,9 +172,10 @@ def test_stopping_the_program_leaves_the_old_brain_and_no_run_in_the_queue(space
 
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
 def test_a_service_stops_when_the_ui_is_killed(tmp_path):
-    (tmp_path / "service.py").write_text("import sys, time; print(*sys.argv[1:], flush=True); time.sleep(100); print()")
+    (tmp_path / "service.py").write_text("import sys, time; print(*sys.argv[1:], flush=True); time.sleep(30); print()")
     service = [sys.executable, "-m", "brain_pipeline.resources.tether", "service", "started"]
-    parent = [sys.executable, "-c", f"import subprocess; subprocess.run({service})"]
+    ignoring = "import signal, subprocess; signal.signal(signal.SIGTERM, signal.SIG_IGN)"
+    parent = [sys.executable, "-c", f"{ignoring}; subprocess.run({service})"]
     with subprocess.Popen(parent, cwd=tmp_path, stdout=subprocess.PIPE) as ui:
         assert ui.stdout.readline() == b"started\n"
         ui.kill()

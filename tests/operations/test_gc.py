@@ -1,4 +1,5 @@
 import gc
+import signal
 
 import polars as pl
 import pytest
@@ -139,7 +140,9 @@ def test_a_forgotten_memory_leaves_at_the_next_gc_however_recent(space):
     space.build_all(PUBLIC)
     with journal.writing() as connection:
         erase_source(connection, "memory", "m.md")
+    handler = signal.signal(signal.SIGTERM, signal.SIG_DFL)
     report = space.brain.gc()
+    assert signal.signal(signal.SIGTERM, handler) == signal.SIG_DFL  # Its run of Dagster left that alone.
     assert (report.kept, report.not_erased) == (["000002"], [])
     assert traces(space) == []
 
