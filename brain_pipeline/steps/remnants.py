@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
+from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.lake.retention import Kept
@@ -17,7 +17,7 @@ def remnants(build: Build, kept: Kept, labels: dict[str, str]) -> list[str]:
     brain = build.brain
     searches = [_labelled_pasts(build, kept, labels), _lagging(build), _peoples_copies(brain), _peoples_pages(brain)]
     if kept.is_erasing:
-        searches += [_abandoned_folders(brain), _decisions(build, kept)]
+        searches += [_dropped_syncs(brain), _decisions(build, kept)]
     for search in searches:
         try:
             notes += search
@@ -65,12 +65,7 @@ def _peoples_pages(brain: BrainFolder) -> Iterator[str]:
             yield f"{brain.vault / path} was written or edited by a person. Take out by hand what should not remain."
 
 
-def _abandoned_folders(brain: BrainFolder) -> Iterator[str]:
-    """What a change of the settings left behind."""
-    for marker in sorted({path.resolve() for top in (brain.root, brain.vault) for path in top.rglob(WIKI_MARKER)}):
-        is_ours = marker.read_text(encoding="utf-8", errors="replace").strip() == brain.config.brain.id
-        if is_ours and marker.parent != brain.wiki.resolve():
-            yield f"{marker.parent} is an earlier wiki of this brain. Move out what you wrote there, and delete it."
+def _dropped_syncs(brain: BrainFolder) -> Iterator[str]:
     for folder in sorted(set(brain.root.glob("raw/sync/*")) - set(brain.source_folders.values())):
         yield f"{folder} is no longer written by a sync job, or read. Delete it."
 

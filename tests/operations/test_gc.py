@@ -84,14 +84,12 @@ def test_what_may_not_be_erased_is_listed(space):
 
 
 def test_what_settings_edits_and_decisions_leave_behind_is_listed(space):
-    space.build_all(PUBLIC)
-    space.brain.set_config("brain.vault_namespace", "Moved")
     record_merges(Build(space.folder).journal, [Merge("person:z", "person:zorblat", "Person")])
-    space.build_all()
+    space.build_all(PUBLIC)
     write_atomically(space.folder.synced("dropped") / "b.md", "Synced once.")
     space.write({"a.md": "Redacted."})
     notes = space.brain.gc(keep=1).not_erased
-    expected = ("earlier text of 1", "Second-Brain is an earlier wiki", "dropped is no longer", "person:z.")
+    expected = ("earlier text of 1", "dropped is no longer", "person:z.")
     assert all(words in note for words, note in zip(expected, notes, strict=True)), notes
     space.notes.rename(space.notes.with_name("unmounted"))
     assert "could not look: cannot list the source folder" in space.brain.gc().not_erased[0]
