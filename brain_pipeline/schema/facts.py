@@ -1,6 +1,6 @@
 """What an extractor may assert. Rules, models and domain hooks all speak in these terms."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
@@ -83,7 +83,8 @@ class Facts:
     rejects: list[Reject] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        nodes, edges = list(map(_values, self.nodes)), list(map(_values, self.edges))
+        return {"nodes": nodes, "edges": edges, "rejects": self.rejects}
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> Self:
@@ -95,6 +96,11 @@ class Facts:
             ],
             [Reject(*reject) for reject in value["rejects"]],
         )
+
+
+def _values(fact: NodeFact | EdgeFact) -> dict[str, Any]:
+    """`asdict` would copy every value, which is many times slower."""
+    return {name: getattr(fact, name) for name in fact.__dataclass_fields__}
 
 
 def _ranges(fact: dict[str, Any], *names: str) -> dict[str, Any]:

@@ -72,6 +72,12 @@ def read_days(cells: Sequence[str], date_order: str = "auto", language: str = "e
     return [options[cell][orders[0]] if cell in options else None for cell in cells]
 
 
+def names_month(text: str, month: int, language: str = "en") -> bool:
+    """Whether a word of the text is that month's name."""
+    words, codes = set(_TOKEN.findall(fold(text))), dict.fromkeys((language.split("-")[0], *MONTH_LANGUAGES))
+    return any(_calendar(code)[0].get(word) == month for code in codes for word in words)
+
+
 def _candidates(text: str, language: str) -> Iterator[tuple[str, str, str, str]]:
     """Order, year, month and day. A spelling that leaves no doubt is the same under every order."""
     if found := _NUMERIC.fullmatch(text):

@@ -101,7 +101,7 @@ def test_matching_gives_the_sources_own_characters(text, copy, own):
     assert [text[slice(*at)] for at in Source(text).find(copy)] == ([own] if own else [])
 
 
-@given(st.lists(st.text("aBßİé’中ﬁ1", min_size=1, max_size=4), min_size=1, max_size=8), st.data())
+@given(st.lists(st.text("aB`ßİé’中ﬁ1", min_size=1, max_size=4), min_size=1, max_size=8), st.data())
 def test_any_run_of_words_is_found_where_it_stands(words, data):
     first = data.draw(st.integers(0, len(words) - 1))
     copy, text = " ".join(words[first : first + 3]), " \n".join(words)
@@ -144,6 +144,10 @@ def test_a_bad_claim_is_rejected_and_the_rest_stands(node, edge, reason):
         ("1951-05-04", "1951-05-04", "1951-05-04"),
         ("May 1951", "1951-05-01", "1951-05"),
         ("1951", "1951-01-01", "1951"),
+        ("1951", "1951-05-04", "1951"),
+        ("4 June 1951", "1951-05-04", "1951"),
+        ("el 4 de mayo de 1951", "1951-05-04", "1951-05-04"),
+        ("１９５１年５月４日", "1951-05-04", "1951-05-04"),
     ],
 )
 def test_a_date_is_no_more_exact_than_its_source(text, claimed, kept):

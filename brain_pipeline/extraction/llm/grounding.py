@@ -1,7 +1,7 @@
 """Gives each claim to the chunks in which it stands, in their own characters. What stands in none is rejected."""
 
-import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ from brain_pipeline.extraction.llm.reply import Claim, Claims, EdgeClaim, Kind, 
 from brain_pipeline.extraction.recipes import Text
 from brain_pipeline.schema.documents import Range
 from brain_pipeline.schema.facts import EdgeFact, Facts, NodeFact, Reject
+from brain_pipeline.sources.dates import names_month
 
 Spec = TypeVar("Spec", NodeSpec, EdgeSpec)
 
@@ -22,18 +23,23 @@ _AROUND_A_QUOTE = " \t\n'\"‘’“”«».,;:!?…"
 class Passage:
     """One chunk of a pack, and the facts that it is given."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, language: str) -> None:
         self.key, self.body, self.title, self.facts = text.key, Source(text.text), Source(text.title), Facts()
+        self.language = language
+        self._places: dict[str, list[tuple[str, Range | None]]] = {}
 
     def places(self, name: str) -> list[tuple[str, Range | None]]:
         """How and where a name is written. A place in the title has no range, and counts only if there is no other."""
-        for source in (self.body, self.title):
-            if found := [(source.text[slice(*at)], at if source is self.body else None) for at in source.find(name)]:
-                return found if source is self.body else found[:1]
-        return []
+        if name not in self._places:
+            if spans := self.body.find(name):
+                self._places[name] = [(self.body.text[slice(*at)], at) for at in spans]
+            else:
+                self._places[name] = [(self.title.text[slice(*at)], None) for at in self.title.find(name)[:1]]
+        return self._places[name]
 
     def quoted(self, quote: str) -> list[Range]:
-        return self.body.find(quote) or self.body.find(quote.strip(_AROUND_A_QUOTE))
+        bare = quote.strip(_AROUND_A_QUOTE)
+        return (self.body.find(quote) if bare != quote else []) or self.body.find(bare)
 
 
 @dataclass(eq=False)
@@ -50,9 +56,9 @@ class Node:
         return [self.claim.name, *self.claim.aliases]
 
 
-def ground(claims: Claims, texts: Sequence[Text], domain: Domain) -> dict[str, Facts]:
+def ground(claims: Claims, texts: Sequence[Text], domain: Domain, language: str = "en") -> dict[str, Facts]:
     """Facts for every text of the pack, by its key, even if there are none."""
-    pack = _Pack(texts, domain)
+    pack = _Pack([Passage(text, language) for text in texts], domain)
     for item in claims.malformed:
         pack.reject("malformed", item)
     pack.add_nodes(_distinct(claims.nodes))
@@ -62,20 +68,25 @@ def ground(claims: Claims, texts: Sequence[Text], domain: Domain) -> dict[str, F
 
 
 class _Pack:
-    def __init__(self, texts: Sequence[Text], domain: Domain) -> None:
-        self.passages = list(map(Passage, texts))
+    def __init__(self, passages: Sequence[Passage], domain: Domain) -> None:
+        self.passages = passages
         self._node_types, self._edge_types = node_types(domain), edge_types(domain)
-        self._nodes: list[Node] = []
+        self._by_name: dict[str, list[Node]] = defaultdict(list)
+        self._by_alias: dict[str, list[Node]] = defaultdict(list)
 
     def add_nodes(self, claims: Sequence[NodeClaim]) -> None:
+        nodes = []
         for claim in claims:
             if (spec := _spec(self._node_types, claim.type)) is None:
                 self.reject("unknown_type", claim.payload)
             elif not any(passage.places(claim.name) for passage in self.passages):
                 self.reject("ungrounded_name", claim.payload)
             else:
-                self._nodes.append(Node(claim, spec))
-        for node in self._nodes:
+                nodes.append(node := Node(claim, spec))
+                self._by_name[fold(claim.name)].append(node)
+                for alias in set(map(fold, claim.aliases)):
+                    self._by_alias[alias].append(node)
+        for node in nodes:
             for alias in node.claim.aliases:
                 if not any(_alias_places(passage, alias, node) for passage in self.passages):
                     self.reject("ungrounded_alias", {"type": node.claim.type, "name": node.claim.name, "alias": alias})
@@ -160,12 +171,10 @@ class _Pack:
                 )
 
     def _named(self, name: str) -> list[Node]:
-        wanted = fold(name)
-        by_name = [node for node in self._nodes if fold(node.claim.name) == wanted]
-        return by_name or [node for node in self._nodes if wanted in map(fold, node.claim.aliases)]
+        return self._by_name[fold(name)] or self._by_alias[fold(name)]
 
     def _quoting(self, claim: Claim) -> list[Passage]:
-        return [passage for passage in self.passages if passage.quoted(claim.quote)]
+        return [passage for passage in self.passages if claim.quote and passage.quoted(claim.quote)]
 
 
 def _written(passage: Passage, node: Node) -> list[tuple[str, Range | None]]:
@@ -184,16 +193,17 @@ def _alias_places(passage: Passage, alias: str, node: Node) -> list[tuple[str, R
 
 def _nearest(passage: Passage, quote: str, names: Sequence[str]) -> Range:
     """A short quote may stand twice. The one that is meant is the one beside the names."""
+    if len(places := passage.quoted(quote)) == 1:
+        return places[0]
     starts = [found for name in names if (found := [start for start, _ in passage.body.find(name)])]
-    return min(passage.quoted(quote), key=lambda at: sum(min(abs(at[0] - each) for each in own) for own in starts))
+    return min(places, key=lambda at: sum(min(abs(at[0] - each) for each in own) for own in starts))
 
 
 def _stated_properties(claim: Claim, spec: NodeSpec | EdgeSpec, passage: Passage) -> dict[str, Any]:
     """The claim's properties, with each date cut back to what the chunk holds: models know many by heart."""
-    numbers = {number.lstrip("0") for number in re.findall(r"\d+", f"{passage.title.text} {passage.body.text}")}
     kept = {}
     for name, value in claim.properties.items():
-        stated = _stated_date(str(value), numbers) if spec.properties.get(name) == "date" else value
+        stated = _stated_date(str(value), passage) if spec.properties.get(name) == "date" else value
         if str(stated) != str(value):
             passage.facts.rejects.append(Reject("ungrounded_property", claim.payload | {"properties": {name: value}}))
         if stated is not None:
@@ -201,16 +211,16 @@ def _stated_properties(claim: Claim, spec: NodeSpec | EdgeSpec, passage: Passage
     return kept
 
 
-def _stated_date(date: str, numbers: set[str]) -> str | None:
-    """A month may be a word of any language, so only the year and the day can be looked for."""
-    if not (parts := re.fullmatch(r"(\d+)(-\d\d)?(?:-(\d\d))?", date)):
+def _stated_date(date: str, passage: Passage) -> str | None:
+    if not (parts := re.fullmatch(r"(\d{1,4})(?:-(\d\d))?(?:-(\d\d))?", date)):
         return date  # Validation rejects it, for its form.
-    year, month, day = parts.groups()
-    if year.lstrip("0") not in numbers:
+    (year, month, day), text = parts.groups(), f"{passage.title.text} {passage.body.text}"
+    numbers = set(map(int, re.findall(r"(?<!\d)\d{1,4}(?!\d)", text)))
+    if int(year) not in numbers:
         return None
-    if day and day.lstrip("0") not in numbers:
-        return year if (month, day) == ("-01", "01") else year + month
-    return date
+    if month and int(month) not in numbers and not names_month(text, int(month), passage.language):
+        return year
+    return f"{year}-{month}" if day and int(day) not in numbers else date
 
 
 def _spec(specs: Mapping[str, Spec], name: str) -> Spec | None:
@@ -220,4 +230,4 @@ def _spec(specs: Mapping[str, Spec], name: str) -> Spec | None:
 
 
 def _distinct(claims: Sequence[Kind]) -> list[Kind]:
-    return list({json.dumps(claim.payload, sort_keys=True): claim for claim in claims}.values())
+    return list({repr(vars(claim)): claim for claim in claims}.values())

@@ -1,7 +1,8 @@
 """Finds a model's copy of some words in their source, forgiving case, white space, curly quotes and Unicode form."""
 
+import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from brain_pipeline.schema.documents import Range
 
@@ -10,6 +11,9 @@ _PLAIN = {
     **dict.fromkeys("‐‑‒–—―−", "-"),
     **dict.fromkeys("\u00ad\u200b\u2060\ufeff", ""),
 }
+# ASCII words with single spaces between them fold character for character, and so in one go.
+_PIECE = re.compile(r"(?P<plain>[!-~]+(?: [!-~]+)*)|.", re.DOTALL)
+_PLAIN_ASCII = str.maketrans({key: plain for key, plain in _PLAIN.items() if key.isascii()})
 
 
 class Source:
@@ -19,23 +23,22 @@ class Source:
         self.text = text
         folded: list[str] = []
         self._origins: list[int] = []
-        for at, character in enumerate(text):
-            for plain in _fold(character):
+        for piece in _PIECE.finditer(text):
+            if piece["plain"]:
+                folded.append(piece[0].lower().translate(_PLAIN_ASCII))
+                self._origins += range(*piece.span())
+                continue
+            for plain in _fold(piece[0]):
                 if plain != " " or folded[-1:] != [" "]:
                     folded.append(plain)
-                    self._origins.append(at)
+                    self._origins.append(piece.start())
         self._folded = "".join(folded)
-        self._found: dict[str, list[Range]] = {}
 
     def find(self, words: str) -> list[Range]:
         """Every place where the words stand whole, so that "Ann" is not found in "Anna"."""
-        if words not in self._found:
-            self._found[words] = self._search(fold(words))
-        return self._found[words]
-
-    def _search(self, wanted: str) -> list[Range]:
-        places = []
-        at = self._folded.find(wanted) if any(map(str.isalnum, wanted)) else -1
+        wanted, places = fold(words), []
+        if (at := self._folded.find(wanted)) < 0 or not any(map(str.isalnum, wanted)):
+            return []
         while at >= 0:
             end = at + len(wanted)
             if is_whole := self._is_boundary(at) and self._is_boundary(end):
@@ -55,6 +58,7 @@ class Source:
         return not (_is_of_spaced_word(self._folded[before]) and _is_of_spaced_word(self._folded[at]))
 
 
+@lru_cache(maxsize=8192)
 def fold(words: str) -> str:
     return " ".join("".join(map(_fold, words)).split())
 

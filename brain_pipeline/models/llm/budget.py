@@ -58,10 +58,11 @@ class Budget:
     def require_consent(self, model: str, sizes: list[Size]) -> None:
         """`sizes` are those of the calls that are about to be made."""
         if sizes and model not in self._consented:
-            estimate = self.estimate(model, sizes)
-            if not self.has_consent(model):
-                raise ConsentNeeded(model, estimate)
-            self.ledger.record_consent(model)
+            self.require_price(model)
+            if self._accepted:
+                self.ledger.record_consent(model)
+            elif not self.ledger.has_consent(model):
+                raise ConsentNeeded(model, self.estimate(model, sizes))
             self._consented.add(model)
 
     def count(self, more: LlmUsage) -> None:
