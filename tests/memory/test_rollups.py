@@ -135,6 +135,7 @@ def test_the_question_finds_its_week_in_each_language(studio):
         "¿quién fue el más activo esta semana?": "Más activo esta semana: Ana (3)",
         "¿Quién fue más activo la semana pasada?": "Más activo la semana pasada: Bodil (4)",
         "من كان الأكثر نشاطاً هذا الأسبوع؟": "الأكثر نشاطًا هذا الأسبوع: Ana (3)",
+        "من أنشط شخص هذا الأسبوع": "الأكثر نشاطًا هذا الأسبوع: Ana (3)",
         "من الاكثر نشاطا في الاسبوع الماضي": "الأكثر نشاطًا الأسبوع الماضي: Bodil (4)",
     }
     for is_compiled in (False, True):
