@@ -1,6 +1,7 @@
 """The assets of one brain, up to its snapshot."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
 
@@ -55,7 +56,7 @@ def snapshot(
     try:
         with brains.open(context) as build, spending(build) as spent:
             before, manifest = build.head, publish(build, faults.update)
-        state = {
+        state: dict[str, Any] = {
             "snapshot": manifest.id,
             "changed": manifest != before,
             "pending_chunks": manifest.summary.pending_chunks,

@@ -1,7 +1,7 @@
 """Lint, and people's decisions on what it finds."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from brain_pipeline.api.base import BrainBase
 from brain_pipeline.core.errors import UsageError
@@ -32,7 +32,7 @@ class Reviewing(BrainBase):
             )
             raise UsageError(f"there is no {'dismissed ' * undo}finding {', '.join(unknown)}. {listed}")
         record_dismissals(journal, finding_ids, undo=undo)
-        verb = "restored" if undo else "dismissed"
+        verb: Literal["restored", "dismissed"] = "restored" if undo else "dismissed"
         return Decision(decision=verb, ids=list(finding_ids), message=f"{verb.capitalize()} {', '.join(finding_ids)}.")
 
     def merge(self, keep: str, other: str) -> Decision:

@@ -42,7 +42,8 @@ def local_recipe(brain: BrainFolder, domain: Domain) -> Recipe:
 
 def without_nameless(text: str) -> str:
     """Blank the sentences in which no letter could begin a name, to spare the model. No offset moves."""
-    parts, done, openers = [], 0, lexicon_for("en").function_words
+    parts: list[str] = []
+    done, openers = 0, lexicon_for("en").function_words
     for start, end in split_sentences(text):
         first = _FIRST_WORD.match(text, start, end)
         if not _NAME_LETTER.search(text, first.end() if first and first[1].lower() in openers else start, end):

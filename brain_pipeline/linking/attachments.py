@@ -30,7 +30,7 @@ def with_attachments(facts: pl.DataFrame, sources: pl.DataFrame, domain: Domain)
     if not named:
         return facts
     graph = _Graph(facts, {name for names in named.values() for name, _ in names}, domain)
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for source_id, origin in generated.select("source_id", "origin").iter_rows():
         nodes = {node for name, is_person in named[source_id] if (node := graph.resolve(name, is_person))}
         rows += ((source_id, *node) for node in nodes or [UNATTRIBUTED] * (origin == "rollup"))

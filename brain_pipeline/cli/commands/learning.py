@@ -160,7 +160,7 @@ def list_tags(
         print_json(page)
         return
     if page.items:
-        notes = [", ".join(filter(None, (tag.choice, tag.unused and "unused; delete it?"))) for tag in page.items]
+        notes = [", ".join(filter(None, (tag.choice, "unused; delete it?" * tag.unused))) for tag in page.items]
         rows = ((t.id, t.level, t.score, t.memories, t.events, note) for t, note in zip(page.items, notes, strict=True))
         print_table(("tag", "level", "score", "memories", "events", "note"), rows)
     print_rest(page, "No such tags.")

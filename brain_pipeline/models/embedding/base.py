@@ -40,4 +40,5 @@ class Embedder(ABC):
         import numpy as np
 
         rows = self._raw(texts)
-        return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)).astype(np.float32)
+        units: Vectors = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+        return units.astype(np.float32)

@@ -162,8 +162,9 @@ class Llm:
                     failures = 0
                     yield item, result
         finally:
-            for line in self._lines.values() if running else ():
-                line.stop("the run was interrupted. Run it again; finished work is kept.")
+            if running:
+                for line in self._lines.values():
+                    line.stop("the run was interrupted. Run it again; finished work is kept.")
         if error:
             raise error
 
@@ -190,7 +191,8 @@ class Llm:
 
     def _split(self, prompts: Sequence[Prompt]) -> tuple[dict[str, str], list[Prompt]]:
         """The stored replies by key, and the distinct prompts that have none."""
-        distinct, held = {prompt.key: prompt for prompt in prompts}, {}
+        distinct = {prompt.key: prompt for prompt in prompts}
+        held: dict[str, str] = {}
         for shelf in set(map(self._shelf, prompts)):
             held |= {key: reply.decode() for key, reply in self._replies.get(shelf, distinct).items()}
         return held, [prompt for key, prompt in distinct.items() if key not in held]

@@ -19,7 +19,9 @@ def price_of(model: str, settings: CompilerSection) -> Price | None:
 
 
 def cost_usd(price: Price | None, size: Size) -> float | None:
-    return price and (size.prompt_tokens * price.input + size.completion_tokens * price.output) / MILLION
+    if price is None:
+        return None
+    return (size.prompt_tokens * price.input + size.completion_tokens * price.output) / MILLION
 
 
 @cache

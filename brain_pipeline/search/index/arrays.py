@@ -92,7 +92,8 @@ def best_rows(scores: Floats, count: int) -> Ints:
 
 
 def save(path: Path, stored: Any) -> None:
-    columns, notes = {}, {}
+    columns: dict[str, pa.Array] = {}
+    notes: dict[str, object] = {}
     for name, value in _leaves(stored):
         if isinstance(value, str | int):
             notes[name] = value

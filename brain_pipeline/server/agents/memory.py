@@ -118,10 +118,10 @@ def add_tools(server: MCPServer, shelf: Shelf) -> None:
             case "get":
                 return _plain(brain.memory(needed(id, "id", action)))
             case "outcome":
-                happened = needed(outcome, "outcome", action)
+                happened: Outcome = needed(outcome, "outcome", action)
                 return _plain(brain.record_outcome(needed(id, "id", action), happened, note=note))
             case "review":
-                decided = needed(verdict, "verdict", action)
+                decided: Verdict = needed(verdict, "verdict", action)
                 return _plain(brain.review_memory(needed(id, "id", action), decided, note=note))
             case "search":
                 words, states = needed(query, "query", action), state or IN_USE
