@@ -8,45 +8,105 @@ from pathlib import Path
 
 import duckdb
 
-from brain_pipeline.core.files import TEMPORARY_PREFIX, replacing, temporary_beside
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.errors import DamageError
+from brain_pipeline.core.files import TEMPORARY_PREFIX, replacing, signature_of, temporary_beside
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.graph.connection import connect, literal, select_from
-from brain_pipeline.graph.sql import ALL_TABLES, copy_live_table
+from brain_pipeline.graph.connection import connect, literal
+from brain_pipeline.graph.database_file import LAYOUT, OUR_TABLES, patch, shares_most, write_whole
+from brain_pipeline.lake.manifest import Manifest
+from brain_pipeline.lake.receipts import Receipt, read_note, write_note
+from brain_pipeline.lake.retention import Kept
+from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.snapshot import Shown, Snapshot
 
-SNAPSHOT_TABLE = "snapshot"
-"""One row that says which snapshot the file shows."""
-COPIED_FROM_THE_JOURNAL = {"memories": "state = 'active'", "rollups": "true"}
-"""Only the rows that are sources too. A change to those makes a snapshot, so what is forgotten leaves the file."""
+MAX_GROWTH = 2
+"""Patches leave dead space. A file that has grown to this many times its size when whole is written whole again."""
 
 
 def write_analyst_files(snapshot: Snapshot, progress: Progress) -> Shown:
     progress.start("Loading DuckDB")
-    folder = snapshot.brain.graph
+    folder, database = snapshot.brain.graph, AnalystDatabase(snapshot.brain)
     for leftover in folder.glob(f"{TEMPORARY_PREFIX}*"):
         shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
-    database, shown = folder / "brain.duckdb", Shown()
-    with replacing(database, durable=False) as new:
-        _build(snapshot, new)
-        shown.warnings += set_aside_if_changed(database, {*TABLES, *COPIED_FROM_THE_JOURNAL, SNAPSHOT_TABLE})
-    shown.files += [database, _log_of(database), *_link_tables(snapshot, folder / "tables")]
-    shown.counts = {name: snapshot.manifest.rows(name) for name in ("nodes", "edges")}
-    return shown
+    return Shown(
+        warnings=database.show(snapshot.manifest),
+        files=[database.path, _log_of(database.path), *_link_tables(snapshot, folder / "tables")],
+        counts={name: snapshot.manifest.rows(name) for name in ("nodes", "edges")},
+    )
 
 
-def _build(snapshot: Snapshot, path: Path) -> None:
-    with connect() as connection:
-        connection.execute(f"attach {literal(path)} as brain; use brain; begin")
-        for table in TABLES.values():
-            connection.execute(f"create table {table.name} as {select_from(table, snapshot.files(table.name))}")
-        for name, where in COPIED_FROM_THE_JOURNAL.items():
-            copy_live_table(connection, snapshot.brain, name, where)
-        for table in (ALL_TABLES[name] for name in (*TABLES, *COPIED_FROM_THE_JOURNAL)):
-            comments = (f'comment on column {table.name}."{c.name}" is {literal(c.meaning)}' for c in table.columns)
-            connection.execute("; ".join([f"comment on table {table.name} is {literal(table.grain)}", *comments]))
-        connection.execute(f"create table {SNAPSHOT_TABLE} as select {literal(snapshot.manifest.id)} as snapshot_id")
-        connection.execute("commit; use memory; detach brain")
+def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
+    """The rows that a patch deleted stay in the file's dead space, so `gc` has it written whole."""
+    database, head = AnalystDatabase(brain), kept.lake.head()
+    if head is None or not database.is_patched:
+        return []
+    warnings = database.show(head, whole=True)
+    Receipt(brain, "graph_load").renew(database.path)
+    return warnings
+
+
+class AnalystDatabase:
+    """`graph/brain.duckdb`. The next one is made aside, from a copy if few rows changed, and renamed into place."""
+
+    def __init__(self, brain: BrainFolder) -> None:
+        self.path = brain.graph / "brain.duckdb"
+        self._brain, self._note_file = brain, brain.state / "database.json"
+        self._note = read_note(self._note_file)
+
+    @property
+    def is_patched(self) -> bool:
+        return bool(self._note.get("patched")) and self.path.exists()
+
+    def show(self, manifest: Manifest, *, whole: bool = False) -> list[str]:
+        """Returns the warnings to give."""
+        with replacing(self.path, durable=False) as new:
+            patched, warnings = False, []
+            if not whole and (before := self._patchable(manifest)):
+                try:
+                    patched = self._patch_copy(new, before, manifest)
+                except (duckdb.Error, OSError) as error:
+                    cause = str(error).splitlines()[0]
+                    warnings.append(f"{self.path} was written whole, because a copy could not be updated: {cause}")
+            if patched:
+                # Before the swap, so that no kill hides a patched file from `gc`.
+                write_note(self._note_file, note := self._note | {"patched": True})
+            else:
+                new.unlink(missing_ok=True)
+                write_whole(new, self._brain, manifest)
+                note = {"layout": LAYOUT, "patched": False, "whole_bytes": new.stat().st_size}
+            warnings += set_aside_if_changed(self.path, OUR_TABLES)
+        shown = {"snapshot": manifest.id, "published_at": manifest.published_at.isoformat()}
+        self._note = note | shown | {"signature": signature_of(self.path)}
+        write_note(self._note_file, self._note)
+        return warnings
+
+    def _patchable(self, manifest: Manifest) -> Manifest | None:
+        """The snapshot that the file shows, if a patch from it is sound and pays.
+
+        To be asked for the same snapshot again is a repair, which must trust nothing in the file.
+        """
+        note = self._note
+        if note.get("layout") != LAYOUT or note["snapshot"] == manifest.id or not self._is_untouched():
+            return None
+        try:
+            before = Lake(self._brain.lake).manifest(note["snapshot"])
+        except DamageError:
+            return None  # `gc` has taken it.
+        is_same = before.published_at.isoformat() == note["published_at"]  # A new lake uses the ids again.
+        is_compact = self.path.stat().st_size < MAX_GROWTH * note["whole_bytes"]
+        return before if is_same and is_compact and shares_most(before, manifest) else None
+
+    def _patch_copy(self, copy: Path, before: Manifest, manifest: Manifest) -> bool:
+        shutil.copyfile(self.path, copy)
+        if not self._is_untouched():
+            return False  # Someone wrote to it meanwhile.
+        patch(copy, self._brain, before, manifest)
+        return True
+
+    def _is_untouched(self) -> bool:
+        return bool(signature_of(self.path) == self._note["signature"])
 
 
 def set_aside_if_changed(database: Path, ours: Set[str]) -> list[str]:

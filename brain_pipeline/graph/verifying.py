@@ -21,7 +21,13 @@ def _database(snapshot: Snapshot) -> Iterator[str]:
             connection.execute(f"attach {literal(path)} as shown (read_only)")
             for table in TABLES.values():
                 wanted, shown = select_from(table, snapshot.files(table.name)), f"from shown.{table.name}"
-                query = f"select count(*) from (({wanted} except all {shown}) union all ({shown} except all {wanted}))"
+                # Digests of the rows, as the rows of a large brain would not fit in memory.
+                query = f"""
+                    select coalesce(sum(abs(surplus)), 0) from (
+                        select sum(side) as surplus
+                        from (select hash(rows) as digest, 1 as side from ({wanted}) as rows
+                              union all select hash(rows), -1 from ({shown}) as rows)
+                        group by digest)"""
                 if differing := connection.execute(query).fetchall()[0][0]:
                     yield f"{path} differs from the snapshot in {differing} rows of {table.name}."
     except duckdb.Error as error:

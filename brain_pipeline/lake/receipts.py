@@ -49,6 +49,12 @@ class Receipt:
         signatures = {path.removeprefix(self._root): signature for path, signature in signed}
         write_note(self._path, {"stamp": stamp, "snapshot": self._lake.head_id(), "files": signatures})
 
+    def renew(self, path: Path) -> None:
+        """Accept one of the files, which was written again with the same content."""
+        if note := read_note(self._path):
+            note["files"][str(path).removeprefix(self._root)] = signature_of(path)
+            write_note(self._path, note)
+
     def revoke(self) -> None:
         self._path.unlink(missing_ok=True)
 

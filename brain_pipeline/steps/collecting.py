@@ -27,6 +27,7 @@ from brain_pipeline.steps.remnants import remnants
 
 SWEEPERS: tuple[str, ...] = (
     "brain_pipeline.steps.collecting:sweep_sync_copies",
+    "brain_pipeline.graph.analyst_files:sweep",
     "brain_pipeline.graph.marts:sweep",
     "brain_pipeline.memory.forgetting:sweep",
 )

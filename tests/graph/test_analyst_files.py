@@ -3,6 +3,12 @@ import polars as pl
 import pytest
 
 from brain_pipeline import UsageError
+from brain_pipeline.graph import analyst_files
+from brain_pipeline.graph.analyst_files import AnalystDatabase
+from brain_pipeline.graph.verifying import verify_analyst_files
+from brain_pipeline.lake import tables
+from brain_pipeline.steps.build import Build
+from tests.graph.studio import LOAD
 
 NOTE = {"a.md": "---\nrating: 5\naliases: [x]\n---\nA letter came from Marta Okonedo."}
 
@@ -25,6 +31,53 @@ def test_an_analysts_own_table_is_set_aside_and_not_lost(space):
     assert aside.name in report.warnings[0]
     with duckdb.connect(aside, read_only=True) as database:
         assert database.sql("from mine").fetchall() == [(7,)]
+
+
+@pytest.fixture
+def split(space, monkeypatch):
+    """A brain whose tables have several files each, as a large one's do."""
+    monkeypatch.setattr(tables, "ROWS_PER_FILE", 24)
+    monkeypatch.setattr(analyst_files, "MAX_GROWTH", 100)
+    notes = {f"{n}.md": f"A letter came from Marta Okonedo, about [[{n + 1}]]." for n in range(60)}
+    space.build(notes | {"secret.md": "The word is zanzibar."}, projections=LOAD)
+    return space
+
+
+def load(space, files):
+    """Returns whether the database was patched, and the warnings."""
+    report = space.build(files, projections=LOAD)
+    assert verify_analyst_files(Build(space.folder).snapshot) == []
+    with duckdb.connect(space.folder.graph / "brain.duckdb", read_only=True) as database:
+        assert database.sql("from snapshot").fetchall() == [(report.snapshot,)]
+    return AnalystDatabase(space.folder).is_patched, report.warnings
+
+
+def test_small_changes_are_patched_in_and_gc_erases_what_they_leave(split):
+    path = split.folder.graph / "brain.duckdb"
+    with duckdb.connect() as analyst:
+        analyst.execute(f"attach '{path}' as held (read_only)")
+        split.build({"3.md": "---\naliases: [x]\n---\nIt came from Ada Brennick."})
+        (split.notes / "secret.md").unlink()
+        assert load(split, {"new.md": "See [[3]]."}) == (True, [])
+        assert analyst.sql("from held.snapshot").fetchall() == [("000001",)]
+    assert b"zanzibar" in path.read_bytes()
+    split.brain.gc(keep=1)
+    assert b"zanzibar" not in path.read_bytes()
+    assert split.brain.status().projections["graph_load"]
+    assert load(split, {"4.md": "Less."}) == (True, [])
+
+
+def test_a_file_that_cannot_be_trusted_is_written_whole(split, monkeypatch):
+    with duckdb.connect(split.folder.graph / "brain.duckdb") as database:
+        database.sql("delete from edges")
+    assert load(split, {"3.md": "Less."}) == (False, [])
+
+    def fail(*_):
+        raise duckdb.IOException("a checksum is wrong")
+
+    monkeypatch.setattr(analyst_files, "patch", fail)
+    patched, [warning] = load(split, {"4.md": "Less."})
+    assert not patched and "a checksum is wrong" in warning
 
 
 def test_sql_gives_json_and_lists_as_values(space):
