@@ -9,7 +9,7 @@ import polars as pl
 from brain_pipeline.config.sections.neo4j import Neo4jSection
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph.backend import GraphBackend
-from brain_pipeline.graph.neo4j_rows import BUCKETS, differing_buckets, stored_values, with_digests
+from brain_pipeline.graph.neo4j_rows import BUCKETS, differing_buckets, selections, stored_values, with_digests
 from brain_pipeline.graph.neo4j_server import Neo4jServer
 from brain_pipeline.graph.walk import ADJACENT
 from brain_pipeline.linking.assemble import EDGE_ID_SEPARATOR
@@ -17,6 +17,8 @@ from brain_pipeline.schema.analysis import GraphStats
 from brain_pipeline.schema.tables.graph import EDGES, NODES
 
 BATCH_ROWS = 5000
+LISTED_ROWS = 100_000
+"""How many keys one reply lists. The server builds a reply in memory, and scans the brain for each."""
 
 _CONSTRAINTS = (
     "CREATE CONSTRAINT brain_node_id IF NOT EXISTS FOR (n:BrainNode) REQUIRE (n.brain, n.id) IS UNIQUE",
@@ -127,13 +129,12 @@ class Neo4jGraph(GraphBackend):
         """The rows to write, and the keys to delete."""
         rows, digest = with_digests(rows), "coalesce(x.digest, 0)"
         summed = f"{match} WITH {digest} % {BUCKETS} AS bucket, count(*) AS rows, sum({digest}) AS total"
-        buckets = differing_buckets(rows, self._frame(summed, {name: name for name in ("bucket", "rows", "total")}))
-        if not buckets:
+        held = self._frame(summed, {name: name for name in ("bucket", "rows", "total")})
+        if not (buckets := differing_buckets(rows, held)):
             return rows.clear(), rows.clear()
-        differs = [False] * BUCKETS
-        for bucket in buckets:
-            differs[bucket] = True
-        stored = self._frame(f"{match} WHERE $differs[{digest} % {BUCKETS}]", key | {"digest": digest}, differs=differs)
+        listing, columns = f"{match} WHERE $differs[{digest} % {BUCKETS}]", key | {"digest": digest}
+        parts = selections(held.filter(pl.col("bucket").is_in(buckets)), LISTED_ROWS)
+        stored = pl.concat([_rows_of([], columns), *(self._frame(listing, columns, differs=part) for part in parts)])
         near = rows.filter((pl.col("digest") % BUCKETS).is_in(buckets))
         new = near.join(stored, on=[*key, "digest"], how="anti")
         # In order of type, so that a batch takes few statements.
@@ -176,13 +177,17 @@ class Neo4jGraph(GraphBackend):
     def _frame(self, match: str, columns: Mapping[str, str], **parameters: Any) -> pl.DataFrame:
         """The rows come as one list, because the driver is slow to make a record of each."""
         [found] = self._read(f"{match} RETURN collect([{', '.join(columns.values())}]) AS rows", **parameters)
-        return pl.DataFrame(found["rows"], schema={name: _TYPES[name] for name in columns}, orient="row")
+        return _rows_of(found["rows"], columns)
 
     def _read(self, cypher: str, **parameters: Any) -> list[dict[str, Any]]:
         return self._server.read(cypher, {"brain": self._brain, **parameters})
 
     def _write(self, cypher: str, **parameters: Any) -> None:
         self._server.write(cypher, {"brain": self._brain, **parameters})
+
+
+def _rows_of(rows: list[list[Any]], columns: Collection[str]) -> pl.DataFrame:
+    return pl.DataFrame(rows, schema={name: _TYPES[name] for name in columns}, orient="row")
 
 
 def _quoted(name: str) -> str:

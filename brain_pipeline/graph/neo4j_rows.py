@@ -31,6 +31,13 @@ def differing_buckets(rows: pl.DataFrame, stored: pl.DataFrame) -> list[int]:
     return both.filter(both.is_unique())["bucket"].unique().sort().to_list()
 
 
+def selections(buckets: pl.DataFrame, rows: int) -> Iterator[list[bool]]:
+    """Some buckets in parts of about so many rows. A part says of every bucket whether it is in it."""
+    for part in buckets.with_columns(part=pl.col("rows").cum_sum() // rows).partition_by("part"):
+        chosen = set(part["bucket"])
+        yield [bucket in chosen for bucket in range(BUCKETS)]
+
+
 def stored_values(rows: pl.DataFrame, brain_id: str) -> Iterator[dict[str, Any]]:
     """Each row as properties: its columns, and beside them what its sources state, so that Cypher can filter on it."""
     for row in rows.with_columns(moment(pl.col("properties"), (AT,)).alias(AT)).iter_rows(named=True):

@@ -49,7 +49,8 @@ def test_labels_types_and_properties_are_real(make_space):
 
 
 @on_a_server
-def test_only_the_difference_is_sent(make_space):
+def test_only_the_difference_is_sent(make_space, monkeypatch):
+    monkeypatch.setattr(neo4j_backend, "LISTED_ROWS", 1)
     space = make_space("neo4j")
     more = node("Repo", "old", "venture:atlas") + node("Code", "lib", "repo:atlas-api")
     space.build(studio_file() | records_file(more, name="more"), projections=LOAD)
@@ -115,6 +116,7 @@ def test_a_refused_password_loses_nothing(make_space, server, monkeypatch):
     failure = space.run("compile", expect=3)["failed_projections"]["graph_load"]
     assert "refused the password" in failure and "NEO4J_PASSWORD" in failure and "not-the-password" not in failure
     monkeypatch.setenv("NEO4J_PASSWORD", server.password)
+    server.wait_until_ready()
     assert not space.run("compile")["changed"]
     assert_shown(space)
 
