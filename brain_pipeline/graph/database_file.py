@@ -62,7 +62,7 @@ def _patch_table(
     """All rows with one value of `split_by` lie in one file, so they are replaced together if any of them differs."""
     old, new, differs = select_from(table, gone), select_from(table, come), "true"
     if column := table.split_by:
-        changed = f"(({new}) except ({old})) union all (({old}) except ({new}))"
+        changed = f"select *, count(*) as sides from ({old} union all {new}) group by all having sides = 1"
         connection.execute(f"create or replace temporary table differing as select distinct {column} from ({changed})")
         differs = f"{column} in (from differing)"
     connection.execute(f"delete from {table.name} where {differs}")
