@@ -61,8 +61,9 @@ class AnalystDatabase:
 
     def show(self, manifest: Manifest, *, whole: bool = False) -> list[str]:
         """Returns the warnings to give."""
+        warnings: list[str] = []
         with replacing(self.path, durable=False) as new:
-            patched, warnings = False, []
+            patched = False
             if not whole and (before := self._patchable(manifest)):
                 try:
                     patched = self._patch_copy(new, before, manifest)
