@@ -18,7 +18,10 @@ REPEATS = 3
 
 
 class Trial:
-    """The corpus keeps its size, so that only history grows. Each edit is to another document."""
+    """The corpus keeps its size, so that only history grows. Each edit is to another document.
+
+    The API compiles on the instance of the trial that was made last.
+    """
 
     def __init__(self, scratch: Path, rows: list[dict]) -> None:
         self.home, self.notes, self.rows, self.edits = scratch / "home", scratch / "notes", rows, count()
@@ -61,15 +64,17 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=365)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        trial = Trial(Path(scratch), list(grown(read_jsonl(options.corpus), options.documents)))
-        trial.compile_days_ago(options.days)
-        columns = {"Day 1": trial.measure()}
+        rows = list(grown(read_jsonl(options.corpus), options.documents))
+        old = Trial(Path(scratch, "old"), rows)
         for days in reversed(range(options.days)):
-            trial.edit()
-            trial.compile_days_ago(days)
-        columns[f"Day {options.days}"] = trial.measure()
-        trial.brain.gc()
-        columns["After `gc`"] = trial.measure()
+            old.edit()
+            old.compile_days_ago(days)
+        # A new brain is measured beside the old one, since the machine's load may have changed meanwhile.
+        new = Trial(Path(scratch, "new"), rows)
+        new.compile_days_ago(0)
+        columns = {"Day 1": new.measure(), f"Day {options.days}": old.measure()}
+        run_brain(old.home, "gc", "--brain", old.brain.path)
+        columns["After `gc`"] = old.measure()
     print(f"| | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for name in columns["Day 1"]:
         print(f"| {name} | {' | '.join(f'{round(column[name], 2):,}' for column in columns.values())} |")
