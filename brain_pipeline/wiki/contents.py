@@ -59,21 +59,25 @@ class Contents:
         evidence, edges = self._tables["evidence"], self._tables["edges"]
         versions = hashed(self._documents, "source_id").rename({"key": "source", "hash": "version"})
 
-        def with_version(rows: pl.DataFrame, key: str) -> pl.DataFrame:
-            return hashed(rows, key).with_columns(source=rows["source_id"].hash()).join(versions, on="source")
+        def versioned(rows: pl.DataFrame, key: str, *more: pl.Expr) -> pl.DataFrame:
+            numbers = rows.select(*more, key=pl.col(key).hash(), source=pl.col("source_id").hash())
+            return _mixed(numbers.join(versions, on="source"), "key")
 
-        places = evidence.select("subject_id", "source_id", "chunk_id", "char_start", "char_end")
-        support = _mixed(with_version(places, "subject_id"), "key").group_by("key").sum()
+        place = (pl.col("chunk_id").hash(), pl.col("char_start", "char_end"))
+        support = versioned(evidence, "subject_id", *place).group_by("key").sum()
         ends = hashed(self._names, "canonical_id").rename({"key": "other", "hash": "end"})
-        supported = (
-            hashed(edges.drop("properties"), "edge_id")
-            .with_columns(start=edges["from_node"].hash(), to=edges["to_node"].hash(), type=edges["edge_type"])
-            .join(support, on="key")
-        )
-        incoming = supported.filter(pl.col("type") != MENTIONS)
+        supported = edges.select(
+            "low_confidence",
+            "source_count",
+            key=pl.col("edge_id").hash(),
+            start=pl.col("from_node").hash(),
+            to=pl.col("to_node").hash(),
+            is_mention=pl.col("edge_type") == MENTIONS,
+        ).join(support, on="key")
+        incoming = supported.filter(~pl.col("is_mention"))
         return [
             hashed(self._documents, "canonical_id"),
-            _mixed(with_version(subjects_of_sources(self._tables), "canonical_id"), "key"),
+            versioned(subjects_of_sources(self._tables), "canonical_id"),
             support,
             _mixed(supported.join(ends, left_on="to", right_on="other"), "start"),
             _mixed(incoming.join(ends, left_on="start", right_on="other"), "to"),

@@ -13,7 +13,7 @@ from brain_pipeline.wiki.page import Written, read_page
 
 
 def ledger_file(brain: BrainFolder) -> Path:
-    """Under `pages`, each page's fingerprint and, if nobody has written on it, its file's signature."""
+    """Under `pages`, each page's fingerprint, a space and, if nobody has written on it, its file's signature."""
     return brain.state / "wiki.json"
 
 
@@ -70,7 +70,8 @@ def touched_pages(brain: BrainFolder, present: dict[str, str]) -> Iterator[tuple
     """Each page that may hold a person's words, with its path in the vault and its bytes."""
     ledger: dict[str, Any] = read_note(ledger_file(brain)).get("pages", {})
     vault = brain.vault
-    for path in sorted(path for path, signature in present.items() if ledger.get(path, (0, 0))[1] != signature):
+    touched = (path for path, signature in present.items() if not str(ledger.get(path)).endswith(f" {signature}"))
+    for path in sorted(touched):
         try:
             content = (vault / path).read_bytes()
         except FileNotFoundError:

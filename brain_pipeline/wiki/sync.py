@@ -66,8 +66,9 @@ def sync_wiki(snapshot: Snapshot, progress: Progress) -> Shown:
     wanted, stamp, note = wiki.fingerprints(), wiki.renderer.stamp, read_note(ledger_file(brain))
     # Without the ledger, every page is rendered and compared.
     known = note["pages"] if note.get("stamp") == stamp else {}
-    ledger = {path: [mark, present.get(path)] for path, mark in wanted.items()}
-    due = {path for path, entry in ledger.items() if None in entry or known.get(path) != entry}
+    ledger = {path: f"{mark} {present.get(path)}" for path, mark in wanted.items()}
+    due = {path for path, mark in wanted.items() if mark is None or path not in present}
+    due.update(path for path, entry in ledger.items() if known.get(path) != entry)
 
     lint = f"{brain.config.brain.vault_namespace}/{LINT}"
     unwanted = present.keys() - wanted.keys() - {lint}
@@ -77,7 +78,7 @@ def sync_wiki(snapshot: Snapshot, progress: Progress) -> Shown:
     signatures: dict[str, str | None] = {}
     for path, page in wiki.pages(due):
         outcome, signatures[path] = put_page(vault / path, page)
-        ledger[path] = [wanted[path], signatures[path]]
+        ledger[path] = f"{wanted[path]} {signatures[path]}"
         outcomes[outcome] += 1
         progress.advance()
     _note_signatures(present, vault, signatures)
