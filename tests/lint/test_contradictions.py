@@ -51,6 +51,13 @@ def test_which_claims_can_both_hold(one, other, expected):
     assert can_both_hold(first, second) == can_both_hold(second, first) == expected
 
 
+@pytest.mark.parametrize("name", ["What If", "Love Until Noon", "Who Knows?"])
+def test_the_words_of_a_name_are_no_cues(name):
+    one, other = (read_wording(f"{name} is a {kind} film.", name, None, "en") for kind in ("silent", "sound"))
+    assert one.is_claim
+    assert not can_both_hold(one, other)
+
+
 def test_notes_of_different_days_may_differ_on_what_changes():
     def can(*sentences):
         return can_both_hold(

@@ -59,7 +59,7 @@ _INTRODUCTION = re.compile(
 _OWNED = re.compile(r"^(?:(?:His|Her|Its|Their|Su|Sus)|(?:[\w.-]+ ){0,5}?[A-Z][\w.-]*['’]s) (\w+(?: \w+)?)")
 _DESCRIBED = re.compile(r"^(?:[Tt]he|An?|This|[Ee]l|[Ll]as?|[Ll]os) ([a-zà-ÿ][\w-]*(?: [a-zà-ÿ][\w-]*)?)")
 _COMPOUND = re.compile(r"^(?:The )?(?:[A-Z][\w.-]* )+((?!never|still|now|also)[a-z]+(?: [a-z]+)?) (?:is|was) ")
-_NAMED = re.compile(r"^[\"“]?(?:[Tt]he )?((?:[A-ZÀ-Þ][\w.'’-]* ?)+)")
+_NAMED = re.compile(r"^[\"“]?(?:[Tt]he )?((?:[\"“]?[A-ZÀ-Þ][\w.'’-]*[\"”]? ?)+)")
 _ITSELF = frozenset(
     """film movie show series album song book novel play game company firm band group team club city town village
     project name pelicula libro empresa ciudad""".split()
@@ -69,7 +69,7 @@ _ITSELF = frozenset(
 @dataclass(frozen=True, slots=True)
 class Wording:
     text: str
-    """Folded."""
+    """Folded, and with "it" for the subject's name."""
     stems: frozenset[str]
     """Its content, without the subject's name, numbers and dates."""
     part: frozenset[str]
@@ -90,7 +90,9 @@ class Wording:
 
 
 def read_wording(sentence: str, subject: str, stated_on: date | None, language: str) -> Wording:
-    lexicon, own, text = lexicon_for(language), set(words(subject)), fold(sentence)
+    lexicon, own = lexicon_for(language), set(words(subject))
+    # The words of a name such as "Never Said Goodbye" are no cues.
+    text = re.sub(rf"(?<!\w){re.escape(fold(subject))}(?!\w)", "it", fold(sentence))
 
     def content(phrase: str) -> frozenset[str]:
         return frozenset(
@@ -103,7 +105,7 @@ def read_wording(sentence: str, subject: str, stated_on: date | None, language: 
     if found := _OWNED.match(clause) or _DESCRIBED.match(clause) or _COMPOUND.match(clause):
         part = "" if _ITSELF.intersection(words(found[1])) or own.intersection(words(found[1])) else found[1]
     elif (found := _NAMED.match(clause)) and own.isdisjoint(name := words(found[1])):
-        is_renamed = any(f"{cue} {fold(subject)}" in text for cue in ("known as", "called", "conocido como"))
+        is_renamed = any(f"{cue} it" in text for cue in ("known as", "called", "conocido como"))
         part = "" if is_renamed or all(map(lexicon.is_ordinary, name)) else found[1]
     nouns = " ".join(word for word in part.split() if word == part.split()[0] or not word.endswith("ed"))
     years, numbers = frozenset(_YEAR.findall(text)), frozenset(_NUMBER.findall(text))
