@@ -54,12 +54,17 @@ _OF_A_YEAR = re.compile(r"\b(?:is|was) an? (?=\d{4})")
 _ASIDE = re.compile(r" ?\([^()]*\)")
 _INTRODUCTION = re.compile(
     r"^(?:(?:In|On|By|Since|From|Until|As of|En|Desde) (?:\w+ ){0,2}?[\d ,–-]*\d(?: to \d+)?,? "
+    r"|\w+ed by .*?, (?=(?:the|it|he|she) )"
     r"|(?:After|Before|During|Although|While|When|According to|However|Later|Today|Yesterday|\w+ed (?:by|in))\b[^,]*, )"
 )
 _OWNED = re.compile(r"^(?:(?:His|Her|Its|Their|Su|Sus)|(?:[\w.-]+ ){0,5}?[A-Z][\w.-]*['’]s) (\w+(?: \w+)?)")
 _DESCRIBED = re.compile(r"^(?:[Tt]he|An?|This|[Ee]l|[Ll]as?|[Ll]os) ([a-zà-ÿ][\w-]*(?: [a-zà-ÿ][\w-]*)?)")
 _COMPOUND = re.compile(r"^(?:The )?(?:[A-Z][\w.-]* )+((?!never|still|now|also)[a-z]+(?: [a-z]+)?) (?:is|was) ")
 _NAMED = re.compile(r"^[\"“]?(?:[Tt]he )?((?:[\"“]?[A-ZÀ-Þ][\w.'’-]*[\"”]? ?)+)")
+_OBJECT = re.compile(r"[a-z]+ed ((?:[A-Z][\w.-]* ?)+)(?![\w'’])")
+"""In "Critics ranked Bogart first", the claim is about Bogart."""
+_DONE_BY = re.compile(r"^it (?:is|was|were) (\w+) by ")
+_LINKING = frozenset("include contain remain consist cover take come begin become".split())
 _ITSELF = frozenset(
     """film movie show series album song book novel play game company firm band group team club city town village
     project name pelicula libro empresa ciudad""".split()
@@ -74,6 +79,7 @@ class Wording:
     """Its content, without the subject's name, numbers and dates."""
     part: frozenset[str]
     """What it is about, if that is not the subject itself: "the bridge at" it, its "father", or another name."""
+    part_is_name: bool
     years: frozenset[str]
     numbers: frozenset[str]
     stated_on: date | None
@@ -101,18 +107,21 @@ def read_wording(sentence: str, subject: str, stated_on: date | None, language: 
 
     clause = _INTRODUCTION.sub("", _ASIDE.sub("", unicodedata.normalize("NFC", sentence)))
     clause = clause[:1].upper() + clause[1:]
-    part = ""
+    part, part_is_name = "", False
     if found := _OWNED.match(clause) or _DESCRIBED.match(clause) or _COMPOUND.match(clause):
         part = "" if _ITSELF.intersection(words(found[1])) or own.intersection(words(found[1])) else found[1]
     elif (found := _NAMED.match(clause)) and own.isdisjoint(name := words(found[1])):
         is_renamed = any(f"{cue} it" in text for cue in ("known as", "called", "conocido como"))
-        part = "" if is_renamed or all(map(lexicon.is_ordinary, name)) else found[1]
-    nouns = " ".join(word for word in part.split() if word == part.split()[0] or not word.endswith("ed"))
+        acted_on = _OBJECT.match(clause, found.end())
+        is_own = is_renamed or (acted_on and own.issuperset(words(acted_on[1])))
+        part, part_is_name = "" if is_own or all(map(lexicon.is_ordinary, name)) else found[1], True
+    head, *rest = part.split() or [""]
+    nouns = " ".join([head, *(w for w in rest if not w.endswith("ed") and w.removesuffix("s") not in _LINKING)])
     years, numbers = frozenset(_YEAR.findall(text)), frozenset(_NUMBER.findall(text))
     first = text.partition(" ")[0]
     is_instruction = first in lexicon.verbs and first not in own and not _IS.search(text) and first != "born"
     is_claim = not (is_instruction or "?" in text or text.endswith(":") or _IS_NO_CLAIM.search(text))
-    return Wording(text, content(sentence), content(nouns), years, numbers, stated_on, is_claim)
+    return Wording(text, content(sentence), content(nouns), part_is_name, years, numbers, stated_on, is_claim)
 
 
 def can_both_hold(one: Wording, other: Wording) -> bool:
@@ -120,9 +129,19 @@ def can_both_hold(one: Wording, other: Wording) -> bool:
 
 
 def _of_different_things(one: Wording, other: Wording) -> bool:
+    if _names_the_doer(one, other) or _names_the_doer(other, one):
+        return False
     if one.part and other.part:
         return not (one.part <= other.part or other.part <= one.part)
     return not (one.part <= other.stems and other.part <= one.stems)
+
+
+def _names_the_doer(one: Wording, other: Wording) -> bool:
+    """Whether `one` opens with another name and still speaks of what `other` does: its part, or what was done to it."""
+    if not (one.part and one.part_is_name) or other.part_is_name:
+        return False
+    done = _DONE_BY.match(other.text)
+    return other.part <= one.stems if other.part else bool(done and f" {done[1]} " in one.text)
 
 
 def _of_different_times(one: Wording, other: Wording) -> bool:
