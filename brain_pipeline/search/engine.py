@@ -117,7 +117,9 @@ def _score(ranking: Ranking, stages: frozenset[Stage], k: int) -> None:
         scores[Stage.RANK] = first
         total = rank.combine(matches, first, hopped)
     else:
-        total = rank.fuse(direct if hopped is None else [*direct, hopped], k)
+        total = rank.fuse(direct, k)
+        if hopped is not None:
+            total = rank.alternate(total, hopped, k)
     if ranking.route.leading:
         scores["standing"] = standing(matches, ranking.route.leading)
         total = scores["standing"] + total / max(1, 1.01 * total.max())

@@ -47,3 +47,12 @@ def fuse(rankings: Sequence[Floats], depth: int) -> Floats:
         rows = best_rows(scores, max(depth, FUSION_DEPTH))
         fused[rows] += 1 / (FUSION_OFFSET + 1 + np.arange(len(rows)))
     return fused
+
+
+def alternate(direct: Floats, hopped: Floats, depth: int) -> Floats:
+    """Direct matches and hops in turn. Fusing them would bury a hop, which by its nature only one stage finds."""
+    turns = np.zeros(len(direct))
+    for delay, scores in ((1, direct), (2, hopped)):
+        rows = best_rows(scores, depth)
+        turns[rows] = np.maximum(turns[rows], 1 / (delay + 2 * np.arange(len(rows))))
+    return turns
