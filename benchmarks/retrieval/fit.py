@@ -18,7 +18,7 @@ from brain_pipeline.search.links import Linker
 from brain_pipeline.search.live import LiveCorpus
 from brain_pipeline.search.matches import Matches
 from brain_pipeline.search.question import read_question
-from brain_pipeline.search.signals import WEIGHTS_FILE, first_signals, next_signals, stop_signals
+from brain_pipeline.search.signals import WEIGHTS_FILE, Chain, first_signals, next_signals, stop_signals
 from brain_pipeline.search.stages.graph import BEAM, reachable
 
 LONGEST_CHAIN = len(BEAM) + 1
@@ -36,7 +36,7 @@ class Choices:
     names: dict[str, list[str]] = field(default_factory=dict)
     blocks: list[np.ndarray] = field(default_factory=list)
     is_open: list[np.ndarray] = field(default_factory=list)
-    """False for a passage of a source that the chain has already."""
+    """False for a passage of a source that the chain has already, and for a gold source's other passages."""
     starts: list[int] = field(default_factory=lambda: [0])
     orders: list[list[int]] = field(default_factory=list)
     """The options taken in one order of one question's gold passages, filled up with -1."""
@@ -51,14 +51,14 @@ class Choices:
                 rows = np.union1d(reachable(matches, linker, np.array([chain])) if chain else matches.candidates, left)
                 options = [*rows.tolist(), "stop"]
                 taken[frozenset(chain)] = {option: self.starts[-1] + at for at, option in enumerate(options)}
-                self._add_block(matches, linker, chain, rows)
+                self._add_block(matches, linker, chain, rows, gold)
         for order in permutations(gold):
             path = [taken[frozenset(order[:at])][option] for at, option in enumerate([*order, "stop"][:LONGEST_CHAIN])]
             self.orders.append(path + [-1] * (LONGEST_CHAIN - len(path)))
             self.question_of_order.append(len(self.question_weights))
         self.question_weights.append(weight)
 
-    def _add_block(self, matches: Matches, linker: Linker, chain: tuple[int, ...], rows: np.ndarray) -> None:
+    def _add_block(self, matches: Matches, linker: Linker, chain: Chain, rows: np.ndarray, gold: list[int]) -> None:
         if not self.names:
             some = rows[None, :1]
             onward = next_signals(matches, linker, some, reachable(matches, linker, some))
@@ -66,11 +66,11 @@ class Choices:
             self.names = dict(zip(("first", "next", "stop"), map(list, parts), strict=True))
         first, onward, stop = map(len, self.names.values())
         block = np.zeros((len(rows) + bool(chain), first + onward + stop), np.float32)
-        is_open = np.ones(len(block), bool)
+        source, is_open = matches.corpus.source, np.ones(len(block), bool)
+        is_open[: len(rows)] = ~np.isin(source[rows], source[gold]) | np.isin(rows, list(set(gold) - set(chain)))
         if chain:
             block[:-1, first:-stop] = np.vstack(list(next_signals(matches, linker, np.array([chain]), rows).values())).T
             block[-1, -stop:] = np.concatenate(list(stop_signals(matches, np.array([chain])).values()))
-            is_open[:-1] = ~np.isin(matches.corpus.source[rows], matches.corpus.source[list(chain)])
         else:
             block[:, :first] = np.transpose(list(first_signals(matches, rows).values()))
         self.blocks.append(block)

@@ -57,6 +57,9 @@ def first_signals(matches: Matches, rows: Ints) -> Signals:
         "mentions_named_x_names": mentions * matches.names_share,
         "keyword_x_names": signals["keyword"] * matches.names_share,
         "cosine_x_names": signals["cosine"] * matches.names_share,
+        "coverage_x_subject": signals["coverage"] * matches.names_a_subject,
+        "closeness_x_subject": signals["closeness"] * matches.names_a_subject,
+        "keyword_next_door": _gain_from_neighbours(matches, rows),
     }
 
 
@@ -114,6 +117,15 @@ def _match_signals(matches: Matches, rows: Ints) -> Signals:
         "cosine": np.zeros(len(rows), np.float32) if matches.cosines is None else 2 * matches.cosines[rows],
         "closeness": matches.closeness[rows],
     }
+
+
+def _gain_from_neighbours(matches: Matches, rows: Ints) -> Floats:
+    """What the passages before and after each one in its source add to its BM25, since a cut may part the words."""
+    source, own = matches.corpus.source, rows[:, None]
+    around = np.clip(own + np.array([-1, 0, 1]), 0, len(source) - 1)
+    together = matches.by_term[:, np.where(source[around] == source[own], around, own)].max(axis=2)
+    gain: Floats = (together - matches.by_term[:, rows]).sum(axis=0) / matches.best_bm25
+    return gain
 
 
 def _missing_names(matches: Matches, chains: Ints) -> Floats:

@@ -29,6 +29,7 @@ def varied(tmp_path_factory):
 
 def test_a_hop_finds_the_passage_that_shares_no_word_with_the_question(brain):
     assert paths(brain.query(TWO_HOPS, k=2)) == ["films/tide.md", "people/marta.md"]
+    assert paths(brain.query(TWO_HOPS, k=2, without="rank")) == ["films/tide.md", "people/marta.md"]
     assert "people/marta.md" not in paths(brain.query(TWO_HOPS, k=20, without="graph"))
 
 
@@ -127,6 +128,13 @@ def test_verses_cited_together_come_from_the_graph(tmp_path, question):
     assert set(paths(result)[:2]) == {"a.md", "b.md"} and paths(result)[2] == "alone.md"
     about = brain.query("what does Sal. 146:4 teach?")
     assert about.strategy == "wiki" and set(paths(about)[:2]) == {"a.md", "b.md"}
+
+
+def test_words_that_a_cut_parts_still_count_together(space):
+    parted = "## One\n\nan otter swam by\n\n## Two\n\nthe {} stood open all of that day\n"
+    notes = {"a.md": parted.format("door"), "b.md": parted.format("sluice"), "c.md": "a sluice", "d.md": "one sluice"}
+    found = indexed(space, notes).query("otter sluice").citations
+    assert next(each.path for each in found if "otter" in each.text) == "b.md"
 
 
 def test_one_long_document_does_not_fill_the_result(space):
