@@ -2,7 +2,7 @@
 
 import json
 
-from brain_pipeline.config.settings import known_keys
+from brain_pipeline.config.settings import known_keys, meaning_of
 from brain_pipeline.graph.sql import ALL_TABLES
 from tests.graph.reference import dbt_sources, marts_page
 from tests.support import REPOSITORY
@@ -39,7 +39,7 @@ def settings_page():
     ]
     for key, field in known_keys().items():
         value = None if field.is_required() else field.get_default(call_default_factory=True)
-        lines.append(f"| `{key}` | {'' if value is None else f'`{json.dumps(value)}`'} | {cell(field.description)} |")
+        lines.append(f"| `{key}` | {'' if value is None else f'`{json.dumps(value)}`'} | {cell(meaning_of(key))} |")
     return lines
 
 

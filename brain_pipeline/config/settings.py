@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, cast
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
@@ -52,6 +52,11 @@ def known_keys() -> dict[str, FieldInfo]:
     }
 
 
+def meaning_of(key: str) -> str:
+    section, name = split_key(key)
+    return cast("type[Section]", Config.model_fields[section].annotation).meanings()[name]
+
+
 def split_key(key: str) -> tuple[str, str]:
     if key not in known_keys():
         raise UsageError(_unknown(key))
@@ -81,8 +86,7 @@ def _explain(problem: ErrorDetails) -> str:
     key = ".".join(map(str, problem["loc"][:2]))
     if problem["type"] == "extra_forbidden" and len(problem["loc"]) <= 2:
         return _unknown(key)
-    field = known_keys().get(key)
-    meaning = f" ({field.description})" if field else ""
+    meaning = f" ({meaning_of(key)})" if key in known_keys() else ""
     if problem["type"] == "missing":
         return f"{'.'.join(map(str, problem['loc']))} is missing; add it{meaning}."
     rule = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")

@@ -15,7 +15,7 @@ NO_RECIPE = "none"
 
 
 class _Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True)
 
 
 class DataFile(_Stored):

@@ -2,13 +2,14 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
 
+from brain_pipeline.core.documented import Documented
 from brain_pipeline.schema.sync import SyncResult
 
 
-class Report(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+class Report(Documented):
+    model_config = ConfigDict(defer_build=True)
 
 
 class FileCounts(Report):

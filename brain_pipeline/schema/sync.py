@@ -5,11 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from brain_pipeline.core.documented import Documented
 
-class SyncResult(BaseModel):
+
+class SyncResult(Documented):
     """How a sync job's last run went."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(defer_build=True)
 
     name: str
     kind: str

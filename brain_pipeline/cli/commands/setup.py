@@ -52,7 +52,7 @@ def get_setting(
     as_json: JsonOption = False,
 ) -> None:
     """Show a setting."""
-    from brain_pipeline.config.settings import known_keys
+    from brain_pipeline.config.settings import meaning_of
 
     opened = open_brain(brain)
     if key is not None:
@@ -61,7 +61,7 @@ def get_setting(
     elif as_json:
         print_json([{"key": name, "value": value} for name, value in opened.settings().items()])
     else:
-        rows = ((name, value, known_keys()[name].description) for name, value in opened.settings().items())
+        rows = ((name, value, meaning_of(name)) for name, value in opened.settings().items())
         print_table(("key", "value", "meaning"), rows)
 
 

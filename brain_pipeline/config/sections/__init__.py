@@ -1,7 +1,9 @@
-"""One module for each table of config.toml. A field's description is what `brain config` and the docs show."""
+"""One module for each table of config.toml. A field's docstring is what `brain config` and the docs show."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
+
+from brain_pipeline.core.documented import Documented
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, use_attribute_docstrings=True)
+class Section(Documented):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
