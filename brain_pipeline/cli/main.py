@@ -33,6 +33,7 @@ def main() -> None:
     # Importing Dagster and building rows make millions of objects that all stay alive; looking for cycles among
     # them every 700 allocations is wasted time.
     gc.set_threshold(100_000, 20, 100)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No step uses its threads, which spin when NumPy is imported.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

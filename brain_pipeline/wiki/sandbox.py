@@ -1,29 +1,13 @@
 """The Jinja environment of the wiki. A brain's folder may come from someone else, so templates get no way to Python."""
 
 from collections.abc import MutableMapping
-from types import CodeType
 from typing import Any
 
-from jinja2 import BaseLoader, StrictUndefined
-from jinja2.bccache import Bucket, BytecodeCache
+from jinja2 import BaseLoader, FileSystemBytecodeCache, StrictUndefined
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 
-
-class _Compiled(BytecodeCache):
-    """Keeps compiled templates for the life of the process, since compiling costs more than a small wiki's pages."""
-
-    def __init__(self) -> None:
-        self._code: dict[tuple[str, str], CodeType | None] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self._code.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key, bucket.checksum] = bucket.code
-
-
-_COMPILED = _Compiled()
+from brain_pipeline.core.hashing import code_version
 
 
 class Sandbox(SandboxedEnvironment):
@@ -36,7 +20,8 @@ class Sandbox(SandboxedEnvironment):
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
-            bytecode_cache=_COMPILED,
+            # Compiling costs more than an edit's pages. Code is cached in the user's temporary folder, not the brain.
+            bytecode_cache=FileSystemBytecodeCache(pattern=f"brain-{code_version('wiki')}-%s"),
         )
         self.globals |= helpers
         self._helpers = set(map(id, helpers.values()))
