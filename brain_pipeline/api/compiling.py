@@ -9,6 +9,7 @@ from brain_pipeline.api.setup import Setup
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.settings import parse_config, split_key
 from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.garbage import sparing_collector
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.llm import ConsentNeeded
 from brain_pipeline.schema.reports import CompileReport
@@ -76,7 +77,8 @@ class Compiling(Setup):
                 refuse_unreadable(before.summary)
         else:
             build.progress.start("Starting Dagster")
-            from brain_pipeline.definitions import materialize
+            with sparing_collector("dagster"):
+                from brain_pipeline.definitions import materialize
 
             materialize(build, _days(build, within), self._registry.home)
         return compile_report(build, before.id if before else None)

@@ -12,6 +12,7 @@ import typer
 from brain_pipeline.cli import commands
 from brain_pipeline.cli.output import complain
 from brain_pipeline.core.errors import BrainError, describe
+from brain_pipeline.core.garbage import tune_collector
 
 INTERRUPTED = 130
 
@@ -30,9 +31,7 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
-    # Importing Dagster and building rows make millions of objects that all stay alive; looking for cycles among
-    # them every 700 allocations is wasted time.
-    gc.set_threshold(100_000, 20, 100)
+    tune_collector()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No step uses its threads, which spin when NumPy is imported.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

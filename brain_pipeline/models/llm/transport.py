@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 from brain_pipeline.config.sections.compiler import CompilerSection
+from brain_pipeline.core.garbage import sparing_collector
 from brain_pipeline.models.llm.diagnosis import diagnose
 from brain_pipeline.models.llm.prompts import Endpoint, Prompt, Size
 from brain_pipeline.models.llm.replies import storable
@@ -98,7 +99,8 @@ def _size(response: Any) -> Size | None:
 
 @cache
 def _litellm() -> Any:
-    import litellm
+    with sparing_collector("litellm"):
+        import litellm
 
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
