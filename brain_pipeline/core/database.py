@@ -1,8 +1,9 @@
 """Opens the SQLite files of a brain: shared between processes, and versioned through ordered migrations."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,12 +17,56 @@ BUSY_TIMEOUT_S = 60
 def open_database(path: Path, migrations: Sequence[str]) -> Iterator[sqlite3.Connection]:
     """Yield a connection in autocommit mode. The file's format version is the number of migrations applied."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None)) as connection:
+    with _naming_faults(path):
+        connection = sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
+        with closing(connection):
             if _version(connection) != len(migrations):
                 _migrate(connection, path, migrations)
             connection.execute("pragma secure_delete = on")
             yield connection
+
+
+class Database:
+    """A file that is opened for each use, unless it is `kept_open`: closing it costs ten times what a write does."""
+
+    def __init__(self, path: Path, migrations: Sequence[str]) -> None:
+        self.path, self._migrations = path, migrations
+        self._turn, self._keepers = threading.Lock(), 0
+        self._stack, self._kept = ExitStack(), list[sqlite3.Connection]()
+
+    @contextmanager
+    def connect(self) -> Iterator[sqlite3.Connection]:
+        """As `open_database`. Threads take turns."""
+        with self._turn, _naming_faults(self.path):
+            if not self._kept:
+                self._kept.append(self._stack.enter_context(open_database(self.path, self._migrations)))
+            try:
+                yield self._kept[0]
+            finally:
+                self._close_if_free()
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """All uses within the block share one connection. With none, the file is not touched."""
+        with self._turn:
+            self._keepers += 1
+        try:
+            yield
+        finally:
+            with self._turn:
+                self._keepers -= 1
+                self._close_if_free()
+
+    def _close_if_free(self) -> None:
+        if not self._keepers:
+            self._kept.clear()
+            self._stack.close()
+
+
+@contextmanager
+def _naming_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
     except sqlite3.OperationalError as error:
         raise BrainError(f"cannot use {path}: {error}. Check the disk's free space and the permissions.") from error
     except sqlite3.DatabaseError as error:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from brain_pipeline.config.folder import BrainFolder
@@ -25,7 +26,7 @@ class Recipe:
     language: str | None = None
     schema_id: str | None = None
 
-    @property
+    @cached_property
     def id(self) -> str:
         # Unset fields are left out, so that adding one later makes no stored result stale.
         fields = {name: value for name, value in asdict(self).items() if value is not None}
@@ -70,6 +71,7 @@ class Extractor(Protocol):
 class ExtractionStore:
     def __init__(self, brain: BrainFolder) -> None:
         self._store = ResultStore(brain.cache / "extractions.sqlite")
+        self.kept_open = self._store.kept_open
 
     def held(self, recipe_id: str, keys: Iterable[str]) -> set[str]:
         return set(keys) if recipe_id == RULES_RECIPE else self._store.held(recipe_id, keys)

@@ -45,15 +45,14 @@ class Staging:
         layers = [_HEAD, *self._batches()]
         held = pl.concat(self._read(n, _VERSIONS).with_columns(layer=n) for n in layers)
         newest = held.join(live, on=["source_id", "version_id"], how="semi").group_by("source_id").agg(pl.max("layer"))
-        owners = sorted(newest.partition_by("layer", as_dict=True).items())
+        # Naming what a layer has lost, and not what it keeps, lets nearly all of HEAD's rows stay where they are.
+        lost = held.join(newest, on=["source_id", "layer"], how="anti")
+        is_kept = {
+            n: ~pl.col("source_id").is_in(lost.filter(layer=n)["source_id"].implode())
+            for n in sorted(newest["layer"].unique())
+        }
         return {
-            table.name: pl.concat(
-                [table.frame()]
-                + [
-                    self._read(n, table).join(ids, on="source_id", how="semi", maintain_order="left")
-                    for (n,), ids in owners
-                ]
-            )
+            table.name: pl.concat([table.frame(), *(self._read(n, table).filter(kept) for n, kept in is_kept.items())])
             for table in tables
         }
 

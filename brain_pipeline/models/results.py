@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from brain_pipeline.core.database import open_database, transaction
+from brain_pipeline.core.database import Database, transaction
 
 MIGRATIONS = (
     """create table results (
@@ -20,11 +20,12 @@ class ResultStore:
     """One SQLite file under `cache/` for each kind of result. Reading never creates it."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._database = path, Database(path, MIGRATIONS)
+        self.kept_open = self._database.kept_open
 
     def put(self, recipe_id: str, values: Mapping[str, bytes]) -> None:
         rows = [(recipe_id, key, value) for key, value in values.items()]
-        with open_database(self.path, MIGRATIONS) as connection, transaction(connection):
+        with self._database.connect() as connection, transaction(connection):
             connection.executemany("insert or replace into results values (?, ?, ?)", rows)
 
     def get(self, recipe_id: str, keys: Iterable[str]) -> dict[str, bytes]:
@@ -38,5 +39,5 @@ class ResultStore:
         if not self.path.exists():
             return []
         query = f"select {columns} from results where recipe_id = ? and input_key in (select value from json_each(?))"
-        with open_database(self.path, MIGRATIONS) as connection:
+        with self._database.connect() as connection:
             return connection.execute(query, (recipe_id, json.dumps(list(keys)))).fetchall()

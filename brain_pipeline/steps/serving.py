@@ -60,12 +60,13 @@ def ask_model(build: Build, texts: list[Text]) -> dict[str, int]:
         store = ExtractionStore(build.brain)
         extractor = open_extractor(build.brain, build.domain, build.recipe, build.llm, build.progress)
         build.progress.start(f"Reading chunks with {build.recipe.model}", len(due))
-        for found in extractor.extract(due):
-            store.put(build.recipe, found, build.run_id, datetime.now(UTC).isoformat())
-            build.progress.advance(len(found))
-            answered += len(found)
-            if is_llm:
-                _count_facts(build, found.values())
+        with store.kept_open(), build.llm.budget.ledger.kept_open():
+            for found in extractor.extract(due):
+                store.put(build.recipe, found, build.run_id, datetime.now(UTC).isoformat())
+                build.progress.advance(len(found))
+                answered += len(found)
+                if is_llm:
+                    _count_facts(build, found.values())
     counts = {"asked": len(due), "unanswered": len(due) - answered, "cache_hits": len(texts) - len(due)}
     build.tally.counts["unanswered"] += counts["unanswered"]
     if is_llm:

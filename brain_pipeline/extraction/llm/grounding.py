@@ -225,8 +225,10 @@ def _stated_date(date: str, passage: Passage) -> str | None:
 
 def _spec(specs: Mapping[str, Spec], name: str) -> Spec | None:
     """Forgives `works for` in place of `WORKS_FOR`."""
+    if name in specs:
+        return specs[name]
     plain = re.sub(r"[ _-]", "", name).casefold()
-    return specs.get(name) or next((specs[key] for key in specs if key.replace("_", "").casefold() == plain), None)
+    return next((specs[key] for key in specs if key.replace("_", "").casefold() == plain), None)
 
 
 def _distinct(claims: Sequence[Kind]) -> list[Kind]:

@@ -55,8 +55,9 @@ class VectorStore:
             kept = map(self._keep, fan_out(partial(_embedded, embedder), tasks, cluster))
         else:  # Each thread stores its own, so that a failed call loses none that was paid for beside it.
             kept = fan_out(lambda task: self._keep(_embedded(embedder, task)), tasks, Spread.THREADS)
-        for count in kept:
-            progress.advance(count)
+        with self._results.kept_open():
+            for count in kept:
+                progress.advance(count)
         return len(missing)
 
     def plan(self, texts: Mapping[str, str]) -> None:

@@ -108,7 +108,6 @@ class Llm:
 
     def embed(self, to: Endpoint, texts: Sequence[str]) -> list[list[float]]:
         """One request for the vectors of some texts. The caller stores them."""
-        self.budget.require_consent(to.model, [_embedding_size(texts)])
 
         def attempt(booking: Booking, _: int) -> list[list[float]]:
             received = transport.embed(to, texts, self._settings)
@@ -117,7 +116,9 @@ class Llm:
                 raise BadReply("wrong_shape", f"{to} did not give one vector for each text. Is it an embedding model?")
             return vectors
 
-        return self._line(to).call(Errand("embedding", Size(most_tokens(texts), 0)), attempt, bad_replies=2)
+        with self.budget.ledger.kept_open():
+            self.budget.require_consent(to.model, [_embedding_size(texts)])
+            return self._line(to).call(Errand("embedding", Size(most_tokens(texts), 0)), attempt, bad_replies=2)
 
     def each(
         self,
@@ -231,4 +232,5 @@ def _embedding_size(texts: Sequence[str]) -> Size:
 
 
 def _is_vector(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(type(x) in (int, float) and math.isfinite(x) for x in value)
+    is_numbers = isinstance(value, list) and bool(value) and set(map(type, value)) <= {int, float}
+    return is_numbers and all(map(math.isfinite, value))

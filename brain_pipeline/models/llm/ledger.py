@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.core.database import open_database, transaction
+from brain_pipeline.core.database import Database, transaction
 from brain_pipeline.models.llm.faults import CapReached
 from brain_pipeline.models.llm.prompts import Errand, Size
 from brain_pipeline.schema.tables.llm import LLM_CALLS
@@ -38,18 +38,20 @@ class Ledger:
 
     def __init__(self, brain: BrainFolder) -> None:
         self.path, self._settings = brain.root / "ledger.sqlite", brain.config.compiler
+        self._database = Database(self.path, MIGRATIONS)
+        self.kept_open = self._database.kept_open
 
     def has_consent(self, model: str) -> bool:
         return bool(self._read("select 1 from consents where model_id = ?", model))
 
     def record_consent(self, model: str) -> None:
-        with open_database(self.path, MIGRATIONS) as connection:
+        with self._database.connect() as connection:
             connection.execute("insert or ignore into consents values (?, ?)", (model, _now()))
 
     def reserve(self, budget_id: str, run_id: str | None, model: str, errand: Errand, most_usd: float | None) -> int:
         """Book a request at the most that it can cost, or raise `CapReached`. Processes may share a budget."""
         max_calls, max_usd = self._settings.max_llm_calls, self._settings.max_cost_usd
-        with open_database(self.path, MIGRATIONS) as connection, transaction(connection):
+        with self._database.connect() as connection, transaction(connection):
             if max_calls is not None or max_usd is not None:
                 query = "select count(*), total(cost_usd) from calls where budget_id = ?"
                 calls, spent = connection.execute(query, (budget_id,)).fetchone()
@@ -71,7 +73,7 @@ class Ledger:
         return added.lastrowid or 0
 
     def settle(self, call_id: int, outcome: str, latency_s: float, size: Size | None, usd: float | None) -> None:
-        with open_database(self.path, MIGRATIONS) as connection:
+        with self._database.connect() as connection:
             connection.execute(
                 """update calls set outcome = ?, latency_ms = ?, prompt_tokens = ?, completion_tokens = ?, cost_usd = ?
                    where call_id = ?""",
@@ -86,9 +88,9 @@ class Ledger:
     def _read(self, query: str, *values: object) -> list[sqlite3.Row]:
         if not self.path.exists():
             return []
-        with open_database(self.path, MIGRATIONS) as connection:
-            connection.row_factory = sqlite3.Row
-            return connection.execute(query, values).fetchall()
+        with self._database.connect() as connection:
+            cursor = connection.execute(query, values)
+            return [sqlite3.Row(cursor, row) for row in cursor]
 
 
 def _now() -> str:
