@@ -5,12 +5,13 @@ import polars as pl
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ABOUT, MENTIONS
 from brain_pipeline.wiki.sheets import Sheets, cited, hashed
-from brain_pipeline.wiki.statements import statements, subjects_of_sources
+from brain_pipeline.wiki.statements import sentences_naming, statements, subjects_of_sources
 
 MAX_RELATIONS_OF_A_KIND = 25
 MAX_DATED = 15
 MAX_QUOTES = 20
 MAX_QUOTES_PER_SOURCE = 3
+MAX_UNQUOTED = 25
 MAX_CONTRADICTIONS = 10
 _SIDE = ("source_id", "chunk_id", "quote")
 _CITATION = ("chunk_id", "source_page", "source_title")
@@ -87,11 +88,14 @@ class Contents:
         documents = self._documents.join(pages, on="canonical_id", how="semi")
         files = documents.join(self._tables["sources"].select("source_id", "tags"), on="source_id").sort("source_id")
         passages = self._tables["chunks"].join(documents, on="source_id").sort("source_id", "ordinal")
+        things, relations = pages.filter(~pl.col("is_source")), self._relations(pages)
+        said = self._elsewhere(statements(self._tables, things), things)
         return {
             "files": files.select("canonical_id", "source_id", "stated_on", "tags", position=_rank()),
             "passages": passages.select("canonical_id", "chunk_id", "locator", "text", "sentences", position=_rank()),
-            "relations": self._relations(pages),
-            **self._quotes(pages),
+            "relations": relations,
+            **self._quotes(said),
+            "unquoted": self._unquoted(things, said, relations),
             **self._small,
         }
 
@@ -147,12 +151,28 @@ class Contents:
         ranked = pl.concat(places).unique().join(shown, on="finding_id").sort(-pl.col("score"), "finding_id")
         return _best(ranked, MAX_CONTRADICTIONS)
 
-    def _quotes(self, pages: pl.DataFrame) -> dict[str, pl.DataFrame]:
-        """Each sentence stands once: as the lead, among the dated facts, or with the rest."""
-        found = cited(statements(self._tables, pages.filter(~pl.col("is_source"))), self._documents)
-        found = found.join(
+    def _elsewhere(self, sentences: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
+        """With their links, and without those that a person wrote on the page itself."""
+        return cited(sentences, self._documents).join(
             pages, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti"
         )
+
+    def _unquoted(self, pages: pl.DataFrame, said: pl.DataFrame, relations: pl.DataFrame) -> pl.DataFrame:
+        """The sources that name a thing only in a heading, a lead-in or a bare entry, and that no relation links."""
+        pair = ["canonical_id", "source_id"]
+        naming = self._elsewhere(sentences_naming(self._tables, pages).join(said, on=pair, how="anti"), pages)
+        first = (
+            naming.join(
+                relations, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti"
+            )
+            .join(self._tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id", how="left")
+            .sort("source_id", "ordinal")
+            .unique(pair, keep="first", maintain_order=True)
+        )
+        return _best(first, MAX_UNQUOTED).select("canonical_id", *_CITATION, "total", "position")
+
+    def _quotes(self, found: pl.DataFrame) -> dict[str, pl.DataFrame]:
+        """Each sentence stands once: as the lead, among the dated facts, or with the rest."""
         # In a document about something else, a year in brackets is someone else's birth or another work's release.
         quote = pl.when("is_own").then("quote").otherwise(pl.col("quote").str.replace_all(r"\([^()]*\)", ""))
         day = pl.coalesce(quote.str.extract(r"\b(\d{4}-\d\d-\d\d)"), quote.str.extract(_YEAR))

@@ -60,7 +60,8 @@ def ranked(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
     )
     own = subjects_of_sources(tables).with_columns(is_own=True)
     found = (
-        sentences.join(tables["nodes"].select("canonical_id", "name"), on="canonical_id")
+        _stating(tables, sentences)
+        .join(tables["nodes"].select("canonical_id", "name"), on="canonical_id")
         .filter(quote.str.len_bytes() > name.str.len_bytes() + 3)
         .join(own, on=["canonical_id", "source_id"], how="left")
         .join(tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id")
@@ -75,3 +76,14 @@ def ranked(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
     )
     merits = ("defines", "can_lead", "is_own", "is_subject", "is_prose")
     return found.sort(*(~pl.col(merit) for merit in merits), "source_id", "ordinal", "char_start", "quote").drop("name")
+
+
+def _stating(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
+    """Without headings and the lead-ins of lists or examples, which say nothing apart from what follows them."""
+    spans = tables["chunks"].select("chunk_id", "sentences").join(sentences, on="chunk_id", how="semi")
+    headings = spans.explode("sentences").unnest("sentences").filter(kind="heading")
+    return sentences.filter(~pl.col("quote").str.tail(1).is_in([":", "："])).join(
+        headings.select("chunk_id", pl.col("char_start").cast(sentences.schema["char_start"])),
+        on=["chunk_id", "char_start"],
+        how="anti",
+    )

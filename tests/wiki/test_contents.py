@@ -40,6 +40,22 @@ def test_a_plural_is_defined_by_its_own_document(space):
     assert any("# Tide Mills\n\nTide Mills are mills that" in text for text in space.pages().values())
 
 
+def test_headings_and_lead_ins_are_not_quoted_and_their_sources_stay_linked(space):
+    space.build_wiki(
+        {
+            "ada.md": "# Ada Brennick\n\nAda Brennick is good at:\n\n- walls\n\nShe has retired to the coast.",
+            "heading.md": "Notes.\n\n## Why did we call Ada Brennick in 2011?\n\nThe roof leaked.",
+            "lead-in.md": "We asked Ada Brennick to bring:\n\n- tea\n- a torch",
+            "both.md": "Notes.\n\n## A visit from Ada Brennick\n\n- Show Ada Brennick the loft",
+        }
+    )
+    page = space.page(ADA).read_text()
+    assert re.findall(r"^> ([^—].*)", page, re.M) == ["She has retired to the coast.", "Show Ada Brennick the loft"]
+    assert "good at" not in page and "2011" not in page
+    assert re.findall(r"#\^\w+\|(.*?)\]\]", page.partition("## Named in")[2]) == ["heading", "lead-in"]
+    assert not space.table("themes")["overview"].str.contains("good at|to bring|Why did").any()
+
+
 def test_a_long_list_shows_its_true_total(space):
     space.build_wiki({f"{number}.md": f"Lamp {number} was lit by Ada Brennick." for number in range(23)})
     assert "20 of 23 are shown" in space.page(ADA).read_text()
