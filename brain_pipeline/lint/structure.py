@@ -65,12 +65,18 @@ def unknown_types(tables: Frames, domain: Domain) -> Iterator[Finding]:
 
 
 def refused_edges(tables: Frames) -> Iterator[Finding]:
-    """A model's wrong edge is routine. One that a property or a record states is a mistake that can be mended."""
+    """A model's wrong edge is routine. One that a property or a record states is a mistake that can be mended.
+
+    An edge that only lacks an unreadable file's node is no mistake: that file has its own finding.
+    """
+    unreadable = set(tables["sources"].filter(status="failed")["source_id"])
     refused = tables["rejects"].filter(pl.col("reason").is_in(["unknown_endpoint", "wrong_endpoints"]), stage="linking")
     records = tables["sources"].filter(format="graph")["source_id"]
     stated = refused.filter(pl.col("chunk_id").is_null() | pl.col("source_id").is_in(records.implode()))
     for source_id, reason, payload in stated.select("source_id", "reason", "payload").iter_rows():
         edge = json.loads(payload)
+        if any(edge[end].partition(":")[2] in unreadable for end in ("from_node", "to_node")):
+            continue
         name = f"{edge['from_node']} > {edge['edge_type']} > {edge['to_node']}"
         why = (
             "one of its ends is no node"

@@ -43,10 +43,11 @@ def inherited_rules(root: Path, sources: Collection[Path]) -> tuple[Rules, ...]:
     )
 
 
-def read_rules(path: Path, *, below: str = "", above: str = "") -> Rules:
+def read_rules(path: Path, content: bytes | None = None, *, below: str = "", above: str = "") -> Rules:
+    """`content` is given for a file that is not on disk."""
     # A rule that is not honoured could put a private file into the brain, so trouble here stops the scan.
     try:
-        text = unicodedata.normalize("NFC", decode(path.read_bytes(), "en", []))
+        text = unicodedata.normalize("NFC", decode(path.read_bytes() if content is None else content, "en", []))
     except (OSError, UnreadableSource) as error:
         raise SourceFolderError(f"cannot use {path}: {error}. Correct it, and save it as UTF-8.") from error
     patterns: list[Pattern] = []

@@ -2,7 +2,8 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,6 +61,16 @@ def walk(root: Path, elsewhere: Collection[Path], sources: Collection[Path] = ()
                 elif _is_new_ground(target := Path(entry.path).resolve(), followed):
                     followed.append(target)
                     folders.append((str(target), f"{path}/", rules))
+
+
+def is_passed_over(path: str, rules: Sequence[Rules]) -> bool:
+    """Whether `walk` would leave a file out for its name, or by these ignore files, the outermost first."""
+    *folders, name = path.split("/")
+    steps = [*accumulate(f"{folder}/" for folder in folders), path]
+    return any(map(_is_clutter, [*folders, name])) or any(
+        is_ignored(step, [each for each in rules if step.startswith(each.below) and step != each.below])
+        for step in steps
+    )
 
 
 def _is_new_ground(target: Path, followed: list[Path]) -> bool:

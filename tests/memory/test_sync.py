@@ -76,6 +76,18 @@ def test_a_repository_fills_its_ventures_spine(studio, repo):
     assert studio.table("rejects").is_empty()
 
 
+def test_a_file_that_is_unreadable_or_ignored_is_no_fault_of_the_graph(studio, repo):
+    ignored = dict.fromkeys(("secret.py", "private/a.py", "src/draft.py", "node_modules/a.js"), "x = 1\n")
+    rules = {".brainignore": "secret.py\nprivate/\n", "src/.brainignore": "/draft.py\n!secret.py\n"}
+    repo.commit("One", ignored | rules | {"src/secret.py": "x = 2\n", "bad.py": "\0\1\2" * 50})
+    sync(studio, {"name": "atlas", "kind": "git", "repository": str(repo.path)})
+    studio.build_wiki()
+    assert [(each.kind, *each.paths) for each in studio.brain.lint().findings] == [("unreadable_source", "bad.py")]
+    code = {node["name"] for node in studio.nodes().values() if node["node_type"] == "Code"}
+    assert code == {"bad.py", "src/secret.py"}
+    assert not any(b"x = 1" in content for _, content in files_under(studio.folder.synced("atlas")).values())
+
+
 @pytest.mark.parametrize("is_remote", [False, True])
 def test_a_sync_follows_the_repository(space, repo, is_remote):
     job = {"name": "atlas", "kind": "git", "repository": repo.path.as_uri() if is_remote else str(repo.path)}

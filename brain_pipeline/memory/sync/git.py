@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pathspec import GitIgnoreSpec
@@ -16,9 +17,13 @@ from brain_pipeline.memory.sync.run import JobOptions, SyncRun
 from brain_pipeline.memory.text import first_line
 from brain_pipeline.schema.events import MAX_TEXT_CHARS
 from brain_pipeline.schema.records import ENDING, record_lines
+from brain_pipeline.sources.ignoring import read_rules
 from brain_pipeline.sources.parsers import Parsers
+from brain_pipeline.sources.walk import is_passed_over
 
 RECORDS_FOLDER = "_graph"
+IGNORE_FILE = ".brainignore"
+"""A file that is committed is wanted, whatever `.gitignore` says."""
 NODE_TYPES = {"Venture", "Repo", "Person", "Activity", "Code"}
 EDGE_TYPES = {"PART_OF", "WORKS_ON", "AUTHORED"}
 MAX_NAME_CHARS = 120
@@ -51,7 +56,7 @@ def sync_git(run: SyncRun) -> str | None:
     repo = {"id": f"repo:{slug(name)}", "type": "Repo", "name": name}
     run.add_events(_event(commit, repo["id"]) for commit in repository.commits(tip, after=run.cursor))
 
-    blobs, records = _chosen(run, options, _not_the_brains(run.brain, repository, tip)), {}
+    blobs, records = _chosen(run, options, _not_ignored(repository, _not_the_brains(run.brain, repository, tip))), {}
     if run.domain.nodes.keys() >= NODE_TYPES and run.domain.edges.keys() >= EDGE_TYPES:
         records = _history(repo, options.venture, repository.commits(tip))
         records["files"] = list(_files(run, repo["id"], blobs))
@@ -75,7 +80,7 @@ def _event(commit: Commit, repo_id: str) -> Record:
     }
 
 
-def _not_the_brains(brain: BrainFolder, repository: Repository, tip: str) -> Iterator[Blob]:
+def _not_the_brains(brain: BrainFolder, repository: Repository, tip: str) -> list[Blob]:
     """A repository may hold a wiki, or the brain itself. What the pipeline wrote must never come in again."""
     blobs = list(repository.blobs(tip))
     written = [brain.wiki.resolve(), brain.synced("any").parent, brain.lake, brain.graph, brain.cache, brain.state]
@@ -83,18 +88,23 @@ def _not_the_brains(brain: BrainFolder, repository: Repository, tip: str) -> Ite
         *(f"{p.relative_to(repository.path).as_posix()}/" for p in written if repository.path in p.parents),
         *(blob.path.removesuffix(WIKI_MARKER) for blob in blobs if blob.path.endswith(f"/{WIKI_MARKER}")),
     )
-    return (blob for blob in blobs if not blob.path.startswith(closed))
+    return [blob for blob in blobs if not blob.path.startswith(closed)]
+
+
+def _not_ignored(repository: Repository, blobs: Sequence[Blob]) -> Iterator[Blob]:
+    """What a compile would pass over is neither copied nor named in a record."""
+    ignore_files = repository.read([blob for blob in blobs if PurePosixPath(blob.path).name == IGNORE_FILE])
+    rules = [read_rules(Path(path), content, below=path.removesuffix(IGNORE_FILE)) for path, content in ignore_files]
+    rules.sort(key=lambda each: len(each.below))
+    return (blob for blob in blobs if not is_passed_over(blob.path, rules))
 
 
 def _chosen(run: SyncRun, options: GitOptions, blobs: Iterator[Blob]) -> list[Blob]:
-    """The files that a parser reads, and the `.brainignore` files that may rule some of them out."""
+    """The files that a parser reads and the options allow."""
     included, excluded = GitIgnoreSpec.from_lines(options.include), GitIgnoreSpec.from_lines(options.exclude)
     parsers, chosen = Parsers(run.domain.parsers), []
     for blob in blobs:
-        *folders, name = blob.path.split("/")
-        if any(part.startswith(".") for part in folders) or excluded.match_file(blob.path):
-            continue
-        if name == ".brainignore" or (name[0] != "." and included.match_file(blob.path) and parsers.for_path(name)):
+        if included.match_file(blob.path) and not excluded.match_file(blob.path) and parsers.for_path(blob.path):
             if blob.size_bytes <= options.max_file_kb * 1000:
                 chosen.append(blob)
             else:
