@@ -1,8 +1,11 @@
 import json
+import textwrap
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from typer.testing import CliRunner
 
+from brain_pipeline.cli.main import build_app
 from brain_pipeline.memory.periods import Period
 from brain_pipeline.steps.learning import has_work
 from brain_pipeline.steps.watching import JOURNAL_EVERY_S, Watch, look
@@ -34,6 +37,12 @@ def test_the_leaderboard_ranks_everyone_and_names_the_idle(space):
         "No activity: Cyrus.",
     ]
     assert (board["valid_at"], board["counts"]) == (NOW, {"Ana": 3, "Bodil": 3, "Dev": 1, "Cyrus": 0})
+    space.build_all()
+    asked = ("who was most active this week", "Bodil")
+    arguments = (["query", question, "--brain", str(space.brain.path)] for question in asked)
+    of_the_board, of_a_person = (CliRunner().invoke(build_app(), each).stdout for each in arguments)
+    assert textwrap.indent(board["text"], "    ") in of_the_board
+    assert "together with" not in of_the_board and "together with" in of_a_person
 
 
 @pytest.mark.parametrize("weeks", [0, 1, 2, 80])

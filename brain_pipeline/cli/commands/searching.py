@@ -90,7 +90,9 @@ def _read_questions(path: Path) -> list[str]:
 def _described(result: "QueryResult", *, with_question: bool) -> str:
     parts = [f"? {result.question}" if with_question else None, result.answer, result.message]
     pages = (f"{entity.name} ({entity.type}){f': {entity.page}' if entity.page else ''}" for entity in result.entities)
-    together = ", ".join(f"{related.name} ({related.passages})" for related in result.related)
+    # A source that is asked for by its title, such as a leaderboard, is not mentioned with anything: its text follows.
+    names_a_thing = {entity.id for entity in result.entities} - {citation.node_id for citation in result.citations}
+    together = ", ".join(f"{related.name} ({related.passages})" for related in result.related if names_a_thing)
     parts += ["\n".join([*pages, *([f"Mentioned together with: {together}"] if together else [])])]
     parts += (_cited(number, citation) for number, citation in enumerate(result.citations, 1))
     if result.citations:

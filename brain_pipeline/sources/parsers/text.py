@@ -43,6 +43,8 @@ def unwrap(text: str) -> str:
 
 
 def _is_wrapped(line: str, following: str) -> bool:
+    if BULLET.match(following):
+        return False
     if len(line) >= WRAPPED_LINE_CHARS or following[:1].islower():
         return True
     # One sentence that happens to break before a capital: it has small words on both sides, and ends only below.
