@@ -107,7 +107,7 @@ def _summarise(brain: "Brain", report: "CompileReport") -> None:
         return
     status, findings = brain.status(), report.findings
     print(f"{'Compiled' if report.changed else 'Nothing changed in'} {status.name}: snapshot {report.snapshot}.")
-    written = f"{report.pages_written:,} written" + (
+    written = f"{counted(report.pages_written, 'file')} written" + (
         f", {report.pages_removed:,} removed" if report.pages_removed else ""
     )
     fields = {
