@@ -7,6 +7,9 @@ nux:
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
+# What a run prints in the terminal of `brain ui`. The UI shows each of its events at any level.
+python_logs:
+  python_log_level: INFO
 # A brain's lock admits one writer. These keep its other runs in the queue, where they take no other brain's place.
 concurrency:
   runs:

@@ -10,7 +10,7 @@ from tests.support import run_program
 pytestmark = [pytest.mark.daemon, pytest.mark.skipif(os.name != "posix", reason="uses a process group")]
 
 
-def test_a_dropped_file_gets_its_wiki_page(space):
+def test_a_dropped_file_gets_its_wiki_page(space, capfd):
     space.brain.set_config("automation.settle_seconds", 0)
     space.build_all({"a.md": "A letter came from Marta Okonedo."})
     with running_ui() as ui:
@@ -23,3 +23,4 @@ def test_a_dropped_file_gets_its_wiki_page(space):
         assert ui.wait(120) == 0
         with socket.socket() as probe:
             assert probe.connect_ex(("127.0.0.1", urlsplit(ui.url).port)) != 0
+    assert "DEBUG" not in capfd.readouterr().err

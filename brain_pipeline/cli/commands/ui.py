@@ -17,7 +17,7 @@ app = typer.Typer()
 def ui(
     brain: BrainOption = ".",
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
-    verbose: Annotated[bool, typer.Option("--verbose", help="Print Dagster's whole log.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Also print what the daemon does, tick by tick.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Run Dagster's UI, and the daemon that keeps every brain fresh, until Ctrl-C."""
