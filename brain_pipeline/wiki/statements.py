@@ -80,7 +80,9 @@ def ranked(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
 
 def _stating(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
     """Without headings and the lead-ins of lists or examples, which say nothing apart from what follows them."""
-    spans = tables["chunks"].select("chunk_id", "sentences").join(sentences, on="chunk_id", how="semi")
+    # No chunk crosses a heading, so one that has any opens with one.
+    is_headed = pl.col("sentences").list.first().struct.field("kind") == "heading"
+    spans = tables["chunks"].select("chunk_id", "sentences").filter(is_headed)
     headings = spans.explode("sentences").unnest("sentences").filter(kind="heading")
     return sentences.filter(~pl.col("quote").str.tail(1).is_in([":", "："])).join(
         headings.select("chunk_id", pl.col("char_start").cast(sentences.schema["char_start"])),
