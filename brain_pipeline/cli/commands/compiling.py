@@ -101,7 +101,8 @@ def _summarise(brain: "Brain", report: "CompileReport") -> None:
     llm = {"LLM": describe_usage(report.llm)} if report.llm.calls else {}
     if report.dry_run:
         print(f"A dry run of {brain.name}; nothing was compiled.")
-        print_fields({"Files": files} | llm)
+        stale = f"{counted(report.stale_chunks, 'chunk')}, which only `brain backfill` redoes"
+        print_fields({"Files": files} | ({"Stale": stale} if report.stale_chunks else {}) | llm)
         if llm:
             print("\nThis is an estimate. Now that you have seen it, runs of this brain may call the model unasked.")
         return
@@ -113,7 +114,7 @@ def _summarise(brain: "Brain", report: "CompileReport") -> None:
     fields = {
         "Files": files,
         "Graph": f"{counted(status.rows['nodes'], 'node')}, {counted(status.rows['edges'], 'edge')}",
-        "Wiki": f"{counted(status.rows['wiki_pages'], 'page')} and their index; {written}",
+        "Wiki": f"{counted(status.rows['wiki_pages'], 'page')} and the index; {written}",
         "Lint": ", ".join(f"{kind.replace('_', ' ')}: {count:,}" for kind, count in findings.items()) or "no findings",
         **llm,
     }

@@ -88,4 +88,7 @@ def _change(brain: str, key: str, value: object, as_json: bool) -> None:
     opened = open_brain(brain)
     opened.set_config(key, value)
     stored = opened.get_config(key)
-    print_json({"key": key, "value": stored}) if as_json else print(f"{key} = {cell_text(stored)}")
+    if as_json:
+        print_json({"key": key, "value": stored})
+    else:
+        print(f"{key} is not set." if stored is None else f"{key} = {cell_text(stored)}")

@@ -19,6 +19,9 @@ const citation = (found, place) =>
     h("p.muted.small", found.origin === "file" ? [found.path, found.locator !== found.title && found.locator].filter(Boolean).join(" · ") : chip(found.origin)),
   );
 
+/** A document and its subject have one name. */
+const onceEach = (list) => list.filter(({ name }, place) => list.findIndex((other) => other.name === name) === place);
+
 const entities = (label, list) =>
   list.length > 0 &&
   h("div.row", h("span.muted.small", label), list.slice(0, 8).map(({ id, name }) => h("a.chip", { href: link("graph", { node: id }) }, name)));
@@ -38,7 +41,7 @@ function results(q, mode) {
       found.warnings.map(notice),
       found.answer && h("section.card", h("h2", "Answer"), userText(found.answer)),
       entities("Named", found.entities),
-      entities("Related", found.related),
+      entities("Related", onceEach(found.related)),
       found.citations.length
         ? [h("div.row.spread", count, model && !found.answer && action(`Answer with ${model}`, write)), found.citations.map(citation)]
         : empty("Nothing was found", found.message ?? "Try other words."),
