@@ -101,19 +101,20 @@ def _summarise(brain: "Brain", report: "CompileReport") -> None:
     llm = {"LLM": describe_usage(report.llm)} if report.llm.calls else {}
     if report.dry_run:
         print(f"A dry run of {brain.name}; nothing was compiled.")
-        print_fields({"Files": files} | llm)
+        stale = f"{counted(report.stale_chunks, 'chunk')}, which only `brain backfill` redoes"
+        print_fields({"Files": files} | ({"Stale": stale} if report.stale_chunks else {}) | llm)
         if llm:
             print("\nThis is an estimate. Now that you have seen it, runs of this brain may call the model unasked.")
         return
     status, findings = brain.status(), report.findings
     print(f"{'Compiled' if report.changed else 'Nothing changed in'} {status.name}: snapshot {report.snapshot}.")
-    written = f"{report.pages_written:,} written" + (
+    written = f"{counted(report.pages_written, 'file')} written" + (
         f", {report.pages_removed:,} removed" if report.pages_removed else ""
     )
     fields = {
         "Files": files,
         "Graph": f"{counted(status.rows['nodes'], 'node')}, {counted(status.rows['edges'], 'edge')}",
-        "Wiki": f"{counted(status.rows['wiki_pages'], 'page')} and their index; {written}",
+        "Wiki": f"{counted(status.rows['wiki_pages'], 'page')} and the index; {written}",
         "Lint": ", ".join(f"{kind.replace('_', ' ')}: {count:,}" for kind, count in findings.items()) or "no findings",
         **llm,
     }
