@@ -1,7 +1,7 @@
 """Dagster's SQLite storage, for a process that records a few runs and ends. It writes the same files.
 
-As shipped, it builds an engine, and so compiles its SQL again, for each query, and loads every migration script for each
-run. That costs more than linking a small brain does.
+As shipped, it builds an engine, and so compiles its SQL again, for each query, and loads every migration script for
+each run. That costs more than linking a small brain does.
 """
 
 import sqlite3

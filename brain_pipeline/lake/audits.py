@@ -31,8 +31,7 @@ def references(tables: Frames) -> Iterator[str]:
         for column in table.columns:
             if column.references:
                 other, name = column.references.split(".")
-                values = tables[table.name][column.name].drop_nulls()
-                if dangling := (~values.is_in(tables[other][name].implode())).sum():
+                if dangling := _lacking(tables[table.name][column.name].drop_nulls(), tables[other][name]):
                     yield f"{table.name}.{column.name} has {dangling} values that {column.references} lacks"
 
 
@@ -40,18 +39,24 @@ def citations(tables: Frames) -> Iterator[str]:
     """Each node and edge has evidence, and all evidence is for one of them."""
     subjects = pl.concat([tables["nodes"]["canonical_id"], tables["edges"]["edge_id"]])
     cited = tables["evidence"]["subject_id"]
-    if uncited := (~subjects.is_in(cited.implode())).sum():
+    if uncited := _lacking(subjects, cited):
         yield f"{uncited} nodes or edges have no evidence"
-    if stray := (~cited.is_in(subjects.implode())).sum():
+    if stray := _lacking(cited, subjects):
         yield f"{stray} rows of evidence are for no node or edge"
 
 
 def quotes(tables: Frames) -> Iterator[str]:
     """Each quote is exactly the text of its chunk between its offsets."""
-    quoted = tables["evidence"].select(*SPAN, "quote").drop_nulls("chunk_id")
+    evidence = tables["evidence"].select(*SPAN, "quote")
+    quoted = evidence.filter(evidence.hash_rows().is_first_distinct()).drop_nulls("chunk_id")
     held = (quoted["quote"] != "") & (quoted["quote"] == quotes_at(quoted, tables["chunks"]))
     if false := (~held.fill_null(False)).sum():
         yield f"{false} quotes are not what their chunk says"
+
+
+def _lacking(values: pl.Series, among: pl.Series) -> int:
+    """Hashes are compared far sooner than texts, and one that is lacking proves that its text is."""
+    return int((~values.hash().is_in(among.hash().implode())).sum())
 
 
 AUDITS: tuple[Audit, ...] = (keys, references, citations, quotes)

@@ -88,33 +88,37 @@ def to_parquet(frame: pl.DataFrame) -> bytes:
 def write_table(lake: Lake, table: Table, frame: pl.DataFrame, base: Draft | None) -> list[DataFile]:
     """Store a table, sharing with `base` each file whose rows are unchanged. An empty table has one empty file."""
     shared = {file.rows_digest: file for file in base.tables.get(table.name, [])} if base else {}
-    files = []
-    for part in _split(table, table.conform(frame)):
-        rows_digest = _rows_digest(table, part)
+    frame = table.conform(frame)
+    numbers = _file_numbers(table, frame)
+    digests = _rows_digests(table, frame, numbers)
+    for number, rows_digest in digests.items():
         if rows_digest not in shared:
-            content = to_parquet(part.sort(table.key))
-            path = lake.data / table.name / f"{digest_bytes(content)}.parquet"
-            write_atomically(path, content)
-            if os.name == "posix":
-                # An analyst's tool that wrote to a hard link in `graph/tables/` would write to this file.
-                path.chmod(path.stat().st_mode & ~0o222)
-            relative = path.relative_to(lake.root).as_posix()
-            shared[rows_digest] = DataFile(path=relative, rows=part.height, rows_digest=rows_digest)
-        files.append(shared[rows_digest])
-    return files
+            part = frame.filter(numbers == number).sort(table.key)
+            shared[rows_digest] = DataFile(path=_store(lake, table, part), rows=part.height, rows_digest=rows_digest)
+    return [shared[rows_digest] for rows_digest in digests.values()]
 
 
-def _split(table: Table, frame: pl.DataFrame) -> list[pl.DataFrame]:
+def _file_numbers(table: Table, frame: pl.DataFrame) -> pl.Series:
     """The number of files doubles as a table grows. Nothing looks a row up by this hash, so it need not be stable."""
     count = min(MAX_FILES_PER_TABLE, 1 << (frame.height // ROWS_PER_FILE).bit_length())
     if table.split_by is None or count == 1:
-        return [frame]
-    parts = frame.with_columns(_part=pl.col(table.split_by).hash() % count).partition_by(
-        "_part", as_dict=True, include_key=False
-    )
-    return [parts[number] for number in sorted(parts)]
+        return pl.zeros(frame.height, pl.UInt8, eager=True)
+    return (frame[table.split_by].hash() % count).cast(pl.UInt8)
 
 
-def _rows_digest(table: Table, frame: pl.DataFrame) -> str:
-    lasting = [column.name for column in table.columns if not column.of_run]
-    return digest(table.column_names, frame.height, frame.select(lasting).hash_rows().sum())
+def _rows_digests(table: Table, frame: pl.DataFrame, numbers: pl.Series) -> dict[int, str]:
+    """For each file, in order. They are found without copying a row."""
+    hashes = frame.select(column.name for column in table.columns if not column.of_run).hash_rows()
+    sums = pl.DataFrame({"number": numbers, "hash": hashes}).group_by("number").agg(pl.len(), pl.sum("hash"))
+    files = sums.sort("number").rows() or [(0, 0, 0)]
+    return {number: digest(table.column_names, rows, summed) for number, rows, summed in files}
+
+
+def _store(lake: Lake, table: Table, rows: pl.DataFrame) -> str:
+    content = to_parquet(rows)
+    path = lake.data / table.name / f"{digest_bytes(content)}.parquet"
+    write_atomically(path, content)
+    if os.name == "posix":
+        # An analyst's tool that wrote to a hard link in `graph/tables/` would write to this file.
+        path.chmod(path.stat().st_mode & ~0o222)
+    return path.relative_to(lake.root).as_posix()

@@ -93,9 +93,13 @@ def _best_names(mentions: pl.DataFrame) -> pl.DataFrame:
     """A node is named as its own document's title has it, else as most sources do; accents break a tie."""
     name = pl.col("name")
     is_plain = (name == name.str.to_lowercase()) | ((name == name.str.to_uppercase()) & name.str.contains(" "))
-    return (
-        mentions.group_by("canonical_id", name="full_name")
-        .agg(is_alias=pl.col("is_alias").all(), is_title=IS_SUBJECT.any(), sources=pl.col("source_id").n_unique())
+    spelled = mentions.select("canonical_id", name="full_name").unique()
+    is_disputed = spelled["canonical_id"].is_duplicated()
+    best = (
+        mentions.select("canonical_id", "full_name", "is_alias", "source_id", is_title=IS_SUBJECT)
+        .filter(pl.col("canonical_id").is_in(spelled["canonical_id"].filter(is_disputed).implode()))
+        .group_by("canonical_id", name="full_name")
+        .agg(pl.all("is_alias"), pl.any("is_title"), sources=pl.col("source_id").n_unique())
         .sort(
             "is_alias",
             is_plain,
@@ -108,6 +112,7 @@ def _best_names(mentions: pl.DataFrame) -> pl.DataFrame:
         .unique("canonical_id", keep="first")
         .select("canonical_id", "name")
     )
+    return pl.concat([spelled.filter(~is_disputed), best])
 
 
 def _aliases(spellings: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:

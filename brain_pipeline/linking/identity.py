@@ -13,32 +13,35 @@ SURE_OF_TYPE = 0.89
 SUBJECT_VOTES = 3
 
 
-def without_boilerplate(names: pl.DataFrame) -> pl.DataFrame:
-    """Count the names in a repeated sentence once, in the first source that has it."""
-    repeated = (
-        names.select("quote", "source_id")
-        .drop_nulls()
-        .group_by("quote")
-        .agg(sources=pl.col("source_id").n_unique(), first=pl.col("source_id").min())
-        .filter(pl.col("sources") >= BOILERPLATE_SOURCES)
-        .select("quote", "first")
-    )
-    is_kept = (pl.col("source_id") == pl.col("first")).fill_null(True) | (pl.col("type_confidence") >= ASSERTED)
-    return looked_up(names, repeated, "quote").filter(is_kept).drop("first")
-
-
 def identify(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     """Keep the facts whose key earns a node, and give them `canonical_id` and `canonical_type`."""
-    mentions = names.select("kind", "key", "source_id", "standing").filter(kind="node")
-    names = names.filter(pl.col("key").is_in(_earned(mentions)["key"].implode()))
-    typed = _types(names, domain)
+    counts = _is_no_repeat(names)
+    votes = names.select("kind", "key", "source_id", "standing", "node_type", "type_confidence", subject=IS_SUBJECT)
+    is_kept = counts & names["key"].is_in(_earned(votes.filter(counts, kind="node"))["key"].implode())
     formats = {name: spec.id_format.partition("{slug}") for name, spec in domain.nodes.items()}
     before, after = (
         pl.col("canonical_type").replace_strict({name: parts[side] for name, parts in formats.items()})
         for side in (0, 2)
     )
-    ids = typed.with_columns(canonical_id=pl.concat_str(before, "key", after))
-    return looked_up(names, ids, "source_id", "key", "node_type")
+    ids = _types(votes.filter(is_kept), domain).with_columns(canonical_id=pl.concat_str(before, "key", after))
+    return looked_up(names.filter(is_kept), ids, "source_id", "key", "node_type")
+
+
+def _is_no_repeat(names: pl.DataFrame) -> pl.Series:
+    """The names in boilerplate count once, in the first source that has the sentence."""
+    said = names.select("quote", "source_id").drop_nulls()
+    # Hashes rule out nearly every sentence, at a fraction of the cost.
+    hashes = said.select(pl.all().hash()).unique()
+    suspects = hashes.group_by("quote").len().filter(pl.col("len") > 1)["quote"]
+    repeated = (
+        said.filter(pl.col("quote").hash().is_in(suspects.implode()))
+        .group_by("quote")
+        .agg(sources=pl.col("source_id").n_unique(), first=pl.col("source_id").min())
+        .filter(pl.col("sources") >= BOILERPLATE_SOURCES)
+    )
+    first = pl.col("quote").replace_strict(repeated["quote"], repeated["first"], default=None, return_dtype=pl.String)
+    is_first = (pl.col("source_id") == first).fill_null(True)
+    return names.select(is_first | (pl.col("type_confidence") >= ASSERTED)).to_series()
 
 
 def _earned(mentions: pl.DataFrame) -> pl.DataFrame:
@@ -51,9 +54,9 @@ def _earned(mentions: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _types(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+def _types(votes: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     """Each source has one vote on a key's type. A source that is sure of a namesake keeps it as a node of its own."""
-    opinions = names.group_by("source_id", "key", "node_type").agg(pl.max("type_confidence"), subject=IS_SUBJECT.any())
+    opinions = votes.group_by("source_id", "key", "node_type").agg(pl.max("type_confidence"), pl.any("subject"))
     # Whole numbers add up alike in any order, and cubing lets one sure source outvote many guesses.
     weight = (pl.col("type_confidence").pow(3) * 1000).cast(pl.Int64) * pl.when("subject").then(
         SUBJECT_VOTES

@@ -9,7 +9,7 @@ from brain_pipeline.linking.assemble import assemble_edges, assemble_nodes, chec
 from brain_pipeline.linking.attachments import with_attachments
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.declared import with_declared
-from brain_pipeline.linking.identity import identify, without_boilerplate
+from brain_pipeline.linking.identity import identify
 from brain_pipeline.linking.keys import corpus_keys
 from brain_pipeline.linking.links import resolve_links
 from brain_pipeline.linking.notes import IS_NOTE_SUBJECT, with_notes
@@ -22,6 +22,7 @@ from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, NODES, PR
 
 _SUPPORT = ["source_id", "chunk_id", "char_start", "char_end", "quote", *(column.name for column in PROVENANCE)]
 _EDGE_FACT = ["edge_type", "from_node", "to_node", "properties", "ordinal", "stated_on", *_SUPPORT]
+_OF_EDGES = ["to_type", "to_id"]
 _NODE_FACT = [
     *("kind", "canonical_id", "canonical_type", "name", "full_name", "is_alias", "edge_type", "properties", "ordinal"),
     *("node_key", "node_type"),
@@ -80,10 +81,9 @@ def _node_facts(facts: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFrame
     """Node and alias facts with their quotes and ids. A fact that states an id needs no resolving."""
     is_name, has_id = pl.col("kind").is_in(["node", "alias"]), pl.col("node_id").is_not_null()
     # One variable, so that each step's frame is freed by the next.
-    named = corpus_keys(facts.filter(is_name, ~has_id), sources.select("source_id", "title"))
+    named = corpus_keys(facts.drop(_OF_EDGES).filter(is_name, ~has_id), sources.select("source_id", "title"))
     named = with_title_mentions(named, chunks)
-    named = without_boilerplate(_quoted(named, chunks))
-    named = identify(named, domain)
+    named = identify(_quoted(named, chunks), domain)
     stated = _quoted(facts.filter(is_name, has_id), chunks).with_columns(
         canonical_id="node_id", canonical_type="node_type", is_alias=IS_NOTE_SUBJECT
     )

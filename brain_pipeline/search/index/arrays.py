@@ -75,6 +75,12 @@ class Lists:
         """The row of each value."""
         return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
 
+    def take(self, rows: Ints) -> Self:
+        """The lists of these rows. Runs of rows are copied whole, so it is quick if most keep their order."""
+        runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1) if len(rows) else []
+        parts = [self.values[self.offsets[run[0]] : self.offsets[run[-1] + 1]] for run in runs]
+        return self.sized(self.sizes(rows), np.concatenate([self.values[:0], *parts]))
+
     def gather(self, rows: Ints) -> tuple[Ints, Ints]:
         """The values of these rows, end to end, after the position in `rows` that each comes from."""
         sizes = self.sizes(rows)

@@ -7,10 +7,14 @@ import numpy as np
 import polars as pl
 
 from brain_pipeline.core.names import split_qualifier
+from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ABOUT
 from brain_pipeline.search.index.arrays import Ints, Lists, Texts
 from brain_pipeline.search.index.graph import Graph, name_key
+
+_OFFSETS = 2**31
+"""More than any place in a passage."""
 
 
 def build_graph(tables: Frames, sources: pl.DataFrame, chunks: pl.DataFrame) -> Graph:
@@ -22,8 +26,10 @@ def build_graph(tables: Frames, sources: pl.DataFrame, chunks: pl.DataFrame) -> 
     sources = sources.select("source_id", "source", document="node")
     chunks = chunks.select("chunk_id", "source_id").with_row_index("row").join(sources, on="source_id")
     edge_types = sorted(tables["edges"]["edge_type"].unique())
-    evidence = _placed(tables["evidence"], chunks).join(_ends(number, tables["edges"], edge_types), on="subject_id")
-    stated = evidence.drop("subject_id").drop_nulls("type")
+    evidence = _placed(tables["evidence"], chunks)
+    ends = _ends(number, tables["edges"], edge_types)
+    evidence = looked_up(evidence, ends, "subject_id").drop("subject_id").drop_nulls("start")
+    stated = evidence.drop_nulls("type")
     thing_of_node = pl.lit(nodes["thing"]).gather("node")
 
     mentions = _mentions(evidence, stated)
@@ -111,12 +117,16 @@ def _placed(evidence: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
 
 def _mentions(evidence: pl.DataFrame, stated: pl.DataFrame) -> pl.DataFrame:
     """A passage mentions each node that it is evidence for, and both ends of each such edge, at its first quote."""
-    columns = ("row", "source", "document", "is_metadata", "char_start", "char_end")
+    start, end, is_metadata = (pl.col(name).cast(pl.UInt64) for name in ("char_start", "char_end", "is_metadata"))
+    # The least of one number is found far sooner than the first row by three.
+    place = (is_metadata * _OFFSETS + start) * _OFFSETS + end
+    columns = ("row", "source", "document", place.alias("place"))
     return (
         pl.concat([evidence.select(*columns, node="start"), stated.select(*columns, node="end")])
         .filter(pl.col("node") != pl.col("document"))
-        .sort("is_metadata", "char_start", "char_end")
-        .unique(["row", "node"], keep="first")
+        .group_by("row", "node")
+        .agg(pl.min("source", "place"))
+        .with_columns(char_start=pl.col("place") // _OFFSETS % _OFFSETS, char_end=pl.col("place") % _OFFSETS)
     )
 
 

@@ -30,15 +30,17 @@ class Postings:
     @classmethod
     def build(cls, keys: Sequence[str], terms_of: Callable[[int], list[str]], before: "Postings | None") -> Self:
         """Only passages whose key `before` lacks are analysed. Nothing else of `before` carries over."""
-        known = {key: before.terms[row] for row, key in enumerate(before.keys)} if before else {}
-        seen = before.vocabulary.positions() if before else {}
+        known, seen = (before.keys.positions(), before.vocabulary.positions()) if before else ({}, {})
+        sizes = np.diff(before.terms.offsets).tolist() if before else []
+        pairs = [before.terms.values if before else NO_ROWS.reshape(0, 2)]
         for row, key in enumerate(keys):
             if key not in known:
-                counted = Counter(terms_of(row))
+                counted, known[key] = Counter(terms_of(row)), len(sizes)
                 numbers = [seen.setdefault(term, len(seen)) for term in counted]
-                known[key] = np.array([numbers, list(counted.values())], np.int32).T
-        pairs = [known[key] for key in keys]
-        terms = Lists.sized(np.fromiter(map(len, pairs), int), np.concatenate([NO_ROWS.reshape(0, 2), *pairs]))
+                pairs.append(np.array([numbers, list(counted.values())], np.int32).T)
+                sizes.append(len(counted))
+        analysed = Lists.sized(np.array(sizes, int), np.concatenate(pairs))
+        terms = analysed.take(np.fromiter(map(known.__getitem__, keys), int, len(keys)))
 
         spelled, (term, count) = list(seen), terms.values.T
         used = sorted(np.flatnonzero(np.bincount(term)).tolist(), key=spelled.__getitem__)
