@@ -1,35 +1,17 @@
 """Progress on standard error: a live bar on a terminal, and a line now and then in a log."""
 
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from brain_pipeline.core.progress import Progress
+from brain_pipeline.core.progress import LineProgress, Progress, time_left
 
 if TYPE_CHECKING:
     import rich.progress
 
-LOG_INTERVAL_S = 15
 
-
-class LogProgress(Progress):
-    def __init__(self) -> None:
-        self._stage, self._total, self._done = "", 0, 0
-        self._started = self._reported = time.monotonic()
-
-    def start(self, stage: str, total: int | None = None) -> None:
-        self._stage, self._total, self._done = stage, total or 0, 0
-        self._started = self._reported = time.monotonic()
-        self.note(f"{stage} ({total:,})" if total else stage)
-
-    def advance(self, units: int = 1) -> None:
-        self._done += units
-        if self._done and (now := time.monotonic()) - self._reported >= LOG_INTERVAL_S:
-            self._reported, left = now, (now - self._started) * (self._total - self._done) / self._done
-            self.note(f"{self._stage}: {self._done:,} of {self._total:,}, about {left:.0f} s left")
-
+class LogProgress(LineProgress):
     def note(self, message: str) -> None:
         print(message, file=sys.stderr, flush=True)
 
@@ -58,12 +40,19 @@ def showing_progress() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
+    class TimeLeftColumn(progress.ProgressColumn):
+        def render(self, task: progress.Task) -> str:
+            return time_left(seconds) if (seconds := task.time_remaining) else ""
+
+    if not (console := Console(stderr=True)).is_interactive:  # Such as an editor's shell, where no bar would show.
+        yield LogProgress()
+        return
     columns = (
         progress.SpinnerColumn(),
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn("{task.completed:,.0f} of {task.total:,.0f}"),
-        progress.TimeRemainingColumn(),
+        TimeLeftColumn(),
     )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
         yield BarProgress(bars)

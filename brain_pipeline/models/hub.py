@@ -44,7 +44,7 @@ class ModelFiles:
         repository, _, revision = self.name.partition("@")
         return revision or PINNED_REVISIONS.get(repository, "main")
 
-    def find(self, *filenames: str) -> Path | None:
+    def find(self, *filenames: str, progress: Progress | None = None) -> Path | None:
         """The first of these files that is at hand, or else the first that can be downloaded; None if there is none."""
         if self.folder:
             return next((self.folder / name for name in filenames if (self.folder / name).is_file()), None)
@@ -56,6 +56,8 @@ class ModelFiles:
         try:
             cached = (try_to_load_from_cache(repository, name, revision=self.revision) for name in filenames)
             at_hand = next((path for path in cached if isinstance(path, str)), None)
+            if progress and not at_hand:
+                progress.start(self._fetching)
             return Path(at_hand or hf_hub_download(repository, filenames[0], revision=self.revision))
         except Exception as error:  # The hub client raises its own errors, its HTTP library's and the system's.
             if _is_not_found(error):
@@ -63,8 +65,8 @@ class ModelFiles:
             cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
             raise self.error(f"cannot be downloaded ({cause}). Check the name and the network") from error
 
-    def require(self, *filenames: str) -> Path:
-        if path := self.find(*filenames):
+    def require(self, *filenames: str, progress: Progress | None = None) -> Path:
+        if path := self.find(*filenames, progress=progress):
             return path
         raise self.error(f"cannot be found, or has no {' or '.join(filenames)}. Check the name")
 
@@ -80,13 +82,17 @@ class ModelFiles:
             if not converted.exists():
                 from brain_pipeline.models.convert import convert
 
-                progress.start(f"Fetching {self.name} (once)")
+                progress.start(self._fetching)
                 with replacing(converted) as temporary:
                     try:
                         convert(config, self.require("model.safetensors"), temporary)
                     except (KeyError, ValueError) as error:
                         raise self.error(f"cannot be converted ({error}). Use a folder with a model.onnx") from error
         return converted
+
+    @property
+    def _fetching(self) -> str:
+        return f"Fetching {self.name} (once)"
 
     def error(self, problem: str) -> ModelError:
         return ModelError(f"the model {self.name} {problem}, or {self.remedy}.")

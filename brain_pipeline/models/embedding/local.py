@@ -64,7 +64,8 @@ class _Model:
             if not self._is_loaded:
                 files = self._files
                 self._layout = layout = LAYOUTS.get(files.name) or _read_layout(files)
-                onnx_file = files.require(layout.onnx_file) if layout.onnx_file else files.onnx(progress)
+                shipped = layout.onnx_file
+                onnx_file = files.require(shipped, progress=progress) if shipped else files.onnx(progress)
                 self._encoder, self._tokenizer = Encoder(files, onnx_file), load_tokenizer(files)
                 self._is_loaded = True
 

@@ -1,0 +1,39 @@
+import io
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from brain_pipeline.cli.progress import LogProgress, showing_progress
+from brain_pipeline.core import progress as progress_module
+
+
+def test_a_log_gives_the_time_left_soon_and_then_once_a_minute(monkeypatch, capsys):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(progress_module, "time", clock)
+    progress = LogProgress()
+    progress.start("Reading", 7200)
+    for clock.now in range(1, 7201):
+        progress.advance()
+    progress.start("Linking")
+    clock.now += 100
+    progress.advance()
+
+    lines = capsys.readouterr().err.splitlines()
+    assert lines[:2] == ["Reading (7,200)", "Reading: 5 of 7,200, about 2 h 0 min left"]
+    assert "Reading: 3,620 of 7,200, about 60 min left" in lines
+    assert lines[-2:] == ["Reading: 7,160 of 7,200, about 40 s left", "Linking"]
+    assert len(lines) < 130
+
+
+@pytest.mark.parametrize(("terminal", "shown"), [("xterm", " s left"), ("dumb", "Reading (3)")])
+def test_any_terminal_shows_progress(monkeypatch, terminal, shown):
+    screen = type("Screen", (io.StringIO,), {"isatty": lambda self: True})()
+    monkeypatch.setattr(sys, "stderr", screen)
+    monkeypatch.setenv("TERM", terminal)
+    monkeypatch.setenv("COLUMNS", "100")
+    with showing_progress() as progress:
+        progress.start("Reading", 3)
+        progress.advance()
+        progress.advance()
+    assert shown in screen.getvalue()
