@@ -51,14 +51,16 @@ def fan_out(work: Callable[[Item], Result], items: Iterable[Item], spread: Sprea
     with spread.running(work) if isinstance(spread, Cluster) else _running(work, spread) as (submit, workers):
         for item in items:
             waiting.append(submit(item))
-            if len(waiting) >= ITEMS_PER_WORKER * workers:
+            while len(waiting) >= ITEMS_PER_WORKER * workers():
                 yield waiting.popleft()()
         while waiting:
             yield waiting.popleft()()
 
 
 @contextmanager
-def _running(work: Callable[[Item], Result], spread: Spread) -> Iterator[tuple[Submit[Item, Result], int]]:
+def _running(
+    work: Callable[[Item], Result], spread: Spread
+) -> Iterator[tuple[Submit[Item, Result], Callable[[], int]]]:
     import loky
 
     # Unlike multiprocessing, loky does not run the caller's script again in each worker.
@@ -72,7 +74,7 @@ def _running(work: Callable[[Item], Result], spread: Spread) -> Iterator[tuple[S
 
     with executor:
         try:
-            yield submit, workers
+            yield submit, lambda: workers
         finally:
             for future in futures:
                 future.cancel()

@@ -1,6 +1,8 @@
 """The `local` extractor: the names model, on every core or on a cluster."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 import regex
 
@@ -12,8 +14,12 @@ from brain_pipeline.domains.spec import Domain, NameKind
 from brain_pipeline.extraction.kinds import UNKNOWN
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.extraction.recipes import Recipe, Text
+from brain_pipeline.extraction.workers import cluster_for
 from brain_pipeline.models.hub import CONVERSION_VERSION, ModelFiles
 from brain_pipeline.schema.facts import Facts, NodeFact, Standing
+
+if TYPE_CHECKING:
+    from brain_pipeline.models.names import NamesModel
 
 VERSION = 1
 """Raise this when a text would give other names, as it may after a change to the English function words."""
@@ -56,29 +62,31 @@ class LocalExtractor:
     def __init__(self, brain: BrainFolder, domain: Domain, progress: Progress) -> None:
         from brain_pipeline.models.names import NamesModel
 
-        self._model, self._domain = NamesModel(names_model_files(brain), progress), domain
-        self._spread = brain.config.compiler.workers or Spread.THREADS
+        self._read = partial(_read, NamesModel(names_model_files(brain), progress), domain)
+        self._spread = cluster_for(brain, domain, progress) or Spread.THREADS
 
     def extract(self, texts: Sequence[Text]) -> Iterator[dict[str, Facts]]:
         return fan_out(self._read, batches(texts, TEXTS_PER_SAVE), self._spread)
 
-    def _read(self, texts: Sequence[Text]) -> dict[str, Facts]:
-        return {text.key: Facts(list(self._names(text.text))) for text in texts}
 
-    def _names(self, text: str) -> Iterator[NodeFact]:
-        read = without_nameless(text) if self._model.is_cased else text
-        for start, end, label, confidence, label_confidence in self._model.find(read):
-            kind = KINDS.get(label, "thing")
-            if node_type := self._domain.type_of(kind):
-                name = text[start:end]
-                is_sure = confidence >= SURE_NAME and (kind != "thing" or " " in name)
-                yield NodeFact(
-                    name,
-                    node_type,
-                    (start, end),
-                    confidence=confidence,
-                    type_confidence=min(
-                        label_confidence, MAX_TYPE_CONFIDENCE if label in KINDS else 3 * UNKNOWN.confidence
-                    ),
-                    standing=Standing.NAME if is_sure else Standing.LIKELY,
-                )
+def _read(model: "NamesModel", domain: Domain, texts: Sequence[Text]) -> dict[str, Facts]:
+    return {text.key: Facts(list(_names(model, domain, text.text))) for text in texts}
+
+
+def _names(model: "NamesModel", domain: Domain, text: str) -> Iterator[NodeFact]:
+    read = without_nameless(text) if model.is_cased else text
+    for start, end, label, confidence, label_confidence in model.find(read):
+        kind = KINDS.get(label, "thing")
+        if node_type := domain.type_of(kind):
+            name = text[start:end]
+            is_sure = confidence >= SURE_NAME and (kind != "thing" or " " in name)
+            yield NodeFact(
+                name,
+                node_type,
+                (start, end),
+                confidence=confidence,
+                type_confidence=min(
+                    label_confidence, MAX_TYPE_CONFIDENCE if label in KINDS else 3 * UNKNOWN.confidence
+                ),
+                standing=Standing.NAME if is_sure else Standing.LIKELY,
+            )

@@ -9,6 +9,7 @@ import polars as pl
 
 from brain_pipeline.core.cluster import Cluster
 from brain_pipeline.core.fanout import Spread, fan_out
+from brain_pipeline.extraction.workers import cluster_for
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
 from brain_pipeline.sources.scan import Found
@@ -88,7 +89,7 @@ def read_sources(
 def spread_for(build: Build, size_bytes: int) -> Spread | Cluster:
     """Where pure Python works through this much input."""
     here = Spread.PROCESSES if size_bytes > BYTES_WORTH_PROCESSES else Spread.NONE
-    return build.brain.config.compiler.workers or here
+    return cluster_for(build.brain, build.domain, build.progress) or here
 
 
 def _tasks(files: Sequence[Found]) -> Iterator[list[Found]]:

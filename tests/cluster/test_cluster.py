@@ -1,3 +1,4 @@
+import logging
 import os
 import pickle
 import shutil
@@ -5,22 +6,26 @@ import signal
 import sqlite3
 import time
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from brain_pipeline import UsageError
 from brain_pipeline.core import cluster as cluster_module
+from brain_pipeline.core import remote
 from brain_pipeline.core.cluster import Cluster, ClusterError
-from brain_pipeline.core.fanout import fan_out
+from brain_pipeline.core.fanout import ITEMS_PER_WORKER, fan_out
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.extraction.local import names_model_files
 from brain_pipeline.models.embedding import configured_embedder
 from brain_pipeline.models.names import NamesModel
 from brain_pipeline.models.runtime import Encoder
 from brain_pipeline.sources import reading
+from brain_pipeline.sources.parsers import Parser
 from brain_pipeline.steps.backlog import reader
 from brain_pipeline.steps.build import Build
+from brain_pipeline.steps.parsing import parse_sources
 from tests.cluster.dask_cluster import DaskCluster, free_address, kill
 from tests.models import tiny
 from tests.support import Workspace
@@ -79,23 +84,23 @@ def stored_vectors(space):
 
 
 def test_the_workers_build_what_this_machine_would_though_one_is_killed(tmp_path, dask, tiny_models, monkeypatch):
-    local, remote = Workspace(tmp_path, "local"), Workspace(tmp_path, "remote")
+    local, far = Workspace(tmp_path, "local"), Workspace(tmp_path, "remote")
     local.brain.update_config(tiny_models)
     local.build_all(NOTES)
 
-    remote.brain.update_config(tiny_models | {"compiler.cluster": dask.address})
+    far.brain.update_config(tiny_models | {"compiler.cluster": dask.address})
     # None of the three kinds of work can be done in this process now.
     monkeypatch.delattr(reading, "chunk_blocks")
     monkeypatch.delattr("brain_pipeline.extraction.rows.gather_facts")
     monkeypatch.delattr(Encoder, "run")
-    report = remote.brain.compile(progress=Killing("Reading chunks", dask.workers[0]))
+    report = far.brain.compile(progress=Killing("Reading chunks", dask.workers[0]))
 
     assert dask.workers[0].poll() == -signal.SIGKILL
     assert (report.files.failed, report.files.skipped, report.work_left) == (1, 1, False)
-    assert "person:zorblat-quen" in remote.nodes()
-    assert remote.state() == local.state()
-    assert len(stored_vectors(remote)) > 120
-    assert stored_vectors(remote) == stored_vectors(local)
+    assert "person:zorblat-quen" in far.nodes()
+    assert far.state() == local.state()
+    assert len(stored_vectors(far)) > 120
+    assert stored_vectors(far) == stored_vectors(local)
 
 
 def test_what_a_worker_is_sent_needs_no_file(space, tmp_path, tiny_models):
@@ -137,23 +142,88 @@ def test_a_task_whose_worker_dies_runs_again_and_errors_come_back(dask, tmp_path
 
 
 def test_a_worker_with_other_code_is_refused(dask, monkeypatch):
-    monkeypatch.setattr(cluster_module, "WORKERS_CODE", ("core",))
+    monkeypatch.setattr(remote, "WORKERS_CODE", ("core",))
     with pytest.raises(ClusterError, match=r"another release.*Install the same"):
         list(fan_out(abs, [1], Cluster(dask.address, 60)))
 
 
-def test_a_cluster_that_loses_its_workers_or_its_scheduler_is_an_error_and_no_hang(tmp_path):
-    with DaskCluster(tmp_path) as dask:
-        for victim, patience_s, message in (
-            (lambda: dask.workers[0], 2, "no worker"),
-            (lambda: dask.scheduler, 60, "stopped"),
-        ):
-            dask.grow_to(1)
-            results = fan_out(time.sleep, [0, 60], Cluster(dask.address, patience_s))
+def test_a_worker_with_another_release_of_a_library_is_refused(dask, tmp_path, monkeypatch):
+    (tmp_path / "only_here-1.5.dist-info").mkdir()
+    (tmp_path / "only_here-1.5.dist-info/METADATA").write_text("Name: only-here\nVersion: 1.5\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(remote, "LIBRARIES", [*remote.LIBRARIES, "only-here"])
+    with pytest.raises(ClusterError, match=r"has only-here missing in place of 1\.5\)"):
+        list(fan_out(abs, [1], Cluster(dask.address, 60)))
+
+
+def test_a_plugin_that_a_worker_lacks_is_no_fault_of_the_files(space, dask, tmp_path, monkeypatch):
+    (tmp_path / "only_here_parser.py").write_text("from brain_pipeline.sources.parsers.text import parse\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    space.write({"a.odd": "Ada Brennick founded Quillon Works."})
+    space.brain.update_config({"compiler.cluster": dask.address})
+
+    def parse_with(function):
+        build = Build(space.folder)
+        build.domain = replace(build.domain, parsers=(Parser("odd", (".odd",), function, isolated=False),))
+        return parse_sources(build)
+
+    with pytest.raises(ClusterError, match=r"plugin only_here_parser.*No module named"):
+        parse_with("only_here_parser:parse")
+    assert parse_with("brain_pipeline.sources.parsers.text:parse") == {"sources": 1, "chunks": 1, "failed": 0}
+
+
+def test_a_plugin_that_the_workers_have_runs_there(tmp_path, dask):
+    local, far = (Workspace(tmp_path, name, domain="finance") for name in ("local", "far"))
+    far.brain.update_config({"compiler.cluster": dask.address})
+    local.build({"bank.csv": "Date,Description,Amount\n2026-03-02,Harrow Mill,-12.50\n"})
+    far.build()
+    assert far.edges("PAID_TO")
+    assert far.state() == local.state()
+
+
+class Hiring(Progress):
+    """Starts a worker when it is told that there is none."""
+
+    def __init__(self, dask):
+        self._dask, self.notes = dask, []
+
+    def note(self, message):
+        self.notes.append(message)
+        self._dask.grow_to(1)
+
+
+def test_a_cluster_is_waited_for_and_used_as_it_grows_and_its_loss_is_an_error_and_no_hang(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster_module, "POLL_S", 0.1)
+    logged = []
+    handler = logging.Handler(logging.ERROR)
+    handler.emit = logged.append
+    monkeypatch.setattr(logging.getLogger("distributed.client"), "handlers", [handler])
+
+    def fails_after(fault, patience_s, message):
+        results = fan_out(time.sleep, [0, 60], Cluster(dask.address, patience_s))
+        next(results)
+        fault()
+        with pytest.raises(ClusterError, match=message):
             next(results)
-            kill(victim())
-            with pytest.raises(ClusterError, match=message):
-                next(results)
+
+    with DaskCluster(tmp_path) as dask:
+        dask.grow_to(0)
+        progress, items = Hiring(dask), iter(range(100))
+        with closing(fan_out(abs, items, Cluster(dask.address, 120, progress=progress))) as results:
+            assert next(results) == 0
+            assert progress.notes == [f"Waiting up to 120 s for a worker to join {dask.address}"]
+            dask.grow_to(2)
+            assert next(results) == 1
+            assert next(items) == 1 + 2 * ITEMS_PER_WORKER
+
+        with monkeypatch.context() as impatient:
+            impatient.setattr(cluster_module, "CONNECT_S", 2)
+            fails_after(lambda: dask.scheduler.send_signal(signal.SIGSTOP), 2, "stopped answering")
+        dask.scheduler.send_signal(signal.SIGCONT)
+        fails_after(lambda: list(map(kill, dask.workers)), 2, "no worker")
+        dask.grow_to(1)
+        fails_after(lambda: kill(dask.scheduler), 60, "stopped answering")
+    assert not [record for record in logged if record.exc_info]
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(space):
@@ -164,6 +234,11 @@ def test_an_unreachable_scheduler_is_a_clear_error(space):
     assert f"{address} cannot be reached" in said
     assert "brain config unset compiler.cluster" in said
     assert space.brain.status().snapshot == before
+
+
+def test_a_tls_address_without_certificates_names_their_settings():
+    with pytest.raises(ClusterError, match="DASK_DISTRIBUTED__COMM__TLS__CA_FILE"):
+        list(fan_out(abs, [1], Cluster(free_address().replace("tcp", "tls"), 0.5)))
 
 
 def test_an_address_without_a_port_is_refused(space):
