@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 
 CONNECT_S = 10
 POLL_S = 1
+WHY_WORKERS_END = "See in the workers' logs whether they lack memory or brain-pipeline itself, and start them again"
 
 
 class ClusterError(BrainError):
@@ -75,7 +76,8 @@ class Cluster:
                 'compiler.cluster needs Dask. Run `pip install "brain-pipeline[cluster]"`, or work on this machine: '
                 "`brain config unset compiler.cluster`."
             ) from error
-        logging.getLogger("distributed.client").addFilter(_is_no_cancellation)
+        for name in ("client", "batched", "core"):
+            logging.getLogger(f"distributed.{name}").addFilter(_is_no_lost_connection)
         try:
             return Client(self.address, timeout=min(CONNECT_S, self.patience_s), set_as_default=False)
         except (OSError, ValueError, TypeError) as error:  # Dask raises the last two over an address or TLS files.
@@ -101,12 +103,14 @@ class _Link:
         if self._threads and time.monotonic() - self._counted < POLL_S:
             return self._threads
         address, patience_s = self._cluster.address, self._cluster.patience_s
-        deadline = time.monotonic() + patience_s
+        deadline, had_workers = time.monotonic() + patience_s, bool(self._threads)
         if not self._count_threads():
             self._cluster.progress.note(f"Waiting up to {patience_s:g} s for a worker to join {address}")
         while not self._threads:
             if time.monotonic() > deadline:
                 problem = f"has had no worker for {patience_s:g} s"
+                if had_workers:
+                    raise ClusterError(address, f"{problem}, since its last one ended", WHY_WORKERS_END)
                 raise ClusterError(address, problem, "Start one, raise compiler.cluster_wait_s")
             time.sleep(POLL_S / 4)
             self._count_threads()
@@ -135,8 +139,7 @@ class _Link:
             return future.result()
         except KilledWorker as error:
             problem = "lost one worker after another over the same task"
-            remedy = "See in their logs whether they lack memory or brain-pipeline itself"
-            raise ClusterError(self._cluster.address, problem, remedy) from error
+            raise ClusterError(self._cluster.address, problem, WHY_WORKERS_END) from error
         except (OtherSoftware, ModuleNotFoundError) as error:
             raise self._differs(str(error)) from error
         except RuntimeError as error:
@@ -167,8 +170,8 @@ class _Link:
         return ClusterError(self._cluster.address, f"has other software than this machine ({how})", remedy)
 
 
-def _is_no_cancellation(record: logging.LogRecord) -> bool:
-    """Closing a client ends its tries to reach a dead scheduler, which Dask logs as an error, with a traceback."""
+def _is_no_lost_connection(record: logging.LogRecord) -> bool:
+    """Dask logs a traceback for a connection that ends, which a `ClusterError` reports in words."""
     import asyncio
 
-    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError | OSError))

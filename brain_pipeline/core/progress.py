@@ -20,19 +20,24 @@ class Progress:
 class LineProgress(Progress):
     """For a log: it gives `note` a line for each stage, and then the time left, soon at first and then more rarely."""
 
-    _stage, _total, _done, _started, _due_s = "", 0, 0, 0.0, 0.0
+    _stage, _total, _done = "", 0, 0
+    _began, _first, _due = 0.0, (0.0, 0), 0.0
 
     def start(self, stage: str, total: int | None = None) -> None:
-        self._stage, self._total, self._done = stage, total or 0, 0
-        self._started, self._due_s = time.monotonic(), FIRST_ESTIMATE_S
+        self._stage, self._total, self._done, self._began = stage, total or 0, 0, time.monotonic()
         self.note(f"{stage} ({total:,})" if total else stage)
 
     def advance(self, units: int = 1) -> None:
+        now, is_first = time.monotonic(), not self._done
         self._done += units
-        elapsed_s = time.monotonic() - self._started
-        if 0 < self._done < self._total and elapsed_s >= self._due_s:
-            self._due_s = elapsed_s + min(elapsed_s, LONGEST_SILENCE_S)
-            left = time_left(elapsed_s * (self._total - self._done) / self._done)
+        if is_first:
+            # The pace is taken from here, as the first result may have waited for a model to load or travel. It is
+            # watched for as long again, as calls that began together end together.
+            self._first, self._due = (now, self._done), now + max(FIRST_ESTIMATE_S, now - self._began)
+        since, done_then = self._first
+        if now >= self._due and done_then < self._done < self._total:
+            self._due = now + min(now - since, LONGEST_SILENCE_S)
+            left = time_left((now - since) * (self._total - self._done) / (self._done - done_then))
             self.note(f"{self._stage}: {self._done:,} of {self._total:,}, {left}")
 
 

@@ -22,7 +22,7 @@ from brain_pipeline.models.embedding import configured_embedder
 from brain_pipeline.models.names import NamesModel
 from brain_pipeline.models.runtime import Encoder
 from brain_pipeline.sources import reading
-from brain_pipeline.sources.parsers import Parser
+from brain_pipeline.sources.parsers import Parser, Parsers
 from brain_pipeline.steps.backlog import reader
 from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.parsing import parse_sources
@@ -165,6 +165,7 @@ def test_a_plugin_that_a_worker_lacks_is_no_fault_of_the_files(space, dask, tmp_
     def parse_with(function):
         build = Build(space.folder)
         build.domain = replace(build.domain, parsers=(Parser("odd", (".odd",), function, isolated=False),))
+        build.parsers = Parsers(build.domain.parsers)
         return parse_sources(build)
 
     with pytest.raises(ClusterError, match=r"plugin only_here_parser.*No module named"):
@@ -195,9 +196,9 @@ class Hiring(Progress):
 def test_a_cluster_is_waited_for_and_used_as_it_grows_and_its_loss_is_an_error_and_no_hang(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster_module, "POLL_S", 0.1)
     logged = []
-    handler = logging.Handler(logging.ERROR)
+    handler = logging.Handler()
     handler.emit = logged.append
-    monkeypatch.setattr(logging.getLogger("distributed.client"), "handlers", [handler])
+    monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [handler])
 
     def fails_after(fault, patience_s, message):
         results = fan_out(time.sleep, [0, 60], Cluster(dask.address, patience_s))
@@ -220,7 +221,7 @@ def test_a_cluster_is_waited_for_and_used_as_it_grows_and_its_loss_is_an_error_a
             impatient.setattr(cluster_module, "CONNECT_S", 2)
             fails_after(lambda: dask.scheduler.send_signal(signal.SIGSTOP), 2, "stopped answering")
         dask.scheduler.send_signal(signal.SIGCONT)
-        fails_after(lambda: list(map(kill, dask.workers)), 2, "no worker")
+        fails_after(lambda: list(map(kill, dask.workers)), 2, "no worker.*logs")
         dask.grow_to(1)
         fails_after(lambda: kill(dask.scheduler), 60, "stopped answering")
     assert not [record for record in logged if record.exc_info]

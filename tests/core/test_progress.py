@@ -8,9 +8,14 @@ from brain_pipeline.cli.progress import LogProgress, showing_progress
 from brain_pipeline.core import progress as progress_module
 
 
-def test_a_log_gives_the_time_left_soon_and_then_once_a_minute(monkeypatch, capsys):
+@pytest.fixture
+def clock(monkeypatch):
     clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
     monkeypatch.setattr(progress_module, "time", clock)
+    return clock
+
+
+def test_a_log_gives_the_time_left_soon_and_then_once_a_minute(clock, capsys):
     progress = LogProgress()
     progress.start("Reading", 7200)
     for clock.now in range(1, 7201):
@@ -20,10 +25,18 @@ def test_a_log_gives_the_time_left_soon_and_then_once_a_minute(monkeypatch, caps
     progress.advance()
 
     lines = capsys.readouterr().err.splitlines()
-    assert lines[:2] == ["Reading (7,200)", "Reading: 5 of 7,200, about 2 h 0 min left"]
-    assert "Reading: 3,620 of 7,200, about 60 min left" in lines
-    assert lines[-2:] == ["Reading: 7,160 of 7,200, about 40 s left", "Linking"]
+    assert lines[:2] == ["Reading (7,200)", "Reading: 6 of 7,200, about 2 h 0 min left"]
+    assert "Reading: 3,621 of 7,200, about 60 min left" in lines
+    assert lines[-2:] == ["Reading: 7,161 of 7,200, about 39 s left", "Linking"]
     assert len(lines) < 130
+
+
+def test_a_slow_start_does_not_count_against_the_pace(clock, capsys):
+    progress = LogProgress()
+    progress.start("Reading", 50)
+    for clock.now in range(20, 45):
+        progress.advance()
+    assert capsys.readouterr().err.splitlines()[1:] == ["Reading: 21 of 50, about 29 s left"]
 
 
 @pytest.mark.parametrize(("terminal", "shown"), [("xterm", " s left"), ("dumb", "Reading (3)")])
