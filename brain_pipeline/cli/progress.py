@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from brain_pipeline.core.progress import LineProgress, Progress, time_left
+from brain_pipeline.core.progress import LineProgress, Pace, Progress
 
 if TYPE_CHECKING:
     import rich.progress
@@ -23,10 +23,11 @@ class BarProgress(Progress):
     def start(self, stage: str, total: int | None = None) -> None:
         for task in self._bars.task_ids:
             self._bars.remove_task(task)
-        self._task = self._bars.add_task(stage, total=total)
+        self._task, self._pace = self._bars.add_task(stage, total=total, left=""), Pace(total)
 
     def advance(self, units: int = 1) -> None:
-        self._bars.advance(self._task, units)
+        self._pace.advance(units)
+        self._bars.update(self._task, advance=units, left=self._pace.left)
 
     def note(self, message: str) -> None:
         self._bars.console.print(message, markup=False, highlight=False)
@@ -40,10 +41,6 @@ def showing_progress() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
-    class TimeLeftColumn(progress.ProgressColumn):
-        def render(self, task: progress.Task) -> str:
-            return time_left(seconds) if (seconds := task.time_remaining) else ""
-
     if not (console := Console(stderr=True)).is_interactive:  # Such as an editor's shell, where no bar would show.
         yield LogProgress()
         return
@@ -52,7 +49,7 @@ def showing_progress() -> Iterator[Progress]:
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn("{task.completed:,.0f} of {task.total:,.0f}"),
-        TimeLeftColumn(),
+        progress.TextColumn("{task.fields[left]}"),
     )
     with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
         yield BarProgress(bars)

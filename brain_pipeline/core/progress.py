@@ -17,31 +17,52 @@ class Progress:
         """Tell the person who waits something that is no warning."""
 
 
+class Pace:
+    """Estimates what is left of a stage.
+
+    The pace is taken from the first result on, as that may have waited for a model to load or travel. It is watched for
+    as long as the first result took, as calls that began together end together.
+    """
+
+    def __init__(self, total: int | None) -> None:
+        self.total, self.done, self.left = total or 0, 0, ""
+        self._began = self._since = time.monotonic()
+        self._done_then = 0
+
+    @property
+    def watched_s(self) -> float:
+        return time.monotonic() - self._since
+
+    def advance(self, units: int) -> None:
+        if not self.done:
+            self._since, self._done_then = time.monotonic(), units
+        self.done += units
+        is_known = self.watched_s >= max(FIRST_ESTIMATE_S, self._since - self._began)
+        if is_known and self._done_then < self.done < self.total:
+            self.left = _in_words(self.watched_s * (self.total - self.done) / (self.done - self._done_then))
+        else:
+            self.left = ""
+
+
 class LineProgress(Progress):
     """For a log: it gives `note` a line for each stage, and then the time left, soon at first and then more rarely."""
 
-    _stage, _total, _done = "", 0, 0
-    _began, _first, _due = 0.0, (0.0, 0), 0.0
+    def __init__(self) -> None:
+        self._stage, self._pace, self._due_s = "", Pace(None), 0.0
 
     def start(self, stage: str, total: int | None = None) -> None:
-        self._stage, self._total, self._done, self._began = stage, total or 0, 0, time.monotonic()
+        self._stage, self._pace, self._due_s = stage, Pace(total), 0.0
         self.note(f"{stage} ({total:,})" if total else stage)
 
     def advance(self, units: int = 1) -> None:
-        now, is_first = time.monotonic(), not self._done
-        self._done += units
-        if is_first:
-            # The pace is taken from here, as the first result may have waited for a model to load or travel. It is
-            # watched for as long again, as calls that began together end together.
-            self._first, self._due = (now, self._done), now + max(FIRST_ESTIMATE_S, now - self._began)
-        since, done_then = self._first
-        if now >= self._due and done_then < self._done < self._total:
-            self._due = now + min(now - since, LONGEST_SILENCE_S)
-            left = time_left((now - since) * (self._total - self._done) / (self._done - done_then))
-            self.note(f"{self._stage}: {self._done:,} of {self._total:,}, {left}")
+        pace = self._pace
+        pace.advance(units)
+        if pace.left and pace.watched_s >= self._due_s:
+            self._due_s = pace.watched_s + min(pace.watched_s, LONGEST_SILENCE_S)
+            self.note(f"{self._stage}: {pace.done:,} of {pace.total:,}, {pace.left}")
 
 
-def time_left(seconds: float) -> str:
+def _in_words(seconds: float) -> str:
     if seconds < 90:
         return f"about {max(1, round(seconds))} s left"
     minutes = round(seconds / 60)

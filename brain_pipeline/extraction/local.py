@@ -66,7 +66,9 @@ class LocalExtractor:
         self._spread = cluster_for(brain, domain, progress) or Spread.THREADS
 
     def extract(self, texts: Sequence[Text]) -> Iterator[dict[str, Facts]]:
-        return fan_out(self._read, batches(texts, TEXTS_PER_SAVE), self._spread)
+        # A key is a digest, so this mixes books with notes: batches weigh alike, and the pace so far predicts the rest.
+        mixed = sorted(texts, key=lambda text: text.key)
+        return fan_out(self._read, batches(mixed, TEXTS_PER_SAVE), self._spread)
 
 
 def _read(model: "NamesModel", domain: Domain, texts: Sequence[Text]) -> dict[str, Facts]:

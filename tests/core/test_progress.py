@@ -39,8 +39,8 @@ def test_a_slow_start_does_not_count_against_the_pace(clock, capsys):
     assert capsys.readouterr().err.splitlines()[1:] == ["Reading: 21 of 50, about 29 s left"]
 
 
-@pytest.mark.parametrize(("terminal", "shown"), [("xterm", " s left"), ("dumb", "Reading (3)")])
-def test_any_terminal_shows_progress(monkeypatch, terminal, shown):
+@pytest.mark.parametrize(("terminal", "shown"), [("xterm", "about 10 s left"), ("dumb", "Reading (3)")])
+def test_any_terminal_shows_progress(clock, monkeypatch, terminal, shown):
     screen = type("Screen", (io.StringIO,), {"isatty": lambda self: True})()
     monkeypatch.setattr(sys, "stderr", screen)
     monkeypatch.setenv("TERM", terminal)
@@ -48,5 +48,6 @@ def test_any_terminal_shows_progress(monkeypatch, terminal, shown):
     with showing_progress() as progress:
         progress.start("Reading", 3)
         progress.advance()
+        clock.now = 10
         progress.advance()
     assert shown in screen.getvalue()
