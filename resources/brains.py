@@ -8,7 +8,7 @@ import dagster as dg
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.registry import Registry
-from brain_pipeline.core.progress import Progress
+from brain_pipeline.core.progress import LineProgress
 from brain_pipeline.lake.receipts import FollowUp
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.resources.tags import BACKFILL, BRAIN, BUDGET, TRIGGER
@@ -57,8 +57,9 @@ class Brains:
         self._stack.close()
 
 
-class Logged(Progress):
+class Logged(LineProgress):
     def __init__(self, context: Context) -> None:
+        super().__init__()
         self._log = context.log
 
     def note(self, message: str) -> None:

@@ -15,7 +15,7 @@ def test_a_note_and_its_subject_are_named_once_among_a_things_company(space):
     space.build_all(
         {"Ada Brennick.md": "Ada Brennick is an engineer.", "a.md": "We saw [[Ada Brennick]] with Marta Okonedo."}
     )
-    assert [each.name for each in space.brain.query("Marta Okonedo").related].count("Ada Brennick") == 2
+    assert [each.name for each in space.brain.query("Marta Okonedo").related].count("Ada Brennick") == 1
     assert "Mentioned together with: Ada Brennick (1)\n" in printed(space, "query", "Marta Okonedo")
 
 

@@ -44,8 +44,11 @@ def main() -> None:
     except (BrainError, OSError) as error:
         complain("error", describe(error))
         sys.exit(error.exit_status if isinstance(error, BrainError) else 1)
-    except KeyboardInterrupt:
-        complain("stopped", "the next run picks up the finished work.")
+    except SystemExit as end:
+        if end.code == INTERRUPTED:  # Typer's answer to Ctrl-C.
+            complain("stopped", "the next run picks up the finished work.")
+        raise
+    except KeyboardInterrupt:  # While the commands were being gathered.
         sys.exit(INTERRUPTED)
     finally:
         gc.freeze()  # Or Python walks them all once more on its way out.

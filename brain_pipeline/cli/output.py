@@ -43,10 +43,6 @@ def cell_text(value: object) -> str:
     return "" if plain is None else plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _plain(value: Any) -> Any:
     """A value as JSON can hold it. Times become RFC 3339, and a number that is not finite becomes null."""
     if hasattr(value, "model_dump"):

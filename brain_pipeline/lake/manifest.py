@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from brain_pipeline.core.wording import counted
 from brain_pipeline.schema.reports import FileCounts
 
 FORMAT_VERSION = 1
@@ -67,3 +68,7 @@ class Manifest(Draft):
     run_id: str
     restores: str | None = None
     """For a rollback, the snapshot whose tables it brought back."""
+
+
+def stale_notice(chunks: int) -> str:
+    return f"Facts extracted with other settings still serve {counted(chunks, 'chunk')}. `brain backfill` redoes them."

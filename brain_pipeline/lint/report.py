@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.core.wording import counted
 from brain_pipeline.extraction.extractors import configured_recipe
 from brain_pipeline.journal.store import Journal
+from brain_pipeline.lake.manifest import stale_notice
 from brain_pipeline.lint.contradictions.rows import quotes_of
 from brain_pipeline.lint.finding import dismissed, finding
 from brain_pipeline.lint.pages import page_findings
@@ -34,11 +36,10 @@ def write_lint_page(snapshot: Snapshot, progress: Progress) -> Shown:
     lagging = [
         each.paths[0] for each in report.findings if each.kind == "stale" and each.paths and each.severity != "info"
     ]
-    warnings = (
-        [f"{len(lagging)} locked pages, such as {lagging[0]}, were not refreshed. `brain lint` lists them."]
-        if lagging
-        else []
-    )
+    warnings = [
+        f"{counted(len(lagging), 'locked page')}, such as {first}, could not be refreshed. `brain lint` says more."
+        for first in lagging[:1]
+    ]
     # The ledger is written whenever the wiki is, and then this report may be out of date too.
     return Shown([path, ledger_file(brain)], counts, warnings)
 
@@ -54,10 +55,9 @@ def _stored(snapshot: Snapshot) -> Iterator[Finding]:
 def _stale_extractions(snapshot: Snapshot) -> Iterator[Finding]:
     summary, recipe = snapshot.manifest.summary, configured_recipe(snapshot.brain, snapshot.domain)
     if stale := summary.stale_chunks(recipe.id):
-        message = f"{stale} chunks were extracted with other settings and still serve. `brain backfill` redoes them."
-        yield finding("stale", "info", message, [], ("recipe", recipe.id), weight=stale)
+        yield finding("stale", "info", stale_notice(stale), [], ("recipe", recipe.id), weight=stale)
     if pending := summary.pending_chunks:
-        message = f"{pending} chunks have not been through the extraction model. `brain compile` goes on with them."
+        message = f"The extraction model has yet to read {counted(pending, 'chunk')}. `brain compile` goes on."
         yield finding("stale", "warning", message, [], "pending", weight=pending)
 
 

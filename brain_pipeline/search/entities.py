@@ -41,15 +41,18 @@ def named_entities(matches: Matches, names: Sequence[Name]) -> list[Entity]:
 
 
 def related_entities(matches: Matches, names: Sequence[Name]) -> list[Related]:
-    """The nodes that share passages with these names. Only those of a type that is asked for, if there are any."""
+    """The nodes that share passages with these names. Only those of a type that is asked for, if there are any.
+
+    As in `named_entities`, a document gives way to its subject.
+    """
     _, nodes = _company(matches, names)
     if (is_asked := _is_of_asked_type(matches, nodes)).any():
         nodes = nodes[is_asked]
     distinct, counts = np.unique(nodes, return_counts=True)
-    return [
-        Related(**_described(matches.corpus.graph, distinct[at]), passages=int(counts[at]))
-        for at in best_rows(counts.astype(float), MAX_RELATED)
-    ]
+    graph, best = matches.corpus.graph, best_rows(counts.astype(float), 2 * MAX_RELATED)
+    subjects = {graph.names[node] for node in distinct[best] if not graph.is_document[node]}
+    shown = [at for at in best if not graph.is_document[distinct[at]] or graph.names[distinct[at]] not in subjects]
+    return [Related(**_described(graph, distinct[at]), passages=int(counts[at])) for at in shown[:MAX_RELATED]]
 
 
 def _company(matches: Matches, names: Sequence[Name]) -> tuple[Ints, Ints]:

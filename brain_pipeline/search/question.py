@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brain_pipeline.core.terms import is_unspaced, terms, token_terms, tokens, words
+from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.schema.documents import Chunk, Document, Span
 from brain_pipeline.schema.facts import NodeFact
 from brain_pipeline.search.corpus import Corpus, inverse_frequency
@@ -19,7 +20,7 @@ MAX_TERMS = 64
 MAX_NAMES = 16
 MAX_NAME_WORDS = 16
 FUNCTION_WORD_WEIGHT = 0.1
-"""Enough to put "this week" before "last week", and no more."""
+"""Enough to break a tie, and no more."""
 
 
 class Name(NamedTuple):
@@ -59,7 +60,8 @@ def read_question(text: str, corpus: Corpus) -> Question:
     holders = _terms_with_holders(text, corpus)
     kept = sorted(holders, key=lambda term: (holders[term] == 0, holders[term]))[:MAX_TERMS]
     counts = np.array([holders[term] for term in kept], np.int32)
-    is_telling = np.array([term not in corpus.function_terms for term in kept], bool)
+    empty = corpus.function_terms - _period_terms(text, corpus.language)
+    is_telling = np.array([term not in empty for term in kept], bool)
     is_telling |= not is_telling.any()
     weights = inverse_frequency(counts, len(corpus)) * np.where(is_telling, 1, FUNCTION_WORD_WEIGHT).astype(np.float32)
     references = list(_references(text, kept, corpus))
@@ -73,6 +75,12 @@ def read_question(text: str, corpus: Corpus) -> Question:
     free = set(compress(kept, is_free))
     types = [node_type for node_type, own in corpus.type_terms.items() if own & free]
     return Question(text, kept, weights, is_telling, names, types)
+
+
+def _period_terms(text: str, language: str) -> set[str]:
+    asked = f" {' '.join(words(text))} "
+    periods = (period for period in lexicon_for(language).periods if f" {period} " in asked)
+    return set(terms(" ".join(periods), language))
 
 
 def _terms_with_holders(text: str, corpus: Corpus) -> dict[str, int]:

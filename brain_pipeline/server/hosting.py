@@ -9,6 +9,7 @@ from typing import Any
 
 from brain_pipeline import Brain
 from brain_pipeline.core.errors import BrainError, NotFoundError, UsageError, describe
+from brain_pipeline.core.wording import counted
 from brain_pipeline.models.llm import ConsentNeeded
 from brain_pipeline.schema.reports import Status
 from brain_pipeline.schema.search import QueryResult
@@ -142,7 +143,7 @@ def _warnings(status: Status) -> list[str]:
         return ["this brain has not been compiled yet. Compile it."]
     behind = ", ".join(name for name, is_current in status.projections.items() if not is_current)
     notes: list[tuple[object, str]] = [
-        (status.pending_chunks, f"{status.pending_chunks:,} chunks wait for a model. Compile again."),
+        (status.pending_chunks, f"A model has yet to read {counted(status.pending_chunks, 'chunk')}. Compile again."),
         (status.paused, "automation is paused after a rollback. Compile to resume it."),
         (behind, f"these outputs are out of date: {behind}. Compile to refresh them."),
     ]

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from brain_pipeline.config.sections.sources import SourcesSection
-from brain_pipeline.core.errors import UnreadableSource, describe
+from brain_pipeline.core.errors import BrainError, UnreadableSource, describe
 from brain_pipeline.core.hashing import digest, digest_bytes
 from brain_pipeline.core.isolation import Interrupted, Isolated, TimedOut
 from brain_pipeline.schema.documents import Parsed
@@ -163,6 +163,11 @@ def _parse_safely(parser: Parser, file: SourceFile) -> Parsed:
     except (MemoryError, RecursionError) as error:
         cause = "needs too much memory" if isinstance(error, MemoryError) else "is nested too deeply"
         raise UnreadableSource(f"it {cause}. Split or simplify it, or list it in .brainignore.") from None
+    except ImportError as error:  # It is no fault of the file, which would stay failed once the library is back.
+        raise BrainError(
+            f"the {parser.format} parser cannot be loaded ({error}). Install what it lacks, or list files such as "
+            f"{file.path} in .brainignore."
+        ) from error
     except Exception as error:
         raise UnreadableSource(
             f"the {parser.format} parser failed on it ({_storable(describe(error))}). "

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.core.errors import SourceFolderError
+from brain_pipeline.core.errors import DamageError, SourceFolderError
 from brain_pipeline.core.hashing import code_version, digest
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.core.wording import counted
 from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.extraction.extractors import configured_recipe
 from brain_pipeline.journal.store import Journal
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Options:
     allow_empty: bool = False
-    """Accept a source folder that has become empty."""
+    """Accept a source folder that has become empty, or a journal that has lost entries."""
     strict: bool = False
     """Publish nothing if a file cannot be read."""
     yes: bool = False
@@ -81,6 +82,7 @@ class Build:
         generated = [*journal_sources(self.journal, self.journal_seq), *human_sources(self.brain, self.wiki_files)]
         found = scan(self.brain, self.parsers, generated)
         self._refuse_emptied_folders(found)
+        self._refuse_lost_journal()
         return found
 
     @cached_property
@@ -169,6 +171,15 @@ class Build:
     def _settled_stamp(self) -> str:
         return self.head_stamp(self.inputs)
 
+    def _refuse_lost_journal(self) -> None:
+        """The journal only grows, and nothing can make it again."""
+        if self.head and self.journal_seq < self.head.journal_seq and not self.options.allow_empty:
+            raise DamageError(
+                f"{self.journal.path} is missing, or older than snapshot {self.head.id}, so a compile would drop "
+                "memories or decisions. Nothing was changed. Restore it from a backup, or go on without them: "
+                "`brain compile --allow-empty`."
+            )
+
     def _refuse_emptied_folders(self, found: Scan) -> None:
         """An unmounted drive looks like a folder whose files were all deleted."""
         filled = {source.folder for source in found.sources.values()}
@@ -176,8 +187,8 @@ class Build:
             had = self.head.summary.folders.get(name, 0) if self.head else 0
             if had and name not in filled and not self.options.allow_empty:
                 raise SourceFolderError(
-                    f"the source folder {path} had {had} files and has none now. Nothing was changed. If they were "
-                    "deleted on purpose, run `brain compile --allow-empty`."
+                    f"the source folder {path} had {counted(had, 'file')} and has none now. Nothing was changed. "
+                    "If they were deleted on purpose, run `brain compile --allow-empty`."
                 )
         for key, source in found.sources.items():
             if key.endswith("/") and self.head:

@@ -3,6 +3,7 @@
 from datetime import date
 
 from brain_pipeline.core.errors import ModelError
+from brain_pipeline.extraction.workers import cluster_for
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.models.embedding import configured_embedder
 from brain_pipeline.models.embedding.store import VectorStore, passage_texts
@@ -24,7 +25,7 @@ def embed_chunks(build: Build, day: date) -> dict[str, int | str]:
     texts = passage_texts(*current(build, *columns, among=parsed_backlog(build, day)).values())
     counts: dict[str, int | str] = {"embedder": embedder.name, "texts": len(texts)}
     try:
-        store, cluster = VectorStore(build.brain, embedder), build.brain.config.compiler.workers
+        store, cluster = VectorStore(build.brain, embedder), cluster_for(build.brain, build.domain, build.progress)
         return counts | {"embedded": store.fill(texts, build.progress, cluster)}
     except ModelError as error:
         return counts | {"left_to_search_index": str(error)}

@@ -66,7 +66,8 @@ def _tidy_up(build: Build, replaced_sources: pl.DataFrame | None) -> None:
 
 
 def _differs(draft: Draft, head: Manifest) -> bool:
-    return any(files != head.tables.get(name) for name, files in draft.tables.items())
+    has_lost_entries = draft.journal_seq < head.journal_seq
+    return has_lost_entries or any(files != head.tables.get(name) for name, files in draft.tables.items())
 
 
 def _with_findings(summary: Summary, tables: Frames) -> Summary:

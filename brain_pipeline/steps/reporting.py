@@ -1,7 +1,7 @@
 """What a compile says of itself. It reads only manifests, so a compile with nothing to do stays quick."""
 
 from brain_pipeline.core.errors import BrainError
-from brain_pipeline.lake.manifest import Summary
+from brain_pipeline.lake.manifest import Summary, stale_notice
 from brain_pipeline.schema.reports import CompileReport, FileCounts
 from brain_pipeline.steps.build import Build
 
@@ -22,9 +22,7 @@ def compile_report(build: Build, before: str | None) -> CompileReport:
     unchanged = FileCounts(unchanged=head.rows("sources"), failed=summary.files.failed, skipped=summary.files.skipped)
     warnings = [*summary.warnings, *tally.warnings, *_llm_warnings(build)]
     if stale := summary.stale_chunks(build.recipe.id):
-        warnings.append(
-            f"{stale} chunks were extracted with other settings and still serve. `brain backfill` redoes them."
-        )
+        warnings.append(stale_notice(stale))
     warnings += (
         f"{name} failed, and the next compile tries again: {why}" for name, why in tally.failed_projections.items()
     )

@@ -10,6 +10,7 @@ from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
 from brain_pipeline.core.files import signature_of
 from brain_pipeline.core.names import fold
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.core.wording import counted
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.snapshot import Shown, Snapshot
 from brain_pipeline.wiki.contents import Contents
@@ -99,8 +100,8 @@ def _prepare(brain: BrainFolder, present: dict[str, str]) -> list[str]:
     remove_leftovers(brain)
     if is_first and (theirs := sum(not written.is_generated for _, _, written in touched_pages(brain, present))):
         warnings.append(
-            f"{brain.wiki} already held {theirs} pages. They stay as they are, and enter the brain as sources marked "
-            "human. To keep them apart from the wiki, set brain.vault_namespace to another folder."
+            f"{brain.wiki} already held {counted(theirs, 'page')}. Such pages stay as they are, and enter the brain as "
+            "sources marked human. To keep them apart from the wiki, set brain.vault_namespace to another folder."
         )
     if moved := move_in(brain):
         present.update(present_pages(brain))

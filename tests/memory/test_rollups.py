@@ -45,6 +45,14 @@ def test_the_leaderboard_ranks_everyone_and_names_the_idle(space):
     assert "together with" not in of_the_board and "together with" in of_a_person
 
 
+def test_a_question_about_a_week_finds_that_week(space):
+    learn(space, [*commits("Ana", 2), *commits("Bodil", 3), *commits("Cyrus", 1, 14)])
+    space.build_all({"Atlas.md": "Atlas is a project."})
+    for when in ("this week", "last week"):
+        for question in (f"who was most active {when}?", f"Who was most active in Atlas {when}?"):
+            assert when in space.brain.query(question, kinds="rollup").citations[0].text, question
+
+
 @pytest.mark.parametrize("weeks", [0, 1, 2, 80])
 def test_only_the_latest_finished_week_is_last_week(space, clock, weeks):
     learn(space, [commit for days in (0, 7, 14) for commit in commits("Ana", 1, days)])

@@ -162,7 +162,8 @@ def test_stopping_the_program_leaves_the_old_brain_and_no_run_in_the_queue(space
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             assert any(line.startswith(("Reading", "Extracting", "Linking")) for line in process.stderr)
             process.send_signal(how)
-            assert "Traceback" not in process.stderr.read()
+            said = process.stderr.read()
+        assert "Traceback" not in said and ("the next run picks up" in said) == (how == signal.SIGINT)
         assert process.returncode == status
         assert space.state() == old
     with open_instance(home) as instance:

@@ -4,10 +4,11 @@ import os
 import signal
 import time
 from dataclasses import replace
+from importlib import import_module
 
 import pytest
 
-from brain_pipeline.core.errors import SourceFolderError
+from brain_pipeline.core.errors import BrainError, SourceFolderError
 from brain_pipeline.domains.general import GENERAL
 from brain_pipeline.domains.registry import BUILT_IN
 from brain_pipeline.plugins import Block, Parsed, Parser
@@ -18,6 +19,8 @@ def obey(file):
     print("Noise on standard output.")
     if file.data == b"hang":
         time.sleep(600)
+    if file.data == b"import":
+        import_module("a_missing_library")
     if file.data == b"crash":
         os.kill(os.getpid(), signal.SIGKILL)
     return Parsed([Block({b"fine": "Fine \ud800."}[file.data])])
@@ -43,6 +46,12 @@ def test_a_parser_that_hangs_crashes_or_raises_costs_no_other_file(unruly):
     assert "time limit of 1 s" in found["a.orders"]
     assert "orders parser failed on it (KeyError" in found["b.orders"]
     assert unruly.table("chunks")["text"].to_list() == ["Fine \ufffd."]
+
+
+def test_a_missing_library_is_no_fault_of_the_file(unruly):
+    with pytest.raises(BrainError, match=r"orders parser cannot be loaded .*a_missing_library.* a\.orders"):
+        unruly.build({"a.orders": "import"})
+    assert unruly.brain.status().snapshot is None
 
 
 def test_a_crash_is_tried_again_but_not_for_ever(unruly):

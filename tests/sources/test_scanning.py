@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from brain_pipeline import Brain
-from brain_pipeline.core.errors import SourceFolderError
+from brain_pipeline.core.errors import DamageError, SourceFolderError
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.sources import scan
 from brain_pipeline.sources.generated import record_source
@@ -83,6 +83,22 @@ def test_a_missing_or_emptied_folder_is_no_deletion(space):
     with pytest.raises(SourceFolderError, match="--allow-empty"):
         space.build()
     assert space.build(allow_empty=True).files.removed == 1
+
+
+@pytest.mark.parametrize("changes_a_table", [True, False])
+def test_a_lost_journal_is_no_deletion(space, changes_a_table):
+    if changes_a_table:
+        space.brain.remember("The sluice opens at dawn.")
+    else:
+        Journal(space.folder.journal).append("dismissal", [("0" * 12, {"dismissed": False})])
+    space.build({"a.md": "one"})
+    before = space.state()
+    space.folder.journal.unlink()
+    with pytest.raises(DamageError, match=r"journal\.sqlite is missing.*--allow-empty"):
+        space.build()
+    assert space.state() == before
+    assert space.build(allow_empty=True).files.removed == changes_a_table
+    assert not space.build().changed
 
 
 def test_a_name_that_is_not_utf8_and_a_dead_link_cost_nothing(space):

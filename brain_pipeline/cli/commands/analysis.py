@@ -7,9 +7,10 @@ from typing import Annotated, Literal
 import typer
 
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
-from brain_pipeline.cli.output import complain, counted, print_fields, print_json, print_table
+from brain_pipeline.cli.output import complain, print_fields, print_json, print_table
 from brain_pipeline.cli.progress import showing_progress
 from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.wording import counted
 
 app = typer.Typer()
 Format = Literal["table", "csv", "parquet"]

@@ -9,8 +9,9 @@ import typer
 
 from brain_pipeline.cli.consent import with_consent
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
-from brain_pipeline.cli.output import complain, counted, print_fields, print_json
+from brain_pipeline.cli.output import complain, print_fields, print_json
 from brain_pipeline.cli.progress import showing_progress
+from brain_pipeline.core.wording import counted
 
 if TYPE_CHECKING:
     from brain_pipeline import Brain
@@ -33,7 +34,7 @@ def compile_brain(
     ] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
-    allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Accept an emptied source folder.")] = False,
+    allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Accept an emptied folder or journal.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Publish nothing if a file cannot be read.")] = False,
     no_models: Annotated[bool, typer.Option("--no-models", help="Use rules only from now on.")] = False,
     as_json: JsonOption = False,

@@ -10,10 +10,11 @@ import typer
 from brain_pipeline.cli.commands.compiling import WORK_LEFT, Yes
 from brain_pipeline.cli.consent import with_consent
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
-from brain_pipeline.cli.output import complain, counted, print_fields, print_json, print_table
+from brain_pipeline.cli.output import complain, print_fields, print_json, print_table
 from brain_pipeline.cli.paging import Limit, Offset, Since, Until, parse_when, print_rest
 from brain_pipeline.cli.progress import showing_progress
 from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.wording import counted
 
 if TYPE_CHECKING:
     from brain_pipeline.schema.memories import LearnReport, Tag

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
-from brain_pipeline.cli.output import counted, print_fields, print_json, print_table
+from brain_pipeline.cli.output import print_fields, print_json, print_table
 from brain_pipeline.cli.paging import Limit, Offset, Since, Until, parse_day, parse_when, print_rest
+from brain_pipeline.core.wording import counted
 
 if TYPE_CHECKING:
     from brain_pipeline.schema.memories import Memory, Remembered

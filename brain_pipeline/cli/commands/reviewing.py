@@ -7,9 +7,10 @@ import typer
 
 from brain_pipeline.cli.commands.compiling import WORK_LEFT
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
-from brain_pipeline.cli.output import complain, counted, print_json
+from brain_pipeline.cli.output import complain, print_json
 from brain_pipeline.cli.progress import showing_progress
 from brain_pipeline.core.errors import BrainError
+from brain_pipeline.core.wording import counted
 
 if TYPE_CHECKING:
     from brain_pipeline import Brain

@@ -10,8 +10,9 @@ import typer
 
 from brain_pipeline.cli.consent import with_consent
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
-from brain_pipeline.cli.output import complain, counted, print_json
+from brain_pipeline.cli.output import complain, print_json
 from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.wording import counted
 
 if TYPE_CHECKING:
     from brain_pipeline.schema.search import Citation, HitExplanation, QueryResult
@@ -92,10 +93,7 @@ def _described(result: "QueryResult", *, with_question: bool) -> str:
     pages = (f"{entity.name} ({entity.type}){f': {entity.page}' if entity.page else ''}" for entity in result.entities)
     # A source that is asked for by its title, such as a leaderboard, is not mentioned with anything: its text follows.
     names_a_thing = {entity.id for entity in result.entities} - {citation.node_id for citation in result.citations}
-    counts: dict[str, int] = {}
-    for related in result.related if names_a_thing else ():
-        counts.setdefault(related.name, related.passages)  # A document and its subject have one name.
-    together = ", ".join(f"{name} ({passages})" for name, passages in counts.items())
+    together = ", ".join(f"{each.name} ({each.passages})" for each in result.related if names_a_thing)
     parts += ["\n".join([*pages, *([f"Mentioned together with: {together}"] if together else [])])]
     parts += (_cited(number, citation) for number, citation in enumerate(result.citations, 1))
     if result.citations:

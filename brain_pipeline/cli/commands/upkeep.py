@@ -6,9 +6,10 @@ import typer
 
 from brain_pipeline.cli.commands.compiling import WORK_LEFT
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
-from brain_pipeline.cli.output import complain, counted, print_fields, print_json, print_table
+from brain_pipeline.cli.output import complain, print_fields, print_json, print_table
 from brain_pipeline.cli.progress import showing_progress
 from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.wording import counted
 
 NAMES = "An id, a label, HEAD or HEAD~N."
 SIGNS = {"added": "+", "removed": "-", "changed": "~"}

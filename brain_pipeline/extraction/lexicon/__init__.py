@@ -19,6 +19,8 @@ class Lexicon:
     common_words: frozenset[str]
     """Are no name on their own."""
     calendar: frozenset[str]
+    periods: frozenset[str]
+    """Such as "this week", in which a function word says what a question is about."""
     demonyms: frozenset[str]
     honorifics: frozenset[str]
     offices: frozenset[str]
