@@ -93,8 +93,9 @@ def main() -> None:
     trial, work = plan_trial(parser, options), options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     os.environ["OPENAI_API_KEY"] = "none"
-    for name in [options.only] if options.only else PRODUCTS:
-        (work / f"{name}.json").write_text(json.dumps(trial.run(PRODUCTS[name], work), indent=2) + "\n")
+    kinds = [PRODUCTS[options.only]] if options.only else list(PRODUCTS.values())
+    for name, measured in trial.run(kinds, work).items():
+        (work / f"{name}.json").write_text(json.dumps(measured, indent=2) + "\n")
     figures = {name: saved_figures(work / f"{name}.json", trial) for name in PRODUCTS}
     if missing := [name for name, saved in figures.items() if saved is None]:
         print(f"{work} has no figures of {missing[0]} for these documents and sizes. Run with --only {missing[0]}.")

@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -14,6 +15,7 @@ from benchmarks.peers.stand_in import running_stand_in
 from brain_pipeline.core.hashing import digest
 
 Figures = dict[str, Any]
+Product = type[Ours | LightRag]
 Row = dict[str, Any]
 
 EDIT = " A letter came from Marta Okonedo in London."
@@ -36,11 +38,21 @@ class Trial:
         sizes = {"documents": len(self.first), "edit_documents": len(texts), "questions": len(self.questions) - 1}
         return sizes | {"digest": digest(texts, self.questions)[:16]}
 
-    def run(self, kind: type[Ours | LightRag], work: Path) -> Figures:
-        """The setup, and the figures by step and form."""
+    def run(self, kinds: Sequence[Product], work: Path) -> dict[str, Figures]:
+        """For each product, the setup, and the figures by step and form.
+
+        The products take turns at each step, since a shared machine's speed drifts within minutes.
+        """
+        figures: dict[str, Figures] = {kind.name: {"setup": self.setup} for kind in kinds}
+        for _ in zip(*(self._steps(kind, work, figures[kind.name]) for kind in kinds), strict=True):
+            pass
+        return figures
+
+    def _steps(self, kind: Product, work: Path, figures: Figures) -> Iterator[None]:
+        """Fill in `figures`, and pause after each step."""
         with tempfile.TemporaryDirectory(dir=work) as scratch, running_stand_in() as stand_in:
             (notes := Path(scratch, "notes")).mkdir()
-            product, figures = kind(work, Path(scratch), notes, stand_in.url), {"setup": self.setup}
+            product = kind(work, Path(scratch), notes, stand_in.url)
 
             def write(rows: list[Row]) -> list[Path]:
                 write_passages(rows, notes)
@@ -57,15 +69,19 @@ class Trial:
 
             files, everything = write(self.first), [*self.first, *self.further]
             record("cold", kind.bulk_form, [product.add(kind.bulk_form, files)], len(files))
+            yield
             for form in kind.forms:
                 record("unchanged", form, [product.add_again(form, files) for _ in range(self.repeats)], len(files))
+            yield
+            for form in kind.forms:
                 record("retrieval", form, [product.retrieve(form, self.questions)])
+            yield
             if self.further:
                 record("growth", kind.bulk_form, [product.add(kind.bulk_form, write(self.further))], len(everything))
+            yield
             for form in kind.forms:
                 edited = (write([row | {"text": row["text"] + EDIT}]) for row in everything[: self.repeats])
                 record("edit", form, [product.replace(form, file) for file in edited], len(everything))
-        return figures
 
 
 def _build_figures(costs: list[Cost]) -> Figures:
