@@ -23,13 +23,15 @@ def digest(*parts: object) -> str:
     return digest_bytes(json.dumps(parts, sort_keys=True).encode())
 
 
+def code_version(*folders: str) -> str:
+    """Digest the files under some folders of the package, so that no one has to remember to raise a version by hand."""
+    return digest([_folder_digest(folder) for folder in folders])
+
+
 @cache
-def code_version(*packages: str) -> str:
-    """Digest the files of some subpackages, so that no one has to remember to raise a version by hand."""
-    files = sorted(
-        path
-        for package in packages
-        for path in (PACKAGE / package).rglob("*.*")
-        if "__pycache__" not in path.parts and path.is_file()
-    )
-    return digest([digest_file(path) for path in files])
+def _folder_digest(folder: str) -> str:
+    paths = sorted(path for path in (PACKAGE / folder).rglob("*.*") if "__pycache__" not in path.parts)
+    if not (digests := [digest_file(path) for path in paths if path.is_file()]):
+        # The digest of nothing would never change, and so a renamed folder would keep old results for ever.
+        raise LookupError(f"a version depends on the code in {PACKAGE / folder}, but there is none. Was it renamed?")
+    return digest(digests)
