@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 import dagster as dg
 
+from brain_pipeline.analytics.dbt_models import Model, mart_names, models
 from brain_pipeline.assets.graph import snapshot
 from brain_pipeline.assets.jobs import nightly
 from brain_pipeline.assets.metadata import ROW_COUNT
 from brain_pipeline.assets.partitions import per_brain
-from brain_pipeline.graph.dbt_models import Model, mart_names, models
 from brain_pipeline.resources.brains import Brains
 
 if TYPE_CHECKING:
-    from brain_pipeline.graph.dbt_run import Outcome
+    from brain_pipeline.analytics.dbt_run import Outcome
 
 GROUP = "analytics"
 TESTS = "dbt_tests"
@@ -41,7 +41,7 @@ def _spec(model: Model) -> dg.AssetSpec:
 def dbt_models(
     context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]
 ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
-    from brain_pipeline.graph.dbt_run import MartsFailed, build_marts
+    from brain_pipeline.analytics.dbt_run import MartsFailed, build_marts
 
     try:
         with brains.open(context) as build:

@@ -14,9 +14,9 @@ import polars as pl
 
 from benchmarks.harness import run_brain
 from brain_pipeline import Brain
+from brain_pipeline.analytics.analyst_files import write_analyst_files
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.graph.analyst_files import write_analyst_files
 from brain_pipeline.graph.projection import load_neo4j
 from brain_pipeline.lake.manifest import Manifest, Summary
 from brain_pipeline.lake.store import Lake

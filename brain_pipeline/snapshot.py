@@ -30,7 +30,7 @@ class Snapshot:
 
 
 @dataclass
-class Shown:
+class ProjectionResult:
     """What a projection did."""
 
     files: list[Path | str] = field(default_factory=list)

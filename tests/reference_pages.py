@@ -2,8 +2,8 @@
 
 import json
 
+from brain_pipeline.analytics.sql import ALL_TABLES
 from brain_pipeline.config.settings import known_keys, meaning_of
-from brain_pipeline.graph.sql import ALL_TABLES
 from tests.graph.reference import dbt_sources, marts_page
 from tests.support import REPOSITORY
 

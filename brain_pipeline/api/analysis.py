@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from brain_pipeline.analytics.marts import Marts
 from brain_pipeline.api.base import BrainBase
 from brain_pipeline.core.errors import BrainError, UsageError, describe
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.graph.marts import Marts
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.analysis import AnalyticsReport, ExportFormat, ExportReport, TableFormat
 
@@ -17,17 +17,17 @@ if TYPE_CHECKING:
 class Analysis(BrainBase):
     def sql(self, query: str) -> list[dict[str, Any]]:
         """Run one read-only DuckDB query over the current snapshot, the journal's tables and the marts."""
+        from brain_pipeline.analytics.sql import running
         from brain_pipeline.graph.connection import rows_of
-        from brain_pipeline.graph.sql import running
 
         with running(self._folder(), query) as result:
             return rows_of(result)
 
     def sql_to(self, query: str, output: str | Path | BinaryIO, *, format: TableFormat) -> int:
         """Write a query's result to a path or a binary stream, and return its number of rows."""
-        from brain_pipeline.graph.export import refuse_own_files, writing_to
-        from brain_pipeline.graph.sql import running
-        from brain_pipeline.graph.table_files import write_result
+        from brain_pipeline.analytics.export import refuse_own_files, writing_to
+        from brain_pipeline.analytics.sql import running
+        from brain_pipeline.analytics.table_files import write_result
 
         if format not in ("csv", "parquet"):
             raise UsageError(f"the format cannot be {format!r}. Allowed: csv, parquet.")
@@ -47,7 +47,7 @@ class Analysis(BrainBase):
         self, folder: str | Path | None = None, *, format: ExportFormat = "parquet", tables: "Names" = None
     ) -> ExportReport:
         """Write some tables, or all, with their data dictionary; or the graph. The default folder is `export/`."""
-        from brain_pipeline.graph.export import export
+        from brain_pipeline.analytics.export import export
 
         target = Path(folder).expanduser().absolute() if folder else self.path / "export"
         try:

@@ -1,4 +1,4 @@
-"""`graph_load`: the analysts' files, and Neo4j where it is the backend. Importing this loads no database."""
+"""Loads a snapshot into Neo4j, and checks what the server holds. Importing this loads no database."""
 
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -11,29 +11,11 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.graph.errors import BackendError
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.schema.analysis import GraphStats
-from brain_pipeline.snapshot import Shown, Snapshot
+from brain_pipeline.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from brain_pipeline.graph.backend import GraphBackend
     from brain_pipeline.graph.neo4j_backend import Neo4jGraph
-
-
-def load_graph(snapshot: Snapshot, progress: Progress) -> Shown:
-    """A failure of either is raised only after the other has had its turn."""
-    from brain_pipeline.graph.analyst_files import write_analyst_files
-
-    shown = Shown()
-    try:
-        shown = write_analyst_files(snapshot, progress)
-    finally:
-        if _uses_neo4j(snapshot.brain):
-            try:
-                shown.counts |= {f"neo4j_{name}": count for name, count in load_neo4j(snapshot, progress).items()}
-            except BrainError:
-                for warning in shown.warnings:  # A projection that fails reports nothing else.
-                    progress.note(warning)
-                raise
-    return shown
 
 
 def load_neo4j(snapshot: Snapshot, progress: Progress) -> dict[str, int]:
@@ -47,7 +29,7 @@ def load_neo4j(snapshot: Snapshot, progress: Progress) -> dict[str, int]:
 
 def server_shows(brain: BrainFolder, head: Manifest) -> bool:
     """No receipt can tell whether a server was emptied or replaced, so it is asked."""
-    if not _uses_neo4j(brain):
+    if not uses_neo4j(brain):
         return True
     try:
         with closing(open_neo4j(brain)) as graph:
@@ -75,7 +57,7 @@ def verify_counts(graph: "GraphBackend", snapshot: Snapshot, name: str) -> Graph
 
 def verify(snapshot: Snapshot) -> list[str]:
     """For `brain check`: whether Neo4j holds what it says that it shows."""
-    if not _uses_neo4j(snapshot.brain):
+    if not uses_neo4j(snapshot.brain):
         return []
     try:
         with closing(open_neo4j(snapshot.brain)) as graph:
@@ -102,5 +84,5 @@ def undirected_types(domain: Domain) -> frozenset[str]:
     return frozenset(name for name, spec in domain.edges.items() if not spec.directed)
 
 
-def _uses_neo4j(brain: BrainFolder) -> bool:
+def uses_neo4j(brain: BrainFolder) -> bool:
     return brain.config.brain.graph_backend == "neo4j"

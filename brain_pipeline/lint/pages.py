@@ -8,7 +8,7 @@ from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.wiki.overviews import AGENTS, INDEX, LINT, LOG, agents_page
 from brain_pipeline.wiki.page import Page, Written, read_page, sealed_digest, text_digest
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.survey import present_pages, touched_pages
+from brain_pipeline.wiki.scan import present_pages, touched_pages
 from brain_pipeline.wiki.sync import Wiki
 
 MAX_PAGES_NAMED = 5

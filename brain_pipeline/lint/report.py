@@ -11,11 +11,11 @@ from brain_pipeline.lint.contradictions.rows import quotes_of
 from brain_pipeline.lint.finding import dismissed, finding
 from brain_pipeline.lint.pages import page_findings
 from brain_pipeline.schema.findings import KINDS, SEVERITIES, Finding, LintReport, SkippedCheck
-from brain_pipeline.snapshot import Shown, Snapshot
+from brain_pipeline.snapshot import ProjectionResult, Snapshot
 from brain_pipeline.wiki.overviews import LINT, lint_page
 from brain_pipeline.wiki.ownership import Outcome, put_page
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.survey import claim_folder, ledger_file
+from brain_pipeline.wiki.scan import claim_folder, ledger_file
 
 
 def lint_report(snapshot: Snapshot) -> LintReport:
@@ -27,7 +27,7 @@ def lint_report(snapshot: Snapshot) -> LintReport:
     return LintReport(snapshot=snapshot.manifest.id, findings=findings, skipped=skipped, dismissed=len(silenced))
 
 
-def write_lint_page(snapshot: Snapshot, progress: Progress) -> Shown:
+def write_lint_page(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     brain = snapshot.brain
     claim_folder(brain)
     report, path = lint_report(snapshot), brain.wiki / LINT
@@ -41,7 +41,7 @@ def write_lint_page(snapshot: Snapshot, progress: Progress) -> Shown:
         for first in lagging[:1]
     ]
     # The ledger is written whenever the wiki is, and then this report may be out of date too.
-    return Shown([path, ledger_file(brain)], counts, warnings)
+    return ProjectionResult([path, ledger_file(brain)], counts, warnings)
 
 
 def _stored(snapshot: Snapshot) -> Iterator[Finding]:

@@ -18,10 +18,10 @@ from brain_pipeline.sources.archive import MB, too_large
 from brain_pipeline.sources.chunking import chunk_blocks
 from brain_pipeline.sources.parsers import Parser, Parsers, SourceFile
 from brain_pipeline.sources.parsers.frontmatter import day_in
-from brain_pipeline.sources.scan import Found, cannot_open
+from brain_pipeline.sources.scan import ScannedSource, cannot_open
 
 Row = dict[str, Any]
-Loaded = Sequence[tuple[Found, bytes]]
+Loaded = Sequence[tuple[ScannedSource, bytes]]
 """Sources with their bytes."""
 
 ISOLATED_BYTES = MB
@@ -34,7 +34,7 @@ _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 class Read:
     sources: list[Row] = field(default_factory=list)
     chunks: list[Row] = field(default_factory=list)
-    found: list[Found] = field(default_factory=list)
+    found: list[ScannedSource] = field(default_factory=list)
     """Each source as it was when it was read, which may be later than the scan."""
     interrupted: list[str] = field(default_factory=list)
     """The versions over which a parser hung or crashed."""
@@ -50,13 +50,13 @@ class Reader:
     last_tries: frozenset[str] = frozenset()
     """The versions that are not tried again if their parser hangs or crashes."""
 
-    def version_id(self, found: Found) -> str:
+    def version_id(self, found: ScannedSource) -> str:
         return f"{found.version}-{self.stamp[:12]}"
 
-    def read(self, batch: Sequence[Found]) -> Read:
+    def read(self, batch: Sequence[ScannedSource]) -> Read:
         return self.parse(self.load(batch))
 
-    def load(self, batch: Sequence[Found]) -> Loaded:
+    def load(self, batch: Sequence[ScannedSource]) -> Loaded:
         """The one part that needs the disk. A source that will not be parsed is given no bytes."""
         return [(found, self._bytes_of(found) if self._is_parsed(found) else b"") for found in batch]
 
@@ -64,11 +64,11 @@ class Reader:
         with Isolated() as child:
             return self._read(batch, child)
 
-    def _is_parsed(self, found: Found) -> bool:
+    def _is_parsed(self, found: ScannedSource) -> bool:
         is_small = found.size_bytes <= self.settings.for_source(found.source_id).max_file_mb * MB
         return is_small and not found.error and self.parsers.for_path(found.path) is not None
 
-    def _bytes_of(self, found: Found) -> bytes:
+    def _bytes_of(self, found: ScannedSource) -> bytes:
         try:
             data = Path(found.location).read_bytes() if found.location else (found.text or "").encode(errors="replace")
         except OSError as error:
@@ -97,7 +97,7 @@ class Reader:
             result.chunks += _chunk_rows(found.source_id, source["title"], parsed)
         return result
 
-    def _parse(self, found: Found, data: bytes, parser: Parser | None, child: Isolated) -> Parsed:
+    def _parse(self, found: ScannedSource, data: bytes, parser: Parser | None, child: Isolated) -> Parsed:
         if parser is None or found.error:
             raise UnreadableSource(found.error)
         settings = self.settings.for_source(found.source_id)
@@ -108,7 +108,7 @@ class Reader:
             return child.call(settings.timeout_seconds, _parse_safely, parser, file)
         return _parse_safely(parser, file)
 
-    def _interrupted(self, found: Found, error: Interrupted) -> str:
+    def _interrupted(self, found: ScannedSource, error: Interrupted) -> str:
         """A busy machine may be to blame, so the source is given a version that no scan will find."""
         message = "its parser crashed or ran out of memory. Save it again, or list it in .brainignore."
         if isinstance(error, TimedOut):
@@ -122,7 +122,7 @@ class Reader:
         found.error, found.content_hash, found.signature = f"{message} The next compile tries again.", None, None
         return found.error
 
-    def _source_row(self, found: Found, parser: Parser | None, parsed: Parsed) -> Row:
+    def _source_row(self, found: ScannedSource, parser: Parser | None, parsed: Parsed) -> Row:
         name = PurePosixPath(found.path).stem
         return {
             "source_id": found.source_id,

@@ -25,7 +25,7 @@ CLOCK_TICK_NS = 2_000_000_000
 
 
 @dataclass(slots=True)
-class Found:
+class ScannedSource:
     """A source as the scan saw it."""
 
     folder: str
@@ -52,7 +52,7 @@ class Found:
 
 @dataclass
 class Scan:
-    sources: dict[str, Found]
+    sources: dict[str, ScannedSource]
     _ledger: Path
     _saved: dict[str, list[str | None]] = field(repr=False)
 
@@ -130,10 +130,10 @@ def _examine(
     settings: SourcesSection,
     known: dict[str, list[str]],
     settled_before: int,
-) -> Found:
+) -> ScannedSource:
     # A name that is not valid UTF-8 cannot stand in a table as it is.
     path = listed.path if listed.path.isascii() else os.fsencode(listed.path).decode(errors="backslashreplace")
-    found, status = Found(folder, path, location=listed.location), listed.status
+    found, status = ScannedSource(folder, path, location=listed.location), listed.status
     if isinstance(status, OSError):
         found.error = cannot_open(status)
         return found
@@ -151,6 +151,8 @@ def _examine(
     return found
 
 
-def _hold(source: GeneratedSource) -> Found:
+def _hold(source: GeneratedSource) -> ScannedSource:
     data = source.text.encode(errors="replace")
-    return Found(f"@{source.origin}", source.path, source.origin, None, source.text, len(data), digest_bytes(data))
+    return ScannedSource(
+        f"@{source.origin}", source.path, source.origin, None, source.text, len(data), digest_bytes(data)
+    )

@@ -23,7 +23,7 @@ from brain_pipeline.sources.generated import journal_sources
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.scan import Scan, scan
 from brain_pipeline.wiki.human import human_sources
-from brain_pipeline.wiki.survey import present_pages
+from brain_pipeline.wiki.scan import present_pages
 
 if TYPE_CHECKING:
     import polars as pl

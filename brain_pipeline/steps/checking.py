@@ -21,7 +21,7 @@ from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.projecting import PROJECTIONS
 
 VERIFIERS = {
-    "graph_load": ("brain_pipeline.graph.verifying:verify_analyst_files", "brain_pipeline.graph.projection:verify"),
+    "graph_load": ("brain_pipeline.analytics.verifying:verify_analyst_files", "brain_pipeline.graph.projection:verify"),
     "search_index": ("brain_pipeline.search.index.building:verify_index",),
     "wiki_pages": ("brain_pipeline.lint.pages:verify",),
 }

@@ -27,8 +27,8 @@ from brain_pipeline.steps.remnants import remnants
 
 SWEEPERS: tuple[str, ...] = (
     "brain_pipeline.steps.collecting:sweep_sync_copies",
-    "brain_pipeline.graph.analyst_files:sweep",
-    "brain_pipeline.graph.marts:sweep",
+    "brain_pipeline.analytics.analyst_files:sweep",
+    "brain_pipeline.analytics.marts:sweep",
     "brain_pipeline.memory.forgetting:sweep",
 )
 """For each store that is no `ResultStore`, a function from a `BrainFolder` and `Kept` to what it may not erase."""

@@ -12,7 +12,7 @@ from brain_pipeline.core.fanout import Spread, fan_out
 from brain_pipeline.extraction.workers import cluster_for
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
-from brain_pipeline.sources.scan import Found
+from brain_pipeline.sources.scan import ScannedSource
 from brain_pipeline.steps.backlog import backlog, reader
 from brain_pipeline.steps.build import Build
 
@@ -92,9 +92,9 @@ def spread_for(build: Build, size_bytes: int) -> Spread | Cluster:
     return cluster_for(build.brain, build.domain, build.progress) or here
 
 
-def _tasks(files: Sequence[Found]) -> Iterator[list[Found]]:
+def _tasks(files: Sequence[ScannedSource]) -> Iterator[list[ScannedSource]]:
     """Many notes make one task, but a few books already do."""
-    task: list[Found] = []
+    task: list[ScannedSource] = []
     for found in files:
         task.append(found)
         if len(task) == SOURCES_PER_TASK or sum(f.size_bytes for f in task if f.content_hash) > BYTES_WORTH_PROCESSES:

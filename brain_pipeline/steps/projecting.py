@@ -5,16 +5,16 @@ from pkgutil import resolve_name
 from brain_pipeline.core.errors import describe
 from brain_pipeline.graph.projection import server_shows
 from brain_pipeline.lake.receipts import Receipt
-from brain_pipeline.snapshot import Shown
+from brain_pipeline.snapshot import ProjectionResult
 from brain_pipeline.steps.build import Build
 
 PROJECTIONS = {
-    "graph_load": "brain_pipeline.graph.projection:load_graph",
+    "graph_load": "brain_pipeline.steps.graph_load:load_graph",
     "search_index": "brain_pipeline.search.index.building:write_index",
     "wiki_pages": "brain_pipeline.wiki.sync:sync_wiki",
     "lint_report": "brain_pipeline.lint.report:write_lint_page",
 }
-"""Each asset's function from a `Snapshot` and a `Progress` to `Shown`. It is imported only if there is work for it."""
+"""Each asset's function from a `Snapshot` and a `Progress` to `ProjectionResult`. It is imported only if there is work for it."""
 
 
 def shows_head(build: Build, name: str) -> bool:
@@ -30,7 +30,7 @@ def project(build: Build, name: str) -> dict[str, int]:
         return {}
     try:
         receipt.revoke()
-        shown: Shown = resolve_name(PROJECTIONS[name])(snapshot, build.progress)
+        shown: ProjectionResult = resolve_name(PROJECTIONS[name])(snapshot, build.progress)
         receipt.issue(build.head_stamp(build.settings_id), shown.files, shown.signatures)
     except Exception as error:
         build.tally.failed_projections[name] = describe(error)

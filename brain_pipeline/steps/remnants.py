@@ -9,7 +9,7 @@ from brain_pipeline.lake.retention import Kept
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.projecting import PROJECTIONS
-from brain_pipeline.wiki.survey import present_pages, touched_pages
+from brain_pipeline.wiki.scan import present_pages, touched_pages
 
 
 def remnants(build: Build, kept: Kept, labels: dict[str, str]) -> list[str]:

@@ -4,7 +4,7 @@ import polars as pl
 
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ABOUT, MENTIONS
-from brain_pipeline.wiki.sheets import Sheets, cited, hashed
+from brain_pipeline.wiki.page_hashes import Sheets, cited, hashed
 from brain_pipeline.wiki.statements import sentences_naming, statements, subjects_of_sources
 
 MAX_RELATIONS_OF_A_KIND = 25

@@ -10,7 +10,7 @@ from brain_pipeline.sources.generated import GeneratedSource
 from brain_pipeline.wiki.markup import frontmatter
 from brain_pipeline.wiki.moving import former_place
 from brain_pipeline.wiki.page import SHARED_LISTS, Written
-from brain_pipeline.wiki.survey import is_claimed_by_another, present_pages, touched_pages
+from brain_pipeline.wiki.scan import is_claimed_by_another, present_pages, touched_pages
 
 
 def human_sources(brain: BrainFolder, present: dict[str, str]) -> Iterator[GeneratedSource]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.wiki.page import read_page
-from brain_pipeline.wiki.survey import owner_of, present_pages, remove_leftovers
+from brain_pipeline.wiki.scan import owner_of, present_pages, remove_leftovers
 
 MAX_PAGES_NAMED = 3
 

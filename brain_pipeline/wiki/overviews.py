@@ -9,8 +9,8 @@ import polars as pl
 from brain_pipeline.schema.findings import LintReport
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.wiki.page import Page, Written
+from brain_pipeline.wiki.page_hashes import source_pages
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.sheets import source_pages
 from brain_pipeline.wiki.statements import subjects_of_sources
 
 INDEX, LOG, LINT = "index.md", "log.md", "lint.md"

@@ -12,7 +12,7 @@ from brain_pipeline.core.names import fold
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.core.wording import counted
 from brain_pipeline.lake.receipts import read_note, write_note
-from brain_pipeline.snapshot import Shown, Snapshot
+from brain_pipeline.snapshot import ProjectionResult, Snapshot
 from brain_pipeline.wiki.contents import Contents
 from brain_pipeline.wiki.moving import move_in
 from brain_pipeline.wiki.overviews import (
@@ -28,9 +28,9 @@ from brain_pipeline.wiki.overviews import (
 )
 from brain_pipeline.wiki.ownership import Outcome, put_page, respell_page, retire_page
 from brain_pipeline.wiki.page import Page
+from brain_pipeline.wiki.page_hashes import source_pages
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.sheets import source_pages
-from brain_pipeline.wiki.survey import claim_folder, ledger_file, present_pages, remove_leftovers, touched_pages
+from brain_pipeline.wiki.scan import claim_folder, ledger_file, present_pages, remove_leftovers, touched_pages
 from brain_pipeline.wiki.themes import theme_sheets
 
 
@@ -58,7 +58,7 @@ class Wiki:
             yield path, log_page(self.renderer, self._snapshot)
 
 
-def sync_wiki(snapshot: Snapshot, progress: Progress) -> Shown:
+def sync_wiki(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     """The run's listing of the folder may be old. That is safe, as a page is read again before it is replaced."""
     brain, vault = snapshot.brain, snapshot.brain.vault
     present = present_pages(brain) if snapshot.wiki_files is None else snapshot.wiki_files
@@ -90,7 +90,7 @@ def sync_wiki(snapshot: Snapshot, progress: Progress) -> Shown:
     counts = {f"pages_{outcome.value}": outcomes[outcome] for outcome in Outcome if outcome != Outcome.UNCHANGED}
     inside = os.path.join(vault, "")
     shown = {inside + path: signature for path, signature in present.items() if path != lint}
-    return Shown(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings, shown)
+    return ProjectionResult(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings, shown)
 
 
 def _prepare(brain: BrainFolder, present: dict[str, str]) -> list[str]:

@@ -6,8 +6,8 @@ from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.tables.review import THEME_MEMBERS, THEMES
 from brain_pipeline.wiki.clusters import cluster
+from brain_pipeline.wiki.page_hashes import Sheets, cited, hashed
 from brain_pipeline.wiki.paths import unique_paths
-from brain_pipeline.wiki.sheets import Sheets, cited, hashed
 from brain_pipeline.wiki.statements import ranked, sentences_naming
 
 FOLDER = "Themes"

@@ -1,6 +1,6 @@
 """The generated files of the dbt project, for `make reference`."""
 
-from brain_pipeline.graph.dbt_models import models, sources_yaml
+from brain_pipeline.analytics.dbt_models import models, sources_yaml
 
 
 def dbt_sources():

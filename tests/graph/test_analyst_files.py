@@ -3,9 +3,9 @@ import polars as pl
 import pytest
 
 from brain_pipeline import UsageError
-from brain_pipeline.graph import analyst_files
-from brain_pipeline.graph.analyst_files import AnalystDatabase
-from brain_pipeline.graph.verifying import verify_analyst_files
+from brain_pipeline.analytics import analyst_files
+from brain_pipeline.analytics.analyst_files import AnalystDatabase
+from brain_pipeline.analytics.verifying import verify_analyst_files
 from brain_pipeline.lake import tables
 from brain_pipeline.steps.build import Build
 from tests.graph.studio import LOAD

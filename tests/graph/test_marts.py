@@ -7,9 +7,9 @@ import sys
 import duckdb
 import pytest
 
-from brain_pipeline.graph import dbt_run
-from brain_pipeline.graph.dbt_models import PROJECT, mart_names, models
-from brain_pipeline.graph.marts import Marts, sweep
+from brain_pipeline.analytics import dbt_run
+from brain_pipeline.analytics.dbt_models import PROJECT, mart_names, models
+from brain_pipeline.analytics.marts import Marts, sweep
 from brain_pipeline.lake.retention import Kept
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.tables.graph import NODES

@@ -10,9 +10,9 @@ import yaml
 from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
+from brain_pipeline.analytics import dbt_run
 from brain_pipeline.assets import nights
 from brain_pipeline.definitions import defs
-from brain_pipeline.graph import dbt_run
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.receipts import FollowUp
 from brain_pipeline.lake.store import Lake

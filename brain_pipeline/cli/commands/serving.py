@@ -54,7 +54,7 @@ def mcp(brain: BrainOption = ".", as_json: JsonOption = False) -> None:
     # A client starts it in any folder. Without a brain there, each call names one.
     opened = open_brain(brain) if brain != "." or Brain.exists(brain) else None
 
-    from brain_pipeline.server.agents import serve_agent
+    from brain_pipeline.server.mcp import serve_agent
 
     _prepare_to_serve()
     with suppress(KeyboardInterrupt):

@@ -11,10 +11,10 @@ from brain_pipeline.search.index import arrays
 from brain_pipeline.search.index.file import Index, analysis_stamp, index_path, index_stamp
 from brain_pipeline.search.index.linking import build_graph
 from brain_pipeline.search.index.segment import CHUNK_COLUMNS, SOURCE_COLUMNS, Segment
-from brain_pipeline.snapshot import Shown, Snapshot
+from brain_pipeline.snapshot import ProjectionResult, Snapshot
 
 
-def write_index(snapshot: Snapshot, progress: Progress) -> Shown:
+def write_index(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     """If the embedder fails, the index is written with the vectors that there are, and then the error is raised."""
     brain, tables, embedded, failure = snapshot.brain, snapshot.tables, 0, None
     try:
@@ -29,7 +29,7 @@ def write_index(snapshot: Snapshot, progress: Progress) -> Shown:
     if failure:
         raise failure
     counts = {"passages": len(index.segment), "terms": len(index.segment.postings.vocabulary), "embedded": embedded}
-    return Shown([index_path(brain)], counts)
+    return ProjectionResult([index_path(brain)], counts)
 
 
 def verify_index(snapshot: Snapshot) -> list[str]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import duckdb
 
+from brain_pipeline.analytics.marts import Marts
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import DamageError, UsageError
 from brain_pipeline.graph.connection import (
@@ -17,7 +18,6 @@ from brain_pipeline.graph.connection import (
     select_from,
     typed_columns,
 )
-from brain_pipeline.graph.marts import Marts
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake

@@ -8,15 +8,15 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from brain_pipeline.analytics.analyst_files import set_aside_if_changed
+from brain_pipeline.analytics.database_file import SNAPSHOT_TABLE
+from brain_pipeline.analytics.dbt_models import PROJECT, SOURCE, mart_names
+from brain_pipeline.analytics.marts import Marts
+from brain_pipeline.analytics.sql import READ_LIVE, copy_live_table
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.files import replacing, write_atomically
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.graph.analyst_files import set_aside_if_changed
 from brain_pipeline.graph.connection import connect, literal, select_from
-from brain_pipeline.graph.database_file import SNAPSHOT_TABLE
-from brain_pipeline.graph.dbt_models import PROJECT, SOURCE, mart_names
-from brain_pipeline.graph.marts import Marts
-from brain_pipeline.graph.sql import READ_LIVE, copy_live_table
 from brain_pipeline.schema.analysis import AnalyticsReport
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.snapshot import Snapshot

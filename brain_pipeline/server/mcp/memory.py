@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.schema.memories import Kind, Outcome, Severity, State, Verdict
-from brain_pipeline.server.agents.calling import BrainPath, Limit, Offset, needed, tool
 from brain_pipeline.server.hosting import Shelf
+from brain_pipeline.server.mcp.calling import BrainPath, Limit, Offset, needed, tool
 
 Id = Annotated[str | None, Field(description="An id from an earlier result.")]
 Query = Annotated[str | None, Field(description="Words to look for.")]

@@ -4,9 +4,9 @@ from contextlib import closing
 from importlib.metadata import version
 
 from brain_pipeline import Brain
-from brain_pipeline.server.agents import memory, pipeline
-from brain_pipeline.server.agents.calling import StrictServer
 from brain_pipeline.server.hosting import Shelf
+from brain_pipeline.server.mcp import memory, pipeline
+from brain_pipeline.server.mcp.calling import StrictServer
 
 INSTRUCTIONS = """\
 A second brain: the user's documents, memories and activity, as a knowledge graph in which every fact has its quote.

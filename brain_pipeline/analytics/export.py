@@ -8,14 +8,14 @@ from typing import BinaryIO
 import duckdb
 import polars as pl
 
+from brain_pipeline.analytics.graphml import write_graphml
+from brain_pipeline.analytics.sql import ALL_TABLES, READ_LIVE, open_tables
+from brain_pipeline.analytics.table_files import write_result
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.files import replacing, write_atomically
 from brain_pipeline.graph.arguments import Names, chosen
-from brain_pipeline.graph.graphml import write_graphml
 from brain_pipeline.graph.projection import undirected_types
-from brain_pipeline.graph.sql import ALL_TABLES, READ_LIVE, open_tables
-from brain_pipeline.graph.table_files import write_result
 from brain_pipeline.schema.analysis import ExportFormat, ExportReport, TableFormat
 from brain_pipeline.snapshot import Snapshot
 

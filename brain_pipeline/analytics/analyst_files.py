@@ -8,29 +8,29 @@ from pathlib import Path
 
 import duckdb
 
+from brain_pipeline.analytics.database_file import LAYOUT, OUR_TABLES, patch, shares_most, write_whole
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import DamageError
 from brain_pipeline.core.files import TEMPORARY_PREFIX, replacing, signature_of, temporary_beside
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph.connection import connect, literal
-from brain_pipeline.graph.database_file import LAYOUT, OUR_TABLES, patch, shares_most, write_whole
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.receipts import Receipt, read_note, write_note
 from brain_pipeline.lake.retention import Kept
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.tables import TABLES
-from brain_pipeline.snapshot import Shown, Snapshot
+from brain_pipeline.snapshot import ProjectionResult, Snapshot
 
 MAX_GROWTH = 2
 """Patches leave dead space. A file that has grown to this many times its size when whole is written whole again."""
 
 
-def write_analyst_files(snapshot: Snapshot, progress: Progress) -> Shown:
+def write_analyst_files(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     progress.start("Loading DuckDB")
     folder, database = snapshot.brain.graph, AnalystDatabase(snapshot.brain)
     for leftover in folder.glob(f"{TEMPORARY_PREFIX}*"):
         shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
-    return Shown(
+    return ProjectionResult(
         warnings=database.show(snapshot.manifest),
         files=[database.path, _log_of(database.path), *_link_tables(snapshot, folder / "tables")],
         counts={name: snapshot.manifest.rows(name) for name in ("nodes", "edges")},

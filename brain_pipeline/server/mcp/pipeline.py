@@ -12,9 +12,9 @@ from brain_pipeline.schema.search import QueryResult
 from brain_pipeline.schema.serving import ServerStatus
 from brain_pipeline.schema.traversal import Spine
 from brain_pipeline.schema.upkeep import SnapshotInfo
-from brain_pipeline.server.agents.calling import BrainPath, Limit, Offset, reporting_to, tool
 from brain_pipeline.server.findings import Findings, page_of
 from brain_pipeline.server.hosting import Shelf
+from brain_pipeline.server.mcp.calling import BrainPath, Limit, Offset, reporting_to, tool
 
 Time = Annotated[str | None, Field(description="A day or an RFC 3339 time, instead of `window`.")]
 

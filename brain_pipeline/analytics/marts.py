@@ -38,7 +38,7 @@ def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
         shutil.rmtree(marts.workspace)
     if (report := marts.report()) and any(snapshot.id == report.snapshot for snapshot in kept.snapshots):
         return []
-    from brain_pipeline.graph.dbt_run import remove_marts_database
+    from brain_pipeline.analytics.dbt_run import remove_marts_database
 
     warnings = remove_marts_database(marts) if marts.database.exists() else []
     if marts.folder.exists():

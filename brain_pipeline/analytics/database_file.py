@@ -7,11 +7,11 @@ from pathlib import Path
 
 import duckdb
 
+from brain_pipeline.analytics.sql import ALL_TABLES, copy_live_table
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.files import temporary_beside
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.graph.connection import connect, literal, select_from
-from brain_pipeline.graph.sql import ALL_TABLES, copy_live_table
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.table import Table

@@ -1,0 +1,1 @@
+"""What analysts use: the DuckDB file, SQL, exports and the dbt models."""
