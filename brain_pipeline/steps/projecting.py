@@ -14,7 +14,7 @@ PROJECTIONS = {
     "wiki_pages": "brain_pipeline.wiki.sync:sync_wiki",
     "lint_report": "brain_pipeline.lint.report:write_lint_page",
 }
-"""Each asset's function from a `Snapshot` and a `Progress` to `ProjectionResult`. It is imported only if there is work for it."""
+"""Each asset's function from a `Snapshot` and a `Progress` to `ProjectionResult`."""
 
 
 def shows_head(build: Build, name: str) -> bool:
