@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -27,6 +28,10 @@ class Model:
     """Each described column's meaning."""
     parents: list[str]
     """The models that it selects from."""
+    types: dict[str, str]
+    """Each described column's DuckDB type."""
+    tests: list[str]
+    """The names of its dbt tests."""
 
 
 @cache
@@ -63,6 +68,14 @@ def _layer(folder: Path) -> list[Model]:
             description=model["description"],
             columns={column["name"]: column["description"] for column in model.get("columns", [])},
             parents=sorted(set(_REFERENCE.findall((folder / f"{model['name']}.sql").read_text(encoding="utf-8")))),
+            types={column["name"]: column["data_type"] for column in model.get("columns", [])},
+            tests=_test_names(model),
         )
         for model in yaml.load((folder / f"_{folder.name}.yml").read_bytes(), loader)["models"]
     ]
+
+
+def _test_names(model: dict[str, Any]) -> list[str]:
+    """A test is written as `kind: {name: ...}`, under the model or under one of its columns."""
+    tests = [test for owner in (model, *model.get("columns", [])) for test in owner.get("data_tests", [])]
+    return [settings["name"] for test in tests for settings in test.values()]

@@ -20,6 +20,8 @@ def marts_page():
     lines += ["`brain analytics` builds these tables; see [analytics](analytics.md)."]
     for model in models():
         if model.layer == "marts":
-            lines += ["", f"## marts.{model.name}", "", model.description, "", "| Column | Meaning |", "|---|---|"]
-            lines += [f"| `{name}` | {meaning} |" for name, meaning in model.columns.items()]
+            lines += ["", f"## marts.{model.name}", "", model.description, "", "| Column | Type | Meaning |"]
+            lines += ["|---|---|---|"]
+            lines += [f"| `{name}` | {model.types[name].lower()} | {text} |" for name, text in model.columns.items()]
+            lines += ["", f"Tests: {', '.join(f'`{name}`' for name in model.tests)}."]
     return lines

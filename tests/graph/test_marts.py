@@ -1,5 +1,6 @@
 """dbt takes seconds, so one build serves most of these checks."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -57,10 +58,13 @@ def test_the_marts_tell_the_truth_and_go_with_their_snapshot(tmp_path, monkeypat
     assert mart("lint_trends", "kind = 'broken_link'")[-1]["findings"] == 0
 
     marts, lake = Marts(space.folder), Lake(space.folder.lake)
+    ran = [(each.model, each.name) for each in dbt_run._outcomes(marts.workspace / "target") if each.model]
+    assert sorted(ran) == sorted((model.name, name) for model in models() for name in model.tests)
     with duckdb.connect(marts.database) as held_for_writing:
         for model in (model for model in models() if model.layer == "marts"):
-            query = f"select column_name, comment from duckdb_columns() where table_name = '{model.name}'"
-            assert dict(held_for_writing.sql(query).fetchall()) == model.columns
+            columns = held_for_writing.sql(f"from duckdb_columns() where table_name = '{model.name}'")
+            assert columns.select("column_name, comment").fetchall() == list(model.columns.items())
+            assert dict(columns.select("column_name, data_type").fetchall()) == model.types
         assert mart("entity_profiles")
 
     assert (sweep(space.folder, Kept(lake, [lake.head()])), space.brain.marts_are_stale()) == ([], False)
@@ -89,6 +93,11 @@ def test_a_failing_dbt_test_is_named_and_the_earlier_marts_stay(space, tmp_path,
 
 def test_every_model_is_described():
     assert {model.name for model in models()} == {path.stem for path in (PROJECT / "models").rglob("*.sql")}
+
+
+def test_every_dbt_test_has_a_name_of_its_own_that_dagster_takes():
+    names = [name for model in models() for name in model.tests]
+    assert len(set(names)) == len(names) and all(re.fullmatch(r"[a-z0-9_]+", name) for name in names)
 
 
 def test_loading_the_definitions_imports_no_dbt():
