@@ -31,7 +31,7 @@ from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.sources.generated import GeneratedSource, changed_sources
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.reading import Reader
-from brain_pipeline.sources.scan import CLOCK_TICK_NS, Found, today
+from brain_pipeline.sources.scan import CLOCK_TICK_NS, ScannedSource, today
 
 BEHIND = "a newer snapshot is being indexed, so the one before it was searched. Ask again in a moment."
 
@@ -150,7 +150,7 @@ def _parsed(generated: list[GeneratedSource], compiled: Compiled) -> tuple[dict[
     """The columns of `sources` and of `chunks`, as a compile would make them."""
     reader = Reader(Parsers(compiled.domain.parsers), compiled.brain.config.brain.language, stamp="")
     read = reader.read(
-        [Found(f"@{each.origin}", each.path, each.origin, text=each.text, day=today()) for each in generated]
+        [ScannedSource(f"@{each.origin}", each.path, each.origin, text=each.text, day=today()) for each in generated]
     )
     tables: tuple[dict[str, list[Any]], ...] = (defaultdict(list), defaultdict(list))
     for columns, rows in zip(tables, (read.sources, read.chunks), strict=True):
