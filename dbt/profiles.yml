@@ -9,5 +9,6 @@ brain:
         - {path: brain.duckdb, alias: brain, read_only: true}
       config_options:
         autoinstall_known_extensions: false
+        storage_compatibility_version: v1.2.0  # So that DuckDB 1.2 opens the file.
       settings:
         TimeZone: UTC

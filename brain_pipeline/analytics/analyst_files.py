@@ -2,18 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Set
-from datetime import UTC, datetime
 from pathlib import Path
 
 import duckdb
 
 from brain_pipeline.analytics.database_file import LAYOUT, OUR_TABLES, patch, shares_most, write_whole
+from brain_pipeline.analytics.set_aside import log_of, set_aside_if_changed
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import DamageError
 from brain_pipeline.core.files import TEMPORARY_PREFIX, replacing, signature_of, temporary_beside
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.graph.connection import connect, literal
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.receipts import Receipt, read_note, write_note
 from brain_pipeline.lake.retention import Kept
@@ -32,7 +30,7 @@ def write_analyst_files(snapshot: Snapshot, progress: Progress) -> ProjectionRes
         shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
     return ProjectionResult(
         warnings=database.show(snapshot.manifest),
-        files=[database.path, _log_of(database.path), *_link_tables(snapshot, folder / "tables")],
+        files=[database.path, log_of(database.path), *_link_tables(snapshot, folder / "tables")],
         counts={name: snapshot.manifest.rows(name) for name in ("nodes", "edges")},
     )
 
@@ -108,39 +106,6 @@ class AnalystDatabase:
 
     def _is_untouched(self) -> bool:
         return bool(signature_of(self.path) == self._note["signature"])
-
-
-def set_aside_if_changed(database: Path, ours: Set[str]) -> list[str]:
-    """A log beside a new file would make it unopenable, and a person's own tables are not ours to delete.
-
-    Returns the warning to give, if any.
-    """
-    log = _log_of(database)
-    if not log.exists() and (not database.exists() or _holds_only(database, ours)):
-        return []
-    aside = database.with_stem(f"{database.stem}-{datetime.now(UTC):%Y%m%dT%H%M%S%f}")
-    for path, target in ((log, _log_of(aside)), (database, aside)):
-        if path.exists():
-            os.replace(path, target)
-    return [
-        f"{database.name} held someone's changes or was open for writing, so it is kept as {aside}. "
-        "Open it read-only, and keep your own tables in another file."
-    ]
-
-
-def _holds_only(database: Path, ours: Set[str]) -> bool:
-    with connect() as connection:
-        try:
-            connection.execute(f"attach {literal(database)} as old (read_only)")
-        except duckdb.Error:
-            return False  # Someone holds it for writing, or it is no database of ours.
-        query = """select table_name from duckdb_tables() where database_name = 'old'
-                   union all select view_name from duckdb_views() where database_name = 'old' and not internal"""
-        return {name for (name,) in connection.execute(query).fetchall()} <= ours
-
-
-def _log_of(database: Path) -> Path:
-    return database.with_name(f"{database.name}.wal")
 
 
 def _link_tables(snapshot: Snapshot, folder: Path) -> list[Path]:

@@ -14,15 +14,16 @@ from brain_pipeline.core.hashing import digest
 from brain_pipeline.graph.connection import connect, literal, select_from
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.schema.analysis import SNAPSHOT_TABLE
 from brain_pipeline.schema.table import Table
 from brain_pipeline.schema.tables import TABLES
 
-SNAPSHOT_TABLE = "snapshot"
-"""One row that says which snapshot the file shows."""
 COPIED_FROM_THE_JOURNAL = {"memories": "state = 'active'", "rollups": "true"}
 """Only the rows that are sources too. A change to those makes a snapshot, so what is forgotten leaves the table."""
 OUR_TABLES = frozenset({*TABLES, *COPIED_FROM_THE_JOURNAL, SNAPSHOT_TABLE})
-LAYOUT = digest(duckdb.__version__, repr(ALL_TABLES))
+STORAGE_VERSION = "v1.2.0"
+"""The oldest DuckDB that opens the file. dbt/profiles.yml sets the same for the marts."""
+LAYOUT = digest(duckdb.__version__, STORAGE_VERSION, repr(ALL_TABLES))
 """A file of another layout cannot be patched."""
 
 ROW_GROUP_ROWS = 16384
@@ -76,7 +77,8 @@ def _writing(path: Path, brain: BrainFolder, manifest: Manifest) -> Iterator[duc
         connection.execute(
             f"""set threads = {min(MAX_THREADS, os.cpu_count() or 1)}; set memory_limit = '{MEMORY_LIMIT}';
                 set temp_directory = {literal(temporary_beside(path))};
-                attach {literal(path)} as brain (row_group_size {ROW_GROUP_ROWS}, recovery_mode no_wal_writes);
+                attach {literal(path)} as brain (
+                    storage_version '{STORAGE_VERSION}', row_group_size {ROW_GROUP_ROWS}, recovery_mode no_wal_writes);
                 use brain"""
         )
         yield connection

@@ -8,8 +8,6 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from brain_pipeline.analytics.analyst_files import set_aside_if_changed
-from brain_pipeline.analytics.database_file import SNAPSHOT_TABLE
 from brain_pipeline.analytics.dbt_models import PROJECT, SOURCE, mart_names
 from brain_pipeline.analytics.marts import Marts
 from brain_pipeline.analytics.sql import READ_LIVE, copy_live_table
@@ -17,7 +15,7 @@ from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.files import replacing, write_atomically
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph.connection import connect, literal, select_from
-from brain_pipeline.schema.analysis import AnalyticsReport
+from brain_pipeline.schema.analysis import SNAPSHOT_TABLE, AnalyticsReport
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.snapshot import Snapshot
 
@@ -60,13 +58,6 @@ def build_marts(snapshot: Snapshot, progress: Progress) -> tuple[AnalyticsReport
     )
     write_atomically(marts.report_file, report.model_dump_json(indent=1), durable=False)
     return report, outcomes
-
-
-def remove_marts_database(marts: Marts) -> list[str]:
-    """A file that holds someone's own tables is set aside. Returns the warning that says so."""
-    warnings = set_aside_if_changed(marts.database, {*mart_names(), *(p.stem for p in marts.files()), SNAPSHOT_TABLE})
-    marts.database.unlink(missing_ok=True)
-    return warnings
 
 
 def _write_sources(snapshot: Snapshot, path: Path) -> None:
@@ -123,7 +114,7 @@ def _publish(built: Path, marts: Marts, snapshot_id: str) -> tuple[dict[str, int
             with replacing(marts.folder / f"{name}.parquet", durable=False) as path:
                 [(rows[name],)] = connection.execute(f"copy {name} to {literal(path)} (format parquet)").fetchall()
         connection.execute("use memory; detach built")
-    warnings = remove_marts_database(marts)
+    warnings = marts.remove_database()
     shutil.move(built, marts.database)
     for path in marts.files():
         if path.stem not in rows:

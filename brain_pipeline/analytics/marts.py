@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.lake.retention import Kept
-from brain_pipeline.schema.analysis import AnalyticsReport
+from brain_pipeline.schema.analysis import SNAPSHOT_TABLE, AnalyticsReport
 
 
 class Marts:
@@ -29,6 +29,16 @@ class Marts:
         except (FileNotFoundError, ValidationError):
             return None
 
+    def remove_database(self) -> list[str]:
+        """A file that holds someone's own tables is set aside. Returns the warning that says so."""
+        from brain_pipeline.analytics.dbt_models import mart_names
+        from brain_pipeline.analytics.set_aside import set_aside_if_changed
+
+        ours = {*mart_names(), *(path.stem for path in self.files()), SNAPSHOT_TABLE}
+        warnings = set_aside_if_changed(self.database, ours)
+        self.database.unlink(missing_ok=True)
+        return warnings
+
 
 def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
     """The marts hold names and titles, so they go when their snapshot does."""
@@ -38,9 +48,7 @@ def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
         shutil.rmtree(marts.workspace)
     if (report := marts.report()) and any(snapshot.id == report.snapshot for snapshot in kept.snapshots):
         return []
-    from brain_pipeline.analytics.dbt_run import remove_marts_database
-
-    warnings = remove_marts_database(marts) if marts.database.exists() else []
+    warnings = marts.remove_database() if marts.database.exists() else []
     if marts.folder.exists():
         shutil.rmtree(marts.folder)
     return warnings

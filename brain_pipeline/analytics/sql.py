@@ -9,12 +9,12 @@ import duckdb
 from brain_pipeline.analytics.marts import Marts
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import DamageError, UsageError
+from brain_pipeline.core.read_only_sql import run_read_only
 from brain_pipeline.graph.connection import (
     connect,
     identifier,
     literal,
     read_parquet,
-    reading,
     select_from,
     typed_columns,
 )
@@ -54,7 +54,7 @@ def open_tables(
                 raise DamageError(f"cannot read {path}. `brain analytics` makes it again.") from error
         allowed = ", ".join(literal(path) for paths in (*files.values(), marts) for path in paths)
         connection.execute(f"set allowed_paths = [{allowed}]; set enable_external_access = false")
-        connection.execute("set lock_configuration = true")
+        connection.execute("set lock_configuration = true; begin transaction read only")
         yield connection
 
 
@@ -75,7 +75,7 @@ def running(brain: BrainFolder, query: str) -> Iterator[duckdb.DuckDBPyRelation]
     words = set(re.findall(r"\w+", query.lower()))
     with Lake(brain.lake).reading() as head, open_tables(brain, head, words & READ_LIVE) as connection:
         try:
-            yield reading(connection, query)
+            yield run_read_only(connection, query)
         except duckdb.CatalogException as error:
             marts = [f"marts.{path.stem}" for path in Marts(brain).files()]
             unbuilt = "" if marts else " `brain analytics` builds those of the schema marts."

@@ -1,14 +1,13 @@
-"""DuckDB over a snapshot's Parquet files, and the rule that a user's query only reads."""
+"""DuckDB over a snapshot's Parquet files: connections, quoting, and results as Python values."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from brain_pipeline.core.errors import UsageError
 from brain_pipeline.schema.table import Table
 
 
@@ -43,15 +42,6 @@ def select_from(table: Table, files: Sequence[Path]) -> str:
     names = ", ".join(f'null as "{name}"' for name in table.column_names)
     rows = f"from {read_parquet(files)} union all by name (select {names} where false)"
     return f"select {typed_columns(table)} from ({rows})"
-
-
-def reading(
-    connection: duckdb.DuckDBPyConnection, query: str, parameters: Mapping[str, Any] | None = None
-) -> duckdb.DuckDBPyRelation:
-    statements = connection.extract_statements(query)
-    if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
-        raise UsageError("a query is one statement that only reads, such as SELECT, FROM or DESCRIBE.")
-    return connection.sql(query, params=dict(parameters)) if parameters else connection.sql(query)
 
 
 def distinct_names(columns: Sequence[str]) -> list[str]:

@@ -12,8 +12,9 @@ import polars as pl
 
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.core.read_only_sql import run_read_only
 from brain_pipeline.graph.backend import GraphBackend
-from brain_pipeline.graph.connection import connect, literal, reading, rows_of, select_from, typed_columns
+from brain_pipeline.graph.connection import connect, literal, rows_of, select_from, typed_columns
 from brain_pipeline.graph.walk import ADJACENT
 from brain_pipeline.schema.analysis import GraphStats
 from brain_pipeline.schema.table import Table
@@ -83,7 +84,7 @@ class DuckDBGraph(GraphBackend):
 
     def query(self, text: str, parameters: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
         try:
-            return rows_of(reading(self._cursor, text, parameters))
+            return rows_of(run_read_only(self._cursor, text, parameters))
         except duckdb.Error as error:
             raise UsageError(f"the query failed. {error}") from error
 

@@ -7,6 +7,9 @@ from brain_pipeline.schema.reports import Report
 TableFormat = Literal["parquet", "csv"]
 ExportFormat = Literal["parquet", "csv", "graphml"]
 
+SNAPSHOT_TABLE = "snapshot"
+"""One row that says which snapshot a DuckDB file shows."""
+
 
 class GraphStats(Report):
     node_types: dict[str, int]

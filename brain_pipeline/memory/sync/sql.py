@@ -15,6 +15,7 @@ from pydantic import Field
 
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.hashing import digest
+from brain_pipeline.core.read_only_sql import bare_statement
 from brain_pipeline.memory.sync.run import JobOptions, SyncRun
 from brain_pipeline.schema.events import Event
 from brain_pipeline.schema.records import ENDING, EdgeRecord, parse_record, record_lines
@@ -58,7 +59,7 @@ def sync_sql(run: SyncRun) -> str | None:
 def _selected(path: Path, options: SqlOptions, after: Any) -> Iterator[tuple[list[str], Iterator[Row]]]:
     """As a subquery, the user's text can only read. Rows at the cursor are read again, as more may have come."""
     with closing(_connect(path)) as connection:
-        query, values = f"select * from (\n{options.query.strip().rstrip(';')}\n) as given", []
+        query, values = f"select * from (\n{bare_statement(options.query)}\n) as given", []
         if options.cursor_column:
             # Qualified, since SQLite takes an unknown name in quotes for text.
             column = 'given."' + options.cursor_column.replace('"', '""') + '"'

@@ -1,7 +1,9 @@
+# A contract fails the build if a model's columns or their types differ from those declared here.
 # Dagster shows each test as a check under its name, which must be unique in the project.
 models:
   - name: entity_profiles
     description: One row per entity, with how often and when its sources name it, and how connected it is.
+    config: {contract: {enforced: true}}
     columns:
       - name: entity_id
         data_type: VARCHAR
@@ -56,6 +58,7 @@ models:
 
   - name: co_occurrence
     description: One row per pair of entities that a chunk names together. Each pair stands once.
+    config: {contract: {enforced: true}}
     data_tests:
       - unique_key:
           name: co_occurrence_key_is_unique
@@ -93,6 +96,7 @@ models:
 
   - name: source_coverage
     description: One row per source, with how much of it reached the graph.
+    config: {contract: {enforced: true}}
     columns:
       - name: source_id
         data_type: VARCHAR
@@ -166,6 +170,7 @@ models:
 
   - name: growth_by_day
     description: One row per UTC day on which a snapshot was published, with the totals at the day's end.
+    config: {contract: {enforced: true}}
     columns:
       - name: day
         data_type: DATE
@@ -210,6 +215,7 @@ models:
 
   - name: extraction_quality
     description: One row per model and prompt version that serves the snapshot, with what it found and what was refused.
+    config: {contract: {enforced: true}}
     data_tests:
       - unique_key:
           name: extraction_quality_key_is_unique
@@ -266,6 +272,7 @@ models:
 
   - name: llm_spend
     description: One row per UTC day, purpose, model and prompt version, with the requests sent and their cost.
+    config: {contract: {enforced: true}}
     data_tests:
       - unique_key:
           name: llm_spend_key_is_unique
@@ -311,6 +318,7 @@ models:
 
   - name: lint_trends
     description: One row per kind of lint finding and UTC day on which a snapshot was published.
+    config: {contract: {enforced: true}}
     data_tests:
       - unique_key:
           name: lint_trends_key_is_unique

@@ -2,12 +2,13 @@ import duckdb
 import polars as pl
 import pytest
 
-from brain_pipeline import UsageError
-from brain_pipeline.analytics import analyst_files
+from brain_pipeline.analytics import analyst_files, database_file
 from brain_pipeline.analytics.analyst_files import AnalystDatabase
 from brain_pipeline.analytics.verifying import verify_analyst_files
+from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake import tables
 from brain_pipeline.steps.build import Build
+from tests.analytics.storage import opens_in_duckdb_1_2
 from tests.graph.studio import LOAD
 
 NOTE = {"a.md": "---\nrating: 5\naliases: [x]\n---\nA letter came from Marta Okonedo."}
@@ -47,12 +48,19 @@ def load(space, files):
     """Returns whether the database was patched, and the warnings."""
     report = space.build(files, projections=LOAD)
     assert verify_analyst_files(Build(space.folder).snapshot) == []
+    assert opens_in_duckdb_1_2(space.folder.graph / "brain.duckdb")
     with duckdb.connect(space.folder.graph / "brain.duckdb", read_only=True) as database:
         assert database.sql("from snapshot").fetchall() == [(report.snapshot,)]
     return AnalystDatabase(space.folder).is_patched, report.warnings
 
 
-def test_small_changes_are_patched_in_and_gc_erases_what_they_leave(split):
+@pytest.fixture
+def uncompressed(monkeypatch):
+    """So that a word can be looked for in the file's bytes."""
+    monkeypatch.setattr(database_file, "connect", lambda: duckdb.connect(config={"force_compression": "uncompressed"}))
+
+
+def test_small_changes_are_patched_in_and_gc_erases_what_they_leave(uncompressed, split):
     path = split.folder.graph / "brain.duckdb"
     with duckdb.connect() as analyst:
         analyst.execute(f"attach '{path}' as held (read_only)")
@@ -67,6 +75,15 @@ def test_small_changes_are_patched_in_and_gc_erases_what_they_leave(split):
     assert load(split, {"4.md": "Less."}) == (True, [])
 
 
+def test_a_file_that_an_earlier_release_wrote_in_a_newer_format_is_not_patched(split, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(database_file, "STORAGE_VERSION", "latest")
+        earlier.setattr(analyst_files, "LAYOUT", digest(duckdb.__version__, repr(database_file.ALL_TABLES)))
+        split.build({"3.md": "Less."}, projections=LOAD)
+    assert not opens_in_duckdb_1_2(split.folder.graph / "brain.duckdb")
+    assert load(split, {"4.md": "Less."}) == (False, [])
+
+
 def test_a_file_that_cannot_be_trusted_is_written_whole(split, monkeypatch):
     with duckdb.connect(split.folder.graph / "brain.duckdb") as database:
         database.sql("delete from edges")
@@ -78,16 +95,3 @@ def test_a_file_that_cannot_be_trusted_is_written_whole(split, monkeypatch):
     monkeypatch.setattr(analyst_files, "patch", fail)
     patched, [warning] = load(split, {"4.md": "Less."})
     assert not patched and "a checksum is wrong" in warning
-
-
-def test_sql_gives_json_and_lists_as_values(space):
-    space.build(NOTE)
-    [row] = space.brain.sql("select aliases, properties from nodes where node_type = 'Document'")
-    assert (row["aliases"], row["properties"]["rating"]) == (["x"], 5)
-
-
-@pytest.mark.parametrize("query", ["drop view nodes", "copy (select 1) to '{}'", "select 1; select 2", "from nope", ""])
-def test_sql_only_reads(space, tmp_path, query):
-    with pytest.raises(UsageError):
-        space.brain.sql(query.format(tmp_path / "out.csv"))
-    assert not (tmp_path / "out.csv").exists()

@@ -14,6 +14,7 @@ from brain_pipeline.analytics.marts import Marts, sweep
 from brain_pipeline.lake.retention import Kept
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.tables.graph import NODES
+from tests.analytics.storage import opens_in_duckdb_1_2
 from tests.llm_server import LlmServer, foundings
 from tests.support import Workspace
 
@@ -60,6 +61,7 @@ def test_the_marts_tell_the_truth_and_go_with_their_snapshot(tmp_path, monkeypat
     marts, lake = Marts(space.folder), Lake(space.folder.lake)
     ran = [(each.model, each.name) for each in dbt_run._outcomes(marts.workspace / "target") if each.model]
     assert sorted(ran) == sorted((model.name, name) for model in models() for name in model.tests)
+    assert opens_in_duckdb_1_2(marts.database)
     with duckdb.connect(marts.database) as held_for_writing:
         for model in (model for model in models() if model.layer == "marts"):
             columns = held_for_writing.sql(f"from duckdb_columns() where table_name = '{model.name}'")
