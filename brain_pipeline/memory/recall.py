@@ -1,12 +1,14 @@
 """Finding memories by their words, and choosing those that a chat prompt should carry."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from brain_pipeline.core.bm25 import bm25, inverse_frequency
 from brain_pipeline.core.budget import count_tokens, pack, shorten
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.terms import terms, tokens
@@ -19,7 +21,7 @@ from brain_pipeline.memory.tags import important_tags
 from brain_pipeline.schema.events import StoredEvent
 from brain_pipeline.schema.memories import Hit, Memory, Page, Recalled
 
-BM25_K1, BM25_B = 1.2, 0.5
+LENGTH_PENALTY = 0.5
 IMPORTANT_TAG_BOOST = 1.25
 SUMMARY_WEIGHT = 0.5
 """Rollups and diary entries name everything once, so they count for less unless the prompt is about their time."""
@@ -120,7 +122,7 @@ def _recent(session: Session, prompt: str, wanted: Filter, window: Window) -> li
         session, sources=wanted.sources, tags=wanted.tags, since=since, until=until, own=False, limit=EVENTS_CONSIDERED
     )
     events = [event for event in found.items if event.text]
-    scores = _bm25(prompt, [f"{each.text} {each.actor or ''} {each.source}" for each in events], session)
+    scores = _keyword_scores(prompt, [f"{each.text} {each.actor or ''} {each.source}" for each in events], session)
     return [event for event, _ in sorted(zip(events, scores, strict=True), key=lambda pair: -pair[1])]
 
 
@@ -130,24 +132,22 @@ def _relevance(session: Session, query: str, wanted: Filter) -> dict[str, float]
     where, values = wanted.sql(session)
     searched = "text || ' ' || tags || ' ' || entities || ' ' || triggers"
     rows = session.run(f"select id, {searched} from memories {where} order by valid_at desc", values).fetchall()
-    scores = _bm25(query, [text for _, text in rows], session)
+    scores = _keyword_scores(query, [text for _, text in rows], session)
     return {memory_id: score for (memory_id, _), score in zip(rows, scores, strict=True) if score}
 
 
-def _bm25(query: str, texts: Sequence[str], session: Session) -> list[float]:
-    """Okapi BM25 (Robertson and Zaragoza, 2009), over the query's telling words."""
+def _keyword_scores(query: str, texts: Sequence[str], session: Session) -> list[float]:
+    """Each text's BM25 score for the query, without its small words."""
     language = session.config.brain.language
     asked = set(terms(" ".join(token for token in tokens(query) if token not in cues.SMALL_WORDS), language))
     counted = [_term_counts(text, language) for text in texts]
-    mean_length = sum(length for _, length in counted) / len(texts) if texts else 0
-    scores = [0.0] * len(texts)
+    lengths, scores = np.array([length for _, length in counted]), np.zeros(len(texts))
     for term in sorted(asked):
-        holders = [(place, counts[term], length) for place, (counts, length) in enumerate(counted) if term in counts]
-        rarity = math.log(1 + (len(texts) - len(holders) + 0.5) / (len(holders) + 0.5))
-        for place, count, length in holders:
-            damping = BM25_K1 * (1 - BM25_B + BM25_B * length / mean_length)
-            scores[place] += rarity * count * (BM25_K1 + 1) / (count + damping)
-    return scores
+        counts = np.array([held[term] for held, _ in counted])
+        if counts.any():
+            [weight] = inverse_frequency(np.array([np.count_nonzero(counts)]), len(texts))
+            scores += bm25(weight, counts, lengths / lengths.mean(), LENGTH_PENALTY)
+    return list(map(float, scores))
 
 
 @lru_cache(maxsize=1 << 16)

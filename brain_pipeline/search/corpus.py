@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from brain_pipeline.core.bm25 import inverse_frequency
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.core.terms import terms
 from brain_pipeline.domains.spec import Domain
@@ -14,12 +15,6 @@ from brain_pipeline.models.embedding.local import LocalEmbedder
 from brain_pipeline.search.index.arrays import Floats, Ints, Mask
 from brain_pipeline.search.index.graph import Graph
 from brain_pipeline.search.index.segment import Segment, function_terms
-
-
-def inverse_frequency(holders: Ints, passages: int) -> Floats:
-    """BM25's weight for a term that so many passages hold, in the form that is never negative."""
-    weights: Floats = np.log1p((passages - holders + 0.5) / (holders + 0.5)).astype(np.float32)
-    return weights
 
 
 @dataclass(frozen=True, eq=False)

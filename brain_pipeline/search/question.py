@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brain_pipeline.core.bm25 import inverse_frequency
 from brain_pipeline.core.terms import is_unspaced, terms, token_terms, tokens, words
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.schema.documents import Chunk, Document, Span
 from brain_pipeline.schema.facts import NodeFact
-from brain_pipeline.search.corpus import Corpus, inverse_frequency
+from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.index.arrays import Floats, Ints, Mask
 
 MAX_TERMS = 64
