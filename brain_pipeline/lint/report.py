@@ -13,7 +13,7 @@ from brain_pipeline.lint.pages import page_findings
 from brain_pipeline.schema.findings import KINDS, SEVERITIES, Finding, LintReport, SkippedCheck
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
 from brain_pipeline.wiki.overviews import LINT, lint_page
-from brain_pipeline.wiki.ownership import Outcome, put_page
+from brain_pipeline.wiki.page_files import Outcome, put_page
 from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.scan import claim_folder, ledger_file
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -73,11 +73,15 @@ def today() -> str:
     return datetime.now(UTC).date().isoformat()
 
 
-def scan(brain: BrainFolder, parsers: Parsers, generated: Iterable[GeneratedSource]) -> Scan:
+def scan(
+    brain: BrainFolder, parsers: Parsers, generated: Iterable[GeneratedSource], leaving: Collection[str] = ()
+) -> Scan:
+    """`leaving` are the locations of files that the compile itself is about to remove."""
     ledger = brain.state / "scan.json"
     known, day, settled_before = read_note(ledger), today(), time.time_ns() - CLOCK_TICK_NS
     settings = brain.config.sources
-    found = [_examine(name, listed, parsers, settings, known, settled_before) for name, listed in _list_files(brain)]
+    files = _list_files(brain, leaving)
+    found = [_examine(name, listed, parsers, settings, known, settled_before) for name, listed in files]
     found += map(_hold, generated)
     for source in found:
         _, version, first_seen = known.get(source.source_id, (None, None, None))
@@ -108,14 +112,14 @@ def cannot_open(error: OSError) -> str:
     return f"{error.strerror or error}. {remedy}, or list it in .brainignore."
 
 
-def _list_files(brain: BrainFolder) -> Iterator[tuple[str, Listed]]:
+def _list_files(brain: BrainFolder, leaving: Collection[str] = ()) -> Iterator[tuple[str, Listed]]:
     folders = brain.source_folders
     own = [brain.root, brain.wiki, brain.lake, brain.graph, brain.cache, brain.state]
     for name, root in folders.items():
         if root == brain.root / INBOX and not root.exists():
             continue  # Copying a brain with git or a sync tool drops its empty folders.
         try:
-            yield from ((name, listed) for listed in walk(root, [*own, *folders.values()], folders.values()))
+            yield from ((name, listed) for listed in walk(root, [*own, *folders.values()], folders.values(), leaving))
         except OSError as error:
             raise SourceFolderError(
                 f"cannot list the source folder {root}: {error.strerror}. Nothing was changed. Bring it back, or "

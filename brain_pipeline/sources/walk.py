@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brain_pipeline.config.folder import CONFIG_FILE, WIKI_MARKER, is_a_brain
-from brain_pipeline.sources.ignoring import IGNORE_FILES, Rules, inherited_rules, is_ignored, read_rules
+from brain_pipeline.sources.ignore_rules import IGNORE_FILES, Rules, inherited_rules, is_ignored, read_rules
 
 SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules", "icon\r"})
 
@@ -20,10 +20,13 @@ class Listed(NamedTuple):
     status: os.stat_result | OSError
 
 
-def walk(root: Path, elsewhere: Collection[Path], sources: Collection[Path] = ()) -> Iterator[Listed]:
+def walk(
+    root: Path, elsewhere: Collection[Path], sources: Collection[Path] = (), absent: Collection[str] = ()
+) -> Iterator[Listed]:
     """Yield each file once, in a stable order. Folders in `elsewhere` are not entered.
 
-    The ignore rules of any of the `sources` that holds this folder apply in it too.
+    The ignore rules of any of the `sources` that holds this folder apply in it too. Files whose locations are in
+    `absent` count as not there.
     """
     closed = {str(path) for path in elsewhere} - {str(root)}
     followed = [root, *elsewhere]
@@ -32,7 +35,7 @@ def walk(root: Path, elsewhere: Collection[Path], sources: Collection[Path] = ()
         location, prefix, rules = folders.pop()
         try:
             with os.scandir(location) as listing:
-                entries = {entry.name: entry for entry in listing}
+                entries = {entry.name: entry for entry in listing if entry.path not in absent}
         except OSError as error:
             if not prefix:
                 raise

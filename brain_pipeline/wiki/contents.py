@@ -4,7 +4,7 @@ import polars as pl
 
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ABOUT, MENTIONS
-from brain_pipeline.wiki.page_hashes import Sheets, cited, hashed
+from brain_pipeline.wiki.page_hashes import PageRows, cited, hashed
 from brain_pipeline.wiki.statements import sentences_naming, statements, subjects_of_sources
 
 MAX_RELATIONS_OF_A_KIND = 25
@@ -51,9 +51,9 @@ class Contents:
             "synthesis": leads.select("canonical_id", "ordinal", "text", *_CITATION, position=_rank()),
         }
 
-    def sheets(self) -> Sheets:
+    def rows(self) -> PageRows:
         small = (hashed(rows, "canonical_id") for rows in self._small.values())
-        return Sheets("canonical_id", self.pages, [*self._inputs(), *small], self._sections)
+        return PageRows("canonical_id", self.pages, [*self._inputs(), *small], self._sections)
 
     def _inputs(self) -> list[pl.DataFrame]:
         """A source's version stands for its text, so no sentence need be looked at."""

@@ -8,7 +8,7 @@ import polars as pl
 
 from brain_pipeline.schema.findings import LintReport
 from brain_pipeline.snapshot import Snapshot
-from brain_pipeline.wiki.page import Page, Written
+from brain_pipeline.wiki.page import SUBJECT, Page, Written
 from brain_pipeline.wiki.page_hashes import source_pages
 from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.statements import subjects_of_sources
@@ -78,7 +78,7 @@ def retired_page(renderer: Renderer, snapshot: Snapshot, path: str, written: Wri
     pages = tables["wiki_pages"].filter(pl.col("canonical_id").is_in(list(map(str, ids))))
     successors = pages.join(tables["nodes"], on="canonical_id").sort("path").select("path", "name").to_dicts()
     name = old.get("title") or path.rpartition("/")[2].removesuffix(".md")
-    kept = {key: old[key] for key in ("title", "type", "id") if key in old}
+    kept = {key: old[key] for key in SUBJECT if key in old}
     return renderer.page("retired", kept, name=name, successors=successors)
 
 

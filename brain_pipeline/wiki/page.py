@@ -20,6 +20,11 @@ from brain_pipeline.wiki.phrases import in_every_language
 SEAL, LOCK = "brain_seal", "human_edited"
 SHARED_LISTS = ("aliases", "tags")
 """Properties that hold both generated values and a person's."""
+SUBJECT = ("title", "type", "id")
+"""The generated properties that say what a person's notes are about."""
+NOTED, NOTED_WORDS = "brain_noted_", "brain_noted_words"
+"""When a compile changes one of those under a person's notes, the old value stays under its name with this prefix,
+beside a digest of the notes. So a compile never changes the source that the notes are, which is its own input."""
 
 _FENCED = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
 _MARK = re.compile(rf"^[ \t]*{re.escape(NOTES_MARK)}[^\n]*?-->", re.MULTILINE)
@@ -60,10 +65,29 @@ class Written:
     def has_words(self) -> bool:
         return bool(self.is_locked or self.added or self.added_yaml.strip() or self.notes)
 
+    @property
+    def is_source(self) -> bool:
+        """A property such as `modified`, which a plugin may put on every page, makes no source on its own."""
+        return bool(self.notes) or any(key in SHARED_LISTS or "[[" in str(value) for key, value in self.added.items())
+
+    @property
+    def words_digest(self) -> str:
+        # The letter keeps YAML from reading it as a number.
+        return f"w{digest(self.notes, frontmatter(dict(sorted(self.added.items()))))[:8]}"
+
+    @property
+    def subject(self) -> dict[str, Any]:
+        """The page's title, type and id when a person last changed their words on it."""
+        values = self.properties
+        prefix = NOTED if values.get(NOTED_WORDS) == self.words_digest else ""
+        return {key: values.get(prefix + key, values[key]) for key in SUBJECT if key in values}
+
 
 def compose(page: Page, name: str, kept: Written) -> tuple[bytes, str]:
     """The file for a page with what a person added to the one before, and its seal."""
     generated = {key: value for key, value in page.properties.items() if key in SHARED_LISTS or key not in kept.added}
+    if kept.is_source and (noted := {NOTED + k: v for k, v in kept.subject.items() if generated.get(k, v) != v}):
+        generated |= noted | {NOTED_WORDS: kept.words_digest}
     shown = dict(generated)
     for key in SHARED_LISTS:
         own = kept.added.get(key, [])

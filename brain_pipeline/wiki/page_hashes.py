@@ -1,4 +1,4 @@
-"""Pages as tables, so that a hash of its rows tells whether a page has changed without rendering it."""
+"""Tells which pages have changed without rendering them, by hashing the rows that each page is made from."""
 
 import math
 from collections import defaultdict
@@ -12,30 +12,32 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.human import HUMAN
 
 PAGES_AT_A_TIME = 2000
-"""So many pages' rows are held as Python objects."""
+"""How many pages' rows are held in memory as Python objects."""
 MAX_PASSES = 6
-"""Working out sections reads whole tables, so it is done a bounded number of times, however many pages are due."""
+"""Computing sections reads whole tables, so it is done at most this many times, however many pages changed."""
 
 
 @dataclass(frozen=True)
-class Sheets:
+class PageRows:
+    """The rows behind all pages of one kind."""
+
     key: str
-    """The column that ties a row of any frame to its page."""
+    """The column that says which page a row belongs to."""
     pages: pl.DataFrame
     """One row per page, with its `path`."""
     inputs: Sequence[pl.DataFrame]
-    """Rows that change whenever a page's sections do, as `hashed` gives them."""
+    """The `hashed` rows of all that the sections are computed from."""
     sections: Callable[[pl.DataFrame], Frames]
-    """Gives the rows of each section, with their `position`, for some of the pages at least."""
+    """Computes each section's rows, with their `position`, for the given pages. It may return other pages' too."""
 
     def fingerprints(self) -> dict[str, int]:
-        """By each page's path."""
+        """A hash of each page's rows, by the page's path."""
         summed = pl.concat([hashed(self.pages, self.key), *self.inputs]).group_by("key").sum()
         marks = self.pages.select("path", key=pl.col(self.key).hash()).join(summed, on="key")
         return dict(zip(marks["path"].to_list(), marks["hash"].to_list(), strict=True))
 
     def of(self, paths: Collection[str]) -> Iterator[dict[str, Any]]:
-        """Each of these pages as its row, with the rows of each section under the section's name."""
+        """Yield each of these pages as a dict of its columns, plus a list of rows under each section's name."""
         due = self.pages.filter(pl.col("path").is_in(list(paths)))
         for share in due.iter_slices(max(PAGES_AT_A_TIME, math.ceil(due.height / MAX_PASSES))):
             places = share.select(self.key, batch=pl.int_range(pl.len()) // PAGES_AT_A_TIME)
@@ -50,12 +52,12 @@ class Sheets:
 
 
 def hashed(rows: pl.DataFrame, key: str) -> pl.DataFrame:
-    """A hash of each row's `key` and of the whole row. Numbers are joined and grouped far sooner than ids."""
+    """A hash of each row's `key` and of the whole row. Integers join and group much faster than text ids."""
     return pl.DataFrame({"key": rows[key].hash(), "hash": rows.hash_rows()})
 
 
 def source_pages(tables: Frames, namespace: str) -> pl.DataFrame:
-    """Where each source's text can be read. A person's words stay on the page where they wrote them."""
+    """One row per source, with the wiki page that shows it. For a person's notes, that is the page they are on."""
     pages = tables["wiki_pages"].rename({"path": "source_page"})
     is_human = pl.col("origin") == HUMAN
     return (
@@ -75,7 +77,7 @@ def source_pages(tables: Frames, namespace: str) -> pl.DataFrame:
 
 
 def cited(rows: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
-    """Give rows with a `source_id` and `chunk_id` the rest of their link. Only a generated page has block ids."""
+    """Add the page and title to link to. `chunk_id` becomes null for a person's notes, which have no block ids."""
     places = documents.select("source_id", "source_page", "source_title", "is_human")
     joined = rows.join(places, on="source_id", how="left", maintain_order="left")
     return joined.with_columns(chunk_id=pl.when(~pl.col("is_human")).then("chunk_id"))

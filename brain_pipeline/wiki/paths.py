@@ -10,6 +10,7 @@ from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.names import fold
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
+from brain_pipeline.linking.notes import IS_PAGE_NOTE
 from brain_pipeline.schema.facts import ABOUT
 from brain_pipeline.schema.human import HUMAN
 
@@ -39,7 +40,22 @@ def plan_pages(tables: Frames, domain: Domain, namespace: str) -> pl.DataFrame:
     )
     folders = {name: f"{namespace}/{spec.plural}" for name, spec in domain.nodes.items()}
     folder = nodes["node_type"].replace_strict(folders, return_dtype=pl.String)
-    return nodes.select("canonical_id", path=unique_paths(nodes["canonical_id"], folder, nodes["name"]))
+    paths = unique_paths(nodes["canonical_id"], folder, nodes["name"])
+    return nodes.select("canonical_id", path=spelled_as_noted(paths, tables["sources"], namespace))
+
+
+def spelled_as_noted(paths: pl.Series, sources: pl.DataFrame, namespace: str) -> pl.Series:
+    """A page with a person's notes keeps the case of its file's name, since that is the id of their source."""
+    noted = f"{namespace}/" + sources.filter(IS_PAGE_NOTE)["path"].sort()
+    if (differing := noted.filter(~noted.is_in(paths.implode()))).is_empty():
+        return paths
+    spellings = {caseless(path): path for path in differing}
+    return _mapped(paths, ~paths.is_in(noted.implode()), lambda path: spellings.get(caseless(path), path))
+
+
+def caseless(path: str) -> str:
+    """Many file systems hold only one of the paths for which this is equal."""
+    return unicodedata.normalize("NFC", path).casefold()
 
 
 def unique_paths(ids: pl.Series, folders: pl.Series | str, names: pl.Series) -> pl.Series:

@@ -1,4 +1,7 @@
-"""What lies in the wiki's folder now. The ledger spares reading the pages that hold generated text alone."""
+"""Lists the wiki's pages, and reads those that a person may have edited.
+
+A page whose file signature is unchanged since we wrote it, with nobody's words on it, is not read.
+"""
 
 import os
 from collections.abc import Iterator
@@ -13,7 +16,10 @@ from brain_pipeline.wiki.page import Written, read_page
 
 
 def ledger_file(brain: BrainFolder) -> Path:
-    """Under `pages`, each page's fingerprint, a space and, if nobody has written on it, its file's signature."""
+    """The record of what we wrote. `pages` maps a path to "<hash of its rows> <signature of its file>".
+
+    The signature is None if a person has written on the page.
+    """
     return brain.state / "wiki.json"
 
 
@@ -28,7 +34,7 @@ def is_claimed_by_another(brain: BrainFolder) -> bool:
 
 
 def claim_folder(brain: BrainFolder) -> None:
-    """Two brains in one folder would each remove the other's pages."""
+    """Mark the folder as this brain's. Two brains in one folder would each remove the other's pages."""
     marker = brain.wiki / WIKI_MARKER
     if is_claimed_by_another(brain):
         raise BrainError(
@@ -51,7 +57,7 @@ def present_pages(brain: BrainFolder) -> dict[str, str]:
 
 
 def remove_leftovers(brain: BrainFolder) -> None:
-    """A kill can leave a page that was half written."""
+    """Delete the temporary files of a run that was killed while it wrote pages."""
     for folder, names in _walk(brain):
         for name in names:
             if name.startswith(TEMPORARY_PREFIX):

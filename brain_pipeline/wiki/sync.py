@@ -14,7 +14,6 @@ from brain_pipeline.core.wording import counted
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
 from brain_pipeline.wiki.contents import Contents
-from brain_pipeline.wiki.moving import move_in
 from brain_pipeline.wiki.overviews import (
     AGENTS,
     INDEX,
@@ -26,12 +25,13 @@ from brain_pipeline.wiki.overviews import (
     retired_page,
     theme_page,
 )
-from brain_pipeline.wiki.ownership import Outcome, put_page, respell_page, retire_page
 from brain_pipeline.wiki.page import Page
+from brain_pipeline.wiki.page_files import Outcome, put_page, respell_page, retire_page
 from brain_pipeline.wiki.page_hashes import source_pages
+from brain_pipeline.wiki.relocation import move_in
 from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.scan import claim_folder, ledger_file, present_pages, remove_leftovers, touched_pages
-from brain_pipeline.wiki.themes import theme_sheets
+from brain_pipeline.wiki.themes import theme_rows
 
 
 class Wiki:
@@ -41,8 +41,8 @@ class Wiki:
         self._snapshot, self._namespace = snapshot, snapshot.brain.config.brain.vault_namespace
         self.renderer = Renderer(snapshot.brain, snapshot.domain)
         documents = source_pages(snapshot.tables, self._namespace)
-        self._nodes = Contents(snapshot.tables, documents).sheets()
-        self._themes = theme_sheets(snapshot.tables, documents)
+        self._nodes = Contents(snapshot.tables, documents).rows()
+        self._themes = theme_rows(snapshot.tables, documents)
 
     def fingerprints(self) -> dict[str, int | None]:
         """By each page's path. A page with none must be rendered to tell whether it has changed."""

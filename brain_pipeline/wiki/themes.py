@@ -6,8 +6,8 @@ from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.tables.review import THEME_MEMBERS, THEMES
 from brain_pipeline.wiki.clusters import cluster
-from brain_pipeline.wiki.page_hashes import Sheets, cited, hashed
-from brain_pipeline.wiki.paths import unique_paths
+from brain_pipeline.wiki.page_hashes import PageRows, cited, hashed
+from brain_pipeline.wiki.paths import spelled_as_noted, unique_paths
 from brain_pipeline.wiki.statements import ranked, sentences_naming
 
 FOLDER = "Themes"
@@ -36,19 +36,20 @@ def find_themes(tables: Frames, namespace: str) -> dict[str, pl.DataFrame]:
         overview=line.head(CENTRAL_NODES).str.join("\n"),
     )
     ids = pl.Series([f"theme:{digest(centre)[:12]}" for centre in themes["centre"]], dtype=pl.String)
-    themes = themes.with_columns(theme_id=ids, path=unique_paths(ids, f"{namespace}/{FOLDER}", themes["centre_name"]))
+    paths = unique_paths(ids, f"{namespace}/{FOLDER}", themes["centre_name"])
+    themes = themes.with_columns(theme_id=ids, path=spelled_as_noted(paths, tables["sources"], namespace))
     members = members.join(themes.select("cluster", "theme_id"), on="cluster")
     return {THEMES.name: THEMES.conform(themes), THEME_MEMBERS.name: THEME_MEMBERS.conform(members)}
 
 
-def theme_sheets(tables: Frames, documents: pl.DataFrame) -> Sheets:
+def theme_rows(tables: Frames, documents: pl.DataFrame) -> PageRows:
     members = (
         cited(tables["theme_members"], documents)
         .join(tables["nodes"].select("canonical_id", "name", "node_type"), on="canonical_id")
         .join(tables["wiki_pages"], on="canonical_id")
         .with_columns(position="rank", is_source=pl.col("canonical_id").is_in(documents["canonical_id"].implode()))
     )
-    return Sheets("theme_id", tables["themes"], [hashed(members, "theme_id")], lambda pages: {"members": members})
+    return PageRows("theme_id", tables["themes"], [hashed(members, "theme_id")], lambda pages: {"members": members})
 
 
 def _members(tables: Frames, uses: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:

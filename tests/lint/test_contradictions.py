@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from brain_pipeline.lint.contradictions.wording import can_both_hold, read_wording
+from brain_pipeline.lint.contradictions.compatibility import can_both_hold, read_wording
 from brain_pipeline.steps.build import Build
 from tests.models import tiny_deberta
 

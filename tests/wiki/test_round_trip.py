@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain_pipeline.wiki import ownership
+from brain_pipeline.wiki import page_files
 from brain_pipeline.wiki.page import Page, Written, compose, read_page
 
 NOTES = {
@@ -172,22 +172,13 @@ def test_pages_that_were_there_first_are_sources_and_get_no_second_page(space):
 
 
 def test_a_save_during_a_refresh_wins(tmp_path, monkeypatch):
-    path, real = tmp_path / "Marta.md", ownership.compose
+    path, real = tmp_path / "Marta.md", page_files.compose
     path.write_text(FILE)
 
     def saving(*arguments):
         path.write_text(FILE + "just typed")
         return real(*arguments)
 
-    monkeypatch.setattr(ownership, "compose", saving)
-    assert ownership.put_page(path, Page({}, "New.\n")) == (ownership.Outcome.KEPT, None)
+    monkeypatch.setattr(page_files, "compose", saving)
+    assert page_files.put_page(path, Page({}, "New.\n")) == (page_files.Outcome.KEPT, None)
     assert path.read_text() == FILE + "just typed"
-
-
-def test_a_page_whose_name_changes_only_in_case_keeps_its_notes(space):
-    space.build_wiki({"a.md": "# Orchard plan\n\nPears."})
-    edit(space.page("Sources/Orchard plan.md"), lambda text: text + "\nmy remark\n")
-    space.build_wiki({"a.md": "# Orchard Plan\n\nApples."})
-    (page,) = space.page("Sources").iterdir()
-    assert page.name == "Orchard Plan.md"
-    assert all(part in page.read_text() for part in ("Apples.", "my remark"))

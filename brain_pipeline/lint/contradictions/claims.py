@@ -7,8 +7,8 @@ from typing import NamedTuple
 import polars as pl
 
 from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lint.contradictions.compatibility import Wording, can_both_hold, read_wording
 from brain_pipeline.lint.contradictions.rows import Said
-from brain_pipeline.lint.contradictions.wording import Wording, can_both_hold, read_wording
 from brain_pipeline.wiki.statements import sentences_of, subjects_of_sources
 
 MAX_PARTNERS = 3

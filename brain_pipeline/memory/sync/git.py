@@ -17,7 +17,7 @@ from brain_pipeline.memory.sync.run import JobOptions, SyncRun
 from brain_pipeline.memory.text import first_line
 from brain_pipeline.schema.events import MAX_TEXT_CHARS
 from brain_pipeline.schema.records import ENDING, record_lines
-from brain_pipeline.sources.ignoring import read_rules
+from brain_pipeline.sources.ignore_rules import read_rules
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.walk import is_passed_over
 

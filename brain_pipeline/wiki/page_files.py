@@ -1,13 +1,13 @@
 """Writes and removes pages. What a person wrote is kept, and a file is checked again just before it is replaced."""
 
 import os
-import unicodedata
 from collections.abc import Callable
 from enum import Enum
 from pathlib import Path
 
 from brain_pipeline.core.files import signature, signature_of, temporary_beside
 from brain_pipeline.wiki.page import Page, Written, compose, read_page
+from brain_pipeline.wiki.paths import caseless
 
 
 class Outcome(Enum):
@@ -43,10 +43,7 @@ def retire_page(path: Path, stand_in: Callable[[Written], Page]) -> Result:
 
 def respell_page(old: Path, new: Path) -> bool:
     """Whether the two are one page, as they are if only case differs: many file systems could not hold both."""
-    if new.exists():
-        is_one = new.samefile(old)
-    else:
-        is_one = unicodedata.normalize("NFC", str(old)).casefold() == str(new).casefold()
+    is_one = new.samefile(old) if new.exists() else caseless(str(old)) == caseless(str(new))
     if is_one and read_page(old.read_bytes(), old.name).is_generated:
         new.parent.mkdir(exist_ok=True)
         old.rename(new)
