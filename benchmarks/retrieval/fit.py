@@ -18,8 +18,8 @@ from brain_pipeline.search.links import Linker
 from brain_pipeline.search.live import LiveCorpus
 from brain_pipeline.search.matches import Matches
 from brain_pipeline.search.question import read_question
+from brain_pipeline.search.retrieval.graph import BEAM, reachable
 from brain_pipeline.search.signals import WEIGHTS_FILE, Chain, first_signals, next_signals, stop_signals
-from brain_pipeline.search.stages.graph import BEAM, reachable
 
 LONGEST_CHAIN = len(BEAM) + 1
 QUESTIONS_PER_SET = 150

@@ -9,7 +9,7 @@ from brain_pipeline.api.setup import Setup
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.settings import parse_config, split_key
 from brain_pipeline.core.errors import UsageError
-from brain_pipeline.core.garbage import sparing_collector
+from brain_pipeline.core.gc_tuning import sparing_collector
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.llm import ConsentNeeded
 from brain_pipeline.schema.reports import CompileReport

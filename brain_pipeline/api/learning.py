@@ -9,11 +9,12 @@ from brain_pipeline.api.base import BrainBase
 from brain_pipeline.api.remembering import Some
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.memory import browsing, events
+from brain_pipeline.memory import events
+from brain_pipeline.memory import listings as browsing
 from brain_pipeline.memory import tags as tagging
-from brain_pipeline.memory.checking import as_list, choices
 from brain_pipeline.memory.session import reading, writing
 from brain_pipeline.memory.sync.jobs import choose_jobs, last_results
+from brain_pipeline.memory.validation import as_list, choices
 from brain_pipeline.schema.events import Event, EventsAdded, EventSource, StoredEvent, TimelineDay
 from brain_pipeline.schema.memories import LearnReport, Page, Tag, TagLevel
 from brain_pipeline.schema.sync import SyncReport

@@ -5,10 +5,12 @@ from datetime import date
 from typing import Any
 
 from brain_pipeline.api.base import BrainBase
-from brain_pipeline.memory import browsing, retaining, store
-from brain_pipeline.memory.browsing import Filter
-from brain_pipeline.memory.checking import as_list, checked, choices
+from brain_pipeline.memory import intake as retaining
+from brain_pipeline.memory import listings as browsing
+from brain_pipeline.memory import store
+from brain_pipeline.memory.listings import Filter
 from brain_pipeline.memory.session import reading, writing
+from brain_pipeline.memory.validation import as_list, checked, choices
 from brain_pipeline.schema.memories import (
     DiaryDay,
     Forgotten,
@@ -176,7 +178,7 @@ class Remembering(BrainBase):
 
     def forget_memory(self, memory_id: str) -> Forgotten:
         """Erase a memory with its earlier versions and its events' words. The next `gc` clears the other stores."""
-        from brain_pipeline.memory.forgetting import forget
+        from brain_pipeline.memory.erasure import forget
 
         with writing(self._folder()) as session:
             return forget(session, memory_id)

@@ -52,8 +52,8 @@ class Searching(BrainBase):
         called, and `yes` accepts the estimate of one.
         """
         from brain_pipeline.models.llm import Llm
-        from brain_pipeline.search.asking import Asking
         from brain_pipeline.search.engine import Request
+        from brain_pipeline.search.query import QueryRunner as Asking
 
         questions = _several(questions)
         if not all(question.strip() for question in questions):

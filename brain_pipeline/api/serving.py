@@ -14,8 +14,8 @@ from brain_pipeline.core.errors import NotCompiledError, NotFoundError
 from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.memory.checking import as_list
 from brain_pipeline.memory.session import check_page
+from brain_pipeline.memory.validation import as_list
 from brain_pipeline.schema.bundle import DEFAULT_BUDGET, Bundle
 from brain_pipeline.schema.memories import Page
 from brain_pipeline.schema.serving import GraphNode, GraphView, GraphWritten, Overview, Run
@@ -24,7 +24,7 @@ from brain_pipeline.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from brain_pipeline.graph.explorer import Explorer
-    from brain_pipeline.prompting.bundle import Compiled
+    from brain_pipeline.prompt_bundle.bundle import Compiled
 
 Derived = TypeVar("Derived")
 
@@ -109,7 +109,7 @@ class Serving(Graph, Searching, Remembering):
 
         A batch replaces the last one with its `ref`, and an empty batch withdraws that one.
         """
-        from brain_pipeline.graph.writing import write_records
+        from brain_pipeline.graph.records import write_records
 
         folder, snapshot = self._folder(), self._snapshot() if self.snapshot_id() else None
         return write_records(Journal(folder.journal), load_domain(folder), snapshot, list(records), ref)
@@ -129,7 +129,7 @@ class Serving(Graph, Searching, Remembering):
         Always-on rules may take `rules_budget` of it, by default a third. Ids in `exclude` are left out.
         """
         from brain_pipeline.graph.arguments import within
-        from brain_pipeline.prompting import bundle, results, rules
+        from brain_pipeline.prompt_bundle import bundle, results, rules
 
         within("the budget", budget, 1)
         within("the limit", limit, 0, MAX_BUNDLE_RESULTS)
@@ -159,7 +159,7 @@ class Serving(Graph, Searching, Remembering):
         return self._derived["explorer"].of(self, Explorer)
 
     def _for_bundles(self) -> "Compiled":
-        from brain_pipeline.prompting.bundle import Compiled
+        from brain_pipeline.prompt_bundle.bundle import Compiled
 
         return self._derived["bundles"].of(self, lambda snapshot: Compiled.of(snapshot.tables))
 

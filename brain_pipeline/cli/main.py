@@ -12,7 +12,7 @@ import typer
 from brain_pipeline.cli import commands
 from brain_pipeline.cli.output import complain
 from brain_pipeline.core.errors import BrainError, describe
-from brain_pipeline.core.garbage import tune_collector
+from brain_pipeline.core.gc_tuning import tune_collector
 
 INTERRUPTED = 130
 

@@ -48,7 +48,7 @@ class Cluster:
         self, work: Callable[[Item], Result]
     ) -> Iterator[tuple[Callable[[Item], Callable[[], Result]], Callable[[], int]]]:
         """Yield a function that submits an item, and one that counts the workers' threads."""
-        from brain_pipeline.core.remote import Parcel, call, software
+        from brain_pipeline.core.cluster_worker import PickledFunction, call, software
 
         client = self._connect()
         try:
@@ -57,7 +57,7 @@ class Cluster:
             with warnings.catch_warnings():
                 # Scattered data is lost with its worker. The scheduler can run a task again, however large it is.
                 warnings.filterwarnings("ignore", "Sending large graph")
-                parcel = link.submit(Parcel, pickle.dumps(work))
+                parcel = link.submit(PickledFunction, pickle.dumps(work))
 
             def submit(item: Item) -> Callable[[], Result]:
                 # Pickled here, an item is opaque to Dask, which would look for tasks in every tuple and list.
@@ -125,7 +125,7 @@ class _Link:
         """The scheduler gives a dead worker's tasks to the others."""
         from distributed import KilledWorker
 
-        from brain_pipeline.core.remote import OtherSoftware
+        from brain_pipeline.core.cluster_worker import OtherSoftware
 
         try:
             while future.status != "error":

@@ -16,7 +16,7 @@ from brain_pipeline.schema.facts import Facts
 
 
 @dataclass(frozen=True)
-class Found:
+class FactBatch:
     """Facts from one place and one extractor."""
 
     facts: Facts
@@ -26,25 +26,25 @@ class Found:
     """None for the rules."""
 
 
-def gather_facts(document: Document, results: Results, domain: Domain) -> list[Found]:
+def gather_facts(document: Document, results: Results, domain: Domain) -> list[FactBatch]:
     """The document's own node is the first fact."""
     lexicon = lexicon_for(document.language)
     subject = Subject(document, domain, lexicon)
     own = Facts([document_node(document, domain), *tag_nodes(document, None, domain)])
     own.nodes += names_in_title(document, domain, lexicon)
-    found = [Found(own, None)]
+    found = [FactBatch(own, None)]
     for chunk in document.chunks:
         found += _chunk_facts(document, chunk, results, subject, domain, lexicon)
     if subject.exists and (about := subject.fact()):
         own.nodes.append(about)
-    return [Found(validate(each.facts, domain), each.chunk, each.result) for each in found]
+    return [FactBatch(validate(each.facts, domain), each.chunk, each.result) for each in found]
 
 
 def _chunk_facts(
     document: Document, chunk: Chunk, results: Results, subject: Subject, domain: Domain, lexicon: Lexicon
-) -> list[Found]:
+) -> list[FactBatch]:
     if stated := record_facts(document, chunk, domain):
-        return [Found(stated, chunk)]
+        return [FactBatch(stated, chunk)]
     text, result = readable_text(chunk), results.get(chunk.text_key)
     names = list(rule_names(chunk, text, domain, document.language, lexicon))
     by_rule, by_model = reconcile(names, result.facts.nodes, chunk, text, domain, lexicon) if result else (names, [])
@@ -61,6 +61,6 @@ def _chunk_facts(
     names = [name for name in names if not any(overlap(name.span, span) for span in settled)]
     rules.nodes[:0] = [*(name for name in names if id(name) not in from_model), *tag_nodes(document, chunk, domain)]
     if not result:
-        return [Found(rules, chunk)]
+        return [FactBatch(rules, chunk)]
     model = Facts([name for name in names if id(name) in from_model], result.facts.edges, result.facts.rejects)
-    return [Found(rules, chunk), Found(model, chunk, result)]
+    return [FactBatch(rules, chunk), FactBatch(model, chunk, result)]

@@ -9,7 +9,7 @@ from typing import Any
 from brain_pipeline.core.names import slug
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.coreference import Entities
-from brain_pipeline.extraction.document import Found, gather_facts
+from brain_pipeline.extraction.document import FactBatch, gather_facts
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.extraction.recipes import Result, Results
 from brain_pipeline.extraction.structure import link_targets
@@ -22,7 +22,7 @@ Job = tuple[Sequence[Document], Results]
 
 
 @dataclass
-class Extracted:
+class ExtractionRows:
     extractions: list[Row] = field(default_factory=list)
     rejects: list[Row] = field(default_factory=list)
     node_ids: dict[str, str] = field(default_factory=dict)
@@ -35,14 +35,14 @@ class RowMaker:
     run_id: str
     at: datetime
 
-    def extract(self, job: Job) -> Extracted:
+    def extract(self, job: Job) -> ExtractionRows:
         documents, results = job
-        extracted = Extracted()
+        extracted = ExtractionRows()
         for document in documents:
             self._add(document, gather_facts(document, results, self.domain), extracted)
         return extracted
 
-    def _add(self, document: Document, found: list[Found], extracted: Extracted) -> None:
+    def _add(self, document: Document, found: list[FactBatch], extracted: ExtractionRows) -> None:
         names = [node for each in found for node in each.facts.nodes if node.id is None]
         entities = Entities(names, self.domain, lexicon_for(document.language))
         extracted.node_ids[document.source_id] = self.domain.node_of(document)[1]

@@ -1,1 +1,1 @@
-"""The graph for its users: the two backends, traversals, SQL, exports and the analysts' models."""
+"""The graph's two backends, DuckDB and Neo4j, and the traversals over them."""

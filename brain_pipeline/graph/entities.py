@@ -8,7 +8,7 @@ from brain_pipeline.schema.traversal import Entity, UnknownEntity
 MAX_CANDIDATES = 10
 
 
-class Directory:
+class NodeDirectory:
     def __init__(self, nodes: pl.DataFrame) -> None:
         self._nodes = nodes.select(
             "name",

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from brain_pipeline.graph.moments import moment
+from brain_pipeline.graph.node_times import moment
 from brain_pipeline.schema.records import AT
 
 LAYOUT_VERSION = 1

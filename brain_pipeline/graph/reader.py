@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from brain_pipeline.graph.backend import GraphBackend
 from brain_pipeline.graph.duckdb_backend import DuckDBGraph
-from brain_pipeline.graph.entities import Directory
+from brain_pipeline.graph.entities import NodeDirectory
 from brain_pipeline.graph.errors import BackendBehind
 from brain_pipeline.graph.evidence import cited_edges
 from brain_pipeline.graph.projection import graph_digest, open_neo4j, undirected_types
@@ -29,8 +29,8 @@ class WarmGraph:
         self._lock = threading.Lock()
         self._kept: dict[str, tuple[Hashable, Any]] = {}
 
-    def directory(self, snapshot: Snapshot) -> Directory:
-        return self._keep("directory", graph_digest(snapshot.manifest), lambda: Directory(snapshot.tables["nodes"]))
+    def directory(self, snapshot: Snapshot) -> NodeDirectory:
+        return self._keep("directory", graph_digest(snapshot.manifest), lambda: NodeDirectory(snapshot.tables["nodes"]))
 
     def current_neo4j(self, snapshot: Snapshot) -> "Neo4jGraph":
         config = snapshot.brain.config
@@ -63,7 +63,7 @@ class WarmGraph:
 class GraphReader:
     snapshot: Snapshot
     graph: GraphBackend
-    directory: Directory
+    directory: NodeDirectory
     warnings: list[str]
 
     def spine(self, entity: str, query: SpineQuery) -> Spine:

@@ -10,7 +10,7 @@ from brain_pipeline.core.errors import UsageError
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.graph.arguments import Names, chosen, within
 from brain_pipeline.graph.entities import type_order
-from brain_pipeline.graph.moments import moment
+from brain_pipeline.graph.node_times import moment
 from brain_pipeline.graph.walk import Adjacency, reach
 from brain_pipeline.graph.window import Moment, bounds
 from brain_pipeline.schema.traversal import Entity, Spine, SpineGroup, SpineItem, Window

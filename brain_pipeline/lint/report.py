@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.core.wording import counted
 from brain_pipeline.extraction.extractors import configured_recipe
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.manifest import stale_notice

@@ -5,10 +5,10 @@ from datetime import date, datetime, timedelta
 
 from brain_pipeline.memory import cues, store
 from brain_pipeline.memory.events import select_events
-from brain_pipeline.memory.retaining import PIPELINE
+from brain_pipeline.memory.intake import PIPELINE
 from brain_pipeline.memory.session import Session
 from brain_pipeline.memory.text import first_line
-from brain_pipeline.memory.wording import Wording, wordings
+from brain_pipeline.memory.translations import Wording, wordings
 from brain_pipeline.schema.events import StoredEvent
 from brain_pipeline.schema.memories import DiaryDay, Statement
 

@@ -9,9 +9,9 @@ from typing import Any
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.hashing import digest
-from brain_pipeline.memory.checking import checked
 from brain_pipeline.memory.session import Parameters, Session, check_page, writing
 from brain_pipeline.memory.text import tag_names
+from brain_pipeline.memory.validation import checked
 from brain_pipeline.schema.events import Event, EventsAdded, RejectedLine, StoredEvent
 from brain_pipeline.schema.memories import Page
 

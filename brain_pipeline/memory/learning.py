@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import date
 
 from brain_pipeline.memory import store
-from brain_pipeline.memory.clustering import Cluster, are_alike, cluster_events, subject_of
-from brain_pipeline.memory.drafting import Draft
+from brain_pipeline.memory.clusters import Cluster, are_alike, cluster_events, subject_of
 from brain_pipeline.memory.events import select_events
-from brain_pipeline.memory.scoring import MAX_SCORE, PER_ECHO, score
+from brain_pipeline.memory.rule_candidates import Draft
+from brain_pipeline.memory.scores import MAX_SCORE, PER_ECHO, score
 from brain_pipeline.memory.session import Session
 from brain_pipeline.memory.text import gist, hashtags
 from brain_pipeline.schema.events import StoredEvent

@@ -13,8 +13,8 @@ from brain_pipeline.core.budget import count_tokens, pack, shorten
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.terms import terms, tokens
 from brain_pipeline.memory import cues, store
-from brain_pipeline.memory.browsing import Filter
 from brain_pipeline.memory.events import list_events
+from brain_pipeline.memory.listings import Filter
 from brain_pipeline.memory.periods import Period
 from brain_pipeline.memory.session import MAX_PAGE, Session, check_page
 from brain_pipeline.memory.tags import important_tags

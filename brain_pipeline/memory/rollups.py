@@ -11,11 +11,11 @@ from typing import Any
 
 from brain_pipeline.core.names import slug
 from brain_pipeline.memory import store
+from brain_pipeline.memory.intake import PIPELINE
 from brain_pipeline.memory.periods import Period, Unit
-from brain_pipeline.memory.retaining import PIPELINE
 from brain_pipeline.memory.session import Session
 from brain_pipeline.memory.text import text_hash
-from brain_pipeline.memory.wording import Wording, wordings
+from brain_pipeline.memory.translations import Wording, wordings
 from brain_pipeline.schema.events import MAX_TEXT_CHARS
 from brain_pipeline.schema.memories import Memory, Statement
 
@@ -33,7 +33,7 @@ class Activity:
 
 
 @dataclass
-class Counted:
+class ActivityCounts:
     people: dict[tuple[Period, str], Activity] = field(default_factory=lambda: defaultdict(Activity))
     entities: dict[tuple[Period, str], Activity] = field(default_factory=lambda: defaultdict(Activity))
     weeks: dict[Period, Activity] = field(default_factory=lambda: defaultdict(Activity))
@@ -89,12 +89,12 @@ def _horizon(session: Session, held: list[Memory]) -> date:
     return min([month.first, *worded])
 
 
-def _count(session: Session, since: date) -> Counted:
+def _count(session: Session, since: date) -> ActivityCounts:
     query = """select at, source, iif(by_agent, null, actor) as actor, entities from events
                where at >= ? and at <= ? and not by_pipeline order by at, seq"""
     # "ana" and "Ana" are one person, spelled as the roster or else as the first event has it.
     spelled = {slug(name): name for name in session.config.rollups.roster}
-    counted = Counted()
+    counted = ActivityCounts()
     for row in session.rows(query, [session.start_of(since), session.now]):
         day = session.day_of(datetime.fromisoformat(row["at"]))
         actor = row["actor"] and spelled.setdefault(slug(row["actor"]), row["actor"])
@@ -111,7 +111,7 @@ def _count(session: Session, since: date) -> Counted:
     return counted
 
 
-def _rollups(session: Session, counted: Counted) -> Iterator[Statement]:
+def _rollups(session: Session, counted: ActivityCounts) -> Iterator[Statement]:
     this_week = Period.around("week", session.today)
     # A quiet week needs its leaderboard too, or a question about it would find another week's.
     has_actors = session.value(

@@ -14,9 +14,9 @@ from brain_pipeline.search.entities import standing
 from brain_pipeline.search.index.arrays import Floats, Ints, best_rows
 from brain_pipeline.search.matches import CANDIDATES, Matches
 from brain_pipeline.search.question import Question, read_question
+from brain_pipeline.search.retrieval import graph, keyword, rank, row_filter, vector
 from brain_pipeline.search.router import STAGES, Route, route
 from brain_pipeline.search.signals import fitted_weights
-from brain_pipeline.search.stages import filtering, graph, keyword, rank, vector
 
 MIN_WORD_SHARE = 0.2
 MIN_WORD_SHARE_WITH_VECTORS = 0.3
@@ -62,7 +62,7 @@ def match(
     allowed, by_term, cosines = corpus.is_current, None, None
     if Stage.FILTER in stages:
         with _timed(times, Stage.FILTER):
-            allowed = filtering.allowed_rows(request.filters, corpus)
+            allowed = row_filter.allowed_rows(request.filters, corpus)
     if Stage.KEYWORD in stages:
         with _timed(times, Stage.KEYWORD):
             by_term = keyword.term_scores(question, corpus)

@@ -37,7 +37,7 @@ BEHIND = "a newer snapshot is being indexed, so the one before it was searched. 
 
 
 @dataclass(frozen=True)
-class Compiled:
+class CompiledCorpus:
     """What holds until the settings, HEAD or the index file change."""
 
     brain: BrainFolder
@@ -51,7 +51,7 @@ class Compiled:
 
 @dataclass(frozen=True)
 class View:
-    compiled: Compiled
+    compiled: CompiledCorpus
     journal_seq: int
     corpus: Corpus
     warnings: list[str]
@@ -105,17 +105,17 @@ def _settled_signatures(journal: Path) -> list[str | None] | None:
     return signatures if time.time_ns() - written_at > CLOCK_TICK_NS else None
 
 
-def _open(brain: BrainFolder) -> Compiled:
+def _open(brain: BrainFolder) -> CompiledCorpus:
     domain, embedder, lake, warnings = load_domain(brain), configured_embedder(brain), Lake(brain.lake), []
     with lake.reading() as head:
         if head is None:
-            return Compiled(
+            return CompiledCorpus(
                 brain, domain, embedder, None, Segment.empty(brain.config.brain.language), Graph.empty(), []
             )
         index = arrays.load(index_path(brain), Index)
         if index is None or index.stamp != index_stamp(brain, head, embedder):
             from brain_pipeline.lake.tables import Tables
-            from brain_pipeline.search.index.building import build_index
+            from brain_pipeline.search.index.builder import build_index
 
             index = build_index(Snapshot(brain, domain, head, Tables(lake, head)), index)
             warnings.append("the search index is not up to date, so one was made in memory. `brain compile` stores it.")
@@ -124,10 +124,10 @@ def _open(brain: BrainFolder) -> Compiled:
             f"{index.unembedded:,} passages have no vector yet, and are found only by their words and links. "
             "Run `brain compile`."
         )
-    return Compiled(brain, domain, embedder, head, index.segment, index.graph, warnings)
+    return CompiledCorpus(brain, domain, embedder, head, index.segment, index.graph, warnings)
 
 
-def _with_journal(compiled: Compiled, journal_seq: int) -> View:
+def _with_journal(compiled: CompiledCorpus, journal_seq: int) -> View:
     brain, head, warnings = compiled.brain, compiled.head, list(compiled.warnings)
     language, embedder = brain.config.brain.language, compiled.embedder
     changed = changed_sources(Journal(brain.journal), after=head.journal_seq if head else 0)
@@ -146,7 +146,7 @@ def _with_journal(compiled: Compiled, journal_seq: int) -> View:
     return View(compiled, journal_seq, corpus, warnings)
 
 
-def _parsed(generated: list[GeneratedSource], compiled: Compiled) -> tuple[dict[str, list[Any]], ...]:
+def _parsed(generated: list[GeneratedSource], compiled: CompiledCorpus) -> tuple[dict[str, list[Any]], ...]:
     """The columns of `sources` and of `chunks`, as a compile would make them."""
     reader = Reader(Parsers(compiled.domain.parsers), compiled.brain.config.brain.language, stamp="")
     read = reader.read(

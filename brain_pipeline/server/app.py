@@ -19,8 +19,8 @@ from brain_pipeline.schema.reports import Report
 from brain_pipeline.schema.serving import RecordsRefused
 from brain_pipeline.schema.traversal import Entity, UnknownEntity
 from brain_pipeline.server import API_PREFIX, DASHBOARD
+from brain_pipeline.server.brains import BrainPool
 from brain_pipeline.server.guard import Access, Guard
-from brain_pipeline.server.hosting import Shelf
 from brain_pipeline.server.routes import graph, memory, pipeline
 
 STATIC = Path(__file__).with_name("static")
@@ -48,10 +48,10 @@ class Failure(Report):
     """For graph records, what is wrong with each."""
 
 
-def create_app(shelf: Shelf, access: Access) -> FastAPI:
+def create_app(pool: BrainPool, access: Access) -> FastAPI:
     # The stock documentation pages load their code from the network.
     app = FastAPI(title="brain-pipeline", version=version("brain-pipeline"), docs_url=None, redoc_url=None)
-    app.state.shelf = shelf
+    app.state.pool = pool
     app.add_middleware(Guard, access=access)
     for kind in (*STATUSES, HTTPException, Exception):
         app.add_exception_handler(kind, _reply_to)

@@ -15,7 +15,7 @@ from brain_pipeline.core.errors import BrainError, UsageError, describe
 from brain_pipeline.schema.memories import LearnReport
 from brain_pipeline.schema.reports import CompileReport
 from brain_pipeline.schema.serving import Job, Step
-from brain_pipeline.server.worker import Message, Order, Task
+from brain_pipeline.server.worker import JobRequest, Message, Task
 
 Listener = Callable[[Step], Awaitable[None]]
 
@@ -54,7 +54,7 @@ class Jobs:
         async with self._turn:
             job = self.running = Job(task=task, started_at=datetime.now(UTC), progress=Step(stage="Starting"))
             try:
-                result = await _work(Order(brain=str(self._brain.path), task=task, options=options), job, listener)
+                result = await _work(JobRequest(brain=str(self._brain.path), task=task, options=options), job, listener)
             except (BrainError, OSError) as error:
                 job.error = describe(error)
                 raise
@@ -69,18 +69,18 @@ class Jobs:
                 job.finished_at, job.snapshot = datetime.now(UTC), self._brain.snapshot_id()
 
 
-async def _work(order: Order, job: Job, listener: Listener | None) -> dict[str, Any]:
+async def _work(request: JobRequest, job: Job, listener: Listener | None) -> dict[str, Any]:
     async with _worker() as process:
         assert process.stdin
         assert process.stdout
-        await process.stdin.send(f"{order.model_dump_json()}\n".encode())
+        await process.stdin.send(f"{request.model_dump_json()}\n".encode())
         lines = BufferedByteReceiveStream(process.stdout)
         while True:
             try:
                 message = Message.model_validate_json(await lines.receive_until(b"\n", MAX_MESSAGE_BYTES))
             except anyio.IncompleteRead:
                 raise BrainError(
-                    f"the process of the {order.task} ended early, with status {await process.wait()}. The server's "
+                    f"the process of the {request.task} ended early, with status {await process.wait()}. The server's "
                     "standard error may say why. Run it again: finished work is kept."
                 ) from None
             if message.result is not None:
@@ -95,7 +95,7 @@ async def _work(order: Order, job: Job, listener: Listener | None) -> dict[str, 
 @asynccontextmanager
 async def _worker() -> AsyncIterator[Process]:
     # -P keeps the current folder, which may be anyone's project, off the import path.
-    process = await anyio.open_process([sys.executable, "-P", "-m", Order.__module__], stderr=None)
+    process = await anyio.open_process([sys.executable, "-P", "-m", JobRequest.__module__], stderr=None)
     try:
         yield process
     finally:

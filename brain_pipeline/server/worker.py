@@ -1,7 +1,7 @@
 """Runs one long method of `Brain` in a process of its own: `python -m brain_pipeline.server.worker`.
 
 A compile would otherwise hold the server's interpreter, leave Dagster and its tables in the server's memory, and share
-standard output with the MCP protocol. The order is one line of JSON on standard input, whose end cancels the work.
+standard output with the MCP protocol. The request is one line of JSON on standard input, whose end cancels the work.
 Each line of standard output is a `Message`.
 """
 
@@ -26,7 +26,7 @@ NICENESS = 5
 REPORT_INTERVAL_S = 0.25
 
 
-class Order(Report):
+class JobRequest(Report):
     brain: str
     task: Task
     options: dict[str, bool]
@@ -71,13 +71,13 @@ def main() -> None:
     os.dup2(2, 1)
     if not (line := sys.stdin.buffer.readline()):
         return
-    order = Order.model_validate_json(line)
+    request = JobRequest.model_validate_json(line)
     if hasattr(os, "nice"):
         os.nice(NICENESS)  # Queries come first.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=_interrupt_when_abandoned, daemon=True).start()
     try:
-        report = getattr(Brain(order.brain), order.task)(**order.options, progress=reporter)
+        report = getattr(Brain(request.brain), request.task)(**request.options, progress=reporter)
         outcome = Message(result=report.model_dump(mode="json"))
     except (BrainError, OSError) as error:
         outcome = Message(error=describe(error), is_usage_error=isinstance(error, UsageError))

@@ -10,9 +10,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from brain_pipeline.config.sections.sources import SourcesSection
+from brain_pipeline.core.child_process import ChildProcess, Interrupted, TimedOut
 from brain_pipeline.core.errors import BrainError, UnreadableSource, describe
 from brain_pipeline.core.hashing import digest, digest_bytes
-from brain_pipeline.core.isolation import Interrupted, Isolated, TimedOut
 from brain_pipeline.schema.documents import Parsed
 from brain_pipeline.sources.archive import MB, too_large
 from brain_pipeline.sources.chunking import chunk_blocks
@@ -61,7 +61,7 @@ class Reader:
         return [(found, self._bytes_of(found) if self._is_parsed(found) else b"") for found in batch]
 
     def parse(self, batch: Loaded) -> Read:
-        with Isolated() as child:
+        with ChildProcess() as child:
             return self._read(batch, child)
 
     def _is_parsed(self, found: ScannedSource) -> bool:
@@ -78,7 +78,7 @@ class Reader:
             found.content_hash, found.size_bytes, found.signature = content_hash, len(data), None
         return data
 
-    def _read(self, batch: Loaded, child: Isolated) -> Read:
+    def _read(self, batch: Loaded, child: ChildProcess) -> Read:
         result = Read(found=[found for found, _ in batch])
         for found, data in batch:
             parser, parsed, outcome = self.parsers.for_path(found.path), Parsed([]), {"status": "ok"}
@@ -97,7 +97,7 @@ class Reader:
             result.chunks += _chunk_rows(found.source_id, source["title"], parsed)
         return result
 
-    def _parse(self, found: ScannedSource, data: bytes, parser: Parser | None, child: Isolated) -> Parsed:
+    def _parse(self, found: ScannedSource, data: bytes, parser: Parser | None, child: ChildProcess) -> Parsed:
         if parser is None or found.error:
             raise UnreadableSource(found.error)
         settings = self.settings.for_source(found.source_id)

@@ -21,8 +21,8 @@ from brain_pipeline.steps.build import Build
 from brain_pipeline.steps.projecting import PROJECTIONS
 
 VERIFIERS = {
-    "graph_load": ("brain_pipeline.analytics.verifying:verify_analyst_files", "brain_pipeline.graph.projection:verify"),
-    "search_index": ("brain_pipeline.search.index.building:verify_index",),
+    "graph_load": ("brain_pipeline.analytics.checks:verify_analyst_files", "brain_pipeline.graph.projection:verify"),
+    "search_index": ("brain_pipeline.search.index.builder:verify_index",),
     "wiki_pages": ("brain_pipeline.lint.pages:verify",),
 }
 """For a projection, functions from a `Snapshot` to a sentence for each way in which its content differs from it."""

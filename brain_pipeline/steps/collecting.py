@@ -29,7 +29,7 @@ SWEEPERS: tuple[str, ...] = (
     "brain_pipeline.steps.collecting:sweep_sync_copies",
     "brain_pipeline.analytics.analyst_files:sweep",
     "brain_pipeline.analytics.marts:sweep",
-    "brain_pipeline.memory.forgetting:sweep",
+    "brain_pipeline.memory.erasure:sweep",
 )
 """For each store that is no `ResultStore`, a function from a `BrainFolder` and `Kept` to what it may not erase."""
 

@@ -8,11 +8,11 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.fanout import batches
 from brain_pipeline.memory import learning
-from brain_pipeline.memory.asking import Pack, is_for_a_model, packs
-from brain_pipeline.memory.clustering import Cluster
+from brain_pipeline.memory.clusters import Cluster
 from brain_pipeline.memory.diary import days_to_write, write_entry
-from brain_pipeline.memory.drafting import Draft, by_rules, is_request, requested
+from brain_pipeline.memory.llm_candidates import Pack, is_for_a_model, packs
 from brain_pipeline.memory.rollups import plan_rollups, refresh_rollups
+from brain_pipeline.memory.rule_candidates import Draft, by_rules, is_request, requested
 from brain_pipeline.memory.session import reading, writing
 from brain_pipeline.memory.tags import changed_scores, score_tags
 from brain_pipeline.models.llm import CallFailed

@@ -10,7 +10,7 @@ from brain_pipeline.steps.build import Build
 
 PROJECTIONS = {
     "graph_load": "brain_pipeline.steps.graph_load:load_graph",
-    "search_index": "brain_pipeline.search.index.building:write_index",
+    "search_index": "brain_pipeline.search.index.builder:write_index",
     "wiki_pages": "brain_pipeline.wiki.sync:sync_wiki",
     "lint_report": "brain_pipeline.lint.report:write_lint_page",
 }

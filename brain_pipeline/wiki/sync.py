@@ -9,8 +9,8 @@ from pathlib import Path
 from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
 from brain_pipeline.core.files import signature_of
 from brain_pipeline.core.names import fold
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.core.wording import counted
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
 from brain_pipeline.wiki.contents import Contents

@@ -4,7 +4,7 @@ import pytest
 
 from brain_pipeline.analytics import analyst_files, database_file
 from brain_pipeline.analytics.analyst_files import AnalystDatabase
-from brain_pipeline.analytics.verifying import verify_analyst_files
+from brain_pipeline.analytics.checks import verify_analyst_files
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake import tables
 from brain_pipeline.steps.build import Build

@@ -13,7 +13,7 @@ import pytest
 
 from brain_pipeline import UsageError
 from brain_pipeline.core import cluster as cluster_module
-from brain_pipeline.core import remote
+from brain_pipeline.core import cluster_worker
 from brain_pipeline.core.cluster import Cluster, ClusterError
 from brain_pipeline.core.fanout import ITEMS_PER_WORKER, fan_out
 from brain_pipeline.core.progress import Progress
@@ -142,7 +142,7 @@ def test_a_task_whose_worker_dies_runs_again_and_errors_come_back(dask, tmp_path
 
 
 def test_a_worker_with_other_code_is_refused(dask, monkeypatch):
-    monkeypatch.setattr(remote, "WORKERS_CODE", ("core",))
+    monkeypatch.setattr(cluster_worker, "WORKERS_CODE", ("core",))
     with pytest.raises(ClusterError, match=r"another release.*Install the same"):
         list(fan_out(abs, [1], Cluster(dask.address, 60)))
 
@@ -151,7 +151,7 @@ def test_a_worker_with_another_release_of_a_library_is_refused(dask, tmp_path, m
     (tmp_path / "only_here-1.5.dist-info").mkdir()
     (tmp_path / "only_here-1.5.dist-info/METADATA").write_text("Name: only-here\nVersion: 1.5\n")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(remote, "LIBRARIES", [*remote.LIBRARIES, "only-here"])
+    monkeypatch.setattr(cluster_worker, "LIBRARIES", [*cluster_worker.LIBRARIES, "only-here"])
     with pytest.raises(ClusterError, match=r"has only-here missing in place of 1\.5\)"):
         list(fan_out(abs, [1], Cluster(dask.address, 60)))
 

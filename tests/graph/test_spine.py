@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from brain_pipeline import UnknownEntity, UsageError
-from brain_pipeline.graph.moments import moment
+from brain_pipeline.graph.node_times import moment
 from brain_pipeline.graph.window import bounds
 from tests.graph.studio import LOAD, days_ago, node, records_file, studio_file
 

@@ -1,11 +1,11 @@
 import pytest
 
-from brain_pipeline.models.llm import retrying
+from brain_pipeline.models.llm import retries
 
 
 @pytest.fixture(autouse=True)
 def short_back_off(monkeypatch):
-    monkeypatch.setattr(retrying, "FIRST_WAIT_S", 0.01)
+    monkeypatch.setattr(retries, "FIRST_WAIT_S", 0.01)
 
 
 @pytest.fixture

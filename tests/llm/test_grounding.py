@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from brain_pipeline.domains.general import GENERAL
 from brain_pipeline.extraction.llm.grounding import ground
-from brain_pipeline.extraction.llm.matching import Source, fold
 from brain_pipeline.extraction.llm.prompt import REPLY_FORM, reply_schema
+from brain_pipeline.extraction.llm.quote_finder import Source, fold
 from brain_pipeline.extraction.llm.reply import read_reply
 from brain_pipeline.extraction.recipes import Text
 

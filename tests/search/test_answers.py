@@ -2,7 +2,7 @@ import pytest
 
 from brain_pipeline.core.budget import count_tokens
 from brain_pipeline.models.llm import ConsentNeeded
-from brain_pipeline.search.answering import checked_claims
+from brain_pipeline.search.answers import checked_claims
 from tests.llm_server import Reply
 from tests.search.notes import NOTES, indexed
 from tests.support import run_program

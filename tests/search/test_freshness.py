@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from brain_pipeline import Brain, BrainError
 from brain_pipeline.search import live
 from brain_pipeline.search.index import arrays
-from brain_pipeline.search.index.building import verify_index
+from brain_pipeline.search.index.builder import verify_index
 from brain_pipeline.search.index.file import index_path
 from brain_pipeline.search.index.postings import Postings
 from brain_pipeline.sources.generated import record_source

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 from brain_pipeline.server.guard import Access
-from brain_pipeline.server.listening import WebServer
+from brain_pipeline.server.web_server import WebServer
 
 DEADLINE_S = 240
 NOTES = {

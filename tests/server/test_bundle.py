@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain_pipeline.core.budget import count_tokens
-from brain_pipeline.prompting.bundle import compose
-from brain_pipeline.prompting.results import Found
-from brain_pipeline.prompting.rules import triggered
+from brain_pipeline.prompt_bundle.bundle import compose
+from brain_pipeline.prompt_bundle.results import ThemedResult
+from brain_pipeline.prompt_bundle.rules import triggered
 from brain_pipeline.schema.bundle import Result, Rule
 from tests.server.support import NOTES
 
@@ -114,7 +114,7 @@ prose = st.text("ab 1\n.水🐟", max_size=120)
 def test_no_budget_is_passed_and_no_rule_is_cut(standing, chosen, passages, budget, rules_budget):
     theme = Result(id="theme:1", kind="theme", source="All", text="An overview of it all. " * 5)
     found = [
-        Found(Result(id=f"c{n}", kind="passage", source=path, text=text), theme)
+        ThemedResult(Result(id=f"c{n}", kind="passage", source=path, text=text), theme)
         for n, (path, text) in enumerate(passages)
     ]
     rules = [[rule(f"{kind}{n}", text) for n, text in enumerate(each)] for kind, each in enumerate((standing, chosen))]

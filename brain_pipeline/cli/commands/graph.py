@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from brain_pipeline.cli.commands.analysis import print_rows
+from brain_pipeline.cli.commands.analytics import print_rows
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
 from brain_pipeline.cli.output import complain, print_json, print_table
 from brain_pipeline.cli.progress import showing_progress
-from brain_pipeline.core.wording import counted
+from brain_pipeline.core.plurals import counted
 
 if TYPE_CHECKING:
     from brain_pipeline.schema.traversal import Entity, ShortestPath, Spine

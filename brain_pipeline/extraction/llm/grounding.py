@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from brain_pipeline.domains.spec import Domain, EdgeSpec, NodeSpec
-from brain_pipeline.extraction.llm.matching import Source, fold
 from brain_pipeline.extraction.llm.prompt import edge_types, node_types
+from brain_pipeline.extraction.llm.quote_finder import Source, fold
 from brain_pipeline.extraction.llm.reply import Claim, Claims, EdgeClaim, Kind, NodeClaim
 from brain_pipeline.extraction.recipes import Text
 from brain_pipeline.schema.documents import Range

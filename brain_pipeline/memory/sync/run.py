@@ -12,8 +12,8 @@ from brain_pipeline.config.sections.memory import SyncJob
 from brain_pipeline.core.errors import BrainError, UsageError
 from brain_pipeline.core.files import write_atomically
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.memory.checking import Model, checked
 from brain_pipeline.memory.events import Given, add_events
+from brain_pipeline.memory.validation import Model, checked
 from brain_pipeline.schema.events import EventsAdded
 from brain_pipeline.schema.sync import SyncResult
 

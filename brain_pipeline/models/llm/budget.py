@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.sections.compiler import Price
 from brain_pipeline.core.errors import UsageError
-from brain_pipeline.models.llm.faults import CapReached, ConsentNeeded
+from brain_pipeline.models.llm.errors import CapReached, ConsentNeeded
 from brain_pipeline.models.llm.ledger import Ledger
 from brain_pipeline.models.llm.prices import cost_usd, price_of
-from brain_pipeline.models.llm.prompts import Errand, Size
+from brain_pipeline.models.llm.prompts import CallInfo, Size
 from brain_pipeline.schema.reports import LlmUsage
 
 
@@ -70,25 +70,25 @@ class Budget:
             add_usage(self.usage, more)
 
     @contextmanager
-    def book(self, model: str, errand: Errand) -> Iterator[Booking]:
+    def book(self, model: str, info: CallInfo) -> Iterator[Booking]:
         """Hold room for one request while it is under way, and then charge what it cost."""
         price, booking = self.price(model), Booking()
-        call_id, started = self._reserve(model, errand, cost_usd(price, errand.most)), time.monotonic()
+        call_id, started = self._reserve(model, info, cost_usd(price, info.most)), time.monotonic()
         try:
             yield booking
         finally:
-            cost = cost_usd(price, booking.size or errand.most)
+            cost = cost_usd(price, booking.size or info.most)
             with self._changed:
                 self._in_flight -= 1
                 self._changed.notify_all()
                 self.count(LlmUsage(calls=1, cost_usd=cost, **(booking.size or Size(0, 0))._asdict()))
                 self.ledger.settle(call_id, booking.outcome, time.monotonic() - started, booking.size, cost)
 
-    def _reserve(self, model: str, errand: Errand, most_usd: float | None) -> int:
+    def _reserve(self, model: str, info: CallInfo, most_usd: float | None) -> int:
         with self._changed:
             while True:
                 try:
-                    call_id = self.ledger.reserve(self.id, self._run_id() or None, model, errand, most_usd)
+                    call_id = self.ledger.reserve(self.id, self._run_id() or None, model, info, most_usd)
                 except CapReached:
                     if not self._in_flight:
                         raise

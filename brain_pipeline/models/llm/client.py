@@ -13,10 +13,10 @@ from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.llm import transport
 from brain_pipeline.models.llm.budget import Booking, Budget
-from brain_pipeline.models.llm.faults import BadReply, CallFailed, CapReached
-from brain_pipeline.models.llm.prompts import Endpoint, Errand, Prompt, Size, estimate_tokens, most_tokens
+from brain_pipeline.models.llm.errors import BadReply, CallFailed, CapReached
+from brain_pipeline.models.llm.prompts import CallInfo, Endpoint, Prompt, Size, estimate_tokens, most_tokens
 from brain_pipeline.models.llm.replies import prose
-from brain_pipeline.models.llm.retrying import Line
+from brain_pipeline.models.llm.retries import Retrier
 from brain_pipeline.models.results import ResultStore
 from brain_pipeline.schema.reports import LlmUsage
 
@@ -48,7 +48,7 @@ class Llm:
         """The same by outcome, for logs: a provider's message may quote the prompt."""
         self.planned: set[str] = set()
         """The models that a dry run would call."""
-        self._lines: dict[Endpoint, Line] = {}
+        self._retriers: dict[Endpoint, Retrier] = {}
 
     @property
     def is_configured(self) -> bool:
@@ -95,7 +95,7 @@ class Llm:
         self.require_consent([prompt])
         if to.is_ollama and prompt.size.prompt_tokens + settings.llm_max_output_tokens > settings.ollama_context_tokens:
             raise CallFailed("too_long", "Ollama would cut the prompt short. Raise compiler.ollama_context_tokens.")
-        line = self._line(to)
+        retrier = self._retrier(to)
 
         def attempt(booking: Booking, bad_replies: int) -> Answer:
             temperature = (RETRY_TEMPERATURE if bad_replies else 0.0) if line.takes_temperature else None
@@ -104,7 +104,7 @@ class Llm:
             return _parsed(received, prompt, parse)
 
         most = Size(most_tokens(prompt.parts), settings.llm_max_output_tokens)
-        return line.call(Errand(prompt.purpose, most, prompt.version), attempt, attempts)
+        return retrier.call(CallInfo(prompt.purpose, most, prompt.version), attempt, attempts)
 
     def embed(self, to: Endpoint, texts: Sequence[str]) -> list[list[float]]:
         """One request for the vectors of some texts. The caller stores them."""
@@ -118,7 +118,7 @@ class Llm:
 
         with self.budget.ledger.kept_open():
             self.budget.require_consent(to.model, [_embedding_size(texts)])
-            return self._line(to).call(Errand("embedding", Size(most_tokens(texts), 0)), attempt, bad_replies=2)
+            return self._retrier(to).call(CallInfo("embedding", Size(most_tokens(texts), 0)), attempt, bad_replies=2)
 
     def each(
         self,
@@ -164,8 +164,8 @@ class Llm:
                     yield item, result
         finally:
             if running:
-                for line in self._lines.values():
-                    line.stop("the run was interrupted. Run it again; finished work is kept.")
+                for retrier in self._retriers.values():
+                    retrier.stop("the run was interrupted. Run it again; finished work is kept.")
         if error:
             raise error
 
@@ -201,8 +201,8 @@ class Llm:
     def _shelf(self, prompt: Prompt) -> str:
         return f"{prompt.purpose}:{self.endpoint.model}"
 
-    def _line(self, to: Endpoint) -> Line:
-        return self._lines.setdefault(to, Line(to, self.budget))
+    def _retrier(self, to: Endpoint) -> Retrier:
+        return self._retriers.setdefault(to, Retrier(to, self.budget))
 
 
 def _deliver(work: Callable[[Item], Answer], item: Item, done: "SimpleQueue[tuple[Item, Any]]") -> None:
@@ -212,7 +212,7 @@ def _deliver(work: Callable[[Item], Answer], item: Item, done: "SimpleQueue[tupl
         done.put((item, error))
 
 
-def _parsed(received: transport.Received[str], prompt: Prompt, parse: Callable[[str], Answer]) -> Answer:
+def _parsed(received: transport.RawReply[str], prompt: Prompt, parse: Callable[[str], Answer]) -> Answer:
     if received.finish_reason == "length":
         raise BadReply("cut_off", "the reply was cut off. Raise compiler.llm_max_output_tokens, or try another model.")
     if received.finish_reason == "content_filter":

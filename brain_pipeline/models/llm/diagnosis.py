@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from brain_pipeline.models.llm.faults import CallFailed
+from brain_pipeline.models.llm.errors import CallFailed
 from brain_pipeline.models.llm.prompts import Endpoint
 from brain_pipeline.models.llm.replies import storable
 

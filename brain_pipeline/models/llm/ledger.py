@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.database import Database, transaction
-from brain_pipeline.models.llm.faults import CapReached
-from brain_pipeline.models.llm.prompts import Errand, Size
+from brain_pipeline.models.llm.errors import CapReached
+from brain_pipeline.models.llm.prompts import CallInfo, Size
 from brain_pipeline.schema.tables.llm import LLM_CALLS
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Ledger:
         with self._database.connect() as connection:
             connection.execute("insert or ignore into consents values (?, ?)", (model, _now()))
 
-    def reserve(self, budget_id: str, run_id: str | None, model: str, errand: Errand, most_usd: float | None) -> int:
+    def reserve(self, budget_id: str, run_id: str | None, model: str, info: CallInfo, most_usd: float | None) -> int:
         """Book a request at the most that it can cost, or raise `CapReached`. Processes may share a budget."""
         max_calls, max_usd = self._settings.max_llm_calls, self._settings.max_cost_usd
         with self._database.connect() as connection, transaction(connection):
@@ -68,7 +68,7 @@ class Ledger:
             added = connection.execute(
                 """insert into calls (budget_id, run_id, model_id, purpose, prompt_version, started_at, cost_usd)
                    values (?, ?, ?, ?, ?, ?, ?)""",
-                (budget_id, run_id, model, errand.purpose, errand.prompt_version, _now(), most_usd),
+                (budget_id, run_id, model, info.purpose, info.prompt_version, _now(), most_usd),
             )
         return added.lastrowid or 0
 

@@ -30,7 +30,7 @@ class Size(NamedTuple):
     completion_tokens: int
 
 
-class Errand(NamedTuple):
+class CallInfo(NamedTuple):
     """What the ledger knows of a request before it is sent."""
 
     purpose: str

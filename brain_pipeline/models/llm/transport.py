@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 from brain_pipeline.config.sections.compiler import CompilerSection
-from brain_pipeline.core.garbage import sparing_collector
+from brain_pipeline.core.gc_tuning import sparing_collector
 from brain_pipeline.models.llm.diagnosis import diagnose
 from brain_pipeline.models.llm.prompts import Endpoint, Prompt, Size
 from brain_pipeline.models.llm.replies import storable
@@ -24,7 +24,7 @@ _importing = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Received(Generic[Content]):
+class RawReply(Generic[Content]):
     content: Content
     size: Size | None
     finish_reason: str = "stop"
@@ -38,7 +38,7 @@ def load() -> Any:
 
 def chat(
     to: Endpoint, prompt: Prompt, settings: CompilerSection, form: int, temperature: float | None
-) -> Received[str]:
+) -> RawReply[str]:
     options: dict[str, Any] = {"max_tokens": settings.llm_max_output_tokens}
     if temperature is not None:
         options["temperature"] = temperature
@@ -52,16 +52,16 @@ def chat(
     messages = [{"role": "system", "content": prompt.instructions}, {"role": "user", "content": prompt.text}]
     response = _send(load().completion, to, settings, messages=messages, **options)
     if not response.choices:
-        return Received("", _size(response))
+        return RawReply("", _size(response))
     choice = response.choices[0]
-    return Received(storable(choice.message.content or ""), _size(response), choice.finish_reason)
+    return RawReply(storable(choice.message.content or ""), _size(response), choice.finish_reason)
 
 
-def embed(to: Endpoint, texts: Sequence[str], settings: CompilerSection) -> Received[list[Any]]:
+def embed(to: Endpoint, texts: Sequence[str], settings: CompilerSection) -> RawReply[list[Any]]:
     options = {"encoding_format": "float"} if to.model.startswith("openai/") else {}
     response = _send(load().embedding, to, settings, input=list(texts), **options)
     rows = sorted(response.data or [], key=lambda row: row.get("index") or 0)
-    return Received([row.get("embedding") for row in rows], _size(response))
+    return RawReply([row.get("embedding") for row in rows], _size(response))
 
 
 def _send(function: Callable[..., Any], to: Endpoint, settings: CompilerSection, **options: Any) -> Any:

@@ -4,9 +4,9 @@ from contextlib import closing
 from importlib.metadata import version
 
 from brain_pipeline import Brain
-from brain_pipeline.server.hosting import Shelf
+from brain_pipeline.server.brains import BrainPool
 from brain_pipeline.server.mcp import memory, pipeline
-from brain_pipeline.server.mcp.calling import StrictServer
+from brain_pipeline.server.mcp.tool_support import StrictServer
 
 INSTRUCTIONS = """\
 A second brain: the user's documents, memories and activity, as a knowledge graph in which every fact has its quote.
@@ -18,10 +18,10 @@ brain_memory, and propose what you worked out yourself with brain_knowledge. Quo
 
 def serve_agent(brain: Brain | None) -> None:
     """Serve until standard input ends."""
-    with closing(Shelf(brain)) as shelf:
+    with closing(BrainPool(brain)) as pool:
         server = StrictServer(
             "brain-pipeline", instructions=INSTRUCTIONS, version=version("brain-pipeline"), log_level="WARNING"
         )
-        pipeline.add_tools(server, shelf)
-        memory.add_tools(server, shelf)
+        pipeline.add_tools(server, pool)
+        memory.add_tools(server, pool)
         server.run("stdio")

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.schema.memories import Kind, Outcome, Severity, State, Verdict
-from brain_pipeline.server.hosting import Shelf
-from brain_pipeline.server.mcp.calling import BrainPath, Limit, Offset, needed, tool
+from brain_pipeline.server.brains import BrainPool
+from brain_pipeline.server.mcp.tool_support import BrainPath, Limit, Offset, needed, tool
 
 Id = Annotated[str | None, Field(description="An id from an earlier result.")]
 Query = Annotated[str | None, Field(description="Words to look for.")]
@@ -19,7 +19,7 @@ Entities = Annotated[list[str] | None, Field(description="Names or ids of what i
 IN_USE: tuple[State, ...] = ("draft", "reviewed", "active")
 
 
-def add_tools(server: MCPServer, shelf: Shelf) -> None:
+def add_tools(server: MCPServer, pool: BrainPool) -> None:
     @tool(server, destructive=True)
     def brain_memory(
         action: Literal["add", "search", "list", "forget", "diary"],
@@ -43,7 +43,7 @@ def add_tools(server: MCPServer, shelf: Shelf) -> None:
         - forget (id): erases it for good. Do so only when the user asks.
         - diary (day; text): shows a day, after adding the text if there is one.
         """
-        brain = shelf.at(brain_path).brain
+        brain = pool.at(brain_path).brain
         filters: dict[str, Any] = {"kinds": kind or (), "tags": tags or (), "limit": limit, "offset": offset}
         match action:
             case "add" if kind == "rule":
@@ -99,7 +99,7 @@ def add_tools(server: MCPServer, shelf: Shelf) -> None:
         - search (query; state, kind, tags): drafts too, so search before you add.
         - stats: counts by state and kind.
         """
-        brain = shelf.at(brain_path).brain
+        brain = pool.at(brain_path).brain
         match action:
             case "add":
                 proposed = brain.remember(

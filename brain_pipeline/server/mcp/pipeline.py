@@ -12,14 +12,14 @@ from brain_pipeline.schema.search import QueryResult
 from brain_pipeline.schema.serving import ServerStatus
 from brain_pipeline.schema.traversal import Spine
 from brain_pipeline.schema.upkeep import SnapshotInfo
+from brain_pipeline.server.brains import BrainPool
 from brain_pipeline.server.findings import Findings, page_of
-from brain_pipeline.server.hosting import Shelf
-from brain_pipeline.server.mcp.calling import BrainPath, Limit, Offset, reporting_to, tool
+from brain_pipeline.server.mcp.tool_support import BrainPath, Limit, Offset, reporting_to, tool
 
 Time = Annotated[str | None, Field(description="A day or an RFC 3339 time, instead of `window`.")]
 
 
-def add_tools(server: MCPServer, shelf: Shelf) -> None:
+def add_tools(server: MCPServer, pool: BrainPool) -> None:
     @tool(server, read_only=True)
     def second_brain_query(
         question: Annotated[str, Field(description="A whole question, or some words. It is never read as syntax.")],
@@ -35,7 +35,7 @@ def add_tools(server: MCPServer, shelf: Shelf) -> None:
         questions that join several documents, and wiki for one named thing. No citations means that the brain holds
         nothing relevant; say so instead of guessing. `answer` is null unless the brain has an LLM of its own.
         """
-        return shelf.at(brain_path).query(question, mode=mode, k=k, budget=budget, paths=path or ())
+        return pool.at(brain_path).query(question, mode=mode, k=k, budget=budget, paths=path or ())
 
     @tool(server, read_only=True)
     def graph_spine(
@@ -56,7 +56,7 @@ def add_tools(server: MCPServer, shelf: Shelf) -> None:
         `capped`. An unknown entity is an error that lists candidates; call again with one of their ids.
         """
         times: dict[str, Any] = {"window": window, "since": since, "until": until, "time_roles": time_roles}
-        return shelf.at(brain_path).brain.spine(
+        return pool.at(brain_path).brain.spine(
             entity, depth=depth, per_group=per_group, roles=roles, hubs=hubs, **times
         )
 
@@ -72,7 +72,7 @@ def add_tools(server: MCPServer, shelf: Shelf) -> None:
         uses an LLM, do a dry run first and show the user the cost. With `pending_chunks` above 0 or any
         `failed_projections`, work is left: read `warnings`.
         """
-        return await shelf.at(brain_path).jobs.compile(reporting_to(context), dry_run=dry_run)
+        return await pool.at(brain_path).jobs.compile(reporting_to(context), dry_run=dry_run)
 
     @tool(server, read_only=True)
     def second_brain_lint(
@@ -86,7 +86,7 @@ def add_tools(server: MCPServer, shelf: Shelf) -> None:
 
         Each finding names its files and the remedy. `by_kind` counts all; `skipped` lists checks that did not run.
         """
-        report = shelf.at(brain_path).brain.lint()
+        report = pool.at(brain_path).brain.lint()
         return page_of(report, [kind] if kind else [], [severity] if severity else [], limit, offset)
 
     @tool(server)
@@ -98,7 +98,7 @@ def add_tools(server: MCPServer, shelf: Shelf) -> None:
 
         Call it before a large import or a change of settings. It waits for a compile that is running.
         """
-        return shelf.at(brain_path).brain.snapshot(label)
+        return pool.at(brain_path).brain.snapshot(label)
 
     @tool(server, read_only=True)
     def second_brain_status(brain_path: BrainPath = None) -> ServerStatus:
@@ -106,4 +106,4 @@ def add_tools(server: MCPServer, shelf: Shelf) -> None:
 
         Call it when results look old or missing. `message` says what is running, or what to do.
         """
-        return shelf.at(brain_path).status()
+        return pool.at(brain_path).status()

@@ -8,14 +8,14 @@ from starlette.concurrency import run_in_threadpool
 
 from brain_pipeline import Brain
 from brain_pipeline.core.errors import UsageError
-from brain_pipeline.server.hosting import Hosted, Shelf
+from brain_pipeline.server.brains import BrainPool, HostedBrain
 
 MAX_PAGE = 1000
 
 
 async def _hosted(
     request: Request, namespace: Annotated[str | None, Query(description="A registered brain's name.")] = None
-) -> Hosted:
+) -> HostedBrain:
     """The name may stand in the query or in the body. A body that cannot be read is the route's to refuse."""
     try:
         body = await request.json() if await request.body() else None
@@ -24,16 +24,16 @@ async def _hosted(
     stated = body.get("namespace") if isinstance(body, dict) else None
     if stated is not None and (not isinstance(stated, str) or (namespace and stated != namespace)):
         raise UsageError("give `namespace` once, as a brain's name.")
-    shelf: Shelf = request.app.state.shelf
+    pool: BrainPool = request.app.state.pool
     name = namespace or stated
-    return await run_in_threadpool(shelf.named, name) if name else shelf.named(None)
+    return await run_in_threadpool(pool.named, name) if name else pool.named(None)
 
 
 def _split(values: list[str]) -> list[str]:
     return [part.strip() for value in values for part in value.split(",") if part.strip()]
 
 
-Host = Annotated[Hosted, Depends(_hosted)]
+Host = Annotated[HostedBrain, Depends(_hosted)]
 
 
 async def _brain(hosted: Host) -> Brain:

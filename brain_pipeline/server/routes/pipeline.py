@@ -27,7 +27,7 @@ class HighlightedResult(QueryResult):
 @router.get("/brains")
 def brains(request: Request) -> list[str]:
     """The names that `namespace` takes, the default first."""
-    return list(request.app.state.shelf.paths())
+    return list(request.app.state.pool.paths())
 
 
 @router.get("/status")

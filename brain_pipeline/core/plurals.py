@@ -1,0 +1,5 @@
+"""A count with its noun, singular or plural, for messages."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,101 @@
+"""Makes candidate memories from a cluster of events, by rules."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from brain_pipeline.core.sentences import split_sentences
+from brain_pipeline.memory import cues
+from brain_pipeline.memory.clusters import Cluster
+from brain_pipeline.memory.events import select_events
+from brain_pipeline.memory.session import Session
+from brain_pipeline.memory.text import first_line
+from brain_pipeline.schema.events import StoredEvent
+from brain_pipeline.schema.memories import Kind
+
+MAX_DRAFT_CHARS = 600
+
+Basis = Literal["request", "decision", "rule", "fact", "finished", "model", "invented", "none"]
+
+_WRAP = re.compile(r"(?<=\S)\n(?=[^\s*•-])")
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    kind: Kind
+    basis: Basis
+    events: tuple[StoredEvent, ...]
+    """Those that say it, the first being the one that it is taken from."""
+    tags: tuple[str, ...] = ()
+    source_ref: str | None = None
+    importance: float | None = None
+    """A model's own estimate."""
+
+
+def is_request(event: StoredEvent) -> bool:
+    return event.remember or _cue_in(event.text) is not None
+
+
+def requested(session: Session, event: StoredEvent) -> Draft:
+    """What follows "Remember this"; if nothing does, what stands before it, or else the thread's previous message."""
+    text, events = event.text, [event]
+    if place := _cue_in(text):
+        text = text[place[1] :].strip() or text[: place[0]].rstrip(" ,;:(–—-\n")
+    if not text:
+        earlier = """where source = :source and ref = :ref and text != ''
+                     and (at, seq) < (select at, seq from events where id = :id) order by at desc, seq desc limit 1"""
+        for previous in select_events(session, earlier, event.model_dump(include={"source", "ref", "id"})):
+            text, events = previous.text, [event, previous]
+    if not text:
+        return Draft(event.text, "fact", "none", (event,))
+    is_word = re.match(r"[^\W\d_]+(?:[ ,]|$)", text) and text.split()[0].islower()
+    return Draft(text[0].upper() + text[1:] if is_word else text, kind_of(text), "request", tuple(events))
+
+
+def by_rules(cluster: Cluster) -> list[Draft]:
+    """A cluster in which nothing stands out still gives one candidate, so that its rejection states why.
+
+    Commits give none that way: the diary and the rollups tell of them.
+    """
+    drafts = [draft for event in cluster for draft in _standing_out(event)]
+    if drafts or not (said := [event for event in cluster if event.source != "commit"]):
+        return drafts
+    longest = max(said, key=lambda event: len(event.text))
+    return [Draft(first_line(longest.text, MAX_DRAFT_CHARS), "fact", "none", (longest,))]
+
+
+def kind_of(text: str) -> Kind:
+    return "decision" if cues.DECISION.search(text) else "rule" if cues.RULE.search(text) else "fact"
+
+
+def _cue_in(text: str) -> tuple[int, int] | None:
+    """ "Remember that trip?" asks a question, and for nothing."""
+    for found in cues.REMEMBER.finditer(text):
+        sentence = next(_sentences(text[found.end() :]), "")
+        if ":" in found[0] or not sentence.endswith(("?", "؟")):
+            return found.span()
+    return None
+
+
+def _standing_out(event: StoredEvent) -> Iterator[Draft]:
+    if event.source == "task" and event.action.lower() in cues.FINISHED:
+        text = first_line(event.text, MAX_DRAFT_CHARS)
+        yield Draft(text, "fact", "finished", (event,), source_ref=f"task:{event.ref[:900]}")
+        return
+    text = _CODE.sub("\n\n", event.text)
+    for sentence in _sentences(_WRAP.sub(" ", text) if event.source == "commit" else text):
+        kind = kind_of(sentence)
+        # A commit's "must" and "never" are about its code.
+        if len(sentence) > MAX_DRAFT_CHARS or (event.source == "commit" and kind != "decision"):
+            continue
+        if kind == "decision" or kind == "rule":
+            yield Draft(sentence, kind, kind, (event,))
+        elif cues.FACT.search(sentence):
+            yield Draft(sentence, "fact", "fact", (event,))
+
+
+def _sentences(text: str) -> Iterator[str]:
+    return (re.sub(r"^[-*•] ", "", text[start:end]) for start, end in split_sentences(text))
