@@ -98,8 +98,8 @@ class Llm:
         retrier = self._retrier(to)
 
         def attempt(booking: Booking, bad_replies: int) -> Answer:
-            temperature = (RETRY_TEMPERATURE if bad_replies else 0.0) if line.takes_temperature else None
-            received = transport.chat(to, prompt, settings, line.form, temperature)
+            temperature = (RETRY_TEMPERATURE if bad_replies else 0.0) if retrier.takes_temperature else None
+            received = transport.chat(to, prompt, settings, retrier.form, temperature)
             booking.size = received.size
             return _parsed(received, prompt, parse)
 
