@@ -1,1 +1,1 @@
-"""Dagster's assets, checks and jobs. Each is a thin call of a function in `brain_pipeline.steps`."""
+"""Dagster's assets, jobs, sensors and schedule. What they run, and how they depend, is in `pipeline/stages.py`."""

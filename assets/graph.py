@@ -1,69 +1,56 @@
 """The assets of one brain, up to its snapshot."""
 
-from collections.abc import Iterator
-from typing import Any
-
 import dagster as dg
 
-from brain_pipeline.assets.days import extractions
-from brain_pipeline.assets.learning import memories, rollups
-from brain_pipeline.assets.metadata import ROW_COUNT, columns_of, spending
-from brain_pipeline.assets.partitions import every_day_of, per_brain
+from brain_pipeline.assets.reporting import Results, materialize
+from brain_pipeline.assets.specs import check_spec, declared
 from brain_pipeline.lake.audits import AUDITS
-from brain_pipeline.resources.brains import Brains
-from brain_pipeline.steps.drafting import draft_graph
-from brain_pipeline.steps.publishing import publish
+from brain_pipeline.resources.brains import BrainsResource
+
+CHECKS = {
+    **{audit.__name__: audit.__doc__ for audit in AUDITS},
+    "complete": "No chunk, pair of claims or lead still waits for a model.",
+    "current_recipe": "Every chunk was extracted with the configured extractor, model and prompt.",
+}
+_GRAINS = {
+    "nodes": "One row per document, and per thing that the documents name.",
+    "edges": "One row per type of relation between two nodes.",
+}
+
+
+@dg.multi_asset(
+    specs=[
+        dg.AssetSpec(name, **declared("nodes", name), description=grain, kinds={"polars", "parquet"}, skippable=True)
+        for name, grain in _GRAINS.items()
+    ],
+    can_subset=True,
+)
+def nodes_and_edges(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
+    """Both are linked in one pass."""
+    yield from materialize(context, brains, "nodes")
+
+
+@dg.asset(**declared("contradictions"), kinds={"onnx", "parquet"})
+def contradictions(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
+    """One row per pair of statements, in two sources, that cannot both be true."""
+    yield from materialize(context, brains, "contradictions")
+
+
+@dg.asset(**declared("page_plan"), kinds={"parquet"})
+def page_plan(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
+    """One row per page that the wiki will have. The themes, and any leads by an LLM, are made with it."""
+    yield from materialize(context, brains, "page_plan")
+
+
+@dg.asset(**declared("lint_findings"), kinds={"parquet"})
+def lint_findings(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
+    """One row per thing in the tables that a person may want to mend."""
+    yield from materialize(context, brains, "lint_findings")
 
 
 @dg.asset(
-    partitions_def=per_brain,
-    deps=[every_day_of(extractions), memories, rollups],
-    group_name="graph",
-    kinds={"polars", "parquet"},
-    metadata=columns_of("nodes"),
+    **declared("snapshot"), kinds={"parquet"}, check_specs=[check_spec("snapshot", *each) for each in CHECKS.items()]
 )
-def nodes(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
-    """One row per document, and per thing that the documents name."""
-    with brains.open(context) as build:
-        return dg.MaterializeResult(metadata={ROW_COUNT: draft_graph(build).rows("nodes")})
-
-
-@dg.asset(
-    partitions_def=per_brain,
-    deps=[nodes],
-    group_name="graph",
-    kinds={"polars", "parquet"},
-    metadata=columns_of("edges"),
-)
-def edges(context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]) -> dg.MaterializeResult[None]:
-    """One row per type of relation between two nodes. They are linked in one pass with the nodes."""
-    with brains.open(context) as build:
-        return dg.MaterializeResult(metadata={ROW_COUNT: draft_graph(build).rows("edges")})
-
-
-@dg.asset(
-    partitions_def=per_brain,
-    deps=[edges, "contradictions"],
-    group_name="graph",
-    kinds={"parquet"},
-    check_specs=[dg.AssetCheckSpec(audit.__name__, asset="snapshot", description=audit.__doc__) for audit in AUDITS],
-)
-def snapshot(
-    context: dg.AssetExecutionContext, brains: dg.ResourceParam[Brains]
-) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
+def snapshot(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One manifest that names every table's files. It is published with one swap, if the audits pass."""
-    faults: dict[str, list[str]] = {}
-    try:
-        with brains.open(context) as build, spending(build) as spent:
-            before, manifest = build.head, publish(build, faults.update)
-        state: dict[str, Any] = {
-            "snapshot": manifest.id,
-            "changed": manifest != before,
-            "pending_chunks": manifest.summary.pending_chunks,
-            "stale_chunks": manifest.summary.stale_chunks(build.recipe.id),
-            "rows": {name: manifest.rows(name) for name in manifest.tables},
-        }
-        yield dg.MaterializeResult(metadata=state | spent)
-    finally:
-        for name, found in faults.items():
-            yield dg.AssetCheckResult(check_name=name, passed=not found, description="; ".join(found) or None)
+    yield from materialize(context, brains, "snapshot")

@@ -1,13 +1,13 @@
 """Partitions: one per brain, and one per brain and day."""
 
-import warnings
+from collections import defaultdict
+from datetime import date
 
 import dagster as dg
 
-from brain_pipeline.resources.brains import DAY
-from brain_pipeline.resources.runner import PARTITIONS
-from brain_pipeline.resources.tags import BRAIN
+from brain_pipeline.resources.tags import BRAIN, PARTITIONS
 
+DAY = "day"
 FIRST_DAY = "2025-01-01"
 
 per_brain = dg.DynamicPartitionsDefinition(name=PARTITIONS)
@@ -17,7 +17,14 @@ per_brain_and_day = dg.MultiPartitionsDefinition(
 )
 
 
-def every_day_of(asset: dg.AssetsDefinition) -> dg.AssetDep:
-    """A brain's asset depends on all of that brain's days."""
-    with warnings.catch_warnings(action="ignore", category=dg.BetaWarning):
-        return dg.AssetDep(asset, partition_mapping=dg.MultiToSingleDimensionPartitionMapping(BRAIN))
+def partition_key(name: str, day: date | None) -> str:
+    return dg.MultiPartitionKey({BRAIN: name, DAY: day.isoformat()}) if day else name
+
+
+def days_by_brain(keys: list[str]) -> dict[str, list[date]]:
+    """A backfill gives one run a range, which may span brains as well as days."""
+    days = defaultdict(list)
+    for key in sorted(keys):
+        name, _, day = key.rpartition("|")
+        days[name].append(date.fromisoformat(day))
+    return days

@@ -4,19 +4,21 @@ import json
 import time
 from dataclasses import asdict
 from datetime import UTC, datetime
+from typing import Any
 
 import dagster as dg
-from dagster._core.execution.backfill import BULK_ACTION_TERMINAL_STATUSES
 
-from brain_pipeline.assets.leading import compile_job
+from brain_pipeline.assets.jobs import compile_job
+from brain_pipeline.assets.metadata import snapshot_checks
 from brain_pipeline.assets.partitions import per_brain
+from brain_pipeline.assets.reporting import evaluations, recipe_change
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.registry import Registry
-from brain_pipeline.lake.receipts import FollowUp
-from brain_pipeline.resources.runner import PARTITIONS
-from brain_pipeline.resources.tags import BRAIN, BUDGET, TRIGGER
+from brain_pipeline.memory.sync.jobs import due_jobs
+from brain_pipeline.pipeline.inputs import Inputs
+from brain_pipeline.pipeline.watch import Watch, look
+from brain_pipeline.resources.tags import AFTER_DAYS, BRAIN, BUDGET, PARTITIONS, TRIGGER
 from brain_pipeline.resources.watchlist import ask_each_brain, is_busy
-from brain_pipeline.steps.watching import Watch, look
 
 RUNNING = dg.DefaultSensorStatus.RUNNING
 
@@ -65,20 +67,47 @@ def changed_files(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     return tick(due, silent, {name: asdict(watch) for name, watch in watches.items()})
 
 
-@dg.sensor(job=compile_job, minimum_interval_seconds=15, default_status=RUNNING)
-def finished_days(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-    """Follows days that were materialized from the UI with their brain's assets, once for a whole backfill."""
-    instance = context.instance
+@dg.sensor(minimum_interval_seconds=15, default_status=RUNNING)
+def changed_recipes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+    """Observes each brain's extractor, model and prompt, so that a change shows what it has made stale."""
 
-    def follow(brain: BrainFolder) -> dg.RunRequest | None:
-        if is_busy(instance, brain) or not (asked := FollowUp(brain).asked()):
-            return None
-        backfill = instance.get_backfill(asked["budget_id"])
-        if backfill and backfill.status not in BULK_ACTION_TERMINAL_STATUSES:
-            return None
-        name = brain.config.brain.name
-        tags = {BRAIN: name, TRIGGER: "days", BUDGET: asked["budget_id"]}
-        return dg.RunRequest(run_key=asked["run_id"], partition_key=name, tags=tags)
+    def events(brain: BrainFolder) -> list[Any]:
+        if (change := recipe_change(context.instance, inputs := Inputs(brain))) is None:
+            return []
+        checks = snapshot_checks(inputs) if inputs.head else []
+        return [change, *evaluations(context.instance, checks, brain.config.brain.name)]
 
-    answers, silent = ask_each_brain(instance, context.log, follow)
-    return tick([request for request in answers.values() if request], silent)
+    answers, silent = ask_each_brain(context.instance, context.log, events)
+    found = [event for each in answers.values() for event in each]
+    return dg.SensorResult(asset_events=found) if found else tick([], silent)
+
+
+@dg.sensor(job_name="sync_brain", minimum_interval_seconds=30, default_status=RUNNING)
+def due_syncs(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+    """Runs the sync jobs whose intervals have passed."""
+
+    def due(brain: BrainFolder) -> list[str]:
+        names = due_jobs(brain)
+        return names if names and not is_busy(context.instance, brain) else []
+
+    answers, silent = ask_each_brain(context.instance, context.log, due)
+    requests = [
+        dg.RunRequest(
+            partition_key=name,
+            run_config={"ops": {"synced": {"config": {"jobs": jobs}}}},
+            tags={BRAIN: name, TRIGGER: "sync"},
+        )
+        for name, jobs in answers.items()
+        if jobs
+    ]
+    return tick(requests, silent)
+
+
+finished_days = dg.AutomationConditionSensorDefinition(
+    "finished_days",
+    target=dg.AssetSelection.groups("learning", "graph", "outputs"),
+    run_tags={TRIGGER: AFTER_DAYS},
+    minimum_interval_seconds=15,
+    default_status=RUNNING,
+    description="Follows days that were materialized from the UI with their brain's assets, once for a whole backfill.",
+)

@@ -21,8 +21,8 @@ from brain_pipeline.graph.projection import load_neo4j
 from brain_pipeline.lake.manifest import Manifest, Summary
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.lake.tables import write_table
+from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.schema.tables.graph import EDGES, NODES
-from brain_pipeline.steps.build import Build
 
 WARM_UP, QUESTIONS = 20, 50
 
@@ -112,7 +112,7 @@ def main() -> None:
         os.environ["BRAIN_HOME"] = str(home := Path(scratch, "home"))
         brain = Brain.init(Path(scratch, "brain"), domain="studio", models=False)
         publish(folder := BrainFolder.open(brain.path), nodes, edges)
-        report("duckdb: write brain.duckdb", lambda: write_analyst_files(Build(folder).snapshot, Progress()))
+        report("duckdb: write brain.duckdb", lambda: write_analyst_files(Inputs(folder).snapshot, Progress()))
         ask(brain, "duckdb", nodes)
         cost = run_brain(home, "spine", "venture-0", "--brain", brain.path)
         print(
@@ -129,10 +129,10 @@ def on_neo4j(brain: Brain, nodes: pl.DataFrame, edges: pl.DataFrame) -> None:
         os.environ["NEO4J_PASSWORD"] = server.password
         brain.update_config(server.settings | {"brain.graph_backend": "neo4j"})
         folder = BrainFolder.open(brain.path)
-        report("neo4j: first load", lambda: load_neo4j(Build(folder).snapshot, Progress()))
+        report("neo4j: first load", lambda: load_neo4j(Inputs(folder).snapshot, Progress()))
         ask(brain, "neo4j", nodes)
         publish(folder, nodes, edges[100:])
-        report("neo4j: load after 100 deletions", lambda: load_neo4j(Build(folder).snapshot, Progress()))
+        report("neo4j: load after 100 deletions", lambda: load_neo4j(Inputs(folder).snapshot, Progress()))
         if "NEO4J_URI" in os.environ:
             print(f"The server keeps the nodes whose `brain` is {folder.config.brain.id}.")
 

@@ -1,76 +1,58 @@
-"""What Dagster loads, and how a command runs the same jobs in its own process."""
+"""What Dagster loads."""
 
-import signal
-import threading
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from datetime import date
+from collections.abc import Mapping
+from functools import reduce
 from importlib import import_module
-from pathlib import Path
+from operator import or_
 from pkgutil import iter_modules
 from typing import Any
 
 import dagster as dg
 
 from brain_pipeline import assets
-from brain_pipeline.assets.jobs import compile_day
-from brain_pipeline.config.registry import brain_home
+from brain_pipeline.assets.jobs import ASSET_JOBS
+from brain_pipeline.assets.night import night_job
 from brain_pipeline.resources.brains import brains_resource
-from brain_pipeline.resources.instance import open_instance
-from brain_pipeline.resources.runner import Runner
-from brain_pipeline.resources.runs import close_dead_runs
-from brain_pipeline.steps.build import Build
+from brain_pipeline.resources.tags import NIGHTLY_ORDER
 
 
 def build_definitions(resources: Mapping[str, object] | None = None) -> dg.Definitions:
     """Gather every module of `assets`. `resources` replace the default ones."""
+    with warnings.catch_warnings():
+        # Backfill policies, mappings across partitions and checks by partition are marked so.
+        warnings.simplefilter("ignore", dg.BetaWarning)
+        warnings.simplefilter("ignore", dg.PreviewWarning)
+        return _gather(resources)
+
+
+def _gather(resources: Mapping[str, object] | None) -> dg.Definitions:
     modules = [import_module(f"{assets.__name__}.{module.name}") for module in iter_modules(assets.__path__)]
     members = {id(member): member for module in modules for member in vars(module).values()}.values()
-    built: dg.Definitions = dg.Definitions(
-        assets=dg.load_assets_from_modules(modules),
-        jobs=[member for member in members if isinstance(member, type(compile_day) | dg.JobDefinition)],
+    jobs = [*ASSET_JOBS, *(member for member in members if isinstance(member, type(ASSET_JOBS[0]) | dg.JobDefinition))]
+    shared: dict[str, Any] = {
+        "assets": dg.load_assets_from_modules(modules, include_specs=True),
+        "resources": {"brains": brains_resource, **(resources or {})},
+        # A process for each step costs seconds. Stages spread their own work over the cores.
+        "executor": dg.in_process_executor,
+    }
+    built = dg.Definitions(
+        jobs=[*jobs, _night([job for job in jobs if NIGHTLY_ORDER in (job.tags or {})], shared)],
         sensors=[member for member in members if isinstance(member, dg.SensorDefinition)],
         schedules=[member for member in members if isinstance(member, dg.ScheduleDefinition)],
-        resources={"brains": brains_resource, "runner": Runner(lambda: built), **(resources or {})},
-        # A process for each step costs seconds. Steps spread their own work over the cores.
-        executor=dg.in_process_executor,
+        **shared,
     )
-    # Dagster warns of a parameter that it passes to itself when it binds a sensor to a job. The result is cached.
-    with warnings.catch_warnings(action="ignore", category=dg.BetaWarning):
-        built.get_repository_def()
+    built.get_repository_def()  # It is cached, and making it warns too.
     return built
 
 
+def _night(joined: list[Any], shared: dict[str, Any]) -> dg.JobDefinition:
+    if not joined:
+        return night_job([], None)
+    selections = [job.selection for job in joined if not isinstance(job, dg.JobDefinition)]
+    union = [dg.define_asset_job("nightly_assets", reduce(or_, selections))] if selections else []
+    resolve = dg.Definitions(jobs=[*joined, *union], **shared).resolve_job_def
+    return night_job([resolve(job.name) for job in joined], resolve(union[0].name) if union else None)
+
+
 defs = build_definitions()
-_runner = Runner(lambda: defs)
-
-
-def materialize(build: Build, days: Iterable[date], home: Path) -> None:
-    """Run the days and then the brain. Raises what a step raised, unless that step was a projection."""
-    with _instance_for(build, home) as instance:
-        _runner.compile(instance, build, days)
-
-
-def run_job(build: Build, name: str, day: date | None = None, config: Mapping[str, Any] | None = None) -> None:
-    """Run one job for a brain whose lock the caller holds. `config` is Dagster's run config."""
-    with _instance_for(build, brain_home()) as instance:
-        _runner.run(instance, build, name, day, config)
-
-
-@contextmanager
-def _instance_for(build: Build, home: Path) -> Iterator[dg.DagsterInstance]:
-    with _keeping_sigterm(), open_instance(home) as instance:
-        close_dead_runs(instance, build.brain.config.brain.name)
-        yield instance
-
-
-@contextmanager
-def _keeping_sigterm() -> Iterator[None]:
-    """After a run Dagster leaves SIGTERM with SIGINT's handler, and the program that called us may have its own."""
-    handler = signal.getsignal(signal.SIGTERM)
-    try:
-        yield
-    finally:
-        if handler is not None and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, handler)

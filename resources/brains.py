@@ -1,80 +1,105 @@
-"""The resource that turns a run's partition into a brain, held under its lock until the run ends."""
+"""The resource that turns a run's partition into a brain's `Runner`, and holds the brain's lock until the run ends."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date
+from typing import Any
 
 import dagster as dg
 
-from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.progress import LineProgress
-from brain_pipeline.lake.receipts import FollowUp
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.resources.tags import BACKFILL, BRAIN, BUDGET, TRIGGER
-from brain_pipeline.steps.build import Build, Options
-
-DAY = "day"
-"""With `BRAIN`, the dimensions of a partition."""
+from brain_pipeline.pipeline.options import Options
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.resources.runs import close_dead_runs, mark_unless_canceled
+from brain_pipeline.resources.tags import AFTER_DAYS, BACKFILL, BRAIN, BUDGET, SPANS_DAYS, TRIGGER
 
 Context = dg.AssetExecutionContext | dg.OpExecutionContext
 
+RUNS_TO_LOOK_BACK = 20
+
+
+class CompileConfig(dg.Config):
+    replace_stale: bool = False
+    """Redo stale chunks, as `brain backfill` does."""
+    first_day: str | None = None
+    """Ask the extraction model about no day before this one, given as YYYY-MM-DD."""
+    last_day: str | None = None
+    """And about none after this one."""
+    allow_empty: bool = False
+    """Accept a source folder that has become empty."""
+    strict: bool = False
+    """Publish nothing if a file cannot be read."""
+
 
 class Brains:
-    def __init__(self, held: Build | None = None) -> None:
-        """`held` is the build of a command that has the lock already, and keeps it across its runs."""
-        self._build, self._stack, self._is_alone = held, ExitStack(), held is None
-        self._folder = held.brain if held else None
+    def __init__(self, held: Runner | None = None) -> None:
+        """`held` is the runner of a command that has the lock already."""
+        self._runners = {held.brain.config.brain.name: held} if held else {}
+        self._locks = ExitStack()
         self.errors: list[BaseException] = []
-        """What the steps raised, for a caller that wants the exception and not Dagster's record of it."""
+        """What the steps raised, for a command that wants the exception and not Dagster's record of it."""
 
     @contextmanager
-    def open(self, context: Context) -> Iterator[Build]:
+    def open(self, context: Context, name: str | None = None) -> Iterator[Runner]:
         try:
-            if self._build is None:
-                self._build = Build(self.hold(context), options_of(context.run), Logged(context))
-            self._build.run_id, before = context.run.run_id, self._build.head
-            yield self._build
-            # Only a day's run asks a model, so a snapshot of files that none has read leaves their chunks pending.
-            left_work = (head := self._build.head) and head != before and head.summary.pending_chunks
-            if self._is_alone and (left_work or isinstance(context.partition_key, dg.MultiPartitionKey)):
-                groups = context.assets_def.group_names_by_key.values() if context.has_assets_def else ()
-                FollowUp(self._build.brain).ask(context.run.run_id, self._build.options.budget_id, groups)
+            yield self.hold(context, name)
         except BaseException as error:
             self.errors.append(error)
+            if isinstance(error, KeyboardInterrupt | dg.DagsterExecutionInterruptedError):
+                mark_unless_canceled(context.instance, context.run.run_id)
             raise
 
-    def hold(self, context: Context) -> BrainFolder:
-        """Take the brain's lock, and read nothing but its settings."""
-        if self._folder is None:
-            key = context.partition_key
-            name = key.keys_by_dimension[BRAIN] if isinstance(key, dg.MultiPartitionKey) else key
-            self._stack.enter_context(Lake(Registry().open(name).lake).lock(Logged(context)))
-            self._folder = Registry().open(name)  # The settings may have changed during the wait.
-        return self._folder
+    def hold(self, context: Context, name: str | None = None) -> Runner:
+        """Wait for the brain's lock. `name` is by default the run's partition."""
+        name, instance, run = name or context.partition_key, context.instance, context.run
+        if name not in self._runners:
+            self._locks.enter_context(Lake(Registry().open(name).lake).lock(progress := Logged(context)))
+            close_dead_runs(instance, name)
+            options = options_of(run, _budget_id(instance, run, name))
+            instance.add_run_tags(run.run_id, {BRAIN: name})
+            self._runners[name] = Runner(Registry().open(name), options, progress)  # With the settings of now.
+        runner = self._runners[name]
+        runner.run_id = run.run_id
+        if isinstance(runner.progress, Logged):
+            runner.progress.log = context.log
+        return runner
 
     def close(self) -> None:
-        self._stack.close()
+        self._locks.close()
+
+
+BrainsResource = dg.ResourceParam[Brains]
 
 
 class Logged(LineProgress):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._log = context.log
+        self.log = context.log
 
     def note(self, message: str) -> None:
-        self._log.info(message)
+        self.log.info(message)
 
 
-def options_of(run: dg.DagsterRun) -> Options:
+def options_of(run: dg.DagsterRun, budget_id: str) -> Options:
     """A person who materializes a partition means that it should be redone, with the settings as they are now."""
-    budget_id = run.tags.get(BUDGET) or run.tags.get(BACKFILL) or run.run_id
-    by_hand = TRIGGER not in run.tags
-    return Options(replace_stale=by_hand, reread=by_hand, unattended=not by_hand, budget_id=budget_id)
+    unattended = TRIGGER in run.tags
+    if SPANS_DAYS not in run.tags:
+        return Options(replace_stale=not unattended, reread=not unattended, unattended=unattended, budget_id=budget_id)
+    # Read from the run, because a re-execution may leave out the op that has the config.
+    ops: Any = run.run_config.get("ops", {})
+    config = CompileConfig(**ops.get("lead_compile", {}).get("config", {})).model_dump(exclude_none=True)
+    config |= {name: date.fromisoformat(config[name]) for name in ("first_day", "last_day") if name in config}
+    return Options(**config, unattended=unattended, budget_id=budget_id)
 
 
-def day_of(context: Context) -> date:
-    return date.fromisoformat(context.multi_partition_key.keys_by_dimension[DAY])
+def _budget_id(instance: dg.DagsterInstance, run: dg.DagsterRun, name: str) -> str:
+    """The run that follows a person's run or backfill spends from the same budget."""
+    if run.tags.get(TRIGGER) == AFTER_DAYS:
+        earlier = instance.get_runs(dg.RunsFilter(tags={BRAIN: name}), limit=RUNS_TO_LOOK_BACK)
+        run = next((each for each in earlier if not each.tags.keys() & {TRIGGER, SPANS_DAYS}), run)
+    return run.tags.get(BUDGET) or run.tags.get(BACKFILL) or run.run_id
 
 
 @dg.resource(description="Opens the brain that a partition names, and holds its lock for the run.")

@@ -6,13 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
-from dagster._core.instance.ref import InstanceRef
 from filelock import FileLock
 from sqlalchemy.exc import DBAPIError
 
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.files import write_atomically
-from brain_pipeline.resources.storage import KeptOpenStorage
 
 SETTINGS = Path(__file__).with_name("dagster.yaml")
 
@@ -30,7 +28,7 @@ def open_instance(home: Path) -> Iterator[dg.DagsterInstance]:
     try:
         # Dagster creates its databases on first use, and two processes that do so at once collide.
         with FileLock(folder / "setup.lock"):
-            instance = dg.DagsterInstance.from_ref(_reference(folder))
+            instance = dg.DagsterInstance.from_config(str(folder))
         with instance:
             yield instance
     except (DBAPIError, sqlite3.DatabaseError) as error:
@@ -39,12 +37,3 @@ def open_instance(home: Path) -> Iterator[dg.DagsterInstance]:
             f"Dagster cannot record runs in {folder}: {cause}. Check the disk's free space and the permissions. "
             "If the folder is damaged, delete it: it holds only the history of runs."
         ) from error
-
-
-def _reference(folder: Path) -> InstanceRef:
-    """The instance as its dagster.yaml has it. Any storage but SQLite is left as it is."""
-    configured = InstanceRef.from_dir(str(folder))
-    if (storage := configured.storage_data) is None or storage.class_name != "DagsterSqliteStorage":
-        return configured
-    custom = {"module": KeptOpenStorage.__module__, "class": KeptOpenStorage.__name__, "config": storage.config_dict}
-    return InstanceRef.from_dir(str(folder), overrides={"storage": {"custom": custom}})

@@ -26,8 +26,7 @@ def close_dead_runs(instance: dg.DagsterInstance, name: str, *, lock_was_free: b
     be waiting for it, or just starting; that one is dead only if it has long been silent and left the lock free.
     """
     for run in unfinished_runs(instance, name):
-        # A run that is re-executed from the UI has the tags of the first, and an origin as all that Dagster launches.
-        was_under_lock = UNDER_LOCK in run.tags and run.remote_job_origin is None
+        was_under_lock = run.tags.get(UNDER_LOCK) == run.run_id
         if was_under_lock or (lock_was_free and run.status != Status.QUEUED and _is_silent(instance, run)):
             instance.add_run_tags(run.run_id, {KILLED: "true"})
             instance.report_run_failed(run, "The run's process was killed. The next run picks up its finished work.")
@@ -40,13 +39,22 @@ def mark_unless_canceled(instance: dg.DagsterInstance, run_id: str) -> None:
 
 
 def drop_old_runs(instance: dg.DagsterInstance, name: str) -> None:
-    """Dagster keeps a database for each run for ever. The runs of days stay: they mark their partitions as done."""
+    """Dagster keeps a database for each run for ever. A run stays while it is the last to have made some day."""
     old = dg.RunsFilter(tags={PARTITION: name}, updated_before=datetime.now(UTC) - RUNS_KEPT_FOR)
     for run in instance.get_runs(old):
-        if run.is_finished:
+        if run.is_finished and not _marks_a_day(instance, run):
             instance.delete_run(run.run_id)
             for path in Path(instance.root_directory, "history", "runs").glob(f"{run.run_id}.db*"):
                 path.unlink(missing_ok=True)  # Deleting the run only empties it.
+
+
+def _marks_a_day(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    for entry in instance.all_logs(run.run_id, of_type=dg.DagsterEventType.ASSET_MATERIALIZATION):
+        if (made := entry.asset_materialization) and made.partition and made.partition != run.tags[PARTITION]:
+            latest = instance.fetch_materializations(dg.AssetRecordsFilter(made.asset_key, [made.partition]), limit=1)
+            if any(record.run_id == run.run_id for record in latest.records):
+                return True
+    return False
 
 
 def _is_silent(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:

@@ -18,7 +18,7 @@ from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, UsageError
 from brain_pipeline.resources import tether
 from brain_pipeline.resources.instance import instance_folder, open_instance
-from brain_pipeline.resources.runner import LOCATION, PARTITIONS
+from brain_pipeline.resources.tags import LOCATION, PARTITIONS
 
 HOST = "127.0.0.1"
 """Dagster's UI has no login, and can run code."""

@@ -13,8 +13,8 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import describe
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.resources.runner import PARTITIONS
 from brain_pipeline.resources.runs import close_dead_runs, unfinished_runs
+from brain_pipeline.resources.tags import PARTITIONS
 
 T = TypeVar("T")
 

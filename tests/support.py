@@ -9,13 +9,12 @@ from brain_pipeline import Brain
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.lake.tables import Tables
+from brain_pipeline.pipeline.inputs import Inputs
+from brain_pipeline.pipeline.options import Options
+from brain_pipeline.pipeline.report import compile_report
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, STAGES
 from brain_pipeline.schema.tables import TABLES
-from brain_pipeline.steps.backlog import days_with_work
-from brain_pipeline.steps.build import Build, Options
-from brain_pipeline.steps.extracting import extract_sources
-from brain_pipeline.steps.projecting import PROJECTIONS, project
-from brain_pipeline.steps.publishing import publish
-from brain_pipeline.steps.reporting import compile_report
 
 REPOSITORY = Path(__file__).parent.parent
 PROGRAM = Path(sys.executable).with_name("brain")
@@ -43,24 +42,29 @@ class Workspace:
             (self.notes / path).parent.mkdir(parents=True, exist_ok=True)
             (self.notes / path).write_bytes(content if isinstance(content, bytes) else content.encode())
 
+    @property
+    def inputs(self):
+        return Inputs(self.folder)
+
+    def run_stages(self, *names, **options):
+        runner = Runner(self.folder, Options(**options))
+        runner.run_id = "test"
+        with Lake(self.folder.lake).lock():
+            for name in names:
+                runner.run(STAGES[name])
+        return runner
+
     def build(self, files=None, *, projections=(), **options):
-        """Run the assets' steps in order without Dagster, whose bookkeeping takes seconds. `Brain.compile` has it."""
+        """Run the stages without Dagster, whose bookkeeping takes seconds. `Brain.compile` has it."""
         self.write(files or {})
-        build = Build(self.folder, Options(**options))
-        build.run_id, before = "test", build.lake.head_id()
-        with build.lake.lock():
-            for day in days_with_work(build):
-                extract_sources(build, day)
-            publish(build)
-            for name in projections:
-                project(build, name)
-        return compile_report(build, before)
+        before = Lake(self.folder.lake).head_id()
+        return compile_report(self.run_stages(*(stage.name for stage in BUILD), *projections, **options), before)
 
     def build_wiki(self, files=None, **options):
         return self.build(files, projections=("wiki_pages", "lint_report"), **options)
 
     def build_all(self, files=None, **options):
-        return self.build(files, projections=PROJECTIONS, **options)
+        return self.build(files, projections=[stage.name for stage in PROJECTIONS], **options)
 
     def run(self, *args, expect=0):
         """Run the real program. Returns its JSON, or its standard error if it is expected to fail."""

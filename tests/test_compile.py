@@ -69,7 +69,7 @@ def test_the_brains_job_runs_alone_as_the_ui_would_run_it(space):
     with dg.DagsterInstance.ephemeral() as instance:
         instance.add_dynamic_partitions("brains", ["brain"])
         result = defs.resolve_job_def("compile_brain").execute_in_process(instance=instance, partition_key="brain")
-    assert [check.passed for check in result.get_asset_check_evaluations()] == [True] * 4
+    assert [check.passed for check in result.get_asset_check_evaluations()] == [True] * 6
     assert "person:marta-okonedo" in space.nodes()
 
 

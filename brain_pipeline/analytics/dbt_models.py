@@ -14,6 +14,8 @@ from brain_pipeline.schema.tables import TABLES
 PROJECT = PACKAGE / "dbt_project"
 SOURCE = "brain"
 """The name of the dbt source, and of the database that holds its tables."""
+ALL_TESTS = "dbt_tests"
+"""The name of the check that sums up a mart's tests."""
 
 _REFERENCE = re.compile(r"\bref\('(\w+)'\)")
 

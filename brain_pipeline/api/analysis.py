@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from brain_pipeline.analytics.marts import Marts
-from brain_pipeline.api.base import BrainBase
+from brain_pipeline.api.base import BrainBase, run_job
 from brain_pipeline.core.errors import BrainError, UsageError, describe
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.store import Lake
@@ -57,13 +57,10 @@ class Analysis(BrainBase):
 
     def analytics(self, *, progress: Progress | None = None) -> AnalyticsReport:
         """Build and test the dbt models on the current snapshot. If a test fails, the earlier marts stay."""
-        with self._writing(progress=progress) as build:
-            build.lake.require_head()
-            build.progress.start("Starting Dagster")
-            from brain_pipeline.definitions import run_job
-
-            run_job(build, "analytics")
-            if report := Marts(build.brain).report():
+        with self._writing(progress=progress) as runner:
+            runner.inputs.lake.require_head()
+            run_job(runner, "analytics")
+            if report := Marts(runner.brain).report():
                 return report
             raise BrainError("the marts were removed while they were being built. Run `brain analytics` again.")
 

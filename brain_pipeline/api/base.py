@@ -4,15 +4,18 @@ import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from brain_pipeline.config.folder import CONFIG_FILE, BrainFolder
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, describe
+from brain_pipeline.core.garbage import sparing_collector
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.pipeline.options import Options
+from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.snapshot import Snapshot
-from brain_pipeline.steps.build import Build, Options
 
 
 class BrainBase:
@@ -53,9 +56,9 @@ class BrainBase:
         return snapshot
 
     @contextmanager
-    def _writing(self, options: Options | None = None, progress: Progress | None = None) -> Iterator[Build]:
+    def _writing(self, options: Options | None = None, progress: Progress | None = None) -> Iterator[Runner]:
         with self._locked(progress) as folder:
-            yield Build(folder, options, progress)
+            yield Runner(folder, options, progress)
 
     @contextmanager
     def _locked(self, progress: Progress | None = None) -> Iterator[BrainFolder]:
@@ -67,3 +70,18 @@ class BrainBase:
                 yield self._folder()
         except OSError as error:
             raise BrainError(describe(error)) from error
+
+
+def run_job(runner: Runner, name: str, **config: dict[str, Any]) -> None:
+    """Run one of Dagster's jobs, with config for some of its ops. The caller holds the lock."""
+    runner.progress.start("Starting Dagster")
+    with sparing_collector("dagster"):
+        from brain_pipeline.resources.launch import launch
+
+        if name == "compile":  # It runs after every edit, and needs none of the other definitions.
+            from brain_pipeline.assets.jobs import compile_job as job
+        else:
+            from brain_pipeline.definitions import defs
+
+            job = defs.resolve_job_def(name)
+    launch(job, runner, config)

@@ -5,20 +5,17 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from brain_pipeline.api.base import run_job
 from brain_pipeline.api.setup import Setup
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.settings import parse_config, split_key
 from brain_pipeline.core.errors import UsageError
-from brain_pipeline.core.gc_tuning import sparing_collector
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.llm import ConsentNeeded
+from brain_pipeline.pipeline.options import Options
+from brain_pipeline.pipeline.report import compile_report
+from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.schema.reports import CompileReport
-from brain_pipeline.steps.build import Build, Options
-from brain_pipeline.steps.projecting import PROJECTIONS, shows_head
-from brain_pipeline.steps.reporting import compile_report, refuse_unreadable
-
-Days = tuple[date, date]
-EVERY_DAY: Days = (date.min, date.max)
 
 
 class Compiling(Setup):
@@ -43,11 +40,11 @@ class Compiling(Setup):
             changes["brain.sources"] = self._sources_with(folders)
         options = Options(allow_empty=allow_empty, strict=strict, yes=yes)
         if dry_run:
-            return self._dry_run(Build(self._folder_with(changes), options, progress), EVERY_DAY)
+            return _dry_run(Runner(self._folder_with(changes), options, progress))
         if changes:
             self.update_config(changes)
-        with self._writing(options, progress) as build:
-            return self._run(build, EVERY_DAY)
+        with self._writing(options, progress) as runner:
+            return _compile(runner)
 
     def backfill(
         self,
@@ -59,53 +56,13 @@ class Compiling(Setup):
         progress: Progress | None = None,
     ) -> CompileReport:
         """Redo the stale chunks of some days, or of all, with the configured extractor, and then what follows."""
-        days, options = (first_day or date.min, last_day or date.max), Options(yes=yes, replace_stale=True)
-        if days[0] > days[1]:
+        options = Options(yes=yes, replace_stale=True, first_day=first_day or date.min, last_day=last_day or date.max)
+        if options.first_day > options.last_day:
             raise UsageError(f"the first day, {first_day}, is after the last, {last_day}. Swap them.")
         if dry_run:
-            return self._dry_run(Build(self._folder(), options, progress), days)
-        with self._writing(options, progress) as build:
-            return self._run(build, days)
-
-    def _run(self, build: Build, within: Days) -> CompileReport:
-        before = build.head
-        self._check_consent(build, within)
-        is_stale = before and build.options.replace_stale and before.summary.stale_chunks(build.recipe.id)
-        if build.is_settled() and before and not is_stale and all(shows_head(build, name) for name in PROJECTIONS):
-            build.scan.save()
-            if build.options.strict:
-                refuse_unreadable(before.summary)
-        else:
-            build.progress.start("Starting Dagster")
-            with sparing_collector("dagster"):
-                from brain_pipeline.definitions import materialize
-
-            materialize(build, _days(build, within), self._registry.home)
-        return compile_report(build, before.id if before else None)
-
-    def _dry_run(self, build: Build, within: Days) -> CompileReport:
-        from brain_pipeline.steps.dry_run import dry_run
-
-        report = dry_run(build, _days(build, within))
-        for model in build.llm.planned:
-            build.llm.budget.ledger.record_consent(model)
-        return report
-
-    def _check_consent(self, build: Build, within: Days) -> None:
-        """Refuse before any run starts, and with the estimate for the whole command."""
-        llm = build.llm
-        if build.options.yes and llm.is_configured:
-            llm.budget.ledger.record_consent(llm.endpoint.model)
-        if build.recipe.extractor != "llm":
-            return
-        llm.budget.require_price(llm.endpoint.model)
-        if not llm.budget.has_consent(llm.endpoint.model) and (build.options.replace_stale or not build.is_settled()):
-            from brain_pipeline.steps.dry_run import dry_run
-
-            trial = Build(build.brain, build.options, build.progress)
-            dry_run(trial, _days(trial, within))
-            if models := sorted(model for model in trial.llm.planned if not llm.budget.has_consent(model)):
-                raise ConsentNeeded(" and ".join(models), trial.llm.usage)
+            return _dry_run(Runner(self._folder(), options, progress))
+        with self._writing(options, progress) as runner:
+            return _compile(runner)
 
     def _folder_with(self, changes: Mapping[str, Any]) -> BrainFolder:
         """The brain as it would be with other settings."""
@@ -116,7 +73,44 @@ class Compiling(Setup):
         return BrainFolder(self.path, parse_config(values, self.path))
 
 
-def _days(build: Build, within: Days) -> list[date]:
-    from brain_pipeline.steps.backlog import days_with_work
+def _compile(runner: Runner) -> CompileReport:
+    inputs, options = runner.inputs, runner.options
+    before = inputs.head
+    _check_consent(runner)
+    is_due = not inputs.is_settled() or (options.replace_stale and inputs.stale_chunks())
+    if before and not is_due and inputs.projections_are_current():
+        inputs.scan.save()
+        if options.strict:
+            before.summary.refuse_unreadable()
+    else:
+        # The runner has the options already. They are in the run's config for whoever re-executes it.
+        config: dict[str, Any] = {name: getattr(options, name) for name in ("replace_stale", "allow_empty", "strict")}
+        if (options.first_day, options.last_day) != (date.min, date.max):
+            config |= {"first_day": options.first_day.isoformat(), "last_day": options.last_day.isoformat()}
+        run_job(runner, "compile", lead_compile=config)
+    return compile_report(runner, before.id if before else None)
 
-    return [day for day in days_with_work(build) if within[0] <= day <= within[1]]
+
+def _dry_run(runner: Runner) -> CompileReport:
+    from brain_pipeline.pipeline.dry_run import dry_run
+
+    report = dry_run(runner)
+    for model in runner.llm.planned:
+        runner.llm.budget.ledger.record_consent(model)
+    return report
+
+
+def _check_consent(runner: Runner) -> None:
+    """Refuse before the run starts, and with the estimate for the whole command."""
+    llm, options = runner.llm, runner.options
+    if options.yes and llm.is_configured:
+        llm.budget.ledger.record_consent(llm.endpoint.model)
+    if runner.inputs.recipe.extractor != "llm":
+        return
+    llm.budget.require_price(llm.endpoint.model)
+    if not llm.budget.has_consent(llm.endpoint.model) and (options.replace_stale or not runner.inputs.is_settled()):
+        from brain_pipeline.pipeline.dry_run import dry_run
+
+        dry_run(trial := Runner(runner.brain, options, runner.progress))
+        if models := sorted(model for model in trial.llm.planned if not llm.budget.has_consent(model)):
+            raise ConsentNeeded(" and ".join(models), trial.llm.usage)

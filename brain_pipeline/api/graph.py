@@ -121,7 +121,7 @@ class Graph(Setup):
 
     def migrate(self, to: str, *, progress: Progress | None = None) -> MigrationReport:
         """Load the current snapshot into a backend, verify its counts, and only then switch to it."""
-        from brain_pipeline.steps.migrating import load_and_verify
+        from brain_pipeline.maintenance.backends import load_and_verify
 
         if to not in ("duckdb", "neo4j"):
             raise UsageError(f"there is no backend {to!r}. Allowed: duckdb, neo4j.")

@@ -7,10 +7,10 @@ from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.memory.sync.jobs import last_results
+from brain_pipeline.pipeline.inputs import Inputs
+from brain_pipeline.pipeline.stages import PROJECTIONS
 from brain_pipeline.schema.reports import Status
 from brain_pipeline.schema.upkeep import BrainInfo
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.projecting import PROJECTIONS, shows_head
 
 
 class Inspecting(BrainBase):
@@ -31,8 +31,8 @@ class Inspecting(BrainBase):
 
     def status(self) -> Status:
         """What is published, and what is left to do. It opens no table."""
-        build = Build(self._folder())
-        head, settings = build.head, build.brain.config.brain
+        inputs = Inputs(self._folder())
+        head, settings = inputs.head, inputs.brain.config.brain
         return Status(
             name=settings.name,
             path=str(self.path),
@@ -40,14 +40,14 @@ class Inspecting(BrainBase):
             snapshot=head.id if head else None,
             published_at=head.published_at if head else None,
             pending_chunks=head.summary.pending_chunks if head else 0,
-            stale_chunks=head.summary.stale_chunks(build.recipe.id) if head else 0,
-            paused=build.lake.is_paused(head),
+            stale_chunks=inputs.stale_chunks(),
+            paused=inputs.lake.is_paused(head),
             rows={name: head.rows(name) for name in head.tables} if head else {},
-            projections={name: shows_head(build, name) for name in PROJECTIONS},
-            vault=str(build.brain.vault),
-            wiki=str(build.brain.wiki),
-            parquet={name: list(map(str, build.lake.paths(head, name))) for name in head.tables} if head else {},
-            sync=last_results(build.brain),
+            projections={stage.name: inputs.is_current(stage) for stage in PROJECTIONS},
+            vault=str(inputs.brain.vault),
+            wiki=str(inputs.brain.wiki),
+            parquet={name: list(map(str, inputs.lake.paths(head, name))) for name in head.tables} if head else {},
+            sync=last_results(inputs.brain),
         )
 
 

@@ -1,11 +1,9 @@
 """Events, sync jobs, learning, and the tags and the timeline that come of them."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import date
-from functools import partial
 
-from brain_pipeline.api.base import BrainBase
+from brain_pipeline.api.base import BrainBase, run_job
 from brain_pipeline.api.remembering import Some
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
@@ -15,10 +13,11 @@ from brain_pipeline.memory import tags as tagging
 from brain_pipeline.memory.session import reading, writing
 from brain_pipeline.memory.sync.jobs import choose_jobs, last_results
 from brain_pipeline.memory.validation import as_list, choices
+from brain_pipeline.pipeline.options import Options
+from brain_pipeline.pipeline.report import learn_report
 from brain_pipeline.schema.events import Event, EventsAdded, EventSource, StoredEvent, TimelineDay
 from brain_pipeline.schema.memories import LearnReport, Page, Tag, TagLevel
 from brain_pipeline.schema.sync import SyncReport
-from brain_pipeline.steps.build import Options
 
 
 class Learning(BrainBase):
@@ -47,35 +46,24 @@ class Learning(BrainBase):
 
     def learn(self, *, yes: bool = False, progress: Progress | None = None) -> LearnReport:
         """Turn pending events into memories, and bring the diary, the tags and the rollups up to date."""
-        from brain_pipeline.steps.learning import has_work, learn_report, run_learning
+        from brain_pipeline.memory.backlog import has_work
 
-        with self._writing(Options(yes=yes), progress) as build:
-            if has_work(build.brain):
-                build.progress.start("Starting Dagster")
-                from brain_pipeline.definitions import run_job
-
-                run_learning(build, partial(run_job, build))
-            return learn_report(build)
+        with self._writing(Options(yes=yes), progress) as runner:
+            if has_work(runner.brain):
+                run_job(runner, "learn")
+            return learn_report(runner)
 
     def sync(self, jobs: Some = (), *, restart: bool = False, progress: Progress | None = None) -> SyncReport:
         """Run some sync jobs, or all, whatever their intervals. A job's failure is in its result, and stops no other.
 
         `restart` reads from the beginning, which adds nothing twice.
         """
-        from brain_pipeline.steps.syncing import SyncFailed
-
         names = [job.name for job in choose_jobs(self._folder(), as_list(jobs))]
         if not names:
             return SyncReport(jobs=[])
-        with self._writing(progress=progress) as build:
-            build.progress.start("Starting Dagster")
-            from brain_pipeline.definitions import run_job
-
-            with suppress(SyncFailed):
-                run_job(
-                    build, "sync_brain", config={"ops": {"synced": {"config": {"jobs": names, "restart": restart}}}}
-                )
-            return SyncReport(jobs=last_results(build.brain, names))
+        with self._writing(progress=progress) as runner:
+            run_job(runner, "sync_brain", synced={"jobs": names, "restart": restart})
+            return SyncReport(jobs=last_results(runner.brain, names))
 
     def timeline(
         self,

@@ -1,14 +1,15 @@
 """Snapshots, rollback, garbage collection and checking."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
-from brain_pipeline.api.base import BrainBase
+from brain_pipeline.api.base import BrainBase, run_job
 from brain_pipeline.core.errors import BrainError, UsageError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.pipeline.options import Options
+from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.schema.upkeep import CheckReport, GcReport, Problem, RollbackReport, SnapshotDiff, SnapshotInfo
-from brain_pipeline.steps.build import Build, Options
 
 
 class Upkeep(BrainBase):
@@ -47,54 +48,48 @@ class Upkeep(BrainBase):
         """Bring back a snapshot with all its outputs, and pause automation until the next compile."""
         with self._locked(progress) as folder:
             lake = Lake(folder.lake)
-            manifest = History(lake).restore(to)
-            build = Build(folder, progress=progress)
-            _run(build, "refresh_outputs")
+            runner = Runner(folder, progress=progress)
+            run_job(runner, "rollback", lead_rollback={"to": History(lake).resolve(to)})
+            manifest = lake.require_head()
             return RollbackReport(
                 snapshot=manifest.id,
                 restored=manifest.restores or "",
                 replaced=manifest.base if manifest.base in lake.ids() else None,
                 paused=lake.is_paused(manifest),
-                warnings=build.tally.warnings,
-                failed_projections=build.tally.failed_projections,
+                warnings=runner.warnings,
+                failed_projections=runner.failed_projections,
             )
 
     def gc(self, keep: int | None = None, *, dry_run: bool = False, progress: Progress | None = None) -> GcReport:
         """Drop old snapshots, and all that only they held. `keep` keeps only so many, and the labelled ones."""
-        from brain_pipeline.steps.collecting import collect, holds_forgotten
+        from brain_pipeline.maintenance.gc import collect, holds_forgotten
 
         if keep is not None and keep < 1:
             raise UsageError(f"gc cannot keep {keep} snapshots: the current one always stays. Use 1 or more.")
-        with self._writing(Options(unattended=True), progress) as build:
+        # A compile that only drops a forgotten memory asks the model about no day.
+        with self._writing(Options(unattended=True, last_day=date.min), progress) as runner:
             notes = []
-            if build.head and not dry_run and holds_forgotten(build, build.head):
+            if (head := runner.inputs.head) and not dry_run and holds_forgotten(runner.inputs, head):
                 try:
-                    _run(build, "compile_brain")
+                    run_job(runner, "compile_brain")
                 except BrainError as error:
                     notes.append(f"the current snapshot holds a forgotten memory, and the compile failed: {error}")
-            report = collect(build, keep, dry_run=dry_run)
+            report = collect(runner.inputs, runner.progress, keep, dry_run=dry_run)
             report.not_erased += notes
             return report
 
     def check(self, *, repair: bool = False, progress: Progress | None = None) -> CheckReport:
         """Verify checksums, keys, quotes and outputs. `repair` makes the outputs again if one of them is at fault."""
-        from brain_pipeline.steps.checking import REBUILD, check
+        from brain_pipeline.maintenance.check import REBUILD, check
 
         with self._locked(progress) as folder:
             report = check(folder, progress or Progress())
             if not repair or not any(problem.repair == REBUILD for problem in report.problems):
                 return report
-            build = Build(folder, Options(reread=True), progress)
-            _run(build, "refresh_outputs")
-            report = check(folder, build.progress)
-            for name, why in build.tally.failed_projections.items():
+            runner = Runner(folder, Options(reread=True), progress)
+            run_job(runner, "refresh_outputs")
+            report = check(folder, runner.progress)
+            for name, why in runner.failed_projections.items():
                 report.ok = False
                 report.problems.append(Problem(check=name, message=f"{name} failed: {why}", repair=REBUILD))
             return report
-
-
-def _run(build: Build, job: str) -> None:
-    build.progress.start("Starting Dagster")
-    from brain_pipeline.definitions import run_job
-
-    run_job(build, job)

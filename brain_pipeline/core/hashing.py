@@ -28,10 +28,14 @@ def code_version(*folders: str) -> str:
     return digest([_folder_digest(folder) for folder in folders])
 
 
+_digest_code = cache(digest_file)
+
+
 @cache
 def _folder_digest(folder: str) -> str:
     paths = sorted(path for path in (PACKAGE / folder).rglob("*.*") if "__pycache__" not in path.parts)
-    if not (digests := [digest_file(path) for path in paths if path.is_file()]):
+    paths.append(PACKAGE / folder)  # It may name a single module.
+    if not (digests := [_digest_code(path) for path in paths if path.is_file()]):
         # The digest of nothing would never change, and so a renamed folder would keep old results for ever.
         raise LookupError(f"a version depends on the code in {PACKAGE / folder}, but there is none. Was it renamed?")
     return digest(digests)

@@ -1,11 +1,21 @@
-"""The cluster that reads a brain's sources, with what its domain asks of each worker."""
+"""Where a brain's sources are read: in this process, in several, or on a cluster that has its domain's plugin."""
 
 from dataclasses import replace
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.cluster import Cluster
+from brain_pipeline.core.fanout import Spread
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
+
+SOURCES_PER_TASK = 50
+BYTES_WORTH_PROCESSES = 2_000_000
+
+
+def spread_for(brain: BrainFolder, domain: Domain, progress: Progress, size_bytes: int) -> Spread | Cluster:
+    """Where pure Python works through this much input."""
+    here = Spread.PROCESSES if size_bytes > BYTES_WORTH_PROCESSES else Spread.NONE
+    return cluster_for(brain, domain, progress) or here
 
 
 def cluster_for(brain: BrainFolder, domain: Domain, progress: Progress) -> Cluster | None:

@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from brain_pipeline.core.plurals import counted
+from brain_pipeline.core.errors import BrainError
+from brain_pipeline.core.wording import counted
 from brain_pipeline.schema.reports import FileCounts
 
 FORMAT_VERSION = 1
@@ -44,6 +45,11 @@ class Summary(_Stored):
 
     def stale_chunks(self, recipe_id: str) -> int:
         return sum(use.chunks for used, use in self.recipes.items() if used not in (recipe_id, NO_RECIPE))
+
+    def refuse_unreadable(self) -> None:
+        if failed := self.files.failed:
+            details = "".join(f"\n  {warning}" for warning in self.warnings)
+            raise BrainError(f"{failed} of the files cannot be read, so --strict publishes nothing.{details}")
 
 
 class Draft(_Stored):

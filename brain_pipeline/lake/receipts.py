@@ -62,21 +62,3 @@ class Receipt:
         for name, signature in note.get("files", {}).items():
             if signature_of(path := os.path.join(self._root, name)) != signature:
                 yield path
-
-
-class FollowUp:
-    """Says that assets were materialized on their own, and that the compile which completes them is still due."""
-
-    def __init__(self, brain: BrainFolder) -> None:
-        self._path = brain.state / "follow-up.json"
-
-    def ask(self, run_id: str, budget_id: str, groups: Iterable[str]) -> None:
-        """`groups` are those of the assets that were materialized. They add up until the brain's run comes."""
-        groups = sorted({*groups, *self.asked().get("groups", ())})
-        write_note(self._path, {"run_id": run_id, "budget_id": budget_id, "groups": groups})
-
-    def asked(self) -> dict[str, Any]:
-        return read_note(self._path)
-
-    def clear(self) -> None:
-        self._path.unlink(missing_ok=True)

@@ -7,7 +7,6 @@ from brain_pipeline.analytics.analyst_files import AnalystDatabase
 from brain_pipeline.analytics.checks import verify_analyst_files
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake import tables
-from brain_pipeline.steps.build import Build
 from tests.analytics.storage import opens_in_duckdb_1_2
 from tests.graph.studio import LOAD
 
@@ -47,7 +46,7 @@ def split(space, monkeypatch):
 def load(space, files):
     """Returns whether the database was patched, and the warnings."""
     report = space.build(files, projections=LOAD)
-    assert verify_analyst_files(Build(space.folder).snapshot) == []
+    assert verify_analyst_files(space.inputs.snapshot) == []
     assert opens_in_duckdb_1_2(space.folder.graph / "brain.duckdb")
     with duckdb.connect(space.folder.graph / "brain.duckdb", read_only=True) as database:
         assert database.sql("from snapshot").fetchall() == [(report.snapshot,)]

@@ -21,11 +21,11 @@ from brain_pipeline.extraction.local import names_model_files
 from brain_pipeline.models.embedding import configured_embedder
 from brain_pipeline.models.names import NamesModel
 from brain_pipeline.models.runtime import Encoder
+from brain_pipeline.pipeline.corpus import Corpus
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.sources import reading
 from brain_pipeline.sources.parsers import Parser, Parsers
-from brain_pipeline.steps.backlog import reader
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.parsing import parse_sources
 from tests.cluster.dask_cluster import DaskCluster, free_address, kill
 from tests.models import tiny
 from tests.support import Workspace
@@ -106,10 +106,10 @@ def test_the_workers_build_what_this_machine_would_though_one_is_killed(tmp_path
 def test_what_a_worker_is_sent_needs_no_file(space, tmp_path, tiny_models):
     space.write({"a.md": "we met zorblat quen."})
     space.brain.update_config(tiny_models)
-    build, embedder = Build(space.folder), configured_embedder(space.folder)
-    loaded, vector = reader(build).load(list(build.scan.sources.values())), embedder.embed(["we met"])
+    inputs, embedder = space.inputs, configured_embedder(space.folder)
+    loaded, vector = Corpus(inputs).reader.load(list(inputs.scan.sources.values())), embedder.embed(["we met"])
     names = NamesModel(names_model_files(space.folder), Progress())
-    sent = pickle.dumps((reader(build), loaded, embedder, names))
+    sent = pickle.dumps((Corpus(inputs).reader, loaded, embedder, names))
     for folder in ("notes", "brain", "tagger", "embedder", "converted"):
         shutil.rmtree(tmp_path / folder)
 
@@ -163,10 +163,10 @@ def test_a_plugin_that_a_worker_lacks_is_no_fault_of_the_files(space, dask, tmp_
     space.brain.update_config({"compiler.cluster": dask.address})
 
     def parse_with(function):
-        build = Build(space.folder)
-        build.domain = replace(build.domain, parsers=(Parser("odd", (".odd",), function, isolated=False),))
-        build.parsers = Parsers(build.domain.parsers)
-        return parse_sources(build)
+        inputs = (runner := Runner(space.folder)).inputs
+        inputs.domain = replace(inputs.domain, parsers=(Parser("odd", (".odd",), function, isolated=False),))
+        inputs.parsers = Parsers(inputs.domain.parsers)
+        return runner.run(STAGES["parsed_chunks"]).counts
 
     with pytest.raises(ClusterError, match=r"plugin only_here_parser.*No module named"):
         parse_with("only_here_parser:parse")

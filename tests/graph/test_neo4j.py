@@ -9,7 +9,6 @@ from brain_pipeline import BrainError, UsageError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph import neo4j_backend
 from brain_pipeline.graph.projection import load_neo4j, verify
-from brain_pipeline.steps.build import Build
 from tests.graph.server import free_port
 from tests.graph.studio import LOAD, node, records_file, studio_file
 
@@ -17,7 +16,7 @@ on_a_server = pytest.mark.neo4j
 
 
 def load(space, progress=None):
-    return load_neo4j(Build(space.folder).snapshot, progress or Progress())
+    return load_neo4j(space.inputs.snapshot, progress or Progress())
 
 
 def assert_shown(space):
@@ -102,9 +101,9 @@ def test_a_compile_mends_a_server_that_lost_something(make_space, server):
     space.build_all(studio_file())
     server.run("MATCH (:Person {brain: $brain})-[r]->() DELETE r", brain=space.brain.get_config("brain.id"))
     assert not space.brain.status().projections["graph_load"]
-    assert verify(Build(space.folder).snapshot)
+    assert verify(space.inputs.snapshot)
     assert not space.brain.compile().work_left
-    assert space.brain.status().projections["graph_load"] and not verify(Build(space.folder).snapshot)
+    assert space.brain.status().projections["graph_load"] and not verify(space.inputs.snapshot)
     assert_shown(space)
 
 

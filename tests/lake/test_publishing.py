@@ -8,9 +8,8 @@ import pytest
 from brain_pipeline.core.errors import AuditError, BrainError, FormatVersionError
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake import tables
-from brain_pipeline.steps import drafting
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.publishing import publish
+from brain_pipeline.pipeline import nodes
+from brain_pipeline.pipeline.stages import STAGES
 
 NOTE = "A letter came from Marta Okonedo."
 
@@ -26,8 +25,8 @@ NOTE = "A letter came from Marta Okonedo."
 )
 def test_nothing_is_published_that_fails_an_audit(space, monkeypatch, table, damage, fault):
     before = space.build({"a.md": NOTE}).snapshot
-    link = drafting.link
-    monkeypatch.setattr(drafting, "link", lambda *args: (made := link(*args)) | {table: damage(made[table])})
+    link = nodes.link
+    monkeypatch.setattr(nodes, "link", lambda *args: (made := link(*args)) | {table: damage(made[table])})
     with pytest.raises(AuditError, match=fault):
         space.build({"b.md": NOTE})
     assert space.brain.status().snapshot == before
@@ -36,11 +35,10 @@ def test_nothing_is_published_that_fails_an_audit(space, monkeypatch, table, dam
 def test_a_head_that_has_moved_is_refused(space):
     space.build({"a.md": NOTE})
     space.write({"b.md": NOTE})
-    late = Build(space.folder)
-    drafting.draft_graph(late)
+    late = space.run_stages("nodes")
     current = space.build({"c.md": NOTE}).snapshot
     with pytest.raises(BrainError, match="is current now"):
-        publish(late)
+        late.run(STAGES["snapshot"])
     assert space.brain.status().snapshot == current
 
 

@@ -3,7 +3,6 @@ from datetime import date
 import pytest
 
 from brain_pipeline.lint.contradictions.compatibility import can_both_hold, read_wording
-from brain_pipeline.steps.build import Build
 from tests.models import tiny_deberta
 
 BUILT = {
@@ -100,10 +99,10 @@ def test_a_run_judges_only_so_many_and_the_next_goes_on(judged):
     judged.brain.update_config({"lint.max_pairs": 1})
     assert "1 pairs of claims have not been compared" in judged.build(BUILT).warnings[0]
     assert "lint.max_pairs" in judged.brain.lint().skipped[0].reason
-    assert not Build(judged.folder).is_settled()
+    assert not judged.inputs.is_settled()
     judged.build()
     assert len(contradictions(judged)) == 2
-    assert Build(judged.folder).is_settled()
+    assert judged.inputs.is_settled()
 
 
 def test_a_model_that_cannot_be_loaded_is_reported_and_stops_nothing(space, tmp_path):

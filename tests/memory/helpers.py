@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 from brain_pipeline.journal.store import Journal
-from brain_pipeline.steps import learning
-from brain_pipeline.steps.build import Build, Options
+from brain_pipeline.pipeline.report import learn_report
+from brain_pipeline.pipeline.stages import stages_in
 
 NOW = datetime(2026, 3, 11, 15, tzinfo=UTC)
 """A Wednesday, in the ISO week 11."""
@@ -25,17 +25,7 @@ def commits(actor, count, days_ago=0, start=0, entities=("repo:atlas-api",)):
 
 def learn(space, events=(), **options):
     assert not space.brain.add_events(events).rejected
-    build = Build(space.folder, Options(**options))
-
-    def run(job, day):
-        if job == "learn_day":
-            learning.draft_candidates(build, day)
-        else:
-            learning.decide_candidates(build)
-            learning.write_rollups(build)
-
-    learning.run_learning(build, run)
-    return learning.learn_report(build)
+    return learn_report(space.run_stages(*(stage.name for stage in stages_in("learning")), **options))
 
 
 def texts(space, states="active", kinds=("fact", "decision", "rule")):

@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 
 from brain_pipeline.cli.main import build_app
 from brain_pipeline.definitions import defs
-from brain_pipeline.resources.runner import Runner
 from tests.memory.helpers import event, texts
 from tests.support import PROGRAM
 
@@ -100,8 +99,7 @@ def test_a_day_in_place_of_the_diarys_text_is_never_written_down(brain):
     assert diary("2026-02-30").exit_code and brain.memories().total == 1
 
 
-def test_the_night_syncs_and_learns_before_it_compiles(space):
-    assert [name for order, name in Runner(lambda: defs).nightly_jobs() if order < 0] == ["sync_brain", "learn"]
+def test_the_job_learn_reports_each_asset(space):
     space.brain.add_events([event("Remember this: tea is at 4.")])
     with dg.DagsterInstance.ephemeral() as instance:
         instance.add_dynamic_partitions("brains", ["brain"])

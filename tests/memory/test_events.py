@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain_pipeline import UsageError
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.learning import has_work
+from brain_pipeline.memory.backlog import has_work
 from tests.memory.helpers import event, learn
 from tests.support import Workspace
 
@@ -73,7 +72,7 @@ def test_a_compile_records_paths_only_and_makes_no_work_by_it(space, clock):
     ]
     assert not has_work(space.folder)
     space.brain.add_events([event("ok")])
-    assert Build(space.folder).is_settled()
+    assert space.inputs.is_settled()
 
 
 def test_the_timeline_goes_by_the_brains_days_and_keeps_true_totals(space, brain):

@@ -6,9 +6,9 @@ import pytest
 from typer.testing import CliRunner
 
 from brain_pipeline.cli.main import build_app
+from brain_pipeline.memory.backlog import has_work
 from brain_pipeline.memory.periods import Period
-from brain_pipeline.steps.learning import has_work
-from brain_pipeline.steps.watching import JOURNAL_EVERY_S, Watch, look
+from brain_pipeline.pipeline.watch import JOURNAL_EVERY_S, Watch, look
 from tests.memory.helpers import NOW, commits, event, learn
 
 

@@ -1,18 +1,15 @@
 import os
 import sqlite3
 import subprocess
-from contextlib import closing, suppress
+from contextlib import closing
 
 import dagster as dg
 import duckdb
 import pytest
 
 from brain_pipeline import UsageError
-from brain_pipeline.assets.syncing import due_syncs
 from brain_pipeline.definitions import defs
 from brain_pipeline.memory.sync.jobs import due_jobs
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.syncing import SyncFailed, sync_jobs
 from tests.support import Workspace, files_under
 
 TICKETS = "select 'task' as source, id as ref, 'completed' as action, done as \"at\", title as text, tags, id from {}"
@@ -47,8 +44,7 @@ def repo(tmp_path):
 def sync(space, *jobs):
     if jobs:
         space.brain.set_config("sync.jobs", list(jobs))
-    with suppress(SyncFailed):
-        sync_jobs(Build(space.folder))
+    space.run_stages("synced")
     return space.brain.status().sync
 
 
@@ -230,7 +226,7 @@ def test_the_sensor_asks_for_each_job_at_its_interval(space, repo, clock):
     clock.advance(minutes=5)
     with dg.DagsterInstance.ephemeral() as instance:
         instance.add_dynamic_partitions("brains", ["brain"])
-        (request,) = due_syncs(dg.build_sensor_context(instance)).run_requests
+        (request,) = defs.resolve_sensor_def("due_syncs")(dg.build_sensor_context(instance)).run_requests
         job = defs.resolve_job_def("sync_brain")
         assert job.execute_in_process(request.run_config, instance, request.partition_key, tags=request.tags).success
     assert [result.ran_at == clock.now for result in space.brain.status().sync] == [True, False]

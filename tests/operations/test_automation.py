@@ -1,26 +1,29 @@
 """The sensors, the schedule and the jobs that they launch, on a real instance and without the daemon."""
 
 import shutil
+import sys
 import threading
+from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 import pytest
 import yaml
-from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
-from brain_pipeline.analytics import dbt_run
-from brain_pipeline.assets import nights
-from brain_pipeline.definitions import defs
+from brain_pipeline import UsageError, assets
+from brain_pipeline.assets.maintenance import _snapshot_name
+from brain_pipeline.definitions import build_definitions, defs
 from brain_pipeline.lake.history import History
-from brain_pipeline.lake.receipts import FollowUp
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.pipeline import marts
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.resources import runs, services, watchlist
 from brain_pipeline.resources.brains import options_of
 from brain_pipeline.resources.instance import open_instance
-from brain_pipeline.resources.runner import LOCATION, PARTITIONS, QUIET, Runner
-from brain_pipeline.resources.tags import UNDER_LOCK
+from brain_pipeline.resources.launch import QUIET
+from brain_pipeline.resources.tags import LOCATION, PARTITIONS, UNDER_LOCK
 from tests.support import REPOSITORY, Workspace
 
 NOTE = {"a.md": "A letter came from Marta Okonedo."}
@@ -109,77 +112,127 @@ def test_a_brain_that_is_broken_gone_paused_or_hanging_stops_no_other(daemon, sp
     assert answers == {"off": True} and "do not answer" in silent["brain"]
 
 
-def test_unattended_runs_redo_nothing_and_a_backfill_has_one_budget(daemon):
+def test_unattended_runs_redo_nothing_and_a_persons_asset_does(daemon):
     for request in [*daemon.tick("changed_files"), *daemon.night(datetime.now(UTC))]:
-        options = options_of(dg.DagsterRun("any", tags=request.tags))
+        options = options_of(dg.DagsterRun("any", tags=request.tags), "budget")
         assert options.unattended and not (options.replace_stale or options.reread or options.yes)
-    by_hand = options_of(dg.DagsterRun("any", tags={"dagster/backfill": "abc"}))
-    assert (by_hand.replace_stale, by_hand.unattended, by_hand.budget_id) == (True, False, "abc")
+    by_hand = options_of(dg.DagsterRun("any"), "budget")
+    assert (by_hand.replace_stale, by_hand.unattended) == (True, False)
 
 
-def test_a_backfilled_day_is_followed_by_its_brain_once_the_backfill_ends(daemon, space):
+def test_an_asset_alone_reads_new_files_first_but_does_not_retry_what_a_cap_left(daemon, space, llm_server):
+    llm_server.attach(space.brain, extractor="llm", llm_pack_tokens=1, max_llm_calls=1)
+    space.write(NOTE | {"b.md": "Another letter."})
+    space.brain.compile(dry_run=True)
+    for _ in range(2):
+        result = daemon.run("compile_brain", asset_selection=[dg.AssetKey("snapshot")])
+        assert (space.brain.status().pending_chunks, len(llm_server.requests)) == (1, 1)
+    assert [each.check_name for each in result.get_asset_check_evaluations() if not each.passed] == ["complete"]
+
+
+def test_one_run_takes_a_range_of_days_and_counts_each_days_rows(daemon, space):
     space.write(NOTE)
-    backfill = PartitionBackfill("abc", BulkActionStatus.REQUESTED, False, {}, 0.0, partition_names=[])
-    daemon.instance.add_backfill(backfill)
-    day = dg.MultiPartitionKey({"brain": "brain", "day": f"{datetime.now(UTC):%Y-%m-%d}"})
-    result = daemon.run("compile_day", day, {"dagster/backfill": "abc"})
-    metadata = result.asset_materializations_for_node("extractions")[0].metadata
-    assert metadata["dagster/partition_row_count"].value > 0 and metadata["llm_cost_usd"].value == 0
-    daemon.run("learn_day", day, {"dagster/backfill": "abc"})
-    assert daemon.tick("finished_days") == []
-
-    daemon.instance.update_backfill(backfill.with_status(BulkActionStatus.COMPLETED_SUCCESS))
-    (request,) = daemon.tick("finished_days")
-    assert request.tags["brain/budget"] == "abc"
-    daemon.run("compile", tags=request.tags)
-    assert [run.job_name for run in daemon.instance.get_runs(limit=2)] == ["compile_brain", "learn_brain"]
-    assert space.pages() and not FollowUp(space.folder).asked()
-    assert daemon.tick("finished_days") == daemon.tick("changed_files") == []
-    events = [event for run in daemon.instance.get_runs() for event in daemon.instance.all_logs(run.run_id)]
-    assert "Okonedo" not in str(events)
+    first, last = (f"brain|{datetime.now(UTC) - timedelta(days=age):%Y-%m-%d}" for age in (2, 0))
+    tags = {"dagster/asset_partition_range_start": first, "dagster/asset_partition_range_end": last}
+    made = daemon.run("compile_day", None, tags).asset_materializations_for_node("parsed_chunks")
+    rows = {each.partition: each.metadata["dagster/partition_row_count"].value for each in made}
+    assert (len(rows), rows[first], rows[last]) == (3, 0, 1)
 
 
-def test_a_snapshot_of_files_that_no_model_has_read_is_followed_by_a_compile(daemon, space, llm_server):
-    llm_server.attach(space.brain, extractor="llm")
-    space.write(NOTE)
-    result = daemon.run("compile_brain", asset_selection=[dg.AssetKey("snapshot")])
-    assert space.brain.status().pending_chunks == 1
-    assert [request.tags["brain/budget"] for request in daemon.tick("finished_days")] == [result.run_id]
-
-
-def test_the_night_compiles_and_collects_and_a_rollback_job_pauses_it(daemon, space, home, monkeypatch):
+def test_the_night_is_one_run_in_which_a_part_that_fails_stops_no_other(daemon, space, home, monkeypatch):
     space.build(NOTE)
     first = space.state()
-    space.write({"b.md": "Another letter."})
-    monkeypatch.setattr(dbt_run, "build_marts", lambda *_: 1 / 0)  # A part that fails stops no other.
+    space.write({"b.md": "A letter came from Ivo Brennick."})
+    space.brain.remember("The lamp is in the attic.")
+    space.brain.set_config("sync.jobs", [{"name": "gone", "kind": "git", "url": str(home / "nowhere")}])
+    monkeypatch.setattr(marts, "build_marts", lambda *_: 1 / 0)
     (request,) = daemon.night(datetime.now(UTC))
-    with pytest.raises(dg.Failure, match=r"^analytics: ZeroDivisionError: division by zero$"):
-        daemon.run("night", tags=request.tags)
-    done = [run.job_name for run in daemon.instance.get_runs(ascending=True) if run.is_success]
-    assert [name for name in done if name in ("compile_day", "compile_brain", "gc")] == [
-        "compile_day",
-        "compile_brain",
-        "gc",
-    ]
-    assert {run.tags["brain/budget"] for run in daemon.instance.get_runs()} == {request.tags["brain/budget"]}
+    result = daemon.run("night", tags=request.tags, raise_on_error=False)
+    assert [event.step_key for event in result.get_step_failure_events()] == ["make_synced", "make_marts"]
+    started = [event.step_key for event in result.all_events if event.is_step_start]
+    stages = [f"make_{name}" for name in STAGES]
+    assert started == ["lead_night", *stages[:-1], "require_complete", stages[-1], "collect_garbage"]
+    assert len(daemon.instance.get_runs()) == 1 and space.brain.status().rows["sources"] == 3
+    assert "Brennick" not in str(daemon.instance.all_logs(result.run_id))
 
     daemon.run("rollback", config={"ops": {"lead_rollback": {"config": {"to": "HEAD~1"}}}})
     assert space.brain.check().problems == []
-    daemon.run("night", tags=request.tags)  # As if it had been queued before the rollback.
+    assert daemon.run("night", tags=request.tags).success  # As if it had been queued before the rollback.
     assert space.state() == first and space.brain.status().paused
 
     monkeypatch.setattr(runs, "RUNS_KEPT_FOR", timedelta(seconds=-5))
     runs.drop_old_runs(daemon.instance, "brain")
-    (day_run,) = daemon.instance.get_runs()
-    assert {path.stem for path in home.glob("dagster/history/runs/*.db")} == {"index", day_run.run_id}
+    kept = daemon.instance.get_runs()
+    assert [run.job_name for run in kept] == ["rollback", "night"]
+    assert {path.stem for path in home.glob("dagster/history/runs/*.db")} == {"index", *(run.run_id for run in kept)}
     assert len(daemon.instance.get_materialized_partitions(dg.AssetKey("extractions"))) == 1
+
+
+OWN_JOBS = """
+import dagster as dg
+from brain_pipeline import Brain
+from brain_pipeline.assets.jobs import nightly
+from brain_pipeline.assets.partitions import per_brain
+
+seen = []
+
+@dg.op
+def look(context, label: str):
+    seen.append((label, Brain(context.partition_key).status().snapshot))
+
+@dg.op(config_schema={"text": str})
+def label(context):
+    return context.op_config["text"]
+
+@dg.graph
+def inner():
+    look(label())
+
+@dg.job(partitions_def=per_brain, tags=nightly(-30), config={"ops": {"label": {"config": {"text": "before"}}}})
+def early():
+    look(label())
+
+LAST = {"ops": {"label": {"config": {"text": "last"}}}}
+
+@dg.job(partitions_def=per_brain, tags=nightly(7), config={"ops": {"inner": LAST}})
+def late():
+    inner()
+
+@dg.asset(partitions_def=per_brain, deps=["snapshot"])
+def digest(context):
+    seen.append(("asset", Brain(context.partition_key).status().snapshot))
+
+mail = dg.define_asset_job("mail", [digest], tags=nightly(5))
+"""
+
+
+def test_a_users_own_jobs_take_their_places_in_the_nights_run(daemon, space, tmp_path, monkeypatch):
+    (tmp_path / "own_jobs.py").write_text(OWN_JOBS)
+    monkeypatch.setattr(assets, "__path__", [*assets.__path__, str(tmp_path)])
+    monkeypatch.setattr(marts, "build_marts", lambda *_: 1 / 0)
+    space.write(NOTE)
+    night = build_definitions().resolve_job_def("night")
+    night.execute_in_process(instance=daemon.instance, partition_key="brain", raise_on_error=False)
+    seen = sys.modules.pop("brain_pipeline.assets.own_jobs").seen
+    assert seen == [("before", None), ("asset", "000001"), ("last", "000001")]
+    assert daemon.instance.get_materialized_partitions(dg.AssetKey("digest")) == {"brain"}
+    assert len(daemon.instance.get_runs()) == 1
+
+
+@pytest.mark.parametrize(("given", "meant"), [(1, "1"), (8, None), (9, "9"), ("000010", "000010")])
+def test_an_id_that_yaml_may_have_read_as_octal_is_refused(tmp_path, given, meant):
+    (tmp_path / "snapshots").mkdir()
+    (tmp_path / "snapshots/000010.json").touch()
+    (tmp_path / "HEAD").write_text("000010")
+    with nullcontext() if meant else pytest.raises(UsageError, match='to: "000010"'):
+        assert _snapshot_name(given, Lake(tmp_path)) == meant
 
 
 def test_a_night_that_was_missed_or_killed_is_caught_up_once(daemon, space, monkeypatch):
     space.build(NOTE)
     assert daemon.tick("missed_nights") == daemon.tick("missed_nights") == []
     night = datetime.now(UTC) + timedelta(days=3)
-    monkeypatch.setattr(nights, "last_night", lambda now: night)
+    monkeypatch.setattr(sys.modules["brain_pipeline.assets.schedules"], "last_night", lambda now: night)
     assert daemon.tick("missed_nights") == []
     (request,) = daemon.tick("missed_nights")
 
@@ -208,11 +261,11 @@ def test_a_night_that_a_shutdown_stopped_is_due_again_and_a_canceled_one_is_not(
 def test_a_killed_command_leaves_the_queue_of_a_paused_brain_and_its_re_execution_stays(daemon, space):
     space.build(NOTE)
     History(Lake(space.folder.lake)).restore("1")
-    tags = {UNDER_LOCK: "true", "dagster/partition": "brain"}
+    tags = {UNDER_LOCK: "killed", "dagster/partition": "brain"}
     location = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), "__repository__")
     origin = RemoteJobOrigin(location, "compile_brain")
     again = dg.DagsterRun("compile_brain", tags=tags, status=dg.DagsterRunStatus.QUEUED, remote_job_origin=origin)
-    for run in (dg.DagsterRun("compile_brain", tags=tags, status=dg.DagsterRunStatus.STARTED), again):
+    for run in (dg.DagsterRun("compile_brain", "killed", tags=tags, status=dg.DagsterRunStatus.STARTED), again):
         daemon.instance.add_run(run)
     assert daemon.tick("changed_files") == []
     assert [run.run_id for run in runs.unfinished_runs(daemon.instance, "brain")] == [again.run_id]

@@ -9,9 +9,7 @@ from brain_pipeline import Brain
 from brain_pipeline.core.errors import DamageError
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.steps import drafting, publishing
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.parsing import parse_sources
+from brain_pipeline.pipeline import nodes, snapshot
 
 
 @pytest.fixture
@@ -80,14 +78,14 @@ def test_an_output_that_lags_and_a_damaged_store_are_errors(space):
 
 
 def test_a_false_quote_is_found_though_every_checksum_holds(space, monkeypatch):
-    link = drafting.link
+    link = nodes.link
 
     def misquote(*args, **options):
         made = link(*args, **options)
         return made | {"evidence": made["evidence"].with_columns(quote=made["evidence"]["quote"] + "!")}
 
-    monkeypatch.setattr(drafting, "link", misquote)
-    monkeypatch.setattr(publishing, "run_audits", lambda tables: {})
+    monkeypatch.setattr(nodes, "link", misquote)
+    monkeypatch.setattr(snapshot, "run_audits", lambda tables: {})
     space.build({"c.md": "More for Marta Okonedo."})
     assert "quotes" in {problem.check for problem in space.brain.check().problems}
 
@@ -99,7 +97,7 @@ def test_the_links_that_analysts_see_are_read_only(space):
 
 def test_the_repair_that_is_named_for_staged_work_works(space):
     space.write({"late.md": "A late letter."})
-    parse_sources(Build(space.folder))
+    space.run_stages("parsed_chunks")
     (staged,) = space.folder.lake.glob("staging/*/*/chunks.parquet")
     staged.write_bytes(b"")
     with pytest.raises(DamageError, match="brain check"):

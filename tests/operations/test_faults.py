@@ -13,12 +13,12 @@ import pytest
 
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.files import TEMPORARY_PREFIX
+from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.maintenance.gc import collect
+from brain_pipeline.pipeline.stages import PROJECTIONS
 from brain_pipeline.sources import reading, scan
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.collecting import collect
-from brain_pipeline.steps.projecting import PROJECTIONS, project
 from tests.support import PROGRAM
 
 OLD = {"a.md": "A letter came from Marta Okonedo.", "b.md": "It was read by Marta Okonedo."}
@@ -113,14 +113,14 @@ def test_a_compile_leaves_the_old_tables_or_the_new_and_the_next_one_recovers(sp
     assert published == sorted(published) and published.count(False) > 10 and published[-1]
 
 
-@pytest.mark.parametrize("name", PROJECTIONS)
+@pytest.mark.parametrize("name", [stage.name for stage in PROJECTIONS])
 def test_each_output_recovers_alone(space, disk, name):
     space.build_all(OLD)
-    space.build({"b.md": NEW}, projections=[other for other in PROJECTIONS if other != name])
+    space.build({"b.md": NEW}, projections=[other.name for other in PROJECTIONS if other.name != name])
     # Each attempt starts from what the last one left, and gets one write further.
     for writes in count():
         with disk.failing_after(writes, space.brain.path):
-            project(Build(space.folder), name)
+            space.run_stages(name)
         if not disk.has_failed or writes > 200:
             break
     assert 0 < writes <= 200
@@ -142,7 +142,7 @@ def test_gc_damages_nothing_and_the_next_one_finishes(space, disk):
     space.build(OLD)
     space.build({"b.md": NEW})
     new = space.state()
-    for _ in after_each_fault(space, disk, lambda: collect(Build(space.folder), keep=1)):
+    for _ in after_each_fault(space, disk, lambda: collect(space.inputs, Progress(), keep=1)):
         assert space.state() == new
         assert space.brain.gc(keep=1).kept == ["000002"]
         named = {path for paths in space.brain.status().parquet.values() for path in paths}
@@ -196,7 +196,7 @@ def test_a_file_that_changes_while_it_is_read_is_picked_up(space, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(reading, "digest_bytes", edit_after_the_read)
         space.build()
-    assert not Build(space.folder).is_settled()
+    assert not space.inputs.is_settled()
     assert space.build().files.changed == 1
     assert NEW in space.table("chunks")["text"]
 

@@ -7,13 +7,11 @@ import pytest
 from brain_pipeline import UsageError
 from brain_pipeline.core.files import write_atomically
 from brain_pipeline.linking.decisions import Merge, record_merges
+from brain_pipeline.maintenance import gc as collecting
 from brain_pipeline.models.results import ResultStore
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.sources.generated import erase_source, record_source
-from brain_pipeline.steps import collecting
-from brain_pipeline.steps.backlog import days_with_work
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.drafting import draft_graph
-from brain_pipeline.steps.extracting import extract_sources
 
 PUBLIC = {"a.md": "A letter came from Marta Okonedo."}
 SECRET = "Zorblat Quenneville.md"
@@ -30,7 +28,7 @@ def traces(space):
 
 
 def timeline(space):
-    with Build(space.folder).journal.connect() as connection:
+    with space.inputs.journal.connect() as connection:
         return {ref for (ref,) in connection.execute("select ref from events")}
 
 
@@ -84,7 +82,7 @@ def test_what_may_not_be_erased_is_listed(space):
 
 
 def test_what_settings_edits_and_decisions_leave_behind_is_listed(space):
-    record_merges(Build(space.folder).journal, [Merge("person:z", "person:zorblat", "Person")])
+    record_merges(space.inputs.journal, [Merge("person:z", "person:zorblat", "Person")])
     space.build_all(PUBLIC)
     write_atomically(space.folder.synced("dropped") / "b.md", "Synced once.")
     space.write({"a.md": "Redacted."})
@@ -98,16 +96,13 @@ def test_what_settings_edits_and_decisions_leave_behind_is_listed(space):
 def test_unpublished_work_is_kept_for_live_sources_only(space):
     space.build(PUBLIC)
     space.write(PRIVATE | {"new.md": "A parcel came for Ivo Brennick."})
-    build = Build(space.folder)
-    extract_sources(build, days_with_work(build)[0])
-    draft_graph(build)
-    keys = dict(build.drafted["chunks"].select("source_id", "text_key").iter_rows())
+    keys = dict(space.run_stages("nodes").draft.tables["chunks"].select("source_id", "text_key").iter_rows())
     (store := ResultStore(space.folder.cache / "some.sqlite")).put("recipe", dict.fromkeys(keys.values(), b"paid"))
     (space.notes / SECRET).unlink()
     space.brain.gc(keep=1)
     assert traces(space) == []
     assert store.held("recipe", keys.values()) == {keys["notes/a.md"], keys["notes/new.md"]}
-    assert days_with_work(Build(space.folder)) == []
+    assert Runner(space.folder).days(STAGES["extractions"]) == []
     assert space.build().files.added == 1
 
 
@@ -133,7 +128,7 @@ def test_a_reader_keeps_its_snapshot_until_it_has_finished(space, monkeypatch):
 
 
 def test_a_forgotten_memory_leaves_at_the_next_gc_however_recent(space):
-    journal = Build(space.folder).journal
+    journal = space.inputs.journal
     record_source(journal, "memory", "m.md", "The lamp was hidden by Zorblat Quenneville.")
     space.build_all(PUBLIC)
     with journal.writing() as connection:

@@ -2,9 +2,8 @@ import pytest
 
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.pipeline.watch import JOURNAL_EVERY_S, Watch, look
 from brain_pipeline.sources.generated import record_source
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.watching import JOURNAL_EVERY_S, Watch, look
 
 
 @pytest.fixture
@@ -60,5 +59,5 @@ def test_other_changes_count_too(space, due_at, change):
 
 
 def test_the_journal_is_compiled_at_intervals(space, due_at):
-    record_source(Build(space.folder).journal, "memory", "m.md", "Remember this.")
+    record_source(space.inputs.journal, "memory", "m.md", "Remember this.")
     assert due_at(100, 30 + JOURNAL_EVERY_S) == [30 + JOURNAL_EVERY_S]

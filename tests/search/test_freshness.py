@@ -15,12 +15,11 @@ from brain_pipeline.search.index.builder import verify_index
 from brain_pipeline.search.index.file import index_path
 from brain_pipeline.search.index.postings import Postings
 from brain_pipeline.sources.generated import record_source
-from brain_pipeline.steps.build import Build
 from tests.search.notes import NOTES, indexed, paths
 
 
 def remember(space, name, text):
-    record_source(Build(space.folder).journal, "memory", f"{name}.md", text)
+    record_source(space.inputs.journal, "memory", f"{name}.md", text)
 
 
 def test_an_updated_index_equals_a_clean_one_and_keeps_no_removed_word(space):
@@ -32,7 +31,7 @@ def test_an_updated_index_equals_a_clean_one_and_keeps_no_removed_word(space):
         space, {"films/tide.md": NOTES["films/tide.md"].replace("Long Tide\n", "Short Tide\n"), "new.md": "A newt."}
     )
     assert (paths(brain.query("axolotl")), paths(brain.query("newt"))) == ([], ["new.md"])
-    assert verify_index(Build(space.folder).snapshot) == []
+    assert verify_index(space.inputs.snapshot) == []
     stored = index_path(space.folder).read_bytes().lower()
     assert b"axolotl" not in stored and b"halloran" not in stored
 
@@ -59,7 +58,7 @@ def test_a_lost_index_is_made_in_memory_and_mended_by_a_compile(space, damage):
     path.unlink() if (left := damage(path.read_bytes())) is None else path.write_bytes(left)
     result = space.brain.query("lighthouse")
     assert paths(result) == ["places/bay.md"] and "brain compile" in result.warnings[0]
-    assert "search.arrow" in verify_index(Build(space.folder).snapshot)[0]
+    assert "search.arrow" in verify_index(space.inputs.snapshot)[0]
     assert indexed(space, {}).query("lighthouse").warnings == []
 
 

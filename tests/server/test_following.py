@@ -7,12 +7,9 @@ import pytest
 
 from brain_pipeline import Brain
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.search.live import BEHIND
-from brain_pipeline.steps.backlog import days_with_work
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.extracting import extract_sources
-from brain_pipeline.steps.projecting import project
-from brain_pipeline.steps.publishing import publish
 from tests.server.support import eventually, serving
 
 
@@ -26,13 +23,10 @@ def brain(space):
 @contextmanager
 def published_but_not_indexed(space):
     space.write({"a.md": "A heron swam."})
-    build = Build(space.folder)
-    build.run_id = "test"
-    with build.lake.lock():
-        for day in days_with_work(build):
-            extract_sources(build, day)
-        publish(build)
-        yield build
+    runner = Runner(space.folder)
+    with runner.inputs.lake.lock():
+        runner.run(STAGES["snapshot"])
+        yield runner
 
 
 def found(brain):
@@ -42,12 +36,12 @@ def found(brain):
 
 def test_the_last_index_answers_with_a_warning_until_the_next_is_stored(space, brain):
     forgotten = brain.remember("A newt swam.")
-    with published_but_not_indexed(space) as build:
+    with published_but_not_indexed(space) as runner:
         brain.forget_memory(forgotten.id)
         brain.remember("A pike swam.")
         assert found(brain) == ("000001", ["A pike swam.", "An otter swam."], [BEHIND])
         assert found(Brain(brain.path))[:2] == ("000002", ["A heron swam.", "A pike swam."])
-        project(build, "search_index")
+        runner.run(STAGES["search_index"])
         assert found(brain) == ("000002", ["A heron swam.", "A pike swam."], [])
 
 
@@ -63,10 +57,10 @@ def test_a_server_loads_the_next_index_without_being_asked(space, brain, monkeyp
     monkeypatch.setattr(brain, "warm", lambda: loaded.append(warm()) or loaded[-1])
     with serving(brain):
         eventually(lambda: loaded)
-        with published_but_not_indexed(space) as build:
+        with published_but_not_indexed(space) as runner:
             eventually(lambda: len(loaded) > 1)
             assert set(loaded) == {"000001"}
-            project(build, "search_index")
+            runner.run(STAGES["search_index"])
         eventually(lambda: loaded[-1] == "000002")
 
 

@@ -6,15 +6,16 @@ import pytest
 from brain_pipeline import Brain
 from brain_pipeline.core.errors import DamageError, SourceFolderError
 from brain_pipeline.journal.store import Journal
+from brain_pipeline.pipeline.inputs import Inputs
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.sources import scan
 from brain_pipeline.sources.generated import record_source
-from brain_pipeline.steps.build import Build
-from brain_pipeline.steps.publishing import publish
 from tests.support import Workspace
 
 
 def scanned(space):
-    return sorted(Build(space.folder).scan.sources)
+    return sorted(space.inputs.scan.sources)
 
 
 def test_ignore_files_nest_and_brainignore_wins(space):
@@ -66,10 +67,10 @@ def test_an_edit_that_keeps_size_and_time_is_seen(space, monkeypatch):
 
 def test_a_file_that_changes_after_the_scan_is_stored_as_it_was_read(space):
     space.write({"a.md": "one"})
-    build = Build(space.folder)
-    assert build.scan.sources
+    runner = Runner(space.folder)
+    assert runner.inputs.scan.sources
     space.write({"a.md": "two"})
-    publish(build)
+    runner.run(STAGES["snapshot"])
     assert space.table("chunks")["text"].to_list() == ["two"]
     assert not space.build().changed
 
@@ -113,7 +114,7 @@ def test_two_folders_of_one_name_stay_apart(tmp_path):
         (tmp_path / parent / "notes").mkdir(parents=True)
         (tmp_path / parent / "notes/n.md").write_text(parent)
     brain = Brain.init(tmp_path / "brain", sources=[tmp_path / "a/notes", tmp_path / "b/notes"], models=False)
-    assert list(Build(brain._folder()).scan.sources) == ["notes-2/n.md", "notes/n.md"]
+    assert list(Inputs(brain._folder()).scan.sources) == ["notes-2/n.md", "notes/n.md"]
 
 
 def test_a_generated_source_takes_the_path_of_a_file(space):
@@ -121,6 +122,6 @@ def test_a_generated_source_takes_the_path_of_a_file(space):
     record_source(journal, "memory", "m1.md", "The lamp belongs to Marta Okonedo.")
     space.build()
     assert space.edges("MENTIONS") == {("memory:m1", "person:marta-okonedo")}
-    assert Build(space.folder).head.journal_seq == 1
+    assert space.inputs.head.journal_seq == 1
     record_source(journal, "memory", "m1.md", None)
     assert space.build().nodes == 0

@@ -8,7 +8,6 @@ import pytest
 
 from brain_pipeline import BrainError
 from brain_pipeline.lint.pages import verify
-from brain_pipeline.steps.build import Build
 from brain_pipeline.wiki.clusters import MAX_SIZE, cluster
 from brain_pipeline.wiki.page import read_page
 
@@ -29,9 +28,9 @@ def test_a_page_opens_with_a_definition_orders_its_dates_and_repeats_nothing(spa
     assert page.count("We owe a lot") == page.count("is an engineer") == 1
     assert not read_page(space.page("Sources/code.md").read_bytes(), "code.md").has_words
 
-    assert verify(Build(space.folder).snapshot) == []
+    assert verify(space.inputs.snapshot) == []
     space.build({"c.md": "We thanked Ada Brennick."})
-    assert any(ADA in fault for fault in verify(Build(space.folder).snapshot))
+    assert any(ADA in fault for fault in verify(space.inputs.snapshot))
 
 
 def test_a_plural_is_defined_by_its_own_document(space):
@@ -126,7 +125,7 @@ def test_an_llm_writes_leads_from_evidence_within_the_estimate_and_the_cap(space
     assert not llm_server.requests
 
     assert space.build_wiki().work_left
-    assert not Build(space.folder).is_settled()
+    assert not space.inputs.is_settled()
     assert space.table("leads")["text"].to_list() == ["Ada Brennick works as an engineer."]
     assert "works as an engineer. ([[Second-Brain/Sources/Ada Brennick#^" in space.page(ADA).read_text()
     assert not space.build_wiki().work_left

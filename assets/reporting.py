@@ -1,0 +1,141 @@
+"""Runs a stage for Dagster, and reports what it made: as an asset's results, or as events from an op."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import dagster as dg
+from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
+
+from brain_pipeline.assets.metadata import Materialized, materialized, snapshot_checks
+from brain_pipeline.assets.partitions import days_by_brain, partition_key
+from brain_pipeline.assets.specs import RECIPE, upstream
+from brain_pipeline.core.wording import counted
+from brain_pipeline.pipeline.inputs import Inputs
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.pipeline.stages import STAGES, Check, Stage
+from brain_pipeline.resources.brains import Brains, Context
+
+Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
+
+DATA_VERSION = "dagster/data_version"
+
+
+def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) -> Results:
+    """The body of a stage's asset. Work that is left fails the step, after what was done has been recorded."""
+    stage, left = STAGES[name], []
+    made: dict[dg.AssetKey, list[Materialized]] = {}
+    tags: dict[str, str] = {}
+    checks: list[Check] = []
+    selected = days_by_brain(list(context.partition_keys)) if stage.per_day else {context.partition_key: None}
+    try:
+        for brain, days in selected.items():
+            with brains.open(context, brain) as runner:
+                runner.selected_days = days
+                for each in _run(context, runner, stage, checks):
+                    if (asset := dg.AssetKey.from_user_string(each.asset)) not in context.selected_asset_keys:
+                        continue
+                    made.setdefault(asset, []).append(each)
+                    if each.metadata:
+                        key = partition_key(brain, each.day) if stage.per_day else None
+                        context.add_asset_metadata(each.metadata, asset, key)
+                if RECIPE in upstream(stage):  # Dagster looked it up before the step observed it.
+                    tags = _input_tags(context.instance, RECIPE, brain)
+                left += filter(None, [runner.results[name].work_left])
+        for asset, (first, *others) in made.items():
+            version = dg.DataVersion(first.data_version) if first.data_version and not others else None
+            yield dg.MaterializeResult(asset_key=asset, data_version=version, tags=tags)
+    finally:
+        yield from (dg.AssetCheckResult(**_outcome(check)) for check in checks)
+    if left:
+        raise dg.Failure(" ".join(left))
+
+
+def run_and_report(context: dg.OpExecutionContext, runner: Runner, stage: Stage) -> None:
+    """The body of a stage's op."""
+    checks: list[Check] = []
+    try:
+        for each in _run(context, runner, stage, checks):
+            report(context, stage, each)
+    finally:
+        for evaluation in evaluations(context.instance, checks, context.partition_key):
+            context.log_event(evaluation)
+
+
+def report(context: dg.OpExecutionContext, stage: Stage, made: Materialized) -> None:
+    """Record a materialization with the versions that Dagster gives an asset's, so that it tells what is stale."""
+    name = context.partition_key
+    tags = {"dagster/code_version": stage.code_version, DATA_VERSION: made.data_version or stage.code_version}
+    for asset, per_day in upstream(stage).items():
+        # Dagster follows no dependency on hundreds of days. A day without its recipe shows as stale.
+        if (stage.per_day or not per_day) and not (asset == RECIPE and made.has_stale_chunks):
+            tags |= _input_tags(context.instance, asset, partition_key(name, made.day if per_day else None))
+    key, partition = dg.AssetKey.from_user_string(made.asset), partition_key(name, made.day)
+    context.log_event(dg.AssetMaterialization(key, partition=partition, metadata=made.metadata, tags=tags))
+
+
+def recipe_change(instance: dg.DagsterInstance, inputs: Inputs) -> dg.AssetObservation | None:
+    """The observation of a brain's recipe, if it is not the one that Dagster last saw."""
+    name, recipe = inputs.brain.config.brain.name, inputs.recipe
+    if recipe.id in _input_tags(instance, RECIPE, name).values():
+        return None
+    metadata = {"extractor": recipe.extractor, "model": recipe.model, "prompt_version": recipe.prompt_version}
+    return dg.AssetObservation(RECIPE, partition=name, metadata=metadata, tags={DATA_VERSION: recipe.id})
+
+
+def evaluations(instance: dg.DagsterInstance, checks: list[Check], brain: str) -> Iterator[dg.AssetCheckEvaluation]:
+    """Each names the materialization that it judged, or the UI would show it as not run."""
+    for asset, of_asset in groupby(checks, lambda check: check.asset):
+        wanted = dg.AssetRecordsFilter(dg.AssetKey.from_user_string(asset), [brain])
+        target = None
+        for record in instance.fetch_materializations(wanted, limit=1).records:
+            target = AssetCheckEvaluationTargetMaterializationData(
+                storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
+            )
+        for check in of_asset:
+            yield dg.AssetCheckEvaluation(**_outcome(check), partition=brain, target_materialization_data=target)
+
+
+def _run(context: Context, runner: Runner, stage: Stage, checks: list[Check]) -> list[Materialized]:
+    """Adds the stage's checks to `checks`, also when it fails."""
+    if RECIPE in upstream(stage) and (change := recipe_change(context.instance, runner.inputs)):
+        context.log_event(change)
+    before = runner.llm.usage.model_copy()
+    try:
+        result = runner.run(stage)
+    finally:
+        checks += runner.checks
+        runner.checks.clear()
+    if stage.name == "snapshot":
+        checks += snapshot_checks(runner.inputs)
+    if stage.group != "outputs":  # A projection's warnings may name a page, and that is source text.
+        for warning in filter(None, [*result.warnings, result.work_left]):
+            context.log.warning(warning)
+    totals: dict[str, Any] = {} if stage.group == "analytics" else dict(result.counts)
+    if stage.asks_a_server or runner.llm.usage != before:
+        spent = ((name, now, getattr(before, name)) for name, now in runner.llm.usage)
+        totals |= {f"llm_{name}": "unknown" if now is None else now - (then or 0) for name, now, then in spent}
+    made = list(materialized(runner, stage))
+    if stage.per_day and len(made) > 1:  # On each day's record, they would be summed many times over.
+        context.log.info(", ".join([counted(len(made), "day"), *(f"{name} {n}" for name, n in totals.items())]))
+        return made
+    return [each._replace(metadata=totals | each.metadata) for each in made]
+
+
+def _outcome(check: Check) -> dict[str, Any]:
+    return {
+        "asset_key": dg.AssetKey.from_user_string(check.asset),
+        "check_name": check.name,
+        "passed": check.fault is None,
+        "description": check.fault,
+        "severity": dg.AssetCheckSeverity.WARN if check.is_warning else dg.AssetCheckSeverity.ERROR,
+    }
+
+
+def _input_tags(instance: dg.DagsterInstance, asset: str, partition: str) -> dict[str, str]:
+    """The tags by which a materialization names the latest record of one of its inputs."""
+    fetch = instance.fetch_observations if asset == RECIPE else instance.fetch_materializations
+    version, pointer = "INITIAL", "NULL"
+    for record in fetch(dg.AssetRecordsFilter(dg.AssetKey(asset), [partition]), limit=1).records:
+        version, pointer = (record.asset_event.tags or {}).get(DATA_VERSION, version), str(record.storage_id)
+    return {f"dagster/input_data_version/{asset}": version, f"dagster/input_event_pointer/{asset}": pointer}

@@ -1,0 +1,56 @@
+"""An op for each stage, for the jobs that span days and the brain. An asset job cannot mix partition definitions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import dagster as dg
+
+from brain_pipeline.assets.reporting import run_and_report
+from brain_pipeline.pipeline.stages import BUILD, STAGES, Stage, parents
+from brain_pipeline.resources.brains import BrainsResource
+from brain_pipeline.resources.tags import PRIORITY
+
+ORDERS = {"sync": -20, "learning": -10, "analytics": 10}
+"""Each group's place in the night. The compile's is 0."""
+AFTER = {"after": dg.In(dg.Nothing)}
+
+
+def _op_for(stage: Stage) -> dg.OpDefinition:
+    @dg.op(name=f"make_{stage.name}", ins=AFTER, out=dg.Out(dg.Nothing), description=f"Runs the stage {stage.name}.")
+    def run_stage(context: dg.OpExecutionContext, brains: BrainsResource) -> None:
+        with brains.open(context) as runner:
+            run_and_report(context, runner, stage)
+        if stage not in BUILD and (left := runner.results[stage.name].work_left):
+            raise dg.Failure(left)
+
+    return run_stage
+
+
+_OPS = {stage: _op_for(stage) for stage in STAGES.values()}
+
+
+def priority(order: int, step: int = 0) -> dict[str, str]:
+    """The tags by which, of the steps that could run, the one of the lowest order and then step runs first."""
+    return {PRIORITY: str(-(order * 100 + step))}
+
+
+def run_stages(stages: Iterable[Stage], start: Any) -> dict[str, Any]:
+    """In the body of a job: invoke the stages' ops, and return their outputs by name.
+
+    Syncing and learning only come first, and nothing waits for their success.
+    """
+    outputs: dict[str, Any] = {}
+    for step, stage in enumerate(stages):
+        needed = [outputs[each.name] for each in parents(stage) if each.name in outputs and each.group not in ORDERS]
+        op = _OPS[stage].tag(priority(ORDERS.get(stage.group, 0), step))
+        outputs[stage.name] = op(after=needed or [start])
+    return outputs
+
+
+@dg.op(ins=AFTER, out=dg.Out(dg.Nothing), tags=priority(0, 99))
+def require_complete(context: dg.OpExecutionContext, brains: BrainsResource) -> None:
+    """Fails if chunks are left for a model. It comes last, so that what was done is published all the same."""
+    with brains.open(context) as runner:
+        result, pending = runner.results.get("extractions"), runner.inputs.snapshot.manifest.summary.pending_chunks
+    if left := (result and result.work_left) or (pending and f"{pending} chunks are pending. Launch compile again."):
+        raise dg.Failure(left)

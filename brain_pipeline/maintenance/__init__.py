@@ -1,0 +1,1 @@
+"""Looking after a brain's storage: check, gc and migration."""

@@ -1,0 +1,41 @@
+"""`contradictions`: compares what the sources say of one thing."""
+
+import polars as pl
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lint.contradictions.claims import claim_pairs
+from brain_pipeline.lint.contradictions.stated import property_conflicts, relation_conflicts
+from brain_pipeline.lint.contradictions.verdicts import judge
+from brain_pipeline.pipeline.stages import StageResult
+from brain_pipeline.schema.tables.review import CONTRADICTIONS, DEFERRED_WORK, SKIPPED_CHECKS
+
+NLI_IS_OFF = "lint.nli_model is none, so only stated relations and properties were compared, and no sentences."
+
+
+def run(tables: Frames, brain: BrainFolder, domain: Domain, dismissed: set[str], progress: Progress) -> StageResult:
+    skipped, deferred, warnings = [], [], []
+    rows = [*relation_conflicts(tables, domain), *property_conflicts(tables, domain)]
+    if brain.config.lint.nli_model == "none":
+        skipped.append({"kind": "contradiction", "reason": NLI_IS_OFF})
+    else:
+        judged = judge(claim_pairs(tables, brain.config.brain.language), brain, progress)
+        rows += judged.contradictions
+        if judged.waiting:
+            reason = f"{judged.waiting} pairs of claims have not been compared: {judged.reason}"
+            skipped.append({"kind": "contradiction", "reason": reason})
+            deferred.append({"step": "contradiction", "items": judged.waiting, "reason": reason})
+            warnings.append(reason)
+    found = CONTRADICTIONS.frame(rows).sort(pl.col("method") == "model", *CONTRADICTIONS.column_names)
+    # One pair of sentences may be about two nodes, and may be found both directly and by the model.
+    found = found.unique("finding_id", keep="first", maintain_order=True).unique(
+        ["first_source_id", "first_quote", "second_source_id", "second_quote"], keep="first"
+    )
+    added = {
+        CONTRADICTIONS.name: found.filter(~pl.col("finding_id").is_in(list(dismissed))),
+        SKIPPED_CHECKS.name: SKIPPED_CHECKS.frame(skipped),
+        DEFERRED_WORK.name: DEFERRED_WORK.frame(deferred),
+    }
+    return StageResult(tables=added, warnings=warnings)

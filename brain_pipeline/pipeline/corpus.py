@@ -1,0 +1,120 @@
+"""The per-source tables as they stand now: each live source's rows, from staging or else from HEAD."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from functools import cached_property
+
+import polars as pl
+
+from brain_pipeline.lake.manifest import NO_RECIPE, RecipeUse, Summary
+from brain_pipeline.lake.staging import Staging
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.pipeline.inputs import Inputs
+from brain_pipeline.pipeline.options import Options
+from brain_pipeline.pipeline.stages import STAGES
+from brain_pipeline.schema.reports import FileCounts
+from brain_pipeline.schema.table import Table
+from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
+from brain_pipeline.sources.reading import Reader
+from brain_pipeline.sources.scan import ScannedSource
+
+
+class Corpus:
+    def __init__(self, inputs: Inputs, require_read: Callable[[str], None] = lambda table: None) -> None:
+        self._inputs, self._require_read = inputs, require_read
+        self.staging = Staging(inputs.lake, inputs.head, inputs.published)
+        self.reader = Reader(
+            inputs.parsers, inputs.brain.config.brain.language, inputs.version(STAGES["parsed_chunks"])
+        )
+        self.rules_id = inputs.version(STAGES["extractions"])
+
+    @cached_property
+    def live(self) -> pl.DataFrame:
+        """The scan as a table."""
+        scanned, version_id = self._inputs.scan.sources, self.reader.version_id
+        rows = [(key, version_id(found), found.content_hash, found.day) for key, found in scanned.items()]
+        columns = dict.fromkeys(("source_id", "version_id", "content_hash", "day"), pl.String)
+        return pl.DataFrame(rows, schema=columns, orient="row").with_columns(pl.col("day").str.to_date("%F"))
+
+    @cached_property
+    def backlog(self) -> pl.DataFrame:
+        """One row per live source, with its `day` and whether it is `unparsed`, `unruled`, `pending` or `stale`."""
+        held = self.staging.current(
+            self.live, SOURCES.only("source_id", "rules_id", "day"), CHUNKS.only("source_id", "recipe_id")
+        )
+        recipe = pl.col("recipe_id")
+        waiting = (
+            held["chunks"]
+            .filter(~recipe.is_in([self._inputs.recipe.id, NO_RECIPE], nulls_equal=True))
+            .group_by("source_id")
+            .agg(pending=recipe.is_null().any(), stale=recipe.is_not_null().any())
+        )
+        return (
+            self.live.join(held["sources"].select("source_id", "rules_id", held_day="day"), on="source_id", how="left")
+            .join(waiting, on="source_id", how="left")
+            .select(
+                "source_id",
+                "version_id",
+                pl.col("pending", "stale").fill_null(False),
+                day=pl.coalesce("held_day", "day"),
+                unparsed=pl.col("held_day").is_null(),
+                unruled=pl.col("rules_id").ne_missing(self.rules_id),
+            )
+            .sort("source_id")
+        )
+
+    def rows(self, *tables: Table, among: pl.DataFrame | None = None) -> dict[str, pl.DataFrame]:
+        """Those of all live sources, or of those whose `source_id` is `among` some rows."""
+        for table in tables:
+            self._require_read(table.name)
+        live = self.live if among is None else self.live.join(among, on="source_id", how="semi")
+        return self.staging.current(live, *tables)
+
+    def add(self, batch: Frames) -> None:
+        self.staging.add(batch)
+        vars(self).pop("backlog", None)
+
+    def correct_scan(self, read: Iterable[ScannedSource]) -> None:
+        """A file may have changed between the scan and its reading."""
+        self._inputs.scan.sources.update((found.source_id, found) for found in read)
+        vars(self).pop("live", None)
+
+    def count_files(self, sources: pl.DataFrame) -> FileCounts:
+        """The scan against HEAD. `sources` has the `status` of each live source."""
+        live, before = self.live, self._inputs.published["sources"].select("source_id", "version_id", "content_hash")
+        added, removed = live.join(before, on="source_id", how="anti"), before.join(live, on="source_id", how="anti")
+        both = live.join(before, on="source_id")
+        bytes_of = pl.col("version_id", "version_id_right").str.split("-").list.first()
+        changed = both.with_columns(bytes_of).filter(pl.col("version_id") != pl.col("version_id_right")).height
+        return FileCounts(
+            added=added.height,
+            changed=changed,
+            removed=removed.height,
+            unchanged=both.height - changed,
+            moved=min(added.join(removed, on="content_hash", how="semi").height, removed.height),
+            failed=sources.filter(status="failed").height,
+            skipped=sources.filter(status="skipped").height,
+        )
+
+    def summary(self, sources: pl.DataFrame, chunks: pl.DataFrame) -> Summary:
+        head, recipe = self._inputs.head, self._inputs.recipe
+        known = {key: use.recipe for key, use in head.summary.recipes.items()} if head else {}
+        known[recipe.id] = asdict(recipe)
+        served = chunks.drop_nulls("recipe_id").group_by("recipe_id").len().sort("recipe_id")
+        return Summary(
+            files=self.count_files(sources),
+            folders=dict(sources.group_by("folder").len().sort("folder").iter_rows()),
+            recipes={key: RecipeUse(recipe=known.get(key, {}), chunks=count) for key, count in served.iter_rows()},
+            pending_chunks=chunks["recipe_id"].null_count(),
+        )
+
+
+def may_ask(options: Options) -> pl.Expr:
+    """Of a row of the backlog: the extraction model may be asked about it."""
+    return pl.col("day").is_between(options.first_day, options.last_day)
+
+
+def has_work(options: Options) -> pl.Expr:
+    """Of a row of the backlog. An unparsed source is unruled too."""
+    waits = (pl.col("pending") & options.retry_pending) | (pl.col("stale") & options.replace_stale)
+    return pl.col("unruled") | (waits & may_ask(options))

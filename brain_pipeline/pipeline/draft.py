@@ -1,0 +1,67 @@
+"""The next snapshot's tables, which the graph's stages write to the lake one after another before any is published."""
+
+from collections.abc import Callable, Iterator
+
+import polars as pl
+
+from brain_pipeline.lake.manifest import Draft
+from brain_pipeline.lake.staging import PER_SOURCE
+from brain_pipeline.lake.tables import Frames, Tables, write_table
+from brain_pipeline.pipeline.corpus import Corpus
+from brain_pipeline.pipeline.inputs import Inputs
+from brain_pipeline.pipeline.stages import Stage
+from brain_pipeline.schema.tables import TABLES
+
+
+class DraftTables:
+    """Takes up the staged draft if that was made from the same inputs, and else begins with the corpus."""
+
+    def __init__(self, inputs: Inputs, corpus: Corpus) -> None:
+        self._inputs, self._staging = inputs, corpus.staging
+        self.in_memory: dict[str, pl.DataFrame] = {}
+        self._unwritten: dict[str, pl.DataFrame] = {}
+        if (staged := corpus.staging.draft()) and staged.inputs == inputs.fingerprint():
+            self.manifest = staged
+        else:
+            self._unwritten = corpus.staging.current(corpus.live, *PER_SOURCE)
+            self.manifest = Draft(
+                base=inputs.head.id if inputs.head else None,
+                inputs=inputs.fingerprint(),
+                journal_seq=inputs.journal_seq,
+                tables={},
+                summary=corpus.summary(self._unwritten["sources"], self._unwritten["chunks"]),
+            )
+
+    @property
+    def tables(self) -> Frames:
+        return Tables(self._inputs.lake, self.manifest, self.in_memory | self._unwritten)
+
+    def has_run(self, stage: Stage) -> bool:
+        return self.manifest.tables.keys() >= set(stage.writes.split())
+
+    def add(self, stage: Stage, frames: Frames) -> None:
+        if undeclared := frames.keys() - stage.writes.split():
+            raise AssertionError(f"the stage {stage.name} writes {min(undeclared)}. Add that to its `writes`.")
+        frames = {name: TABLES[name].conform(frame) for name, frame in {**self._unwritten, **frames}.items()}
+        lake, head = self._inputs.lake, self._inputs.head
+        files = {name: write_table(lake, TABLES[name], frame, head) for name, frame in frames.items()}
+        self.manifest = self.manifest.model_copy(update={"tables": self.manifest.tables | files})
+        self.in_memory, self._unwritten = self.in_memory | frames, {}
+        self._staging.save_draft(self.manifest)
+
+
+class DeclaredTables(Frames):
+    """Tables as a stage sees them: it must have declared each one that it asks for."""
+
+    def __init__(self, tables: Frames, require_read: Callable[[str], None]) -> None:
+        self._tables, self._require_read = tables, require_read
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        self._require_read(name)
+        return self._tables[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)

@@ -1,0 +1,78 @@
+"""What a compile would do and cost. New files are parsed in memory, so that their failures show; nothing is stored."""
+
+import math
+from collections import Counter
+from functools import partial
+
+import polars as pl
+
+from brain_pipeline.config.sections.compiler import CompilerSection
+from brain_pipeline.lake.staging import PER_SOURCE
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.linking.decisions import Decisions
+from brain_pipeline.linking.link import link
+from brain_pipeline.models.llm import describe_usage
+from brain_pipeline.pipeline.extraction_cache import ExtractionCache
+from brain_pipeline.pipeline.extractions import extract_batch
+from brain_pipeline.pipeline.parsed_chunks import read_sources
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.pipeline.stages import BUILD, STAGES
+from brain_pipeline.schema.reports import CompileReport, LlmUsage
+from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
+
+
+def dry_run(runner: Runner) -> CompileReport:
+    """Each stage that may cost money tells `runner.llm.plan` of its prompts, so the runner is of no further use."""
+    corpus, head, parse = runner.corpus, runner.inputs.head, STAGES["parsed_chunks"]
+    days, unparsed = runner.days(parse), corpus.backlog.filter("unparsed")
+    batches = [corpus.rows(SOURCES, CHUNKS), *runner.call(parse, read_sources, due=unparsed, tries=Counter())]
+    parsed = {name: pl.concat(batch[name] for batch in batches) for name in ("sources", "chunks")}
+    for stage in BUILD:
+        if stage.asks_a_server:
+            runner.call(stage, stage.module.plan, parsed=parsed, linked=partial(_link, runner, parsed))
+
+    files, whole = corpus.count_files(parsed["sources"]), runner.llm.usage
+    failed = parsed["sources"].filter(status="failed").sort("source_id").select("path", "error")
+    warnings = [f"cannot read {path}: {error}" for path, error in failed.iter_rows()]
+    if (allowed := _within_caps(whole, runner.brain.config.compiler)) != whole:
+        warnings.append(f"a cap would stop this run early. All of the work takes {describe_usage(whole)}.")
+    return CompileReport(
+        snapshot=head.id if head else None,
+        changed=bool(days or files.added or files.changed or files.removed) or head is None,
+        dry_run=True,
+        files=files,
+        nodes=None,
+        edges=None,
+        stale_chunks=runner.inputs.stale_chunks(),
+        warnings=warnings,
+        llm=allowed,
+    )
+
+
+def _link(runner: Runner, parsed: Frames) -> Frames:
+    """The graph, in memory. Where no model has read a chunk yet, the rules stand in."""
+    corpus, inputs = runner.corpus, runner.inputs
+    due = corpus.backlog.filter("unruled")
+    sources, chunks = (parsed[name].join(due, on="source_id", how="semi") for name in ("sources", "chunks"))
+    chunks = ExtractionCache(runner.brain, inputs.recipe, corpus).with_recipes(sources, chunks, replace_stale=False)
+    new = runner.call(STAGES["extractions"], extract_batch, sources=sources, chunks=chunks)
+    held = corpus.rows(*PER_SOURCE)
+    tables = {name: pl.concat([rows.join(due, on="source_id", how="anti"), new[name]]) for name, rows in held.items()}
+    return tables | link(tables, inputs.domain, Decisions.read(inputs.journal, inputs.journal_seq))
+
+
+def _within_caps(whole: LlmUsage, settings: CompilerSection) -> LlmUsage:
+    """The part of the work that one run may do, if all calls were alike."""
+    calls = whole.calls if settings.max_llm_calls is None else min(whole.calls, settings.max_llm_calls)
+    if settings.max_cost_usd is not None and whole.cost_usd:
+        calls = min(calls, math.floor(whole.calls * settings.max_cost_usd / whole.cost_usd))
+    if calls == whole.calls:
+        return whole
+    share = calls / whole.calls
+    return LlmUsage(
+        calls=calls,
+        cache_hits=whole.cache_hits,
+        prompt_tokens=round(whole.prompt_tokens * share),
+        completion_tokens=round(whole.completion_tokens * share),
+        cost_usd=whole.cost_usd and whole.cost_usd * share,
+    )

@@ -1,0 +1,178 @@
+"""`extractions`: asks the model about new text, and turns its results and the rules' into rows."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+import polars as pl
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.fanout import fan_out
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.core.wording import counted
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.llm.extractor import LlmExtractor
+from brain_pipeline.extraction.recipes import ExtractionStore, Recipe, Result, Text
+from brain_pipeline.extraction.rows import Job, RowMaker
+from brain_pipeline.extraction.workers import SOURCES_PER_TASK, spread_for
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.models.llm import Llm
+from brain_pipeline.pipeline.corpus import Corpus, has_work, may_ask
+from brain_pipeline.pipeline.extraction_cache import ExtractionCache, texts_of
+from brain_pipeline.pipeline.options import Options
+from brain_pipeline.pipeline.stages import StageResult
+from brain_pipeline.schema.documents import Chunk, Document, Span
+from brain_pipeline.schema.reports import LlmUsage
+from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
+from brain_pipeline.schema.tables.extraction import EXTRACTIONS, REJECTS
+
+SOURCES_PER_STAGED_BATCH = 5000
+ANSWERS_THAT_SHOULD_HOLD_A_FACT = 10
+
+
+def run(
+    brain: BrainFolder,
+    domain: Domain,
+    recipe: Recipe,
+    corpus: Corpus,
+    backlog: pl.DataFrame,
+    llm: Llm,
+    options: Options,
+    run_id: str,
+    progress: Progress,
+) -> StageResult:
+    due = backlog.filter(has_work(options))
+    if due.is_empty():
+        return StageResult({"sources": 0})
+    cache, (sources, chunks) = ExtractionCache(brain, recipe, corpus), corpus.rows(SOURCES, CHUNKS, among=due).values()
+    asked, cache_hits = _questions(cache, recipe, llm, options, due, sources, chunks)
+    faults_before = llm.outcomes.copy()
+    answers = cache.fill(asked, domain, llm, run_id, progress) if asked else Counter()
+    chunks = cache.with_recipes(sources, chunks, replace_stale=options.replace_stale)
+
+    progress.start("Extracting", sources.height)
+    counts = Counter(sources=due.height, asked=len(asked), cache_hits=cache_hits)
+    for some in sources.sort("source_id").iter_slices(SOURCES_PER_STAGED_BATCH):
+        own = chunks.join(some, on="source_id", how="semi")
+        corpus.add(batch := extract_batch(brain, domain, recipe, corpus, run_id, progress, some, own))
+        counts.update(facts=batch["extractions"].height, rejects=batch["rejects"].height)
+    result = StageResult(counts, _doubts(recipe, answers))
+    if unanswered := len(asked) - answers["answered"]:
+        counts["unanswered"] = unanswered
+        faults = ", ".join(f"{count} {fault}" for fault, count in (llm.outcomes - faults_before).items())
+        result.work_left = (
+            f"{recipe.model} has not read {counted(unanswered, 'chunk')} ({faults}). The rest is kept, and the next "
+            "night goes on. `brain compile` does so now, and shows what the server said."
+        )
+    return result
+
+
+def plan(
+    brain: BrainFolder,
+    domain: Domain,
+    recipe: Recipe,
+    corpus: Corpus,
+    backlog: pl.DataFrame,
+    parsed: Frames,
+    llm: Llm,
+    options: Options,
+) -> None:
+    if recipe.extractor == "llm":
+        cache, due = ExtractionCache(brain, recipe, corpus), backlog.filter(has_work(options))
+        asked, _ = _questions(cache, recipe, llm, options, due, parsed["sources"], parsed["chunks"])
+        llm.plan(LlmExtractor(brain, domain, recipe, llm).prompts(asked))
+
+
+def extract_batch(
+    brain: BrainFolder,
+    domain: Domain,
+    recipe: Recipe,
+    corpus: Corpus,
+    run_id: str,
+    progress: Progress,
+    sources: pl.DataFrame,
+    chunks: pl.DataFrame,
+) -> dict[str, pl.DataFrame]:
+    """The per-source tables, from the rules and the stored results that each chunk's `recipe_id` names."""
+    maker = RowMaker(domain, run_id, datetime.now(UTC))
+    spread = spread_for(brain, domain, progress, int(chunks["text"].str.len_bytes().sum()))
+    extractions, rejects = [EXTRACTIONS.frame()], [REJECTS.frame()]
+    node_ids: dict[str, str] = {}
+    jobs = _jobs(brain, recipe, sources.filter(status="ok"), chunks)
+    for extracted in fan_out(maker.extract, jobs, spread):
+        extractions.append(EXTRACTIONS.frame(extracted.extractions))
+        rejects.append(REJECTS.frame(extracted.rejects))
+        node_ids |= extracted.node_ids
+        progress.advance(len(extracted.node_ids))
+    canonical_ids = pl.Series([node_ids.get(key) for key in sources["source_id"]], dtype=pl.String)
+    return {
+        "sources": sources.with_columns(canonical_id=canonical_ids, rules_id=pl.lit(corpus.rules_id)),
+        "chunks": chunks,
+        "extractions": pl.concat(extractions),
+        "rejects": pl.concat(rejects),
+    }
+
+
+def _questions(
+    cache: ExtractionCache,
+    recipe: Recipe,
+    llm: Llm,
+    options: Options,
+    due: pl.DataFrame,
+    sources: pl.DataFrame,
+    chunks: pl.DataFrame,
+) -> tuple[list[Text], int]:
+    """The texts to ask the model about, and the number of those that the cache answers."""
+    texts = texts_of(sources.join(due.filter(may_ask(options)), on="source_id", how="semi"), chunks)
+    asked = cache.unanswered(texts, replace_stale=options.replace_stale)
+    if recipe.extractor == "llm":
+        llm.budget.count(LlmUsage(cache_hits=len(texts) - len(asked)))
+    return asked, len(texts) - len(asked)
+
+
+def _doubts(recipe: Recipe, answers: Counter[str]) -> list[str]:
+    """Whether what was paid for is of any use."""
+    if recipe.extractor != "llm":
+        return []
+    if (rejected := answers["rejected"]) > answers["kept"]:
+        return [
+            f"{rejected} of the {rejected + answers['kept']} facts from {recipe.model} were rejected. "
+            'To see why, run `brain sql "from rejects"`; a more capable model may do better.'
+        ]
+    if answers["answered"] >= ANSWERS_THAT_SHOULD_HOLD_A_FACT and not answers["kept"]:
+        return [
+            f"{recipe.model} found nothing in {answers['answered']} chunks, which have only the rules' facts. "
+            "If they do name things, check the prompt or try another model."
+        ]
+    return []
+
+
+def _jobs(brain: BrainFolder, recipe: Recipe, sources: pl.DataFrame, chunks: pl.DataFrame) -> Iterator[Job]:
+    store = ExtractionStore(brain)
+    for some in sources.iter_slices(SOURCES_PER_TASK):
+        own = chunks.join(some, on="source_id", how="semi").sort("source_id", "ordinal")
+        pending = own.filter(pl.col("recipe_id").is_null())["text_key"]
+        results: dict[str, Result | None] = dict.fromkeys(pending) if recipe.extractor == "llm" else {}
+        for recipe_id, keys in own.drop_nulls("recipe_id").group_by("recipe_id").agg("text_key").iter_rows():
+            results |= store.get(recipe_id, keys)
+        yield _documents(some, own, brain.config.brain.language), results
+
+
+def _documents(sources: pl.DataFrame, chunks: pl.DataFrame, language: str) -> Sequence[Document]:
+    by_source: dict[str, list[Chunk]] = defaultdict(list)
+    for row in chunks.iter_rows(named=True):
+        sentences, marks = ([Span(**span) for span in row[name]] for name in ("sentences", "marks"))
+        by_source[row["source_id"]].append(
+            Chunk(row["chunk_id"], row["locator"], row["text"], row["text_key"], sentences, marks)
+        )
+    copied = ("source_id", "path", "origin", "format", "title", "aliases", "tags", "stated_on")
+    return [
+        Document(
+            **{name: row[name] for name in copied},
+            language=language,
+            properties=json.loads(row["properties"]),
+            chunks=by_source[row["source_id"]],
+        )
+        for row in sources.iter_rows(named=True)
+    ]

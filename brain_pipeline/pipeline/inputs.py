@@ -1,0 +1,130 @@
+"""What a compile starts from, and whether HEAD and its projections were made from it. This opens no table."""
+
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.errors import DamageError, SourceFolderError
+from brain_pipeline.core.hashing import code_version, digest
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.core.wording import counted
+from brain_pipeline.domains.registry import load_domain
+from brain_pipeline.extraction.extractors import configured_recipe
+from brain_pipeline.graph.projection import server_shows
+from brain_pipeline.journal.store import Journal
+from brain_pipeline.lake.manifest import Manifest
+from brain_pipeline.lake.receipts import Receipt
+from brain_pipeline.lake.store import Lake
+from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, Stage
+from brain_pipeline.snapshot import Snapshot
+from brain_pipeline.sources.generated import journal_sources
+from brain_pipeline.sources.parsers import Parsers
+from brain_pipeline.sources.scan import Scan, scan
+from brain_pipeline.wiki.human import human_sources
+from brain_pipeline.wiki.scan import present_pages
+
+if TYPE_CHECKING:
+    from brain_pipeline.lake.tables import Frames, Tables
+
+
+class Inputs:
+    """A brain's settings, HEAD, journal and files. Each is read once, so that all stages see the same."""
+
+    def __init__(self, brain: BrainFolder, progress: Progress | None = None, *, allow_empty: bool = False) -> None:
+        self.brain, self._progress, self._allow_empty = brain, progress or Progress(), allow_empty
+        self.domain, self.lake, self.journal = load_domain(brain), Lake(brain.lake), Journal(brain.journal)
+        self.parsers, self.recipe = Parsers(self.domain.parsers), configured_recipe(brain, self.domain)
+        self.head: Manifest | None = self.lake.head()
+        self.journal_seq = self.journal.last_seq()
+
+    @cached_property
+    def scan(self) -> Scan:
+        self._progress.start("Scanning")
+        generated = [*journal_sources(self.journal, self.journal_seq), *human_sources(self.brain, self.wiki_files)]
+        found = scan(self.brain, self.parsers, generated)
+        self._refuse_emptied_folders(found)
+        self._refuse_lost_journal()
+        return found
+
+    @cached_property
+    def wiki_files(self) -> dict[str, str]:
+        return present_pages(self.brain)
+
+    @cached_property
+    def published(self) -> "Tables":
+        from brain_pipeline.lake.tables import Tables
+
+        return Tables(self.lake, self.head)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        head = self.head or self.lake.require_head()
+        return Snapshot(self.brain, self.domain, head, self.published, wiki_files=self.wiki_files)
+
+    def follow_head(self, known: "Frames") -> None:
+        """Take up the snapshot that has just been published. `known` are its tables that are in memory."""
+        from brain_pipeline.lake.tables import Tables
+
+        self.head = self.lake.head()
+        self.published = Tables(self.lake, self.head, known)
+
+    def version(self, stage: Stage) -> str:
+        """A digest of the code and the settings that a stage declares."""
+        config, keys = self.brain.config.model_dump(mode="json", exclude_unset=True), stage.settings.split()
+        values = [reduce(lambda within, name: within.get(name, {}), key.split("."), config) for key in keys]
+        return digest(stage.code_version, values, "brain.domain" in keys and self.domain.fingerprint)[:16]
+
+    def fingerprint(self) -> str:
+        """A digest of all that the tables are made from, but for stored model results. Any new code counts."""
+        versions = list(map(self.version, BUILD))
+        return digest(self.scan.fingerprint(), versions, self.recipe.id, self.journal_seq, code_version("."))
+
+    def stamp(self, stage: Stage) -> str:
+        """What the receipt of the snapshot, or of a projection, says while that is up to date."""
+        made_from = self.fingerprint() if stage in BUILD else [self.version(stage), self.recipe.id, code_version(".")]
+        return digest(self.head and (self.head.id, self.head.published_at.isoformat()), made_from)
+
+    def is_current(self, stage: Stage) -> bool:
+        """For the snapshot or a projection."""
+        if not Receipt(self.brain, stage.name).holds(self.stamp(stage)) or self.head is None:
+            return False
+        return stage.name != "graph_load" or server_shows(self.brain, self.head)
+
+    def is_settled(self) -> bool:
+        """Whether HEAD is what a build would give."""
+        if not self.is_current(BUILD[-1]) or self.head is None:
+            return False
+        return not (
+            self.head.summary.pending_chunks or self.head.rows("deferred_work") or any(self.lake.staging.glob("*"))
+        )
+
+    def projections_are_current(self) -> bool:
+        return all(map(self.is_current, PROJECTIONS))
+
+    def stale_chunks(self) -> int:
+        return self.head.summary.stale_chunks(self.recipe.id) if self.head else 0
+
+    def _refuse_lost_journal(self) -> None:
+        """The journal only grows, and nothing can make it again."""
+        if self.head and self.journal_seq < self.head.journal_seq and not self._allow_empty:
+            raise DamageError(
+                f"{self.journal.path} is missing, or older than snapshot {self.head.id}, so a compile would drop "
+                "memories or decisions. Nothing was changed. Restore it from a backup, or go on without them: "
+                "`brain compile --allow-empty`."
+            )
+
+    def _refuse_emptied_folders(self, found: Scan) -> None:
+        """An unmounted drive looks like a folder whose files were all deleted."""
+        filled = {source.folder for source in found.sources.values()}
+        for name, path in self.brain.source_folders.items():
+            had = self.head.summary.folders.get(name, 0) if self.head else 0
+            if had and name not in filled and not self._allow_empty:
+                raise SourceFolderError(
+                    f"the source folder {path} had {counted(had, 'file')} and has none now. Nothing was changed. "
+                    "If they were deleted on purpose, run `brain compile --allow-empty`."
+                )
+        for key, source in found.sources.items():
+            if key.endswith("/") and self.head:
+                held = self.published["sources"]["source_id"]
+                if (held.str.starts_with(key) & (held != key)).any():
+                    raise SourceFolderError(f"cannot list {source.location}: {source.error} Nothing was changed.")

@@ -1,0 +1,53 @@
+"""`lint_findings`: runs the checks of lint that need only the tables."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.store import Lake
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.linking.decisions import Decisions
+from brain_pipeline.lint import duplicates, links, structure
+from brain_pipeline.lint.contradictions.rows import contradiction_findings
+from brain_pipeline.pipeline.stages import StageResult
+from brain_pipeline.schema.findings import Finding
+from brain_pipeline.schema.tables.review import LINT_FINDINGS
+
+
+def run(
+    tables: Frames,
+    brain: BrainFolder,
+    domain: Domain,
+    decisions: Decisions,
+    dismissed: set[str],
+    published: Frames,
+    lake: Lake,
+) -> StageResult:
+    rows = (found.model_dump(exclude={"quotes", "is_new"}) for found in _checks(tables, brain, domain, decisions))
+    found = LINT_FINDINGS.frame(rows).sort("message").unique("finding_id", keep="first")
+    found = found.filter(~pl.col("finding_id").is_in(list(dismissed)))
+    before = published[LINT_FINDINGS.name].select("finding_id", "first_seen_in")
+    dated = found.drop("first_seen_in").join(before, on="finding_id", how="left")
+    return StageResult(
+        tables={LINT_FINDINGS.name: dated.with_columns(pl.col("first_seen_in").fill_null(lake.next_id()))}
+    )
+
+
+def _checks(tables: Frames, brain: BrainFolder, domain: Domain, decisions: Decisions) -> Iterator[Finding]:
+    for check in (
+        contradiction_findings,
+        structure.unreadable_sources,
+        structure.orphans,
+        structure.low_confidence,
+        structure.refused_edges,
+        structure.cycles,
+        links.missing_xrefs,
+        duplicates.duplicate_files,
+    ):
+        yield from check(tables)
+    yield from links.broken_links(tables, brain)
+    yield from structure.unknown_types(tables, domain)
+    yield from structure.domain_problems(tables, domain)
+    yield from duplicates.duplicate_nodes(tables, domain, decisions)

@@ -1,0 +1,69 @@
+"""`memory_candidates`: drafts memories from events. Those that a model fails on stay pending."""
+
+from collections import Counter
+from datetime import date
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.fanout import batches
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.memory import learning
+from brain_pipeline.memory.asking import Pack, is_for_a_model, packs
+from brain_pipeline.memory.clustering import Cluster
+from brain_pipeline.memory.drafting import Draft, by_rules, is_request, requested
+from brain_pipeline.memory.session import reading, writing
+from brain_pipeline.models.llm import CallFailed, Llm
+from brain_pipeline.pipeline.stages import StageResult
+
+CLUSTERS_PER_TRANSACTION = 200
+"""Other writers wait for a transaction, so a long import is learned by parts."""
+
+
+def run(brain: BrainFolder, days: list[date], llm: Llm, progress: Progress) -> StageResult:
+    counts, faults_before = Counter({"events": 0, "candidates": 0}), llm.outcomes.copy()
+    for day in days:
+        with reading(brain) as session:
+            clusters = learning.pending_clusters(session, day)
+        if clusters:
+            progress.start("Learning", sum(map(len, clusters)))
+            counts.update(_draft(brain, llm, progress, clusters))
+    faults = ", ".join(f"{count} {fault}" for fault, count in (llm.outcomes - faults_before).items())
+    left = f"some events are still pending ({faults}). `brain learn` goes on, and shows what the server said."
+    return StageResult(counts, work_left=left if faults else None)
+
+
+def _draft(brain: BrainFolder, llm: Llm, progress: Progress, clusters: list[Cluster]) -> Counter[str]:
+    if brain.config.memory.drafting != "auto" or not llm.is_configured:
+        return _draft_by_rules(brain, progress, clusters)
+    # The rules go first, so that a model that is down keeps no request from being remembered.
+    counts = _draft_by_rules(brain, progress, [[e for e in each if not is_for_a_model(e)] for each in clusters])
+    return counts + _draft_by_model(brain, llm, progress, [[e for e in each if is_for_a_model(e)] for each in clusters])
+
+
+def _draft_by_rules(brain: BrainFolder, progress: Progress, clusters: list[Cluster]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for batch in batches(clusters, CLUSTERS_PER_TRANSACTION):
+        with writing(brain) as session:
+            for cluster in filter(None, batch):
+                drafts = [requested(session, event) for event in cluster if event.text and is_request(event)]
+                drafts += by_rules([event for event in cluster if event.text and not is_request(event)])
+                counts.update(events=len(cluster), candidates=learning.store_candidates(session, cluster, drafts))
+        progress.advance(sum(map(len, batch)))
+    return counts
+
+
+def _draft_by_model(brain: BrainFolder, llm: Llm, progress: Progress, clusters: list[Cluster]) -> Counter[str]:
+    """Each reply goes into the journal as it arrives, and into no cache, so forgetting has one place to reach."""
+
+    def ask(pack: Pack) -> list[Draft]:
+        return llm.send(pack.prompt, lambda reply: pack.drafts(reply, brain.config.brain.language))
+
+    due, counts = list(packs(clusters)), Counter[str]()
+    llm.require_consent([pack.prompt for pack in due])
+    for pack, drafts in llm.each(ask, due, Pack.halves):
+        if not isinstance(drafts, CallFailed):
+            with writing(brain) as session:
+                counts.update(
+                    events=len(pack.events), candidates=learning.store_candidates(session, pack.events, drafts)
+                )
+        progress.advance(len(pack.events))
+    return counts

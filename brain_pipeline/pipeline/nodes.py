@@ -1,0 +1,13 @@
+"""`nodes` and `edges`: links the facts of all sources into one graph."""
+
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.linking.decisions import Decisions
+from brain_pipeline.linking.link import link
+from brain_pipeline.pipeline.stages import StageResult
+
+
+def run(tables: Frames, domain: Domain, decisions: Decisions, progress: Progress) -> StageResult:
+    progress.start("Linking")
+    return StageResult(tables=link(tables, domain, decisions))

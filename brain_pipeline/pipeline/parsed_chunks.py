@@ -1,0 +1,98 @@
+"""`parsed_chunks`: reads the sources that are new into `sources` and `chunks`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.fanout import fan_out
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.workers import BYTES_WORTH_PROCESSES, SOURCES_PER_TASK, spread_for
+from brain_pipeline.lake.receipts import read_note, write_note
+from brain_pipeline.pipeline.corpus import Corpus
+from brain_pipeline.pipeline.options import Options
+from brain_pipeline.pipeline.stages import StageResult
+from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
+from brain_pipeline.sources.scan import Scan, ScannedSource
+
+CHUNKS_PER_STAGED_BATCH = 5000
+TRIES = 3
+"""How many compiles wait for a file that hangs or crashes its parser, until it or the settings change."""
+
+
+def run(
+    brain: BrainFolder,
+    domain: Domain,
+    scan: Scan,
+    corpus: Corpus,
+    backlog: pl.DataFrame,
+    options: Options,
+    progress: Progress,
+) -> StageResult:
+    counts = {"sources": 0, "chunks": 0, "failed": 0}
+    ledger = brain.state / "interrupted.json"
+    tries = Counter(before := read_note(ledger))
+    due = backlog.filter(pl.col("unparsed") | options.reread)
+    for batch in read_sources(brain, domain, scan, corpus, progress, due, tries):
+        corpus.add(batch)
+        counts["sources"] += batch["sources"].height
+        counts["chunks"] += batch["chunks"].height
+        counts["failed"] += batch["sources"].filter(status="failed").height
+    if tries != before:
+        write_note(ledger, tries)
+    scan.save()
+    return StageResult(counts)
+
+
+def read_sources(
+    brain: BrainFolder,
+    domain: Domain,
+    scan: Scan,
+    corpus: Corpus,
+    progress: Progress,
+    due: pl.DataFrame,
+    tries: Counter[str],
+) -> Iterator[dict[str, pl.DataFrame]]:
+    """Yield batches of `sources` and `chunks` for rows of the backlog. This writes nothing.
+
+    `tries` counts, by version, the times that a parser was interrupted.
+    """
+    if due.is_empty():
+        return
+    files = [replace(scan.sources[key], day=day.isoformat()) for key, day in due.select("source_id", "day").iter_rows()]
+    size_bytes = sum(found.size_bytes for found in files if found.content_hash)
+    progress.start("Reading files", len(files))
+    sources: list[pl.DataFrame] = []
+    chunks: list[pl.DataFrame] = []
+    last_tries = frozenset(version for version, count in tries.items() if count + 1 >= TRIES)
+    work = replace(corpus.reader, settings=brain.config.sources, last_tries=last_tries)
+    for read in fan_out(work.parse, map(work.load, _tasks(files)), spread_for(brain, domain, progress, size_bytes)):
+        tries.update(read.interrupted)
+        corpus.correct_scan(read.found)
+        sources.append(SOURCES.frame(read.sources))
+        chunks.append(CHUNKS.frame(read.chunks))
+        progress.advance(len(read.sources))
+        if _rows(chunks) >= CHUNKS_PER_STAGED_BATCH:
+            yield {"sources": pl.concat(sources), "chunks": pl.concat(chunks)}
+            sources, chunks = [], []
+    if sources:
+        yield {"sources": pl.concat(sources), "chunks": pl.concat(chunks)}
+
+
+def _tasks(files: Sequence[ScannedSource]) -> Iterator[list[ScannedSource]]:
+    """Many notes make one task, but a few books already do."""
+    task: list[ScannedSource] = []
+    for found in files:
+        task.append(found)
+        if len(task) == SOURCES_PER_TASK or sum(f.size_bytes for f in task if f.content_hash) > BYTES_WORTH_PROCESSES:
+            yield task
+            task = []
+    if task:
+        yield task
+
+
+def _rows(frames: Sequence[pl.DataFrame]) -> int:
+    return sum(frame.height for frame in frames)

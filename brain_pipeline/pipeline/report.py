@@ -1,0 +1,60 @@
+"""What a command says of its run. It reads only manifests, so a compile with nothing to do stays quick."""
+
+from collections import Counter
+
+from brain_pipeline.lake.manifest import stale_notice
+from brain_pipeline.memory.learning import count_pending
+from brain_pipeline.memory.session import reading
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.schema.memories import LearnReport
+from brain_pipeline.schema.reports import CompileReport, FileCounts
+
+MAX_PROBLEMS = 10
+
+
+def compile_report(runner: Runner, before: str | None) -> CompileReport:
+    """`before` is the snapshot that was HEAD when the command began."""
+    head, counts = runner.inputs.head or runner.inputs.lake.require_head(), _counts(runner)
+    summary, changed = head.summary, head.id != before
+    unchanged = FileCounts(unchanged=head.rows("sources"), failed=summary.files.failed, skipped=summary.files.skipped)
+    problems = runner.llm.problems.most_common(MAX_PROBLEMS)
+    warnings = [*summary.warnings, *runner.warnings]
+    warnings += (problem if times == 1 else f"{times} times, {problem}" for problem, times in problems)
+    if stale := runner.inputs.stale_chunks():
+        warnings.append(stale_notice(stale))
+    warnings += (
+        f"{name} failed, and the next compile tries again: {why}" for name, why in runner.failed_projections.items()
+    )
+    return CompileReport(
+        snapshot=head.id,
+        changed=changed,
+        files=summary.files if changed else unchanged,
+        nodes=head.rows("nodes"),
+        edges=head.rows("edges"),
+        pages_written=counts["pages_written"],
+        pages_removed=counts["pages_removed"],
+        pending_chunks=max(summary.pending_chunks, counts["unanswered"]),
+        stale_chunks=stale,
+        findings=summary.findings,
+        warnings=warnings,
+        failed_projections=runner.failed_projections,
+        llm=runner.llm.usage,
+    )
+
+
+def learn_report(runner: Runner) -> LearnReport:
+    """Events that arrived during the run are no work left, as no call failed on them."""
+    with reading(runner.brain) as session:
+        pending = count_pending(session) if runner.llm.problems else 0
+    counts, names = (
+        _counts(runner),
+        ("events", "candidates", "promoted", "rejected", "waiting", "diary_days", "rollups"),
+    )
+    failed = [f"some events are still pending: {problem}" for problem in runner.llm.problems]
+    return LearnReport(
+        **{name: counts[name] for name in names}, pending_events=pending, warnings=failed, llm=runner.llm.usage
+    )
+
+
+def _counts(runner: Runner) -> Counter[str]:
+    return sum((Counter(result.counts) for result in runner.results.values()), Counter())

@@ -1,0 +1,5 @@
+"""`search_index`: brings the index up to the snapshot."""
+
+from brain_pipeline.search.index.building import verify_index, write_index
+
+run, verify = write_index, verify_index
