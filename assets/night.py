@@ -75,11 +75,14 @@ def _gated(definition: Any, order: int, job: str) -> Any:
     if isinstance(definition, dg.OpDefinition):
         return definition.with_replaced_properties(name, {**definition.ins, _GATE: dg.In(dg.Nothing)})
     nodes = _gated_nodes(definition, order, job)
+    gates = [
+        dg.InputMapping(graph_input_name=_GATE, mapped_node_name=n, mapped_node_input_name=_GATE) for n, _, _ in nodes
+    ]
     return dg.GraphDefinition(
         name,
         node_defs=[inner for _, inner, _ in nodes],
         dependencies={dg.NodeInvocation(inner.name, node, priority(order)): inputs for node, inner, inputs in nodes},
-        input_mappings=[*definition.input_mappings, *(dg.InputMapping(_GATE, node, _GATE) for node, _, _ in nodes)],
+        input_mappings=[*definition.input_mappings, *gates],
         output_mappings=definition.output_mappings,
         config=definition.config_mapping,
     )
