@@ -3,7 +3,7 @@
 import dagster as dg
 
 from brain_pipeline.assets.reporting import Results, materialize
-from brain_pipeline.assets.specs import check_spec, declared
+from brain_pipeline.assets.specs import check_spec, declared, stage_asset
 from brain_pipeline.lake.audits import AUDITS
 from brain_pipeline.resources.brains import BrainsResource
 
@@ -30,27 +30,25 @@ def nodes_and_edges(context: dg.AssetExecutionContext, brains: BrainsResource) -
     yield from materialize(context, brains, "nodes")
 
 
-@dg.asset(**declared("contradictions"), kinds={"onnx", "parquet"})
+@stage_asset("contradictions", kinds={"onnx", "parquet"})
 def contradictions(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One row per pair of statements, in two sources, that cannot both be true."""
     yield from materialize(context, brains, "contradictions")
 
 
-@dg.asset(**declared("page_plan"), kinds={"parquet"})
+@stage_asset("page_plan", kinds={"parquet"})
 def page_plan(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One row per page that the wiki will have. The themes, and any leads by an LLM, are made with it."""
     yield from materialize(context, brains, "page_plan")
 
 
-@dg.asset(**declared("lint_findings"), kinds={"parquet"})
+@stage_asset("lint_findings", kinds={"parquet"})
 def lint_findings(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One row per thing in the tables that a person may want to mend."""
     yield from materialize(context, brains, "lint_findings")
 
 
-@dg.asset(
-    **declared("snapshot"), kinds={"parquet"}, check_specs=[check_spec("snapshot", *each) for each in CHECKS.items()]
-)
+@stage_asset("snapshot", kinds={"parquet"}, check_specs=[check_spec("snapshot", *each) for each in CHECKS.items()])
 def snapshot(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One manifest that names every table's files. It is published with one swap, if the audits pass."""
     yield from materialize(context, brains, "snapshot")

@@ -1,7 +1,6 @@
 """The jobs that compile, learn and sync. Each is one run, under one brain's lock and one budget."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 
 import dagster as dg
 
@@ -12,7 +11,11 @@ from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, Group, stages_in
 from brain_pipeline.resources.brains import BrainsResource, CompileConfig
 from brain_pipeline.resources.tags import NIGHTLY_ORDER, SPANS_DAYS
 
-op_job = partial(dg.job, partitions_def=per_brain, executor_def=dg.in_process_executor, run_tags={SPANS_DAYS: "true"})
+
+def op_job(name: str) -> Callable[[Callable[[], None]], dg.JobDefinition]:
+    return dg.job(
+        name=name, partitions_def=per_brain, executor_def=dg.in_process_executor, run_tags={SPANS_DAYS: "true"}
+    )
 
 
 def nightly(order: int) -> dict[str, str]:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from brain_pipeline.assets.jobs import op_job
 from brain_pipeline.assets.metadata import restored, snapshot_checks
-from brain_pipeline.assets.reporting import evaluations, report
+from brain_pipeline.assets.reporting import report, report_checks
 from brain_pipeline.assets.stage_ops import AFTER, run_stages
 from brain_pipeline.core.errors import DamageError, UsageError
 from brain_pipeline.lake.audits import AUDITS
@@ -68,8 +68,7 @@ def lead_rollback(context: dg.OpExecutionContext, brains: BrainsResource) -> Non
                 report(context, stage, each)
         # It passed its audits when it was first published, and its checksums have just been verified.
         checks = [*(Check("snapshot", audit.__name__, None) for audit in AUDITS), *snapshot_checks(runner.inputs)]
-        for evaluation in evaluations(context.instance, checks, context.partition_key):
-            context.log_event(evaluation)
+        report_checks(context, checks)
 
 
 def _snapshot_name(given: object, lake: Lake) -> str:

@@ -11,7 +11,7 @@ import polars as pl
 
 from brain_pipeline.assets.specs import RECIPE, table_of
 from brain_pipeline.core.hashing import digest
-from brain_pipeline.core.wording import counted
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.lake.manifest import NO_RECIPE, Draft, stale_notice
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.runner import Runner

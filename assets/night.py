@@ -1,6 +1,7 @@
 """The job `night`: every stage, the jobs that have joined through `nightly()`, and gc, in one run."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import dagster as dg
@@ -46,27 +47,34 @@ def _stages() -> None:
 def night_job(joined: Sequence[dg.JobDefinition], joined_assets: dg.JobDefinition | None) -> dg.JobDefinition:
     """`joined_assets` has the assets of all the asset jobs among `joined`, since a job takes them from one place."""
     definitions, dependencies = list(_stages.node_defs), dict(_stages.dependencies)
-    config: dict[str, Any] = {}
     resources: dict[str, Any] = {}
     for job in joined:
-        order, own_config = int(job.tags[NIGHTLY_ORDER]), (job.run_config or {}).get("ops", {})
+        order = int(job.tags[NIGHTLY_ORDER])
         gate = dg.DependencyDefinition("make_snapshot" if order > 0 else lead_night.name)
         # Dagster finds an asset by the name of its node, so those stay at the top.
         nodes = _gated_nodes(job.graph, order, job.name) if job.is_asset_job else None
         for node, definition, inputs in nodes or [(job.name, _gated(job.graph, order, job.name), {})]:
             definitions.append(definition)
             dependencies[dg.NodeInvocation(definition.name, node, priority(order))] = inputs | {_GATE: gate}
-        config |= own_config if nodes or not own_config else {job.name: {"ops": own_config}}
         resources |= job.resource_defs
     graph = dg.GraphDefinition(NIGHT_JOB, node_defs=definitions, dependencies=dependencies)
     return graph.to_job(
         description="One brain's night: syncing and learning, the compile, the marts, and gc.",
-        partitions_def=per_brain,
         run_tags={SPANS_DAYS: "true"},
-        config={"ops": config} if config else None,
+        config=dg.PartitionedConfig(per_brain, run_config_for_partition_key_fn=partial(_run_config, joined)),
         resource_defs=resources,
         asset_layer=joined_assets.asset_layer if joined_assets else None,
     )
+
+
+def _run_config(joined: Sequence[dg.JobDefinition], brain: str) -> dict[str, Any]:
+    """The default config of the jobs that have joined."""
+    ops: dict[str, Any] = {}
+    for job in joined:
+        default = job.partitioned_config.get_run_config_for_partition_key(brain) if job.partitioned_config else {}
+        if own := default.get("ops"):
+            ops |= own if job.is_asset_job else {job.name: {"ops": own}}
+    return {"ops": ops} if ops else {}
 
 
 def _gated(definition: Any, order: int, job: str) -> Any:

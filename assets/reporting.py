@@ -1,6 +1,7 @@
 """Runs a stage for Dagster, and reports what it made: as an asset's results, or as events from an op."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from datetime import date
 from itertools import groupby
 from typing import Any
 
@@ -10,7 +11,7 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetC
 from brain_pipeline.assets.metadata import Materialized, materialized, snapshot_checks
 from brain_pipeline.assets.partitions import days_by_brain, partition_key
 from brain_pipeline.assets.specs import RECIPE, upstream
-from brain_pipeline.core.wording import counted
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import STAGES, Check, Stage
@@ -23,10 +24,11 @@ DATA_VERSION = "dagster/data_version"
 
 def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) -> Results:
     """The body of a stage's asset. Work that is left fails the step, after what was done has been recorded."""
-    stage, left = STAGES[name], []
+    stage, left = STAGES[name], list[str]()
     made: dict[dg.AssetKey, list[Materialized]] = {}
     tags: dict[str, str] = {}
     checks: list[Check] = []
+    selected: Mapping[str, list[date] | None]
     selected = days_by_brain(list(context.partition_keys)) if stage.per_day else {context.partition_key: None}
     try:
         for brain, days in selected.items():
@@ -58,8 +60,7 @@ def run_and_report(context: dg.OpExecutionContext, runner: Runner, stage: Stage)
         for each in _run(context, runner, stage, checks):
             report(context, stage, each)
     finally:
-        for evaluation in evaluations(context.instance, checks, context.partition_key):
-            context.log_event(evaluation)
+        report_checks(context, checks)
 
 
 def report(context: dg.OpExecutionContext, stage: Stage, made: Materialized) -> None:
@@ -72,6 +73,11 @@ def report(context: dg.OpExecutionContext, stage: Stage, made: Materialized) -> 
             tags |= _input_tags(context.instance, asset, partition_key(name, made.day if per_day else None))
     key, partition = dg.AssetKey.from_user_string(made.asset), partition_key(name, made.day)
     context.log_event(dg.AssetMaterialization(key, partition=partition, metadata=made.metadata, tags=tags))
+
+
+def report_checks(context: dg.OpExecutionContext, checks: list[Check]) -> None:
+    for evaluation in evaluations(context.instance, checks, context.partition_key):
+        context.log_event(evaluation)  # type: ignore[arg-type]
 
 
 def recipe_change(instance: dg.DagsterInstance, inputs: Inputs) -> dg.AssetObservation | None:
@@ -137,5 +143,6 @@ def _input_tags(instance: dg.DagsterInstance, asset: str, partition: str) -> dic
     fetch = instance.fetch_observations if asset == RECIPE else instance.fetch_materializations
     version, pointer = "INITIAL", "NULL"
     for record in fetch(dg.AssetRecordsFilter(dg.AssetKey(asset), [partition]), limit=1).records:
-        version, pointer = (record.asset_event.tags or {}).get(DATA_VERSION, version), str(record.storage_id)
+        tags = (record.asset_event and record.asset_event.tags) or {}
+        version, pointer = tags.get(DATA_VERSION, version), str(record.storage_id)
     return {f"dagster/input_data_version/{asset}": version, f"dagster/input_event_pointer/{asset}": pointer}

@@ -4,7 +4,7 @@ import dagster as dg
 
 from brain_pipeline.assets.partitions import per_brain
 from brain_pipeline.assets.reporting import Results, materialize
-from brain_pipeline.assets.specs import RECIPE, declared
+from brain_pipeline.assets.specs import RECIPE, stage_asset
 from brain_pipeline.resources.brains import BrainsResource
 
 recipe = dg.AssetSpec(
@@ -16,25 +16,25 @@ recipe = dg.AssetSpec(
 )
 
 
-@dg.asset(**declared("raw_files"), kinds={"file"})
+@stage_asset("raw_files", kinds={"file"})
 def raw_files(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One entry per file whose current version was first seen on this day."""
     yield from materialize(context, brains, "raw_files")
 
 
-@dg.asset(**declared("parsed_chunks"), kinds={"parquet"})
+@stage_asset("parsed_chunks", kinds={"parquet"})
 def parsed_chunks(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One row per passage of the day's sources."""
     yield from materialize(context, brains, "parsed_chunks")
 
 
-@dg.asset(**declared("chunk_embeddings"), kinds={"sqlite"})
+@stage_asset("chunk_embeddings", kinds={"sqlite"})
 def chunk_embeddings(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One vector per distinct passage and embedder."""
     yield from materialize(context, brains, "chunk_embeddings")
 
 
-@dg.asset(**declared("extractions"), kinds={"parquet"})
+@stage_asset("extractions", kinds={"parquet"})
 def extractions(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One row per fact that a chunk asserts, with the place of its quote."""
     yield from materialize(context, brains, "extractions")

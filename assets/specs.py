@@ -1,6 +1,7 @@
 """What Dagster is told of each stage, from its declaration: partitions, deps, code version, columns and automation."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import dagster as dg
 
@@ -34,6 +35,11 @@ def upstream(stage: Stage) -> dict[str, bool]:
     return assets | ({RECIPE: False} if f"[{RECIPE}]" in stage.reads else {})
 
 
+def stage_asset(name: str, **more: Any) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
+    """`@dg.asset`, with all that the list of stages knows."""
+    return cast("Callable[[Callable[..., Any]], dg.AssetsDefinition]", dg.asset(**declared(name), **more))
+
+
 def declared(name: str, asset: str | None = None) -> dict[str, Any]:
     """The arguments of `@asset` for a stage, or of `AssetSpec` for one `asset` of its several."""
     stage = STAGES[name]
@@ -61,10 +67,10 @@ def check_spec(asset: str, name: str, description: str | None = None) -> dg.Asse
     return dg.AssetCheckSpec(name, asset=key, description=description, partitions_def=per_brain)
 
 
-def _after_days(stage: Stage) -> dg.AutomationCondition[dg.AssetKey]:
+def _after_days(stage: Stage) -> dg.AutomationCondition[Any]:
     """Follow days that were materialized on their own, once their run or backfill has ended."""
     when = dg.AutomationCondition
-    is_due = when.any_deps_match(when.will_be_requested())
+    is_due: dg.AutomationCondition[Any] = when.any_deps_match(when.will_be_requested())
     if days := [key for key, per_day in upstream(stage).items() if per_day]:
         alone = when.newly_updated() & ~when.all_new_updates_have_run_tags(tag_keys={SPANS_DAYS})
         is_due |= when.any_deps_match(alone).allow(dg.AssetSelection.assets(*days))

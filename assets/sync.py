@@ -5,7 +5,7 @@ from dataclasses import replace
 import dagster as dg
 
 from brain_pipeline.assets.reporting import Results, materialize
-from brain_pipeline.assets.specs import declared
+from brain_pipeline.assets.specs import stage_asset
 from brain_pipeline.resources.brains import BrainsResource
 
 
@@ -16,7 +16,7 @@ class SyncConfig(dg.Config):
     """Read from the beginning, whatever the cursors say."""
 
 
-@dg.asset(**declared("synced"))
+@stage_asset("synced")
 def synced(context: dg.AssetExecutionContext, config: SyncConfig, brains: BrainsResource) -> Results:
     """One result per sync job: the events that it added, and the files that it wrote under `raw/sync/`."""
     with brains.open(context) as runner:

@@ -9,7 +9,7 @@ from typing import Any
 from brain_pipeline.config.folder import CONFIG_FILE, BrainFolder
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, describe
-from brain_pipeline.core.garbage import sparing_collector
+from brain_pipeline.core.gc_tuning import sparing_collector
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.lake.store import Lake

@@ -7,8 +7,7 @@ from brain_pipeline.api.base import BrainBase, run_job
 from brain_pipeline.api.remembering import Some
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.memory import events
-from brain_pipeline.memory import listings as browsing
+from brain_pipeline.memory import events, listings
 from brain_pipeline.memory import tags as tagging
 from brain_pipeline.memory.session import reading, writing
 from brain_pipeline.memory.sync.jobs import choose_jobs, last_results
@@ -78,7 +77,7 @@ class Learning(BrainBase):
         """Events and promotions by day, the latest day first. `per_day` caps each day's lists, and never its counts."""
         chosen = choices("source", sources, EventSource)
         with reading(self._folder()) as session:
-            return browsing.timeline(session, chosen, since, until, per_day, limit, offset)
+            return listings.timeline(session, chosen, since, until, per_day, limit, offset)
 
     def tags(self, *, levels: Some = (), unused: bool | None = None, limit: int = 100, offset: int = 0) -> Page[Tag]:
         """The important ones first, by score. `unused=True` gives those that are suggested for clean-up."""

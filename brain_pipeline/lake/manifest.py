@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from brain_pipeline.core.errors import BrainError
-from brain_pipeline.core.wording import counted
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.schema.reports import FileCounts
 
 FORMAT_VERSION = 1

@@ -9,8 +9,8 @@ import polars as pl
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.fanout import fan_out
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.core.wording import counted
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.llm.extractor import LlmExtractor
 from brain_pipeline.extraction.recipes import ExtractionStore, Recipe, Result, Text

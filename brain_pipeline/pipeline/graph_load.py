@@ -1,7 +1,7 @@
 """`graph_load`: writes the analysts' files, and loads Neo4j where it is the backend."""
 
 from brain_pipeline.analytics.analyst_files import write_analyst_files
-from brain_pipeline.analytics.verifying import verify_analyst_files
+from brain_pipeline.analytics.checks import verify_analyst_files
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph import projection

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import DamageError, SourceFolderError
 from brain_pipeline.core.hashing import code_version, digest
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.core.wording import counted
 from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.extraction.extractors import configured_recipe
 from brain_pipeline.graph.projection import server_shows

@@ -7,9 +7,9 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.fanout import batches
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.memory import learning
-from brain_pipeline.memory.asking import Pack, is_for_a_model, packs
-from brain_pipeline.memory.clustering import Cluster
-from brain_pipeline.memory.drafting import Draft, by_rules, is_request, requested
+from brain_pipeline.memory.clusters import Cluster
+from brain_pipeline.memory.llm_candidates import Pack, is_for_a_model, packs
+from brain_pipeline.memory.rule_candidates import Draft, by_rules, is_request, requested
 from brain_pipeline.memory.session import reading, writing
 from brain_pipeline.models.llm import CallFailed, Llm
 from brain_pipeline.pipeline.stages import StageResult

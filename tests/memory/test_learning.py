@@ -5,7 +5,7 @@ import pytest
 
 from brain_pipeline.core.errors import ModelError, NotFoundError, UsageError
 from brain_pipeline.memory.backlog import has_work
-from brain_pipeline.memory.clustering import cluster_events
+from brain_pipeline.memory.clusters import cluster_events
 from tests.llm_server import Reply
 from tests.memory.helpers import commits, event, journal_dump, learn, texts
 
