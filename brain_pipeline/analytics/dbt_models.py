@@ -9,7 +9,6 @@ from typing import Any
 import yaml
 
 from brain_pipeline.core.hashing import PACKAGE
-from brain_pipeline.schema.tables import TABLES
 
 PROJECT = PACKAGE / "dbt_project"
 SOURCE = "brain"
@@ -43,22 +42,6 @@ def models() -> list[Model]:
 
 def mart_names() -> list[str]:
     return [model.name for model in models() if model.layer == "marts"]
-
-
-def sources_yaml() -> str:
-    """The snapshot's tables as dbt sources."""
-    tables = [
-        {
-            "name": table.name,
-            "description": table.grain,
-            "columns": [{"name": c.name, "data_type": c.type.value, "description": c.meaning} for c in table.columns],
-        }
-        for table in TABLES.values()
-    ]
-    source = {"name": SOURCE, "description": "A published snapshot.", "database": SOURCE, "schema": "main"}
-    return yaml.safe_dump(
-        {"sources": [source | {"tables": tables}]}, sort_keys=False, width=1000, default_flow_style=None
-    )
 
 
 def _layer(folder: Path) -> list[Model]:

@@ -5,9 +5,8 @@ type as a CREATE TABLE made from one. So a query must also parse as a subquery, 
 """
 
 import re
-from collections.abc import Mapping
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import duckdb
 
@@ -36,9 +35,7 @@ class Token(NamedTuple):
     """In lower case, and without the quotes of an identifier."""
 
 
-def run_read_only(
-    connection: duckdb.DuckDBPyConnection, query: str, parameters: Mapping[str, Any] | None = None
-) -> duckdb.DuckDBPyRelation:
+def run_read_only(connection: duckdb.DuckDBPyConnection, query: str) -> duckdb.DuckDBPyRelation:
     """Which files a query may read is for the connection's settings to limit."""
     if len(connection.extract_statements(query)) != 1:
         raise UsageError(REFUSAL)
@@ -51,7 +48,7 @@ def run_read_only(
         only_reads = first.text == "call" or _is_query(connection, query[first.start :])
     if not only_reads or _names_a_write(tokens):
         raise UsageError(REFUSAL)
-    return connection.sql(query, params=dict(parameters) if parameters else None)
+    return connection.sql(query)
 
 
 def bare_statement(query: str) -> str:

@@ -1,23 +1,19 @@
 """The graph in DuckDB: in memory for the product's own readers, or in a file."""
 
 import threading
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import duckdb
 import polars as pl
 
-from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.core.read_only_sql import run_read_only
 from brain_pipeline.graph.backend import GraphBackend
-from brain_pipeline.graph.connection import connect, literal, rows_of, select_from, typed_columns
+from brain_pipeline.graph.connection import connect, literal, select_from, typed_columns
 from brain_pipeline.graph.walk import ADJACENT
 from brain_pipeline.schema.analysis import GraphStats
-from brain_pipeline.schema.table import Table
 from brain_pipeline.schema.tables.graph import EDGES, NODES
 
 LOOKUPS_BEFORE_INDEXING = 30
@@ -39,38 +35,15 @@ class DuckDBGraph(GraphBackend):
             self._cursor.execute(f"create table if not exists {table.name} as {select_from(table, [])}")
 
     def load(self, nodes: pl.DataFrame, edges: pl.DataFrame, progress: Progress | None = None) -> dict[str, int]:
-        with self.transaction():
-            for table, frame in ((NODES, nodes), (EDGES, edges)):
-                with self._given(frame):
-                    self._cursor.execute(f"create or replace table {table.name} as {_given_rows(table)}")
+        for table, frame in ((NODES, nodes), (EDGES, edges)):
+            with self._given(frame):
+                rows = f"select {typed_columns(table)} from given"
+                self._cursor.execute(f"create or replace table {table.name} as {rows}")
         self._lookups = count(1)
         return {"nodes_written": nodes.height, "edges_written": edges.height}
 
     def dump(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         return NODES.conform(self._frame("from nodes")), EDGES.conform(self._frame("from edges"))
-
-    def upsert_nodes(self, nodes: pl.DataFrame) -> None:
-        self._upsert(NODES, nodes)
-
-    def upsert_edges(self, edges: pl.DataFrame) -> None:
-        self._upsert(EDGES, edges)
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        if self._in_transaction:
-            yield
-            return
-        self._cursor.begin()
-        self._local.in_transaction = True
-        try:
-            yield
-        except BaseException:
-            self._cursor.rollback()
-            raise
-        else:
-            self._cursor.commit()
-        finally:
-            self._local.in_transaction = False
 
     def get_nodes(self, ids: Sequence[str]) -> pl.DataFrame:
         return self._look_up("from nodes where canonical_id", ids, NODES.schema) if ids else NODES.frame()
@@ -81,12 +54,6 @@ class DuckDBGraph(GraphBackend):
         found = self._look_up(query, ids, ADJACENT)
         # A second condition in the query would keep DuckDB from using its index.
         return found if edge_types is None else found.filter(pl.col("via").is_in(list(edge_types)))
-
-    def query(self, text: str, parameters: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
-        try:
-            return rows_of(run_read_only(self._cursor, text, parameters))
-        except duckdb.Error as error:
-            raise UsageError(f"the query failed. {error}") from error
 
     def stats(self) -> GraphStats:
         def counts(column: str, table: str) -> dict[str, int]:
@@ -106,10 +73,6 @@ class DuckDBGraph(GraphBackend):
         cursor: duckdb.DuckDBPyConnection = self._local.cursor
         return cursor
 
-    @property
-    def _in_transaction(self) -> bool:
-        return getattr(self._local, "in_transaction", False)
-
     @contextmanager
     def _given(self, frame: pl.DataFrame) -> Iterator[None]:
         """Show a frame as the view `given`."""
@@ -123,7 +86,7 @@ class DuckDBGraph(GraphBackend):
         return pl.DataFrame(self._cursor.sql(query).to_arrow_table())
 
     def _look_up(self, query_to_column: str, ids: Sequence[str], schema: pl.Schema) -> pl.DataFrame:
-        if not self._read_only and not self._in_transaction and next(self._lookups) == LOOKUPS_BEFORE_INDEXING:
+        if not self._read_only and next(self._lookups) == LOOKUPS_BEFORE_INDEXING:
             for table, column in _LOOKED_UP:
                 self._cursor.execute(f"create index if not exists by_{column} on {table} ({column})")
         if 0 < len(ids) <= MAX_IDS_IN_A_LIST and not any("\0" in node_id for node_id in ids):
@@ -131,13 +94,3 @@ class DuckDBGraph(GraphBackend):
             return pl.DataFrame(self._cursor.execute(query).fetchall(), schema=schema, orient="row")
         with self._given(pl.DataFrame({"id": ids}, schema={"id": pl.String})):
             return self._frame(f"{query_to_column} in (from given)")
-
-    def _upsert(self, table: Table, rows: pl.DataFrame) -> None:
-        [key] = table.key
-        with self.transaction(), self._given(rows):
-            self._cursor.execute(f"delete from {table.name} where {key} in (select {key} from given)")
-            self._cursor.execute(f"insert into {table.name} {_given_rows(table)}")
-
-
-def _given_rows(table: Table) -> str:
-    return f"select {typed_columns(table)} from given"

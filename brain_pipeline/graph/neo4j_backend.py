@@ -1,7 +1,6 @@
 """The graph in Neo4j. Every node and relationship carries its brain's id, and every statement is scoped by it."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
 from typing import Any
 
 import polars as pl
@@ -85,18 +84,6 @@ class Neo4jGraph(GraphBackend):
         edges = edges.with_columns(edge_id=pl.concat_str(*_EDGE_KEY, separator=EDGE_ID_SEPARATOR))
         return NODES.conform(self._frame(_ALL_NODES, _NODE)), EDGES.conform(edges)
 
-    def upsert_nodes(self, nodes: pl.DataFrame) -> None:
-        with self.transaction():
-            self._write_nodes(with_digests(NODES.conform(nodes)))
-
-    def upsert_edges(self, edges: pl.DataFrame) -> None:
-        with self.transaction():
-            self._write_edges(with_digests(EDGES.conform(edges)))
-
-    def transaction(self) -> AbstractContextManager[None]:
-        self._prepare()
-        return self._server.transaction()
-
     def get_nodes(self, ids: Sequence[str]) -> pl.DataFrame:
         return NODES.conform(self._frame(_BY_ID, _NODE, ids=list(ids))) if ids else NODES.frame()
 
@@ -106,7 +93,7 @@ class Neo4jGraph(GraphBackend):
         return self._frame(match, {"origin": "x.id", "via": "type(r)", "id": "far.id"}, ids=list(ids))
 
     def query(self, text: str, parameters: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
-        """`$brain` is this brain's id."""
+        """Run a user's Cypher, which can only read. `$brain` is this brain's id."""
         return self._server.ask(text, {"brain": self._brain, **(parameters or {})})
 
     def stats(self) -> GraphStats:

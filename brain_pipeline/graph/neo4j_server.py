@@ -2,7 +2,6 @@
 
 import logging
 import os
-import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -27,7 +26,7 @@ class Neo4jServer:
     def __init__(self, settings: Neo4jSection) -> None:
         if settings.uri is None:
             raise UsageError("neo4j.uri is not set. Run `brain config set neo4j.uri bolt://HOST:7687`.")
-        self._settings, self._local, self._answered = settings, threading.local(), False
+        self._settings, self._answered = settings, False
         self._password = os.environ.get(PASSWORD_VARIABLE)
         with self._worded():
             self._driver = neo4j.GraphDatabase.driver(
@@ -58,22 +57,7 @@ class Neo4jServer:
 
     def ask(self, cypher: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:
         """Run a person's query, which cannot write, and give plain Python values."""
-        if getattr(self._local, "transaction", None) is not None:
-            with self._worded():
-                if self._local.transaction.run(f"EXPLAIN {cypher}", dict(parameters)).consume().query_type != "r":
-                    raise UsageError(_ONLY_READS)
         return [{name: _plain(value) for name, value in row.items()} for row in self.read(cypher, parameters)]
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        if getattr(self._local, "transaction", None) is not None:
-            yield
-            return
-        with self._worded(), self._session() as session, session.begin_transaction() as self._local.transaction:
-            try:
-                yield
-            finally:
-                self._local.transaction = None
 
     def _session(self) -> neo4j.Session:
         if not self._answered:  # Or a server that is down would be tried again and again before anyone is told.
@@ -89,11 +73,8 @@ class Neo4jServer:
                 dict(zip(record.keys(), record, strict=True)) for record in transaction.run(cypher, dict(parameters))
             ]
 
-        with self._worded():
-            if (transaction := getattr(self._local, "transaction", None)) is not None:
-                return work(transaction)
-            with self._session() as session:
-                return session.execute_write(work) if writes else session.execute_read(work)
+        with self._worded(), self._session() as session:
+            return session.execute_write(work) if writes else session.execute_read(work)
 
     @contextmanager
     def _worded(self) -> Iterator[None]:

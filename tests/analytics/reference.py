@@ -1,6 +1,25 @@
 """The generated files of the dbt project, for `make reference`."""
 
-from brain_pipeline.analytics.dbt_models import models, sources_yaml
+import yaml
+
+from brain_pipeline.analytics.dbt_models import SOURCE, models
+from brain_pipeline.schema.tables import TABLES
+
+
+def sources_yaml():
+    """The snapshot's tables as dbt sources."""
+    tables = [
+        {
+            "name": table.name,
+            "description": table.grain,
+            "columns": [{"name": c.name, "data_type": c.type.value, "description": c.meaning} for c in table.columns],
+        }
+        for table in TABLES.values()
+    ]
+    source = {"name": SOURCE, "description": "A published snapshot.", "database": SOURCE, "schema": "main"}
+    return yaml.safe_dump(
+        {"sources": [source | {"tables": tables}]}, sort_keys=False, width=1000, default_flow_style=None
+    )
 
 
 def dbt_sources():

@@ -1,5 +1,6 @@
 """What every `GraphBackend` does. `make test-neo4j` runs the same tests on a server."""
 
+import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise, product
@@ -7,69 +8,70 @@ from itertools import pairwise, product
 import networkx as nx
 import pytest
 
-from brain_pipeline import BrainError, UsageError
-from brain_pipeline.graph.backend import Edge, Node
+from brain_pipeline import UsageError
 from brain_pipeline.graph.duckdb_backend import LOOKUPS_BEFORE_INDEXING, MAX_IDS_IN_A_LIST
-from brain_pipeline.graph.walk import Follow, shortest_path
+from brain_pipeline.graph.walk import Follow, reach, shortest_path
 from brain_pipeline.schema.tables.graph import EDGES, NODES
+from brain_pipeline.schema.traversal import Reached
 
 ODD_ID = 'odd:it\'s "q" `t` \\u0060 $brain {x} مرحبا'
-ODD = Node(
+ODD_PROPERTIES = {"id": 7, "map": {"a": None}, "mixed": [1, "a", None], "big": 2**70, "": 1, "none": None, "at": "soon"}
+ASSERTED = {"properties": "{}", "confidence": 1.0, "low_confidence": False, "source_count": 1}
+
+
+def node(node_id, **columns):
+    return {"canonical_id": node_id, "node_type": "Thing", "name": node_id.upper(), "aliases": []} | ASSERTED | columns
+
+
+def edge(start, kind, end, **columns):
+    ends = {"edge_id": f"{start} > {kind} > {end}", "from_node": start, "edge_type": kind, "to_node": end}
+    return ends | ASSERTED | columns
+
+
+ODD = node(
     ODD_ID,
-    "Odd `Type",
-    "O'Brien",
-    ["a", "b"],
-    properties={"id": 7, "map": {"a": None}, "mixed": [1, "a", None], "big": 2**70, "": 1, "none": None, "at": "soon"},
+    node_type="Odd `Type",
+    name="O'Brien",
+    aliases=["a", "b"],
+    properties=json.dumps(ODD_PROPERTIES, sort_keys=True),
     confidence=0.25,
     low_confidence=True,
     source_count=3,
 )
 
 
+def load(graph, nodes, edges=()):
+    graph.load(NODES.frame(nodes), EDGES.frame(edges))
+
+
 def fill(graph, ids, edges=()):
-    nodes = NODES.frame(Node(each, "Thing", each.upper()).row() for each in ids)
-    return graph.load(nodes, EDGES.frame(Edge(*edge).row() for edge in edges))
+    load(graph, map(node, ids), (edge(*each) for each in edges))
 
 
 def contents(graph):
     return [sorted(frame.rows()) for frame in graph.dump()]
 
 
-def near(graph, node_id, **options):
-    return {each.id: each.depth for each in graph.neighbors(node_id, **options)}
+def neighbors(graph, node_id, hops=1, edge_types=None, direction="both"):
+    return [Reached(**row) for row in reach(graph, node_id, hops, Follow(edge_types, direction)).to_dicts()]
 
 
 def test_an_empty_graph_answers(graph):
-    assert (graph.get_node("a"), graph.neighbors("a"), graph.stats().nodes, contents(graph)) == (None, [], 0, [[], []])
+    assert graph.get_nodes(["a"]).is_empty()
+    assert (neighbors(graph, "a"), graph.stats().nodes, contents(graph)) == ([], 0, [[], []])
 
 
-def test_a_node_comes_back_as_it_went_in(graph):
-    graph.upsert_node(ODD)
-    assert graph.get_node(ODD_ID) == ODD
+def test_rows_come_back_as_they_went_in(graph):
+    odd_edge = edge("a", "ODD `TYPE", ODD_ID, properties='{"n": [1, 2]}')
+    load(graph, [node("a"), ODD], [odd_edge])
+    assert (graph.get_nodes([ODD_ID]).to_dicts(), graph.dump()[1].to_dicts()) == ([ODD], [odd_edge])
 
 
-def test_an_upsert_replaces_and_keeps_edges(graph):
-    fill(graph, "ab", [("a", "OWNS", "b")])
-    graph.upsert_node(Node("a", "Thing", "Old", properties={"gone": 1}))
-    graph.upsert_node(new := Node("a", "Other", "New"))
-    graph.upsert_edge(Edge("a", "OWNS", "b", properties={"share": 0.5}))
-    assert graph.get_node("a") == new
+def test_a_load_replaces_a_changed_node_and_keeps_its_edges(graph):
+    load(graph, [node("a", properties='{"gone": 1}'), node("b")], [edge("a", "OWNS", "b")])
+    load(graph, [new := node("a", node_type="Other", name="New"), node("b")], [edge("a", "OWNS", "b")])
+    assert graph.get_nodes(["a"]).to_dicts() == [new]
     assert graph.stats().model_dump() == {"node_types": {"Other": 1, "Thing": 1}, "edge_types": {"OWNS": 1}}
-    assert graph.dump()[1].select("edge_id", "properties").rows() == [("a > OWNS > b", '{"share": 0.5}')]
-
-
-def test_an_undirected_edge_is_one_edge_from_either_end(graph):
-    fill(graph, "ab")
-    graph.upsert_edge(Edge("b", "NEAR", "a"))
-    graph.upsert_edge(Edge("a", "NEAR", "b"))
-    assert graph.stats().edges == 1
-    assert near(graph, "b", direction="out") == {"a": 1}
-
-
-def test_an_edge_needs_both_ends(graph):
-    fill(graph, "a")
-    with pytest.raises(BrainError, match="ghost"):
-        graph.upsert_edge(Edge("a", "OWNS", "ghost"))
 
 
 def test_a_load_leaves_exactly_its_graph(graph, open_graph, backend):
@@ -82,62 +84,25 @@ def test_a_load_leaves_exactly_its_graph(graph, open_graph, backend):
     assert (contents(graph), fresh.stats().nodes) == ([[], []], 3)
 
 
-def test_a_transaction_is_all_or_nothing(graph):
-    fill(graph, "a")
-    with pytest.raises(ZeroDivisionError), graph.transaction(), ThreadPoolExecutor(1) as other_thread:
-        graph.upsert_node(Node("b", "Thing", "B"))
-        graph.upsert_edge(Edge("a", "OWNS", "b"))
-        assert near(graph, "a") == {"b": 1}
-        assert other_thread.submit(graph.get_node, "b").result() is None
-        raise ZeroDivisionError
-    assert (graph.stats().nodes, graph.stats().edges) == (1, 0)
-    with graph.transaction():
-        graph.upsert_node(Node("b", "Thing", "B"))
-        graph.upsert_edge(Edge("a", "OWNS", "b"))
-    assert near(graph, "a") == {"b": 1}
-
-
-def test_a_query_takes_parameters_and_only_reads(graph, backend):
-    reads, writes = {
-        "duckdb": ("select name from nodes where canonical_id = $id", "delete from nodes"),
-        "neo4j": (
-            "MATCH (n:BrainNode {brain: $brain, id: $id}) RETURN n.name AS name",
-            "MATCH (n:BrainNode {brain: $brain}) DELETE n",
-        ),
-    }[backend]
-    graph.upsert_node(ODD)
+@pytest.mark.neo4j
+def test_cypher_takes_parameters_and_only_reads(open_graph):
+    reads = "MATCH (n:BrainNode {brain: $brain, id: $id}) RETURN n.name AS name"
+    load(graph := open_graph("neo4j"), [ODD])
     assert graph.query(reads, {"id": ODD_ID}) == [{"name": "O'Brien"}]
-    for wrong in (writes, "nonsense", reads):
+    for wrong in ("MATCH (n:BrainNode {brain: $brain}) DELETE n", "nonsense", reads):
         with pytest.raises(UsageError):
             graph.query(wrong)
-    with pytest.raises(UsageError), graph.transaction():
-        graph.query(writes)
     assert graph.stats().nodes == 1
 
 
-def test_a_snapshot_restores_here_and_in_duckdb(graph, open_graph, tmp_path):
-    fill(graph, "ab", [("a", "OWNS", "b")])
-    graph.upsert_node(ODD)
-    graph.upsert_edge(Edge("a", "ODD `TYPE", ODD_ID, properties={"n": [1, 2]}))
-    before, other = contents(graph), open_graph("duckdb")
-    graph.snapshot(tmp_path)
-    fill(graph, "z")
-    with pytest.raises(BrainError):
-        graph.restore(tmp_path / "nowhere")
-    assert graph.get_node("z")
-    graph.restore(tmp_path)
-    other.restore(tmp_path)
-    assert contents(graph) == contents(other) == before
-
-
-def test_many_threads_walk_a_wide_graph_and_writes_still_work(graph):
+def test_many_threads_walk_a_wide_graph_and_a_load_still_works(graph):
     spokes = [f"spoke-{number}" for number in range(MAX_IDS_IN_A_LIST + 1)]
     fill(graph, ["hub", *spokes], [(spoke, "OWNS", "hub") for spoke in spokes])
     with ThreadPoolExecutor(4) as threads:
-        found = threads.map(lambda spoke: len(near(graph, spoke, hops=3)), spokes[: LOOKUPS_BEFORE_INDEXING // 4])
+        found = threads.map(lambda spoke: len(neighbors(graph, spoke, hops=3)), spokes[: LOOKUPS_BEFORE_INDEXING // 4])
         assert set(found) == {len(spokes)}
-    graph.upsert_node(Node("hub", "Thing", "Renamed"))
-    assert [each.name for each in graph.neighbors("spoke-0")] == ["Renamed"]
+    load(graph, [node("hub", name="Renamed"), node("spoke-0")], [edge("spoke-0", "OWNS", "hub")])
+    assert [each.name for each in neighbors(graph, "spoke-0")] == ["Renamed"]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -158,7 +123,7 @@ def test_traversals_agree_with_networkx(graph, seed):
             if direction != "out" or kind == "NEAR":
                 oracle.add_edge(end, start, f"{start} > {kind} > {end}")
         for root, hops in zip(chance.sample(ids, 2), (chance.choice([1, 2]), 16), strict=True):
-            found = graph.neighbors(root, edge_types=types, hops=hops, direction=direction)
+            found = neighbors(graph, root, edge_types=types, hops=hops, direction=direction)
             depths = nx.single_source_shortest_path_length(oracle, root, cutoff=hops)
             assert sorted((each.id, each.depth) for each in found) == sorted(depths.items() - {(root, 0)})
             for each in found:
