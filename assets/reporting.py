@@ -1,7 +1,6 @@
 """Runs a stage for Dagster, and reports what it made: as an asset's results, or as events from an op."""
 
-from collections.abc import Iterator, Mapping
-from datetime import date
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
@@ -28,7 +27,7 @@ def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) ->
     made: dict[dg.AssetKey, list[Materialized]] = {}
     tags: dict[str, str] = {}
     checks: list[Check] = []
-    selected: Mapping[str, list[date] | None]
+    selected: dict[str, Any]
     selected = days_by_brain(list(context.partition_keys)) if stage.per_day else {context.partition_key: None}
     try:
         for brain, days in selected.items():
