@@ -9,7 +9,7 @@ from brain_pipeline.journal.store import Journal
 from brain_pipeline.schema.findings import Decision, LintReport
 
 if TYPE_CHECKING:
-    from brain_pipeline.linking.deciding import Decider
+    from brain_pipeline.linking.merge_split import Decider
     from brain_pipeline.snapshot import Snapshot
 
 
@@ -77,6 +77,6 @@ class Reviewing(BrainBase):
 
 
 def _decider(snapshot: "Snapshot") -> "Decider":
-    from brain_pipeline.linking.deciding import Decider
+    from brain_pipeline.linking.merge_split import Decider
 
     return Decider(snapshot.tables, snapshot.domain, Journal(snapshot.brain.journal))

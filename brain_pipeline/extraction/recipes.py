@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.hashing import digest
@@ -31,6 +31,14 @@ class Recipe:
         # Unset fields are left out, so that adding one later makes no stored result stale.
         fields = {name: value for name, value in asdict(self).items() if value is not None}
         return RULES_RECIPE if self == RULES else digest(fields)[:16]
+
+    def outdates(self, other: Mapping[str, Any]) -> bool:
+        """Whether a manifest's recipe is an earlier form of this free one, so that a compile redoes its results.
+
+        The choice of another model is a person's, and waits for their backfill.
+        """
+        is_local = self.extractor == other.get("extractor") == "local"
+        return is_local and (self.version != other["version"] or self.model == other["model"])
 
 
 RULES = Recipe("rules")

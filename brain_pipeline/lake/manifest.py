@@ -31,6 +31,8 @@ class DataFile(_Stored):
 class RecipeUse(_Stored):
     recipe: dict[str, Any]
     chunks: int
+    old_chunks: int = 0
+    """Those of them that were kept from an earlier parser. They are stale whatever the recipe."""
 
 
 class Summary(_Stored):
@@ -44,7 +46,8 @@ class Summary(_Stored):
     warnings: list[str] = []
 
     def stale_chunks(self, recipe_id: str) -> int:
-        return sum(use.chunks for used, use in self.recipes.items() if used not in (recipe_id, NO_RECIPE))
+        current = (recipe_id, NO_RECIPE)
+        return sum(use.old_chunks if used in current else use.chunks for used, use in self.recipes.items())
 
     def refuse_unreadable(self) -> None:
         if failed := self.files.failed:
@@ -77,4 +80,7 @@ class Manifest(Draft):
 
 
 def stale_notice(chunks: int) -> str:
-    return f"Facts extracted with other settings still serve {counted(chunks, 'chunk')}. `brain backfill` redoes them."
+    return (
+        f"Facts extracted with other settings, or by an earlier release, still serve {counted(chunks, 'chunk')}. "
+        "`brain backfill` redoes them."
+    )

@@ -35,6 +35,9 @@ class Receipt:
         note = read_note(self._path)
         return note.get("stamp") == stamp and not any(self._touched(note))
 
+    def stamp(self) -> str | None:
+        return read_note(self._path).get("stamp")
+
     def snapshot_id(self) -> str | None:
         """The snapshot that was HEAD when the receipt was issued."""
         return read_note(self._path).get("snapshot")

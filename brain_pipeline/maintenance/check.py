@@ -138,6 +138,9 @@ def _projections(inputs: Inputs, skipped: list[str], progress: Progress) -> Iter
         if shown not in (None, snapshot.manifest.id):
             faults = [f"{name} shows snapshot {shown}, not {snapshot.manifest.id}."]
         elif not (faults := [f"{path} is missing." for path in touched if not path.exists()]):
+            if shown and receipt.stamp() != inputs.stamp(stage):
+                skipped.append(f"{name}: another release, or other settings, made it. `brain compile` makes it again.")
+                continue
             try:
                 faults = list(verify(snapshot)) if verify else []
             except (BrainError, OSError) as error:

@@ -1,7 +1,6 @@
 """The per-source tables as they stand now: each live source's rows, from staging or else from HEAD."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
 from functools import cached_property
 
 import polars as pl
@@ -15,8 +14,11 @@ from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.schema.reports import FileCounts
 from brain_pipeline.schema.table import Table
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
-from brain_pipeline.sources.reading import Reader
+from brain_pipeline.sources.reader import Reader
 from brain_pipeline.sources.scan import ScannedSource
+
+BYTES_OF_VERSION = pl.col("version_id").str.split("-").list.first()
+"""The part of a `version_id` that the parser and its settings do not change."""
 
 
 class Corpus:
@@ -27,6 +29,8 @@ class Corpus:
             inputs.parsers, inputs.brain.config.brain.language, inputs.version(STAGES["parsed_chunks"])
         )
         self.rules_id = inputs.version(STAGES["extractions"])
+        self.paid_recipes = [key for key, recipe in inputs.recipes().items() if recipe.get("extractor") == "llm"]
+        self.outdated_recipes = inputs.outdated_recipes()
 
     @cached_property
     def live(self) -> pl.DataFrame:
@@ -40,22 +44,28 @@ class Corpus:
     def backlog(self) -> pl.DataFrame:
         """One row per live source, with its `day` and whether it is `unparsed`, `unruled`, `pending` or `stale`."""
         held = self.staging.current(
-            self.live, SOURCES.only("source_id", "rules_id", "day"), CHUNKS.only("source_id", "recipe_id")
+            self.live,
+            SOURCES.only("source_id", "rules_id", "day", "has_old_chunks"),
+            CHUNKS.only("source_id", "recipe_id"),
         )
         recipe = pl.col("recipe_id")
         waiting = (
             held["chunks"]
             .filter(~recipe.is_in([self._inputs.recipe.id, NO_RECIPE], nulls_equal=True))
             .group_by("source_id")
-            .agg(pending=recipe.is_null().any(), stale=recipe.is_not_null().any())
+            .agg(
+                pending=recipe.is_in([None, *self.outdated_recipes], nulls_equal=True).any(),
+                stale=recipe.is_not_null().any(),
+            )
         )
         return (
-            self.live.join(held["sources"].select("source_id", "rules_id", held_day="day"), on="source_id", how="left")
+            self.live.join(held["sources"].rename({"day": "held_day"}), on="source_id", how="left")
             .join(waiting, on="source_id", how="left")
             .select(
                 "source_id",
                 "version_id",
-                pl.col("pending", "stale").fill_null(False),
+                pl.col("pending", "has_old_chunks").fill_null(False),
+                stale=pl.any_horizontal("stale", "has_old_chunks").fill_null(False),
                 day=pl.coalesce("held_day", "day"),
                 unparsed=pl.col("held_day").is_null(),
                 unruled=pl.col("rules_id").ne_missing(self.rules_id),
@@ -69,6 +79,14 @@ class Corpus:
             self._require_read(table.name)
         live = self.live if among is None else self.live.join(among, on="source_id", how="semi")
         return self.staging.current(live, *tables)
+
+    def rows_by_any_parser(self, among: pl.DataFrame) -> dict[str, pl.DataFrame]:
+        """The latest `sources` and `chunks` that were made from the bytes which some rows of the backlog have now."""
+        known = pl.concat(
+            [self._inputs.published["sources"].select("source_id", "version_id"), self.staging.versions()]
+        )
+        same_bytes = known.join(among, on=["source_id", BYTES_OF_VERSION], how="semi")
+        return self.staging.current(same_bytes, SOURCES, CHUNKS)
 
     def add(self, batch: Frames) -> None:
         self.staging.add(batch)
@@ -97,14 +115,16 @@ class Corpus:
         )
 
     def summary(self, sources: pl.DataFrame, chunks: pl.DataFrame) -> Summary:
-        head, recipe = self._inputs.head, self._inputs.recipe
-        known = {key: use.recipe for key, use in head.summary.recipes.items()} if head else {}
-        known[recipe.id] = asdict(recipe)
-        served = chunks.drop_nulls("recipe_id").group_by("recipe_id").len().sort("recipe_id")
+        known = self._inputs.recipes()
+        is_old = pl.col("source_id").is_in(sources.filter("has_old_chunks")["source_id"].implode())
+        served = chunks.drop_nulls("recipe_id").group_by("recipe_id").agg(pl.len(), is_old.sum()).sort("recipe_id")
         return Summary(
             files=self.count_files(sources),
             folders=dict(sources.group_by("folder").len().sort("folder").iter_rows()),
-            recipes={key: RecipeUse(recipe=known.get(key, {}), chunks=count) for key, count in served.iter_rows()},
+            recipes={
+                key: RecipeUse(recipe=known.get(key, {}), chunks=count, old_chunks=old)
+                for key, count, old in served.iter_rows()
+            },
             pending_chunks=chunks["recipe_id"].null_count(),
         )
 
@@ -112,6 +132,16 @@ class Corpus:
 def may_ask(options: Options) -> pl.Expr:
     """Of a row of the backlog: the extraction model may be asked about it."""
     return pl.col("day").is_between(options.first_day, options.last_day)
+
+
+def is_backfilled(options: Options) -> pl.Expr:
+    """Of a row of the backlog: what is stale in it is to be redone."""
+    return may_ask(options) & options.replace_stale
+
+
+def needs_parsing(options: Options) -> pl.Expr:
+    """Of a row of the backlog."""
+    return pl.col("unparsed") | (pl.col("has_old_chunks") & is_backfilled(options)) | options.reread
 
 
 def has_work(options: Options) -> pl.Expr:

@@ -2,18 +2,22 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 
 import polars as pl
 
 from brain_pipeline.config.sections.compiler import CompilerSection
+from brain_pipeline.lake.manifest import stale_notice
 from brain_pipeline.lake.staging import PER_SOURCE
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.link import link
 from brain_pipeline.models.llm import describe_usage
+from brain_pipeline.pipeline.corpus import is_backfilled, needs_parsing
 from brain_pipeline.pipeline.extraction_cache import ExtractionCache
 from brain_pipeline.pipeline.extractions import extract_batch
+from brain_pipeline.pipeline.old_chunks import OldChunks
 from brain_pipeline.pipeline.parsed_chunks import read_sources
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import BUILD, STAGES
@@ -24,9 +28,10 @@ from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
 def dry_run(runner: Runner) -> CompileReport:
     """Each stage that may cost money tells `runner.llm.plan` of its prompts, so the runner is of no further use."""
     corpus, head, parse = runner.corpus, runner.inputs.head, STAGES["parsed_chunks"]
-    days, unparsed = runner.days(parse), corpus.backlog.filter("unparsed")
-    batches = [corpus.rows(SOURCES, CHUNKS), *runner.call(parse, read_sources, due=unparsed, tries=Counter())]
-    parsed = {name: pl.concat(batch[name] for batch in batches) for name in ("sources", "chunks")}
+    days, due = runner.days(parse), corpus.backlog.filter(needs_parsing(runner.options))
+    held = corpus.rows(SOURCES, CHUNKS, among=corpus.backlog.join(due, on="source_id", how="anti"))
+    read = _joined(runner.call(parse, read_sources, due=due, tries=Counter()))
+    parsed = _joined([held, OldChunks(corpus, due.filter(~is_backfilled(runner.options))).put_back(read)])
     for stage in BUILD:
         if stage.asks_a_server:
             runner.call(stage, stage.module.plan, parsed=parsed, linked=partial(_link, runner, parsed))
@@ -34,6 +39,9 @@ def dry_run(runner: Runner) -> CompileReport:
     files, whole = corpus.count_files(parsed["sources"]), runner.llm.usage
     failed = parsed["sources"].filter(status="failed").sort("source_id").select("path", "error")
     warnings = [f"cannot read {path}: {error}" for path, error in failed.iter_rows()]
+    stale = _stale_chunks(runner, held, OldChunks(corpus, due).put_back(read))
+    if stale and not runner.options.replace_stale:
+        warnings.append(stale_notice(stale))
     if (allowed := _within_caps(whole, runner.brain.config.compiler)) != whole:
         warnings.append(f"a cap would stop this run early. All of the work takes {describe_usage(whole)}.")
     return CompileReport(
@@ -43,16 +51,30 @@ def dry_run(runner: Runner) -> CompileReport:
         files=files,
         nodes=None,
         edges=None,
-        stale_chunks=runner.inputs.stale_chunks(),
+        stale_chunks=stale,
         warnings=warnings,
         llm=allowed,
     )
 
 
+def _joined(batches: Iterable[Frames]) -> Frames:
+    listed = list(batches)
+    return {t.name: pl.concat([t.frame(), *(batch[t.name] for batch in listed)]) for t in (SOURCES, CHUNKS)}
+
+
+def _stale_chunks(runner: Runner, held: Frames, read: Frames) -> int:
+    """Those that a compile would leave, and so a backfill would redo."""
+    corpus, recipe = runner.corpus, runner.inputs.recipe
+    served = ExtractionCache(runner.brain, recipe, corpus).with_recipes(**read, replace_stale=False)
+    sources, chunks = _joined([held, {**read, "chunks": served}]).values()
+    chunks = chunks.filter(~pl.col("recipe_id").is_in(corpus.outdated_recipes))
+    return corpus.summary(sources, chunks).stale_chunks(recipe.id)
+
+
 def _link(runner: Runner, parsed: Frames) -> Frames:
     """The graph, in memory. Where no model has read a chunk yet, the rules stand in."""
     corpus, inputs = runner.corpus, runner.inputs
-    due = corpus.backlog.filter("unruled")
+    due = corpus.backlog.filter(pl.col("unruled") | needs_parsing(runner.options))
     sources, chunks = (parsed[name].join(due, on="source_id", how="semi") for name in ("sources", "chunks"))
     chunks = ExtractionCache(runner.brain, inputs.recipe, corpus).with_recipes(sources, chunks, replace_stale=False)
     new = runner.call(STAGES["extractions"], extract_batch, sources=sources, chunks=chunks)

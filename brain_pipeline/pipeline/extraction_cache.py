@@ -31,6 +31,7 @@ def texts_of(sources: pl.DataFrame, chunks: pl.DataFrame) -> list[Text]:
 class ExtractionCache:
     def __init__(self, brain: BrainFolder, recipe: Recipe, corpus: Corpus) -> None:
         self.store, self._brain, self._recipe, self._staging = ExtractionStore(brain), brain, recipe, corpus.staging
+        self._outdated = corpus.outdated_recipes
 
     def with_recipes(self, sources: pl.DataFrame, chunks: pl.DataFrame, *, replace_stale: bool) -> pl.DataFrame:
         """The chunks, each with the `recipe_id` whose result it uses, or null if it is pending."""
@@ -42,7 +43,8 @@ class ExtractionCache:
     def unanswered(self, texts: list[Text], *, replace_stale: bool) -> list[Text]:
         """The texts that the configured model has to be asked about."""
         used = self._stored_recipes((text.key for text in texts), replace_stale)
-        return [text for text in texts if text.key not in used or (replace_stale and used[text.key] != self._recipe.id)]
+        stale = set(used.values()) - {self._recipe.id} if replace_stale else self._outdated
+        return [text for text in texts if text.key not in used or used[text.key] in stale]
 
     def fill(self, due: list[Text], domain: Domain, llm: Llm, run_id: str, progress: Progress) -> Counter[str]:
         """Store each answer as it arrives, so that a kill loses none. Returns counts of the answers and their facts."""
@@ -59,11 +61,12 @@ class ExtractionCache:
         return counts
 
     def _stored_recipes(self, keys: Iterable[str], replace_stale: bool) -> dict[str, str]:
-        """The recipe for each text that has a stored result. A text keeps the one that it had."""
+        """The recipe for each text that has a stored result. A text keeps the one it had, unless outdated."""
         wanted = set(keys)
         by_recipe: dict[str, list[str]] = defaultdict(list)
         for key, recipe in self._staging.serving_recipes(list(wanted)).items():
             by_recipe[recipe].append(key)
         kept = {key: recipe for recipe, some in by_recipe.items() for key in self.store.held(recipe, some)}
         fresh = dict.fromkeys(self.store.held(self._recipe.id, wanted), self._recipe.id)
-        return kept | fresh if replace_stale else fresh | kept
+        staying = {} if replace_stale else {key: each for key, each in kept.items() if each not in self._outdated}
+        return kept | fresh | staying

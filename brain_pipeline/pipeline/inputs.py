@@ -1,7 +1,8 @@
 """What a compile starts from, and whether HEAD and its projections were made from it. This opens no table."""
 
+from dataclasses import asdict
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import DamageError, SourceFolderError
@@ -21,6 +22,7 @@ from brain_pipeline.sources.generated import journal_sources
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.scan import Scan, scan
 from brain_pipeline.wiki.human import human_sources
+from brain_pipeline.wiki.relocation import leaving_files
 from brain_pipeline.wiki.scan import present_pages
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ class Inputs:
     def scan(self) -> Scan:
         self._progress.start("Scanning")
         generated = [*journal_sources(self.journal, self.journal_seq), *human_sources(self.brain, self.wiki_files)]
-        found = scan(self.brain, self.parsers, generated)
+        found = scan(self.brain, self.parsers, generated, leaving_files(self.brain))
         self._refuse_emptied_folders(found)
         self._refuse_lost_journal()
         return found
@@ -94,15 +96,23 @@ class Inputs:
         """Whether HEAD is what a build would give."""
         if not self.is_current(BUILD[-1]) or self.head is None:
             return False
-        return not (
-            self.head.summary.pending_chunks or self.head.rows("deferred_work") or any(self.lake.staging.glob("*"))
-        )
+        has_work = self.head.summary.pending_chunks or self.head.rows("deferred_work") or self.outdated_recipes()
+        return not (has_work or any(self.lake.staging.glob("*")))
 
     def projections_are_current(self) -> bool:
         return all(map(self.is_current, PROJECTIONS))
 
     def stale_chunks(self) -> int:
         return self.head.summary.stale_chunks(self.recipe.id) if self.head else 0
+
+    def recipes(self) -> dict[str, dict[str, Any]]:
+        """HEAD's recipes and the configured one, by their ids."""
+        used = {key: use.recipe for key, use in self.head.summary.recipes.items()} if self.head else {}
+        return used | {self.recipe.id: asdict(self.recipe)}
+
+    def outdated_recipes(self) -> list[str]:
+        """Those of HEAD whose results cost nothing to redo, so that a compile does so unasked."""
+        return [key for key, other in self.recipes().items() if key != self.recipe.id and self.recipe.outdates(other)]
 
     def _refuse_lost_journal(self) -> None:
         """The journal only grows, and nothing can make it again."""

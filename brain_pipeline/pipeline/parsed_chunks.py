@@ -12,7 +12,8 @@ from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.workers import BYTES_WORTH_PROCESSES, SOURCES_PER_TASK, spread_for
 from brain_pipeline.lake.receipts import read_note, write_note
-from brain_pipeline.pipeline.corpus import Corpus
+from brain_pipeline.pipeline.corpus import Corpus, is_backfilled, needs_parsing
+from brain_pipeline.pipeline.old_chunks import OldChunks
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.stages import StageResult
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
@@ -35,8 +36,9 @@ def run(
     counts = {"sources": 0, "chunks": 0, "failed": 0}
     ledger = brain.state / "interrupted.json"
     tries = Counter(before := read_note(ledger))
-    due = backlog.filter(pl.col("unparsed") | options.reread)
-    for batch in read_sources(brain, domain, scan, corpus, progress, due, tries):
+    due = backlog.filter(needs_parsing(options))
+    old = OldChunks(corpus, due.filter(~is_backfilled(options)))
+    for batch in map(old.put_back, read_sources(brain, domain, scan, corpus, progress, due, tries)):
         corpus.add(batch)
         counts["sources"] += batch["sources"].height
         counts["chunks"] += batch["chunks"].height

@@ -69,6 +69,7 @@ def source_pages(tables: Frames, namespace: str) -> pl.DataFrame:
             "canonical_id",
             "stated_on",
             "version_id",
+            "has_old_chunks",
             is_human=is_human,
             source_title="title",
             source_page=pl.when(is_human).then(f"{namespace}/" + pl.col("path")).otherwise("source_page"),

@@ -24,7 +24,7 @@ from brain_pipeline.models.runtime import Encoder
 from brain_pipeline.pipeline.corpus import Corpus
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import STAGES
-from brain_pipeline.sources import reading
+from brain_pipeline.sources import reader
 from brain_pipeline.sources.parsers import Parser, Parsers
 from tests.cluster.dask_cluster import DaskCluster, free_address, kill
 from tests.models import tiny
@@ -90,7 +90,7 @@ def test_the_workers_build_what_this_machine_would_though_one_is_killed(tmp_path
 
     far.brain.update_config(tiny_models | {"compiler.cluster": dask.address})
     # None of the three kinds of work can be done in this process now.
-    monkeypatch.delattr(reading, "chunk_blocks")
+    monkeypatch.delattr(reader, "chunk_blocks")
     monkeypatch.delattr("brain_pipeline.extraction.rows.gather_facts")
     monkeypatch.delattr(Encoder, "run")
     report = far.brain.compile(progress=Killing("Reading chunks", dask.workers[0]))

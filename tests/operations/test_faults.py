@@ -18,7 +18,7 @@ from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.maintenance.gc import collect
 from brain_pipeline.pipeline.stages import PROJECTIONS
-from brain_pipeline.sources import reading, scan
+from brain_pipeline.sources import reader, scan
 from tests.support import PROGRAM
 
 OLD = {"a.md": "A letter came from Marta Okonedo.", "b.md": "It was read by Marta Okonedo."}
@@ -186,7 +186,7 @@ def test_a_service_stops_when_the_ui_is_killed(tmp_path):
 def test_a_file_that_changes_while_it_is_read_is_picked_up(space, monkeypatch):
     monkeypatch.setattr(scan, "CLOCK_TICK_NS", 0)
     space.write(OLD)
-    digest_bytes = reading.digest_bytes
+    digest_bytes = reader.digest_bytes
 
     def edit_after_the_read(data):
         if data == OLD["b.md"].encode():
@@ -194,7 +194,7 @@ def test_a_file_that_changes_while_it_is_read_is_picked_up(space, monkeypatch):
         return digest_bytes(data)
 
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "digest_bytes", edit_after_the_read)
+        patch.setattr(reader, "digest_bytes", edit_after_the_read)
         space.build()
     assert not space.inputs.is_settled()
     assert space.build().files.changed == 1

@@ -99,6 +99,15 @@ def test_own_pages_stay_sources_when_the_wiki_moves_to_the_folder_above(space):
     assert "@human/Inner/Mine.md" in space.table("sources")["source_id"]
 
 
+def test_own_pages_stay_sources_when_the_wiki_moves_out_of_a_source_folder(space):
+    space.brain.set_config("brain.vault", str(space.notes))
+    space.build_wiki({"a.md": "Rye."})
+    space.page("Mine.md").write_text(REMARK)
+    space.brain.set_config("brain.vault", "vault")
+    settles(space)
+    assert space.table("sources")["source_id"].sort().to_list() == ["notes/Second-Brain/Mine.md", "notes/a.md"]
+
+
 SUBJECTS = st.fixed_dictionaries(dict.fromkeys(["title", "type", "id"], st.sampled_from(["a", "7", "b: c"])))
 
 

@@ -26,6 +26,7 @@ SOURCES = Table(
         Column("canonical_id", Type.TEXT, "The node that stands for it.", True, "nodes.canonical_id"),
         Column("version_id", Type.TEXT, "A digest of the bytes and of all that decides how they are parsed."),
         Column("rules_id", Type.TEXT, "A digest of the rules and the domain that extracted it."),
+        Column("has_old_chunks", Type.BOOLEAN, "True while it keeps an earlier parser's paid chunks.", nullable=True),
         Column("day", Type.DAY, "The UTC day on which this version was first seen.", of_run=True),
     ),
 )
