@@ -66,10 +66,10 @@ class Compiling(Setup):
 
     def _folder_with(self, changes: Mapping[str, Any]) -> BrainFolder:
         """The brain as it would be with other settings."""
-        values = self._folder().config.model_dump()
+        values = self._folder().config.model_dump(exclude_unset=True)  # Versions tell a default from a set value.
         for key, value in changes.items():
             section, name = split_key(key)
-            values[section][name] = value
+            values.setdefault(section, {})[name] = value
         return BrainFolder(self.path, parse_config(values, self.path))
 
 
