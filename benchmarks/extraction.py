@@ -17,8 +17,8 @@ from brain_pipeline import Brain, BrainError
 from brain_pipeline.cli.consent import with_consent
 from brain_pipeline.cli.output import complain, print_json, print_table
 from brain_pipeline.cli.progress import showing_progress
-from brain_pipeline.config.editing import parse_value
 from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.config.toml_file import parse_value
 from brain_pipeline.core.names import slug
 from brain_pipeline.models.llm import describe_usage
 

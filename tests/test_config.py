@@ -1,7 +1,7 @@
 import pytest
 
 from brain_pipeline import Brain, UsageError
-from brain_pipeline.config.editing import parse_value
+from brain_pipeline.config.toml_file import parse_value
 
 
 @pytest.mark.parametrize(

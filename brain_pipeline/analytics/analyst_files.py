@@ -14,7 +14,7 @@ from brain_pipeline.core.files import TEMPORARY_PREFIX, replacing, signature_of,
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.receipts import Receipt, read_note, write_note
-from brain_pipeline.lake.retention import Kept
+from brain_pipeline.lake.retention import RetainedSnapshots
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
@@ -35,7 +35,7 @@ def write_analyst_files(snapshot: Snapshot, progress: Progress) -> ProjectionRes
     )
 
 
-def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
+def sweep(brain: BrainFolder, kept: RetainedSnapshots) -> list[str]:
     """The rows that a patch deleted stay in the file's dead space, so `gc` has it written whole."""
     database, head = AnalystDatabase(brain), kept.lake.head()
     if head is None or not database.is_patched:

@@ -14,7 +14,7 @@ from brain_pipeline.core.hashing import digest
 from brain_pipeline.graph.connection import connect, literal, select_from
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.schema.analysis import SNAPSHOT_TABLE
+from brain_pipeline.schema.analytics import SNAPSHOT_TABLE
 from brain_pipeline.schema.table import Table
 from brain_pipeline.schema.tables import TABLES
 

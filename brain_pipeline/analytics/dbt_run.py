@@ -15,7 +15,7 @@ from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.files import replacing, write_atomically
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph.connection import connect, literal, select_from
-from brain_pipeline.schema.analysis import SNAPSHOT_TABLE, AnalyticsReport
+from brain_pipeline.schema.analytics import SNAPSHOT_TABLE, AnalyticsReport
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.snapshot import Snapshot
 

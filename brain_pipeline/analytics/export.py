@@ -16,7 +16,7 @@ from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.files import replacing, write_atomically
 from brain_pipeline.graph.arguments import Names, chosen
 from brain_pipeline.graph.projection import undirected_types
-from brain_pipeline.schema.analysis import ExportFormat, ExportReport, TableFormat
+from brain_pipeline.schema.analytics import ExportFormat, ExportReport, TableFormat
 from brain_pipeline.snapshot import Snapshot
 
 REPORT = "brain-export.json"

@@ -6,8 +6,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.lake.retention import Kept
-from brain_pipeline.schema.analysis import SNAPSHOT_TABLE, AnalyticsReport
+from brain_pipeline.lake.retention import RetainedSnapshots
+from brain_pipeline.schema.analytics import SNAPSHOT_TABLE, AnalyticsReport
 
 
 class Marts:
@@ -40,7 +40,7 @@ class Marts:
         return warnings
 
 
-def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
+def sweep(brain: BrainFolder, kept: RetainedSnapshots) -> list[str]:
     """The marts hold names and titles, so they go when their snapshot does."""
     marts = Marts(brain)
     # A build that was killed leaves its databases, and the log of one that failed may quote a row.

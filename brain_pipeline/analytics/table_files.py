@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.graph.connection import distinct_names
-from brain_pipeline.schema.analysis import TableFormat
+from brain_pipeline.schema.analytics import TableFormat
 
 BATCH_ROWS = 65536
 FORMULA_START = r"^([\t\r]|\s*[=+\-@＝＋－＠])"

@@ -1,4 +1,4 @@
-"""What every area of `Brain` builds on."""
+"""The base class of `Brain`'s parts: it opens the brain, takes its lock and runs jobs."""
 
 import weakref
 from collections.abc import Iterator

@@ -1,18 +1,20 @@
-"""The public class, put together from its areas."""
+"""`Brain`, which inherits its methods from one class for each topic."""
 
-from brain_pipeline.api.analysis import Analysis
-from brain_pipeline.api.compiling import Compiling
-from brain_pipeline.api.graph import Graph
-from brain_pipeline.api.inspecting import Inspecting
-from brain_pipeline.api.learning import Learning
-from brain_pipeline.api.remembering import Remembering
-from brain_pipeline.api.reviewing import Reviewing
-from brain_pipeline.api.searching import Searching
-from brain_pipeline.api.serving import Serving
-from brain_pipeline.api.upkeep import Upkeep
+from brain_pipeline.api.analytics import AnalyticsApi
+from brain_pipeline.api.compile import CompileApi
+from brain_pipeline.api.events import EventsApi
+from brain_pipeline.api.graph import GraphApi
+from brain_pipeline.api.lint import LintApi
+from brain_pipeline.api.maintenance import MaintenanceApi
+from brain_pipeline.api.memories import MemoriesApi
+from brain_pipeline.api.search import SearchApi
+from brain_pipeline.api.server import ServerApi
+from brain_pipeline.api.status import StatusApi
 
 
-class Brain(Compiling, Inspecting, Analysis, Serving, Graph, Searching, Reviewing, Upkeep, Learning, Remembering):
+class Brain(
+    CompileApi, StatusApi, AnalyticsApi, ServerApi, GraphApi, SearchApi, LintApi, MaintenanceApi, EventsApi, MemoriesApi
+):
     """One brain: `Brain("my-brain")` opens it, and `Brain.init("my-brain", sources=["~/notes"])` makes it.
 
     Expected failures are `BrainError`s, whose messages name the cause and the remedy.

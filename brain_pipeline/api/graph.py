@@ -1,17 +1,17 @@
-"""Questions about the graph, and the choice of its backend."""
+"""`Brain`'s methods that query the graph, and `migrate`, which changes its backend."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from brain_pipeline.api.setup import Setup
+from brain_pipeline.api.setup import SetupApi
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.settings import parse_config
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.schema.analysis import GraphStats, MigrationReport
+from brain_pipeline.schema.analytics import GraphStats, MigrationReport
 from brain_pipeline.schema.traversal import Direction, Entity, Neighbors, Quote, ShortestPath, Spine
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from brain_pipeline.graph.window import Moment
 
 
-class Graph(Setup):
+class GraphApi(SetupApi):
     """The graph stays loaded between calls, follows new snapshots, and may be asked from many threads.
 
     An entity is an id or a name. One that is not found raises `UnknownEntity`, which has `candidates`.

@@ -1,4 +1,4 @@
-"""Making a brain, and changing its settings."""
+"""`Brain.init`, and the methods that read and change settings."""
 
 import os
 import re
@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from brain_pipeline.api.base import BrainBase
-from brain_pipeline.config.editing import write_settings
 from brain_pipeline.config.folder import CONFIG_FILE, BrainFolder
 from brain_pipeline.config.machine import machine_timezone
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.config.sections.brain import INBOX, default_folder_name
 from brain_pipeline.config.sections.search import embedder_for
 from brain_pipeline.config.settings import Config, known_keys
+from brain_pipeline.config.toml_file import write_settings
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.journal.store import Journal
@@ -23,7 +23,7 @@ from brain_pipeline.journal.store import Journal
 NO_MODELS = {"compiler.extractor": "rules", "search.embedder": "none", "lint.nli_model": "none"}
 
 
-class Setup(BrainBase):
+class SetupApi(BrainBase):
     @classmethod
     def init(
         cls,

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from brain_pipeline.config.editing import read_config
 from brain_pipeline.config.settings import Config
+from brain_pipeline.config.toml_file import read_config
 from brain_pipeline.core.errors import UsageError
 
 CONFIG_FILE = "config.toml"

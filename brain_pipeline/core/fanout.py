@@ -19,7 +19,7 @@ ITEMS_PER_WORKER = 3
 """How far the workers may run ahead of the oldest unfinished item."""
 
 
-class Spread(Enum):
+class Parallelism(Enum):
     NONE = "here"
     """For work that takes less time than starting a process."""
     THREADS = "threads"
@@ -39,12 +39,12 @@ def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def fan_out(work: Callable[[Item], Result], items: Iterable[Item], spread: Spread | Cluster) -> Iterator[Result]:
+def fan_out(work: Callable[[Item], Result], items: Iterable[Item], spread: Parallelism | Cluster) -> Iterator[Result]:
     """Yield `work(item)` for each item, in order, holding only a few items and results in memory at a time.
 
     On a cluster, `work` and the items must pickle, carry all that they need, and be safe to run twice.
     """
-    if spread is Spread.NONE or (isinstance(spread, Spread) and cores() == 1):
+    if spread is Parallelism.NONE or (isinstance(spread, Parallelism) and cores() == 1):
         yield from map(work, items)
         return
     waiting: deque[Callable[[], Result]] = deque()
@@ -59,12 +59,12 @@ def fan_out(work: Callable[[Item], Result], items: Iterable[Item], spread: Sprea
 
 @contextmanager
 def _running(
-    work: Callable[[Item], Result], spread: Spread
+    work: Callable[[Item], Result], spread: Parallelism
 ) -> Iterator[tuple[Submit[Item, Result], Callable[[], int]]]:
     import loky
 
     # Unlike multiprocessing, loky does not run the caller's script again in each worker.
-    pool, workers = ThreadPoolExecutor if spread is Spread.THREADS else loky.ProcessPoolExecutor, cores()
+    pool, workers = ThreadPoolExecutor if spread is Parallelism.THREADS else loky.ProcessPoolExecutor, cores()
     executor: Executor = pool(workers)
     futures: deque[Future[Result]] = deque(maxlen=ITEMS_PER_WORKER * workers)
 

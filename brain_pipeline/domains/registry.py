@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import UsageError, describe
 from brain_pipeline.core.hashing import digest, digest_file
-from brain_pipeline.domains.soundness import faults
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.domains.validation import faults
 from brain_pipeline.schema.reports import Report
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def load_domain(brain: BrainFolder) -> Domain:
     name = brain.config.brain.domain
     if not name.lower().endswith(".toml"):
         return named_domain(name)
-    from brain_pipeline.domains.declared import read_domain
+    from brain_pipeline.domains.toml_domain import read_domain
 
     path = brain.root / Path(name).expanduser()
     domain = read_domain(path, named_domain)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.core.fanout import Spread, batches, fan_out
+from brain_pipeline.core.fanout import Parallelism, batches, fan_out
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.core.sentences import split_sentences
 from brain_pipeline.domains.spec import Domain, NameKind
@@ -63,7 +63,7 @@ class LocalExtractor:
         from brain_pipeline.models.names import NamesModel
 
         self._read = partial(_read, NamesModel(names_model_files(brain), progress), domain)
-        self._spread = cluster_for(brain, domain, progress) or Spread.THREADS
+        self._spread = cluster_for(brain, domain, progress) or Parallelism.THREADS
 
     def extract(self, texts: Sequence[Text]) -> Iterator[dict[str, Facts]]:
         # A key is a digest, so this mixes books with notes: batches weigh alike, and the pace so far predicts the rest.

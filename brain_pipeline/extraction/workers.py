@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.cluster import Cluster
-from brain_pipeline.core.fanout import Spread
+from brain_pipeline.core.fanout import Parallelism
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
 
@@ -12,9 +12,9 @@ SOURCES_PER_TASK = 50
 BYTES_WORTH_PROCESSES = 2_000_000
 
 
-def spread_for(brain: BrainFolder, domain: Domain, progress: Progress, size_bytes: int) -> Spread | Cluster:
+def spread_for(brain: BrainFolder, domain: Domain, progress: Progress, size_bytes: int) -> Parallelism | Cluster:
     """Where pure Python works through this much input."""
-    here = Spread.PROCESSES if size_bytes > BYTES_WORTH_PROCESSES else Spread.NONE
+    here = Parallelism.PROCESSES if size_bytes > BYTES_WORTH_PROCESSES else Parallelism.NONE
     return cluster_for(brain, domain, progress) or here
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.graph.walk import Follow
+from brain_pipeline.graph.walk import EdgeFilter
 from brain_pipeline.schema.traversal import Direction
 
 Names = str | Iterable[str] | None
@@ -31,7 +31,7 @@ def within(what: str, value: int, least: int, most: int | None = None) -> int:
     return value
 
 
-def following(domain: Domain, edge_types: Names, direction: Direction) -> Follow:
+def following(domain: Domain, edge_types: Names, direction: Direction) -> EdgeFilter:
     if direction not in ("out", "in", "both"):
         raise UsageError(f"the direction cannot be {direction!r}. Allowed: out, in, both.")
-    return Follow(chosen("edge type", edge_types, list(domain.edges)) or None, direction)
+    return EdgeFilter(chosen("edge type", edge_types, list(domain.edges)) or None, direction)

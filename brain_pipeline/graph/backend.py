@@ -6,7 +6,7 @@ import polars as pl
 
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph.walk import Adjacency
-from brain_pipeline.schema.analysis import GraphStats
+from brain_pipeline.schema.analytics import GraphStats
 
 
 class GraphBackend(Adjacency, Protocol):

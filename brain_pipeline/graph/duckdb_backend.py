@@ -13,7 +13,7 @@ from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph.backend import GraphBackend
 from brain_pipeline.graph.connection import connect, literal, select_from, typed_columns
 from brain_pipeline.graph.walk import ADJACENT
-from brain_pipeline.schema.analysis import GraphStats
+from brain_pipeline.schema.analytics import GraphStats
 from brain_pipeline.schema.tables.graph import EDGES, NODES
 
 LOOKUPS_BEFORE_INDEXING = 30

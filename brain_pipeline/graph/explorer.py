@@ -9,7 +9,7 @@ from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.names import fold
 from brain_pipeline.graph.entities import type_order
 from brain_pipeline.schema.memories import Page
-from brain_pipeline.schema.serving import GraphEdge, GraphNode, GraphView
+from brain_pipeline.schema.server import GraphEdge, GraphNode, GraphView
 from brain_pipeline.snapshot import Snapshot
 
 NODES_PER_HUB = 6

@@ -12,7 +12,7 @@ from brain_pipeline.graph.neo4j_rows import BUCKETS, differing_buckets, selectio
 from brain_pipeline.graph.neo4j_server import Neo4jServer
 from brain_pipeline.graph.walk import ADJACENT
 from brain_pipeline.linking.assemble import EDGE_ID_SEPARATOR
-from brain_pipeline.schema.analysis import GraphStats
+from brain_pipeline.schema.analytics import GraphStats
 from brain_pipeline.schema.tables.graph import EDGES, NODES
 
 BATCH_ROWS = 5000

@@ -10,7 +10,7 @@ from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.graph.errors import BackendError
 from brain_pipeline.lake.manifest import Manifest
-from brain_pipeline.schema.analysis import GraphStats
+from brain_pipeline.schema.analytics import GraphStats
 from brain_pipeline.snapshot import Snapshot
 
 if TYPE_CHECKING:

@@ -12,14 +12,14 @@ from brain_pipeline.graph.errors import BackendBehind
 from brain_pipeline.graph.evidence import cited_edges
 from brain_pipeline.graph.projection import graph_digest, open_neo4j, undirected_types
 from brain_pipeline.graph.spine import SpineQuery
-from brain_pipeline.graph.walk import Follow, reach, shortest_path
+from brain_pipeline.graph.walk import EdgeFilter, reach, shortest_path
 from brain_pipeline.schema.traversal import Entity, Neighbors, Reached, ShortestPath, Spine
 from brain_pipeline.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from brain_pipeline.graph.neo4j_backend import Neo4jGraph
 
-Kept = TypeVar("Kept")
+Cached = TypeVar("Cached")
 
 
 class WarmGraph:
@@ -51,11 +51,11 @@ class WarmGraph:
         graph = self._keep("duckdb", key, lambda: _in_memory(snapshot))
         return GraphReader(snapshot, graph, self.directory(snapshot), warnings)
 
-    def _keep(self, name: str, key: Hashable, make: Callable[[], Kept]) -> Kept:
+    def _keep(self, name: str, key: Hashable, make: Callable[[], Cached]) -> Cached:
         with self._lock:
             if name not in self._kept or self._kept[name][0] != key:
                 self._kept[name] = key, make()
-            kept: Kept = self._kept[name][1]
+            kept: Cached = self._kept[name][1]
             return kept
 
 
@@ -70,7 +70,7 @@ class GraphReader:
         root, *namesakes = self._find(entity)
         return query.answer(self.graph, root).model_copy(update={"namesakes": namesakes, "warnings": self.warnings})
 
-    def neighbors(self, entity: str, hops: int, follow: Follow, limit: int | None) -> Neighbors:
+    def neighbors(self, entity: str, hops: int, follow: EdgeFilter, limit: int | None) -> Neighbors:
         root, *namesakes = self._find(entity)
         reached = reach(self.graph, root.id, hops, follow)
         items = [Reached(**row) for row in reached[:limit].to_dicts()]
@@ -86,7 +86,7 @@ class GraphReader:
             items=items,
         )
 
-    def path(self, start: str, end: str, follow: Follow) -> ShortestPath:
+    def path(self, start: str, end: str, follow: EdgeFilter) -> ShortestPath:
         first, last = self._find(start)[0], self._find(end)[0]
         node_ids, edge_ids = shortest_path(self.graph, first.id, last.id, follow) or ([], [])
         rows = self.graph.get_nodes(node_ids).select("canonical_id", "name", "node_type").iter_rows()

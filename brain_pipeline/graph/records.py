@@ -13,7 +13,7 @@ from brain_pipeline.extraction.records import check_records
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.schema.events import RejectedLine
 from brain_pipeline.schema.records import ENDING, NodeRecord, parse_record, record_lines
-from brain_pipeline.schema.serving import GraphWritten, RecordsRefused
+from brain_pipeline.schema.server import GraphWritten, RecordsRefused
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.sources.generated import JOURNAL_KIND, changed_sources, write_source
 

@@ -25,13 +25,13 @@ class Adjacency(Protocol):
 
 
 @dataclass(frozen=True)
-class Follow:
+class EdgeFilter:
     """Which edges a walk takes."""
 
     edge_types: Collection[str] | None = None
     direction: Direction = "both"
 
-    def reversed(self) -> "Follow":
+    def reversed(self) -> "EdgeFilter":
         return replace(self, direction="in" if self.direction == "out" else "out" if self.direction == "in" else "both")
 
     def types(self, undirected: frozenset[str], *, outgoing: bool) -> Collection[str] | None:
@@ -41,13 +41,13 @@ class Follow:
         return undirected if self.edge_types is None else undirected.intersection(self.edge_types)
 
 
-EVERY_EDGE = Follow()
+EVERY_EDGE = EdgeFilter()
 
 
 class Walk:
     """A search from one node. Of equally short paths it keeps the one whose last step has the least id and type."""
 
-    def __init__(self, graph: Adjacency, root: str, follow: Follow = EVERY_EDGE) -> None:
+    def __init__(self, graph: Adjacency, root: str, follow: EdgeFilter = EVERY_EDGE) -> None:
         self._graph, self._follow = graph, follow
         self.frontier = pl.DataFrame({"id": [root], "path": [[root]], "edge_ids": [[]]}).cast(
             {"edge_ids": pl.List(pl.String)}
@@ -87,7 +87,7 @@ class Walk:
 
 
 def reach(
-    graph: Adjacency, root: str, hops: int, follow: Follow = EVERY_EDGE, through: Collection[str] | None = None
+    graph: Adjacency, root: str, hops: int, follow: EdgeFilter = EVERY_EDGE, through: Collection[str] | None = None
 ) -> pl.DataFrame:
     """One row per other node within `hops` of the root. Past the root, only nodes of the types `through` lead on."""
     walk, levels = Walk(graph, root, follow), []
@@ -103,7 +103,7 @@ def reach(
 
 
 def shortest_path(
-    graph: Adjacency, start: str, end: str, follow: Follow = EVERY_EDGE
+    graph: Adjacency, start: str, end: str, follow: EdgeFilter = EVERY_EDGE
 ) -> tuple[list[str], list[str]] | None:
     """The ids of a shortest path's nodes and edges. It searches from both ends, growing the smaller frontier."""
     ahead, back = Walk(graph, start, follow), Walk(graph, end, follow.reversed())

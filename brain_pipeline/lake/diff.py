@@ -5,8 +5,8 @@ import polars as pl
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.lake.tables import read_files
+from brain_pipeline.schema.maintenance import Change, SnapshotDiff, TableDiff
 from brain_pipeline.schema.tables import TABLES
-from brain_pipeline.schema.upkeep import Change, SnapshotDiff, TableDiff
 
 TYPE_COLUMNS = {"sources": "format", "nodes": "node_type", "edges": "edge_type"}
 BOOKKEEPING = {"version_id", "rules_id"}

@@ -8,8 +8,8 @@ from brain_pipeline.core.errors import DamageError, FormatVersionError, UsageErr
 from brain_pipeline.core.files import write_atomically
 from brain_pipeline.lake.manifest import FORMAT_VERSION, DataFile, Manifest
 from brain_pipeline.lake.store import START_AGAIN, Lake
+from brain_pipeline.schema.maintenance import SnapshotInfo
 from brain_pipeline.schema.reports import FileCounts
-from brain_pipeline.schema.upkeep import SnapshotInfo
 
 _FROM_HEAD = re.compile(r"HEAD(?:~([0-9]{1,9}))?", re.IGNORECASE)
 _LABEL = re.compile(r"\w(?:[\w .:+/@-]{0,78}[\w.])?")

@@ -25,7 +25,7 @@ def choose(snapshots: Sequence[Manifest], labelled: Collection[str], keep: int |
 
 
 @dataclass(frozen=True)
-class Kept:
+class RetainedSnapshots:
     lake: Lake
     snapshots: list[Manifest]
     staged: dict[tuple[str, str], set[Any]] = field(default_factory=dict)

@@ -8,12 +8,12 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.assemble import assemble_edges, assemble_nodes, check_edges, property_values
 from brain_pipeline.linking.attachments import with_attachments
 from brain_pipeline.linking.decisions import Decisions
-from brain_pipeline.linking.declared import with_declared
+from brain_pipeline.linking.declared_edges import with_declared
 from brain_pipeline.linking.identity import identify
 from brain_pipeline.linking.keys import corpus_keys
 from brain_pipeline.linking.links import resolve_links
 from brain_pipeline.linking.notes import IS_NOTE_SUBJECT, with_notes
-from brain_pipeline.linking.recorded import with_recorded
+from brain_pipeline.linking.record_nodes import with_recorded
 from brain_pipeline.linking.resolution import renamed_ends, resolve
 from brain_pipeline.linking.titles import with_title_mentions
 from brain_pipeline.schema.facts import LINKS_TO

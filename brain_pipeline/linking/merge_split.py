@@ -17,7 +17,7 @@ from brain_pipeline.schema.findings import Decision
 MAX_SUGGESTIONS = 5
 
 
-class Decider:
+class MergeSplitRecorder:
     def __init__(self, tables: Frames, domain: Domain, journal: Journal) -> None:
         self._tables, self._domain, self._journal = tables, domain, journal
         self._decisions = Decisions.read(journal)

@@ -6,7 +6,7 @@ from brain_pipeline.lint.finding import finding
 from brain_pipeline.schema.findings import Finding
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.wiki.overviews import AGENTS, INDEX, LINT, LOG, agents_page
-from brain_pipeline.wiki.page import Page, Written, read_page, sealed_digest, text_digest
+from brain_pipeline.wiki.page import Page, PageText, read_page, sealed_digest, text_digest
 from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.scan import present_pages, touched_pages
 from brain_pipeline.wiki.sync import Wiki
@@ -55,7 +55,7 @@ def verify(snapshot: Snapshot) -> list[str]:
     return faults
 
 
-def _lagging(path: str, page: Page, written: Written, node_id: str | None) -> Iterator[Finding]:
+def _lagging(path: str, page: Page, written: PageText, node_id: str | None) -> Iterator[Finding]:
     """A dismissal holds until the generated page changes again."""
     now, then = text_digest(page.body, path.rpartition("/")[2]), sealed_digest(written)
     if now != then:

@@ -9,7 +9,7 @@ from brain_pipeline.graph.projection import open_neo4j, verify_counts
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import STAGES
-from brain_pipeline.schema.analysis import MigrationReport
+from brain_pipeline.schema.analytics import MigrationReport
 
 
 def load_and_verify(before: BrainFolder, after: BrainFolder, progress: Progress | None) -> MigrationReport:

@@ -16,8 +16,8 @@ from brain_pipeline.lake.store import START_AGAIN, Lake
 from brain_pipeline.lake.tables import is_intact, read_files
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import PROJECTIONS
+from brain_pipeline.schema.maintenance import CheckReport, Problem
 from brain_pipeline.schema.tables import TABLES
-from brain_pipeline.schema.upkeep import CheckReport, Problem
 
 MAX_PROBLEMS_OF_A_PROJECTION = 20
 REBUILD = "Run `brain check --repair`, which makes the outputs again from the snapshot."

@@ -15,7 +15,7 @@ from brain_pipeline.core.files import TEMPORARY_PREFIX, temporary_beside
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.manifest import Manifest
-from brain_pipeline.lake.retention import TEXT_KEYS, Kept, choose, scrub
+from brain_pipeline.lake.retention import TEXT_KEYS, RetainedSnapshots, choose, scrub
 from brain_pipeline.lake.staging import discard_staging
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.lake.tables import Frames
@@ -23,7 +23,7 @@ from brain_pipeline.maintenance.remnants import remnants
 from brain_pipeline.models.results import MIGRATIONS
 from brain_pipeline.pipeline.corpus import Corpus
 from brain_pipeline.pipeline.inputs import Inputs
-from brain_pipeline.schema.upkeep import GcReport
+from brain_pipeline.schema.maintenance import GcReport
 from brain_pipeline.sources.generated import erased_sources
 
 SWEEPERS: tuple[str, ...] = (
@@ -32,7 +32,7 @@ SWEEPERS: tuple[str, ...] = (
     "brain_pipeline.analytics.marts:sweep",
     "brain_pipeline.memory.erasure:sweep",
 )
-"""For each store that is no `ResultStore`, a function from a `BrainFolder` and `Kept` to what it may not erase."""
+"""For each store that is no `ResultStore`: a function of the brain and `RetainedSnapshots` that lists what stays."""
 
 WAIT_FOR_READERS_S = 10.0
 
@@ -57,7 +57,7 @@ def collect(inputs: Inputs, progress: Progress, keep: int | None = None, *, dry_
     staged = _sweep_staging(inputs, notes)
     columns = [*TEXT_KEYS, ("sources", "source_id")] if staged else []
     values = {(table, column): set(staged[table][column].drop_nulls()) for table, column in columns}
-    kept = Kept(lake, remaining, values, is_erasing=keep == 1)
+    kept = RetainedSnapshots(lake, remaining, values, is_erasing=keep == 1)
     report = GcReport(kept=lake.ids(), removed=[old for old in doomed if old not in in_use])
     if unreadable := sorted(wanted & damaged.keys()):
         notes.append(f"no file was erased, since snapshot {unreadable[0]} is damaged. `brain check` names the repair.")
@@ -76,10 +76,10 @@ def collect(inputs: Inputs, progress: Progress, keep: int | None = None, *, dry_
 def holds_forgotten(inputs: Inputs, snapshot: Manifest) -> bool:
     """Whether it has the text of a memory that was forgotten after it was built."""
     erased = erased_sources(inputs.journal, after=snapshot.journal_seq)
-    return bool(erased and erased & Kept(inputs.lake, [snapshot]).source_ids)
+    return bool(erased and erased & RetainedSnapshots(inputs.lake, [snapshot]).source_ids)
 
 
-def sweep_sync_copies(brain: BrainFolder, kept: Kept) -> list[str]:
+def sweep_sync_copies(brain: BrainFolder, kept: RetainedSnapshots) -> list[str]:
     """A sync job's copy of a remote repository holds every file that was ever in it. The next sync fetches it again."""
     if kept.is_erasing and (copies := brain.state / "sync").exists():
         shutil.rmtree(copies.rename(temporary_beside(copies)))  # Half of a copy would fail every sync.
@@ -109,7 +109,7 @@ def _sweep_staging(inputs: Inputs, notes: list[str]) -> Frames:
     return corpus.staging.keep_only(live)
 
 
-def _sweep_files(brain: BrainFolder, kept: Kept) -> int:
+def _sweep_files(brain: BrainFolder, kept: RetainedSnapshots) -> int:
     lake = kept.lake
     named = {path for snapshot in kept.snapshots for table in snapshot.tables for path in lake.paths(snapshot, table)}
     unnamed = [path for path in lake.data.glob("*/*.parquet") if path not in named]
@@ -120,7 +120,7 @@ def _sweep_files(brain: BrainFolder, kept: Kept) -> int:
     return len(unnamed)
 
 
-def _sweep_stores(brain: BrainFolder, kept: Kept, notes: list[str]) -> int:
+def _sweep_stores(brain: BrainFolder, kept: RetainedSnapshots, notes: list[str]) -> int:
     """A store that cannot be swept is named, and keeps no other from it."""
     removed = 0
     for path in sorted(brain.cache.glob("*.sqlite")):
@@ -136,7 +136,7 @@ def _sweep_stores(brain: BrainFolder, kept: Kept, notes: list[str]) -> int:
     return removed
 
 
-def _sweep_results(path: Path, kept: Kept) -> int:
+def _sweep_results(path: Path, kept: RetainedSnapshots) -> int:
     with open_database(path, MIGRATIONS) as connection:
         if not connection.execute("select 1 from sqlite_master where name = 'results'").fetchone():
             return 0

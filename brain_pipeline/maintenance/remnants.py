@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.lake.receipts import Receipt
-from brain_pipeline.lake.retention import Kept
+from brain_pipeline.lake.retention import RetainedSnapshots
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import PROJECTIONS
 from brain_pipeline.wiki.scan import present_pages, touched_pages
 
 
-def remnants(inputs: Inputs, kept: Kept, labels: dict[str, str]) -> list[str]:
+def remnants(inputs: Inputs, kept: RetainedSnapshots, labels: dict[str, str]) -> list[str]:
     notes: list[str] = []
     brain = inputs.brain
     searches = [_labelled_pasts(inputs, kept, labels), _lagging(inputs), _peoples_copies(brain), _peoples_pages(brain)]
@@ -26,11 +26,11 @@ def remnants(inputs: Inputs, kept: Kept, labels: dict[str, str]) -> list[str]:
     return notes
 
 
-def _labelled_pasts(inputs: Inputs, kept: Kept, labels: dict[str, str]) -> Iterator[str]:
-    current = Kept(inputs.lake, [inputs.head] if inputs.head else [])
+def _labelled_pasts(inputs: Inputs, kept: RetainedSnapshots, labels: dict[str, str]) -> Iterator[str]:
+    current = RetainedSnapshots(inputs.lake, [inputs.head] if inputs.head else [])
     for snapshot in kept.snapshots:
         names = [label for label, labelled in labels.items() if labelled == snapshot.id]
-        if names and (past := Kept(inputs.lake, [snapshot])).text_keys - current.text_keys:
+        if names and (past := RetainedSnapshots(inputs.lake, [snapshot])).text_keys - current.text_keys:
             removed = len(past.source_ids - current.source_ids)
             yield (
                 f"snapshot {snapshot.id} is labelled {', '.join(names)}, and holds text that was since changed or "
@@ -70,7 +70,7 @@ def _dropped_syncs(brain: BrainFolder) -> Iterator[str]:
         yield f"{folder} is no longer written by a sync job, or read. Delete it."
 
 
-def _decisions(inputs: Inputs, kept: Kept) -> Iterator[str]:
+def _decisions(inputs: Inputs, kept: RetainedSnapshots) -> Iterator[str]:
     """A node's id is made from its name."""
     decided, nodes = Decisions.read(inputs.journal), kept.column("nodes", "canonical_id")
     named = {*decided.merges, *(split.new_id for split in decided.splits)}

@@ -4,7 +4,7 @@ import json
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.journal.store import Journal
-from brain_pipeline.lake.retention import Kept, scrub
+from brain_pipeline.lake.retention import RetainedSnapshots, scrub
 from brain_pipeline.memory import store
 from brain_pipeline.memory.diary import days_to_write, write_entry
 from brain_pipeline.memory.intake import PIPELINE
@@ -68,7 +68,7 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     return Forgotten(ids=[each.id for each in gone], events=len(events))
 
 
-def sweep(brain: BrainFolder, kept: Kept) -> list[str]:
+def sweep(brain: BrainFolder, kept: RetainedSnapshots) -> list[str]:
     """For `gc`. Erased text is overwritten at once, but may linger in the gaps of pages and the write-ahead log."""
     with Journal(brain.journal).connect() as connection:
         if kept.is_erasing:  # A file's name is often its title.

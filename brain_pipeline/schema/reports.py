@@ -4,11 +4,11 @@ from datetime import datetime
 
 from pydantic import ConfigDict
 
-from brain_pipeline.core.documented import Documented
+from brain_pipeline.core.field_docs import DocumentedModel
 from brain_pipeline.schema.sync import SyncResult
 
 
-class Report(Documented):
+class Report(DocumentedModel):
     model_config = ConfigDict(defer_build=True)
 
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from brain_pipeline.core.documented import Documented
+from brain_pipeline.core.field_docs import DocumentedModel
 
 
-class SyncResult(Documented):
+class SyncResult(DocumentedModel):
     """How a sync job's last run went."""
 
     model_config = ConfigDict(defer_build=True)

@@ -16,7 +16,7 @@ from brain_pipeline.core.errors import BrainError, ModelError, NotCompiledError,
 from brain_pipeline.graph.errors import BackendError
 from brain_pipeline.schema.events import RejectedLine
 from brain_pipeline.schema.reports import Report
-from brain_pipeline.schema.serving import RecordsRefused
+from brain_pipeline.schema.server import RecordsRefused
 from brain_pipeline.schema.traversal import Entity, UnknownEntity
 from brain_pipeline.server import API_PREFIX, DASHBOARD
 from brain_pipeline.server.brains import BrainPool

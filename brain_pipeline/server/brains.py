@@ -13,7 +13,7 @@ from brain_pipeline.core.plurals import counted
 from brain_pipeline.models.llm import ConsentNeeded
 from brain_pipeline.schema.reports import Status
 from brain_pipeline.schema.search import QueryResult
-from brain_pipeline.schema.serving import ServerStatus, State
+from brain_pipeline.schema.server import ServerStatus, State
 from brain_pipeline.server.jobs import Jobs
 
 POLL_S = 0.5

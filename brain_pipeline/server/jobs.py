@@ -14,7 +14,7 @@ from brain_pipeline import Brain
 from brain_pipeline.core.errors import BrainError, UsageError, describe
 from brain_pipeline.schema.memories import LearnReport
 from brain_pipeline.schema.reports import CompileReport
-from brain_pipeline.schema.serving import Job, Step
+from brain_pipeline.schema.server import Job, Step
 from brain_pipeline.server.worker import JobRequest, Message, Task
 
 Listener = Callable[[Step], Awaitable[None]]

@@ -18,7 +18,7 @@ from brain_pipeline import Brain
 from brain_pipeline.core.errors import BrainError, UsageError, describe
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.schema.reports import Report
-from brain_pipeline.schema.serving import Step
+from brain_pipeline.schema.server import Step
 
 Task = Literal["compile", "learn"]
 

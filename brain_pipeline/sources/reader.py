@@ -31,7 +31,7 @@ _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 @dataclass
-class Read:
+class SourceRows:
     sources: list[Row] = field(default_factory=list)
     chunks: list[Row] = field(default_factory=list)
     found: list[ScannedSource] = field(default_factory=list)
@@ -53,14 +53,14 @@ class Reader:
     def version_id(self, found: ScannedSource) -> str:
         return f"{found.version}-{self.stamp[:12]}"
 
-    def read(self, batch: Sequence[ScannedSource]) -> Read:
+    def read(self, batch: Sequence[ScannedSource]) -> SourceRows:
         return self.parse(self.load(batch))
 
     def load(self, batch: Sequence[ScannedSource]) -> Loaded:
         """The one part that needs the disk. A source that will not be parsed is given no bytes."""
         return [(found, self._bytes_of(found) if self._is_parsed(found) else b"") for found in batch]
 
-    def parse(self, batch: Loaded) -> Read:
+    def parse(self, batch: Loaded) -> SourceRows:
         with ChildProcess() as child:
             return self._read(batch, child)
 
@@ -78,8 +78,8 @@ class Reader:
             found.content_hash, found.size_bytes, found.signature = content_hash, len(data), None
         return data
 
-    def _read(self, batch: Loaded, child: ChildProcess) -> Read:
-        result = Read(found=[found for found, _ in batch])
+    def _read(self, batch: Loaded, child: ChildProcess) -> SourceRows:
+        result = SourceRows(found=[found for found, _ in batch])
         for found, data in batch:
             parser, parsed, outcome = self.parsers.for_path(found.path), Parsed([]), {"status": "ok"}
             if parser is None and not found.error:

@@ -17,7 +17,7 @@ from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.sources.archive import MB
 from brain_pipeline.sources.generated import GeneratedSource
 from brain_pipeline.sources.parsers import Parsers
-from brain_pipeline.sources.walk import Listed, walk
+from brain_pipeline.sources.walk import ListedFile, walk
 
 FILE_ORIGIN = "file"
 # A second write within one tick of the file system's clock leaves the signature as it was; FAT's tick is 2 s.
@@ -112,7 +112,7 @@ def cannot_open(error: OSError) -> str:
     return f"{error.strerror or error}. {remedy}, or list it in .brainignore."
 
 
-def _list_files(brain: BrainFolder, leaving: Collection[str] = ()) -> Iterator[tuple[str, Listed]]:
+def _list_files(brain: BrainFolder, leaving: Collection[str] = ()) -> Iterator[tuple[str, ListedFile]]:
     folders = brain.source_folders
     own = [brain.root, brain.wiki, brain.lake, brain.graph, brain.cache, brain.state]
     for name, root in folders.items():
@@ -129,7 +129,7 @@ def _list_files(brain: BrainFolder, leaving: Collection[str] = ()) -> Iterator[t
 
 def _examine(
     folder: str,
-    listed: Listed,
+    listed: ListedFile,
     parsers: Parsers,
     settings: SourcesSection,
     known: dict[str, list[str]],

@@ -13,7 +13,7 @@ from brain_pipeline.sources.ignore_rules import IGNORE_FILES, Rules, inherited_r
 SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "node_modules", "icon\r"})
 
 
-class Listed(NamedTuple):
+class ListedFile(NamedTuple):
     path: str
     """From the source folder. A folder that cannot be listed ends in a slash."""
     location: str
@@ -22,7 +22,7 @@ class Listed(NamedTuple):
 
 def walk(
     root: Path, elsewhere: Collection[Path], sources: Collection[Path] = (), absent: Collection[str] = ()
-) -> Iterator[Listed]:
+) -> Iterator[ListedFile]:
     """Yield each file once, in a stable order. Folders in `elsewhere` are not entered.
 
     The ignore rules of any of the `sources` that holds this folder apply in it too. Files whose locations are in
@@ -39,7 +39,7 @@ def walk(
         except OSError as error:
             if not prefix:
                 raise
-            yield Listed(prefix, location, error)
+            yield ListedFile(prefix, location, error)
             continue
         if WIKI_MARKER in entries or (prefix and CONFIG_FILE in entries and is_a_brain(Path(location))):
             continue
@@ -54,10 +54,10 @@ def walk(
                 if entry.is_symlink() and not isinstance(error, FileNotFoundError | PermissionError):
                     continue  # A loop of links.
                 if (entry.is_symlink() or not isinstance(error, FileNotFoundError)) and not is_ignored(path, rules):
-                    yield Listed(path, entry.path, error)
+                    yield ListedFile(path, entry.path, error)
                 continue
             if stat.S_ISREG(status.st_mode) and not is_ignored(path, rules):
-                yield Listed(path, entry.path, status)
+                yield ListedFile(path, entry.path, status)
             elif stat.S_ISDIR(status.st_mode) and entry.path not in closed and not is_ignored(f"{path}/", rules):
                 if not entry.is_symlink():
                     folders.append((entry.path, f"{path}/", rules))

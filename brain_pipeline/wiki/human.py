@@ -8,7 +8,7 @@ from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.human import HUMAN, PAGE_OF, PAGE_TYPE
 from brain_pipeline.sources.generated import GeneratedSource
 from brain_pipeline.wiki.markup import frontmatter
-from brain_pipeline.wiki.page import Written
+from brain_pipeline.wiki.page import PageText
 from brain_pipeline.wiki.relocation import planned_moves
 from brain_pipeline.wiki.scan import is_claimed_by_another, touched_pages
 
@@ -28,7 +28,7 @@ def human_sources(brain: BrainFolder, present: dict[str, str]) -> Iterator[Gener
             yield GeneratedSource(HUMAN, os.fsencode(path).decode(errors="backslashreplace"), text)
 
 
-def _notes(written: Written) -> str:
+def _notes(written: PageText) -> str:
     subject = written.subject
     about = {PAGE_OF: subject.get("id", ""), PAGE_TYPE: subject.get("type", "")}
     title = {"title": subject["title"]} if "title" in subject else {}

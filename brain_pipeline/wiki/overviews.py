@@ -8,7 +8,7 @@ import polars as pl
 
 from brain_pipeline.schema.findings import LintReport
 from brain_pipeline.snapshot import Snapshot
-from brain_pipeline.wiki.page import SUBJECT, Page, Written
+from brain_pipeline.wiki.page import SUBJECT, Page, PageText
 from brain_pipeline.wiki.page_hashes import source_pages
 from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.statements import subjects_of_sources
@@ -70,7 +70,7 @@ def agents_page(renderer: Renderer, snapshot: Snapshot) -> Page:
     return renderer.page("agents", {}, config=snapshot.brain.config.brain, domain=snapshot.domain)
 
 
-def retired_page(renderer: Renderer, snapshot: Snapshot, path: str, written: Written) -> Page:
+def retired_page(renderer: Renderer, snapshot: Snapshot, path: str, written: PageText) -> Page:
     """What stands above a person's words on a page that is no longer generated: where its node went, if anywhere."""
     tables, old = snapshot.tables, written.properties
     notes = source_pages(tables, snapshot.brain.config.brain.vault_namespace).filter(source_page=path)

@@ -42,7 +42,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Written:
+class PageText:
     """What a page's file holds, sorted by who wrote it."""
 
     is_generated: bool = True
@@ -83,7 +83,7 @@ class Written:
         return {key: values.get(prefix + key, values[key]) for key in SUBJECT if key in values}
 
 
-def compose(page: Page, name: str, kept: Written) -> tuple[bytes, str]:
+def compose(page: Page, name: str, kept: PageText) -> tuple[bytes, str]:
     """The file for a page with what a person added to the one before, and its seal."""
     generated = {key: value for key, value in page.properties.items() if key in SHARED_LISTS or key not in kept.added}
     if kept.is_source and (noted := {NOTED + k: v for k, v in kept.subject.items() if generated.get(k, v) != v}):
@@ -101,13 +101,13 @@ def compose(page: Page, name: str, kept: Written) -> tuple[bytes, str]:
     return text.encode(errors="surrogateescape"), seal
 
 
-def read_page(content: bytes, name: str) -> Written:
+def read_page(content: bytes, name: str) -> PageText:
     text = content.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
     fenced = _FENCED.match(text)
     source, body = (fenced[1] or "", text[fenced.end() :]) if fenced else ("", text)
     mark = _MARK.search(body)
     if mark is None and f"{SEAL}:" not in text and f'"{SEAL}"' not in source:
-        return Written(is_generated=False, is_locked=True)
+        return PageText(is_generated=False, is_locked=True)
     if mark:
         above, tail = body[: mark.start()], body[mark.end() :]
     else:
@@ -116,7 +116,7 @@ def read_page(content: bytes, name: str) -> Written:
     values = _load(source) or {}
     seal = " ".join(str(values.get(SEAL, "")).split())
     if not seal.startswith("v1 "):
-        return Written(is_locked=True, properties=values, tail=tail)
+        return PageText(is_locked=True, properties=values, tail=tail)
 
     _, text_mark, *sealed = seal.split()
     is_unambiguous = _join_repeated_keys(source, values)
@@ -128,7 +128,7 @@ def read_page(content: bytes, name: str) -> Written:
     added_yaml, is_safe = _own_entries(source, values, added)
     is_intact = text_mark == text_digest(above, name) and set(sealed) <= {value_mark for value_mark, _, _ in marks}
     is_claimed = str(values.get(LOCK)).lower() in ("true", "yes", "on", "1")
-    return Written(
+    return PageText(
         True, is_claimed or not (is_intact and is_safe and is_unambiguous), seal, values, added, added_yaml, tail
     )
 
@@ -138,7 +138,7 @@ def text_digest(body: str, name: str) -> str:
     return digest(fold(name), [line.rstrip() for line in body.split("\n") if line.strip()])[:12]
 
 
-def sealed_digest(written: Written) -> str | None:
+def sealed_digest(written: PageText) -> str | None:
     """The `text_digest` that the page had when it was last generated."""
     return written.seal.split()[1] if written.seal else None
 

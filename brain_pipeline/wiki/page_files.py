@@ -6,7 +6,7 @@ from enum import Enum
 from pathlib import Path
 
 from brain_pipeline.core.files import signature, signature_of, temporary_beside
-from brain_pipeline.wiki.page import Page, Written, compose, read_page
+from brain_pipeline.wiki.page import Page, PageText, compose, read_page
 from brain_pipeline.wiki.paths import caseless
 
 
@@ -26,10 +26,10 @@ def put_page(path: Path, page: Page) -> Result:
     before = signature_of(path)
     # An empty file has nothing to lose. Obsidian makes one when a person follows a link too early.
     content = path.read_bytes() if before else b""
-    return _refresh(path, page, read_page(content, path.name) if content.strip() else Written(), before)
+    return _refresh(path, page, read_page(content, path.name) if content.strip() else PageText(), before)
 
 
-def retire_page(path: Path, stand_in: Callable[[Written], Page]) -> Result:
+def retire_page(path: Path, stand_in: Callable[[PageText], Page]) -> Result:
     """Remove a page that is no longer generated. One with a person's words stays, with `stand_in` above them."""
     before = signature_of(path)
     written = read_page(path.read_bytes(), path.name)
@@ -50,7 +50,7 @@ def respell_page(old: Path, new: Path) -> bool:
     return new.exists() and is_one
 
 
-def _refresh(path: Path, page: Page, written: Written, before: str | None) -> Result:
+def _refresh(path: Path, page: Page, written: PageText, before: str | None) -> Result:
     if written.is_locked:
         return Outcome.KEPT, None
     content, seal = compose(page, path.name, written)

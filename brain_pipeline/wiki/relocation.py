@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
 from brain_pipeline.lake.receipts import read_note, write_note
-from brain_pipeline.wiki.page import Written, read_page
+from brain_pipeline.wiki.page import PageText, read_page
 from brain_pipeline.wiki.scan import is_claimed_by_another, owner_of, present_pages, remove_leftovers
 
 MAX_PAGES_NAMED = 3
@@ -23,7 +23,7 @@ class Move(NamedTuple):
     """None for generated text alone, which is removed. A page of a person's own stays where it is, because the folder
     may have been theirs before it was the wiki."""
     content: bytes
-    written: Written
+    written: PageText
 
 
 def planned_moves(brain: BrainFolder) -> Iterator[Move]:

@@ -12,7 +12,7 @@ from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.files import TEMPORARY_PREFIX, signature_of, write_atomically
 from brain_pipeline.lake.receipts import read_note
-from brain_pipeline.wiki.page import Written, read_page
+from brain_pipeline.wiki.page import PageText, read_page
 
 
 def ledger_file(brain: BrainFolder) -> Path:
@@ -72,7 +72,7 @@ def _walk(brain: BrainFolder) -> Iterator[tuple[str, list[str]]]:
         yield folder, names
 
 
-def touched_pages(brain: BrainFolder, present: dict[str, str]) -> Iterator[tuple[str, bytes, Written]]:
+def touched_pages(brain: BrainFolder, present: dict[str, str]) -> Iterator[tuple[str, bytes, PageText]]:
     """Each page that may hold a person's words, with its path in the vault and its bytes."""
     ledger: dict[str, Any] = read_note(ledger_file(brain)).get("pages", {})
     vault = brain.vault

@@ -11,7 +11,7 @@ import pytest
 from brain_pipeline.analytics import dbt_run
 from brain_pipeline.analytics.dbt_models import PROJECT, mart_names, models
 from brain_pipeline.analytics.marts import Marts, sweep
-from brain_pipeline.lake.retention import Kept
+from brain_pipeline.lake.retention import RetainedSnapshots
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.tables.graph import NODES
 from tests.analytics.storage import opens_in_duckdb_1_2
@@ -69,11 +69,11 @@ def test_the_marts_tell_the_truth_and_go_with_their_snapshot(tmp_path, monkeypat
             assert dict(columns.select("column_name, data_type").fetchall()) == model.types
         assert mart("entity_profiles")
 
-    assert (sweep(space.folder, Kept(lake, [lake.head()])), space.brain.marts_are_stale()) == ([], False)
+    assert (sweep(space.folder, RetainedSnapshots(lake, [lake.head()])), space.brain.marts_are_stale()) == ([], False)
     (space.notes / "2026-02-05.md").unlink()
     space.build(yes=True)
     assert space.brain.marts_are_stale() and mart("entity_profiles")
-    sweep(space.folder, Kept(lake, [lake.head()]))
+    sweep(space.folder, RetainedSnapshots(lake, [lake.head()]))
     assert not marts.database.exists() and not marts.files()
 
 

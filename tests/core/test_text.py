@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain_pipeline.core.fanout import Spread, fan_out
+from brain_pipeline.core.fanout import Parallelism, fan_out
 from brain_pipeline.core.names import slug
 from brain_pipeline.core.sentences import MAX_SENTENCE_CHARS, split_sentences
 
@@ -54,7 +54,7 @@ def test_sentences_lose_nothing_and_stay_short(text):
     assert all(0 < len(part) <= MAX_SENTENCE_CHARS for part in parts)
 
 
-@pytest.mark.parametrize("spread", Spread)
+@pytest.mark.parametrize("spread", Parallelism)
 def test_fan_out_keeps_order_and_raises(spread):
     assert list(fan_out(abs, range(-20, 0), spread)) == list(range(20, 0, -1))
     with pytest.raises(ValueError, match="invalid literal"):

@@ -10,7 +10,7 @@ import pytest
 
 from brain_pipeline import UsageError
 from brain_pipeline.graph.duckdb_backend import LOOKUPS_BEFORE_INDEXING, MAX_IDS_IN_A_LIST
-from brain_pipeline.graph.walk import Follow, reach, shortest_path
+from brain_pipeline.graph.walk import EdgeFilter, reach, shortest_path
 from brain_pipeline.schema.tables.graph import EDGES, NODES
 from brain_pipeline.schema.traversal import Reached
 
@@ -53,7 +53,7 @@ def contents(graph):
 
 
 def neighbors(graph, node_id, hops=1, edge_types=None, direction="both"):
-    return [Reached(**row) for row in reach(graph, node_id, hops, Follow(edge_types, direction)).to_dicts()]
+    return [Reached(**row) for row in reach(graph, node_id, hops, EdgeFilter(edge_types, direction)).to_dicts()]
 
 
 def test_an_empty_graph_answers(graph):
@@ -130,7 +130,7 @@ def test_traversals_agree_with_networkx(graph, seed):
                 assert (each.path[0], each.path[-1], len(each.path)) == (root, each.id, each.depth + 1)
                 assert nx.is_path(oracle, each.path) and oracle.has_edge(*each.path[-2:], each.edge_id)
         for end in (max(depths, key=depths.get), chance.choice(ids)):
-            path = shortest_path(graph, root, end, Follow(types, direction))
+            path = shortest_path(graph, root, end, EdgeFilter(types, direction))
             assert (path and len(path[1])) == depths.get(end)
             if path:
                 assert (path[0][0], path[0][-1]) == (root, end)

@@ -7,7 +7,6 @@ import pytest
 from brain_pipeline import UsageError
 from brain_pipeline.core.files import write_atomically
 from brain_pipeline.linking.decisions import Merge, record_merges
-from brain_pipeline.maintenance import gc as collecting
 from brain_pipeline.models.results import ResultStore
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import STAGES
@@ -115,7 +114,7 @@ def test_results_outlive_a_lake_that_was_moved_aside(space):
 
 
 def test_a_reader_keeps_its_snapshot_until_it_has_finished(space, monkeypatch):
-    monkeypatch.setattr(collecting, "WAIT_FOR_READERS_S", 0)
+    monkeypatch.setattr("brain_pipeline.maintenance.gc.WAIT_FOR_READERS_S", 0)
     space.build(PUBLIC | PRIVATE)
     reader = space.brain._snapshot()
     (space.notes / SECRET).unlink()

@@ -3,7 +3,7 @@
 import pytest
 
 from brain_pipeline import UsageError
-from brain_pipeline.schema.serving import RecordsRefused
+from brain_pipeline.schema.server import RecordsRefused
 
 ANA = {"id": "person:ana", "type": "Person", "name": "Ana Núñez", "aliases": ["Api"]}
 WORKS = {"type": "WORKS_ON", "from": "person:ana", "to": "repo:atlas-api"}

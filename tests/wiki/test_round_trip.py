@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain_pipeline.wiki import page_files
-from brain_pipeline.wiki.page import Page, Written, compose, read_page
+from brain_pipeline.wiki.page import Page, PageText, compose, read_page
 
 NOTES = {
     "lamp.md": "Marta Okonedo founded Quillon Works. The lamp is hers.",
@@ -20,7 +20,7 @@ MARTA, IVO = "People/Marta Okonedo.md", "People/Ivo Brandvold.md"
 PAGE = Page(
     {"title": "Marta", "born": "1950-01-02", "aliases": ["M. O."], "tags": ["brain/person"]}, "# Marta\n\nText.\n"
 )
-FILE = compose(PAGE, "Marta.md", Written())[0].decode()
+FILE = compose(PAGE, "Marta.md", PageText())[0].decode()
 
 
 def edit(page, change):
@@ -93,7 +93,7 @@ def test_a_second_list_of_tags_adds_to_the_first():
 @given(st.text(), st.text())
 def test_any_notes_and_any_name_come_back(notes, name):
     page = Page({"title": name, "aliases": [f"a{name}"]}, "Text.\n")
-    content = compose(page, "a.md", Written())[0] + notes.encode()
+    content = compose(page, "a.md", PageText())[0] + notes.encode()
     written = read_page(content, "a.md")
     again = read_page(compose(Page(page.properties, "New.\n"), "a.md", written)[0], "a.md")
     assert not again.is_locked

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain_pipeline.wiki.page import Page, Written, compose, read_page
+from brain_pipeline.wiki.page import Page, PageText, compose, read_page
 
 REMARK = "\nAsk Marta Okonedo about it.\n"
 MILL = "Sources/Old mill.md"
@@ -114,7 +114,7 @@ SUBJECTS = st.fixed_dictionaries(dict.fromkeys(["title", "type", "id"], st.sampl
 @settings(max_examples=60)
 @given(st.lists(SUBJECTS, min_size=2, max_size=5), st.text(), st.sampled_from(["", "tags: [x]\n", 'see: "[[x]]"\n']))
 def test_no_series_of_rewrites_changes_what_the_words_are_about(subjects, notes, own):
-    content = compose(Page(subjects[0], "Text.\n"), "a.md", Written())[0].replace(b"---\n", f"---\n{own}".encode(), 1)
+    content = compose(Page(subjects[0], "Text.\n"), "a.md", PageText())[0].replace(b"---\n", f"---\n{own}".encode(), 1)
     written = first = read_page(content + notes.encode(), "a.md")
     for subject in subjects[1:]:
         written = read_page(compose(Page(subject | {"tags": ["x"]}, "New.\n"), "a.md", written)[0], "a.md")

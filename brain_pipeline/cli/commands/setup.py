@@ -73,7 +73,7 @@ def set_setting(
     as_json: JsonOption = False,
 ) -> None:
     """Change a setting."""
-    from brain_pipeline.config.editing import parse_value
+    from brain_pipeline.config.toml_file import parse_value
 
     _change(brain, key, parse_value(key, value), as_json)
 

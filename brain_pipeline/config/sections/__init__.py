@@ -2,8 +2,8 @@
 
 from pydantic import ConfigDict
 
-from brain_pipeline.core.documented import Documented
+from brain_pipeline.core.field_docs import DocumentedModel
 
 
-class Section(Documented):
+class Section(DocumentedModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)

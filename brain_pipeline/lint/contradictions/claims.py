@@ -8,7 +8,7 @@ import polars as pl
 
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.contradictions.compatibility import Wording, can_both_hold, read_wording
-from brain_pipeline.lint.contradictions.rows import Said
+from brain_pipeline.lint.contradictions.rows import CitedSentence
 from brain_pipeline.wiki.statements import sentences_of, subjects_of_sources
 
 MAX_PARTNERS = 3
@@ -31,7 +31,7 @@ _AFTER_SUBJECT = (
 
 
 class Claim(NamedTuple):
-    said: Said
+    said: CitedSentence
     content_hash: str
     """Its chunk's."""
     wording: Wording
@@ -52,7 +52,12 @@ def claim_pairs(tables: Frames, language: str) -> list[Pair]:
     pairs: list[Pair] = []
     for (node_id, name), rows in _claims(tables).rows_by_key(["canonical_id", "name"]).items():
         claims = [
-            Claim(Said(source_id, chunk_id, quote), content_hash, read_wording(quote, name, stated_on, language), opens)
+            Claim(
+                CitedSentence(source_id, chunk_id, quote),
+                content_hash,
+                read_wording(quote, name, stated_on, language),
+                opens,
+            )
             for source_id, chunk_id, quote, content_hash, stated_on, opens in rows
         ]
         pairs += _pairs(node_id, [claim for claim in claims if claim.wording.is_claim])

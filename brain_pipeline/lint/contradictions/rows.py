@@ -10,13 +10,13 @@ from brain_pipeline.schema.findings import Finding, Quote, Severity
 SIDES = ("first", "second")
 
 
-class Said(NamedTuple):
+class CitedSentence(NamedTuple):
     source_id: str
     chunk_id: str | None
     quote: str
 
 
-def contradiction(node_id: str, method: str, score: float, severity: Severity, *both: Said) -> dict[str, Any]:
+def contradiction(node_id: str, method: str, score: float, severity: Severity, *both: CitedSentence) -> dict[str, Any]:
     """Its id leaves out paths and the node's type, so a dismissal outlasts a move and edits of other sentences."""
     about = (node_id.partition(":")[2], sorted(said.quote for said in both))
     sides = zip(SIDES, sorted(both, key=lambda said: said.source_id), strict=True)

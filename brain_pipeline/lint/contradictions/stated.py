@@ -12,7 +12,7 @@ from brain_pipeline.core.names import fold
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.properties import agree
-from brain_pipeline.lint.contradictions.rows import Said, contradiction
+from brain_pipeline.lint.contradictions.rows import CitedSentence, contradiction
 
 CONTAINMENT = ("LOCATED_IN", "PART_OF")
 MAX_VALUES = 6
@@ -81,5 +81,5 @@ def _agree(one: dict[str, Any], other: dict[str, Any]) -> bool:
     return agree(json.loads(one["value"]), json.loads(other["value"]))
 
 
-def _said(row: dict[str, Any], as_metadata: str) -> Said:
-    return Said(row["source_id"], row["chunk_id"], row["quote"] or as_metadata)
+def _said(row: dict[str, Any], as_metadata: str) -> CitedSentence:
+    return CitedSentence(row["source_id"], row["chunk_id"], row["quote"] or as_metadata)

@@ -6,7 +6,7 @@ from typing import Any
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import ModelError
-from brain_pipeline.core.fanout import Spread, batches, fan_out
+from brain_pipeline.core.fanout import Parallelism, batches, fan_out
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lint.contradictions.claims import Pair
@@ -19,14 +19,14 @@ PAIRS_PER_TASK = 10
 
 
 @dataclass
-class Judged:
+class Verdicts:
     contradictions: list[dict[str, Any]] = field(default_factory=list)
     waiting: int = 0
     reason: str = ""
     """Why some pairs are waiting."""
 
 
-def judge(pairs: Sequence[Pair], brain: BrainFolder, progress: Progress) -> Judged:
+def judge(pairs: Sequence[Pair], brain: BrainFolder, progress: Progress) -> Verdicts:
     settings, store = brain.config.lint, ResultStore(brain.cache / "verdicts.sqlite")
     files = ModelFiles.named(settings.nli_model, brain.root, "run `brain config set lint.nli_model none`")
     recipe_id = digest(files.name, files.revision, CONVERSION_VERSION)[:16]
@@ -48,7 +48,7 @@ def judge(pairs: Sequence[Pair], brain: BrainFolder, progress: Progress) -> Judg
         for pair in pairs
         if (score := scores.get(_key(pair), 0.0)) > THRESHOLD
     ]
-    return Judged(found_rows, len(by_key) - len(scores), reason)
+    return Verdicts(found_rows, len(by_key) - len(scores), reason)
 
 
 def _scores(due: Sequence[tuple[str, Pair]], files: ModelFiles, progress: Progress) -> Iterator[dict[str, float]]:
@@ -62,7 +62,7 @@ def _scores(due: Sequence[tuple[str, Pair]], files: ModelFiles, progress: Progre
         return {key: model.mutual_contradiction(pair.one.said.quote, pair.other.said.quote) for key, pair in batch}
 
     progress.start("Comparing claims", len(due))
-    for found in fan_out(work, batches(due, PAIRS_PER_TASK), Spread.THREADS):
+    for found in fan_out(work, batches(due, PAIRS_PER_TASK), Parallelism.THREADS):
         yield found
         progress.advance(len(found))
 

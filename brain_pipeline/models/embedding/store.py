@@ -9,7 +9,7 @@ import numpy as np
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.cluster import Cluster
 from brain_pipeline.core.errors import ModelError
-from brain_pipeline.core.fanout import Spread, batches, fan_out
+from brain_pipeline.core.fanout import Parallelism, batches, fan_out
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.embedding.base import Embedder, Vectors
 from brain_pipeline.models.results import ResultStore
@@ -54,7 +54,7 @@ class VectorStore:
         if cluster and embedder.is_portable:
             kept = map(self._keep, fan_out(partial(_embedded, embedder), tasks, cluster))
         else:  # Each thread stores its own, so that a failed call loses none that was paid for beside it.
-            kept = fan_out(lambda task: self._keep(_embedded(embedder, task)), tasks, Spread.THREADS)
+            kept = fan_out(lambda task: self._keep(_embedded(embedder, task)), tasks, Parallelism.THREADS)
         with self._results.kept_open():
             for count in kept:
                 progress.advance(count)

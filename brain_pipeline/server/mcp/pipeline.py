@@ -7,11 +7,11 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from brain_pipeline.schema.findings import Severity
+from brain_pipeline.schema.maintenance import SnapshotInfo
 from brain_pipeline.schema.reports import CompileReport
 from brain_pipeline.schema.search import QueryResult
-from brain_pipeline.schema.serving import ServerStatus
+from brain_pipeline.schema.server import ServerStatus
 from brain_pipeline.schema.traversal import Spine
-from brain_pipeline.schema.upkeep import SnapshotInfo
 from brain_pipeline.server.brains import BrainPool
 from brain_pipeline.server.findings import Findings, page_of
 from brain_pipeline.server.mcp.tool_support import BrainPath, Limit, Offset, reporting_to, tool

@@ -14,7 +14,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from brain_pipeline.core.errors import BrainError, UsageError, describe
-from brain_pipeline.schema.serving import Step
+from brain_pipeline.schema.server import Step
 from brain_pipeline.server.jobs import Listener
 
 Value = TypeVar("Value")

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query
 
 from brain_pipeline.schema.memories import Page
-from brain_pipeline.schema.serving import GraphNode, GraphView, GraphWritten
+from brain_pipeline.schema.server import GraphNode, GraphView, GraphWritten
 from brain_pipeline.schema.traversal import Quote, Spine
 from brain_pipeline.server import requests
 from brain_pipeline.server.routes import Limit, Offset, Some, TheBrain

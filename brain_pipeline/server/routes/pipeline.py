@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Query, Request
 from brain_pipeline.schema.bundle import Bundle
 from brain_pipeline.schema.reports import CompileReport
 from brain_pipeline.schema.search import Citation, Mode, QueryResult
-from brain_pipeline.schema.serving import Overview, ServerStatus
+from brain_pipeline.schema.server import Overview, ServerStatus
 from brain_pipeline.server import requests
 from brain_pipeline.server.findings import Findings, page_of
 from brain_pipeline.server.routes import Host, Limit, Offset, Some, TheBrain

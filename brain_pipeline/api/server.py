@@ -1,4 +1,4 @@
-"""What a server or an agent asks beyond the commands: the overview, the explorer, graph writes and prompt bundles."""
+"""`Brain`'s methods for servers and agents: the overview, the explorer, graph writes and prompt bundles."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from brain_pipeline.api.graph import Graph
-from brain_pipeline.api.remembering import Remembering, Some
-from brain_pipeline.api.searching import Searching
+from brain_pipeline.api.graph import GraphApi
+from brain_pipeline.api.memories import MemoriesApi, Some
+from brain_pipeline.api.search import SearchApi
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import NotCompiledError, NotFoundError
 from brain_pipeline.domains.registry import load_domain
@@ -18,20 +18,20 @@ from brain_pipeline.memory.session import check_page
 from brain_pipeline.memory.validation import as_list
 from brain_pipeline.schema.bundle import DEFAULT_BUDGET, Bundle
 from brain_pipeline.schema.memories import Page
-from brain_pipeline.schema.serving import GraphNode, GraphView, GraphWritten, Overview, Run
+from brain_pipeline.schema.server import GraphNode, GraphView, GraphWritten, Overview, Run
 from brain_pipeline.schema.traversal import Quote
 from brain_pipeline.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from brain_pipeline.graph.explorer import Explorer
-    from brain_pipeline.prompt_bundle.bundle import Compiled
+    from brain_pipeline.prompt_bundle.bundle import SnapshotContext
 
 Derived = TypeVar("Derived")
 
 MAX_BUNDLE_RESULTS = 100
 
 
-class Serving(Graph, Searching, Remembering):
+class ServerApi(GraphApi, SearchApi, MemoriesApi):
     @staticmethod
     def registered_paths() -> dict[str, Path]:
         """The folder of each registered brain, without opening any."""
@@ -135,7 +135,7 @@ class Serving(Graph, Searching, Remembering):
         within("the limit", limit, 0, MAX_BUNDLE_RESULTS)
         rules_budget = within("the rules' budget", budget // 3 if rules_budget is None else rules_budget, 0)
         is_compiled, language = self.snapshot_id() is not None, self._folder().config.brain.language
-        compiled = self._for_bundles() if is_compiled else bundle.Compiled()
+        compiled = self._for_bundles() if is_compiled else bundle.SnapshotContext()
         had = {name for each in as_list(exclude) for name in (each, each.removeprefix("memory:"))}
         every = [*rules.memory_rules(self.rules()), *compiled.rules]
         unseen = [rule for rule in every if rule.id not in had]
@@ -158,10 +158,10 @@ class Serving(Graph, Searching, Remembering):
 
         return self._derived["explorer"].of(self, Explorer)
 
-    def _for_bundles(self) -> "Compiled":
-        from brain_pipeline.prompt_bundle.bundle import Compiled
+    def _for_bundles(self) -> "SnapshotContext":
+        from brain_pipeline.prompt_bundle.bundle import SnapshotContext
 
-        return self._derived["bundles"].of(self, lambda snapshot: Compiled.of(snapshot.tables))
+        return self._derived["bundles"].of(self, lambda snapshot: SnapshotContext.of(snapshot.tables))
 
     @cached_property
     def _derived(self) -> dict[str, "_PerSnapshot"]:
@@ -175,7 +175,7 @@ class _PerSnapshot:
         self._lock = threading.Lock()
         self._kept: tuple[str | None, Any] | None = None
 
-    def of(self, brain: Serving, make: Callable[[Snapshot], Derived]) -> Derived:
+    def of(self, brain: ServerApi, make: Callable[[Snapshot], Derived]) -> Derived:
         with self._lock:
             if self._kept is None or self._kept[0] != brain.snapshot_id():
                 snapshot = brain._snapshot()

@@ -1,4 +1,4 @@
-"""Compiling and backfilling."""
+"""`Brain.compile` and `Brain.backfill`."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from brain_pipeline.api.base import run_job
-from brain_pipeline.api.setup import Setup
+from brain_pipeline.api.setup import SetupApi
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.settings import parse_config, split_key
 from brain_pipeline.core.errors import UsageError
@@ -18,7 +18,7 @@ from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.schema.reports import CompileReport
 
 
-class Compiling(Setup):
+class CompileApi(SetupApi):
     def compile(
         self,
         *,

@@ -1,4 +1,4 @@
-"""Lint, and people's decisions on what it finds."""
+"""`Brain.lint`, and the methods that dismiss a finding, merge two nodes or split one."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
@@ -9,11 +9,11 @@ from brain_pipeline.journal.store import Journal
 from brain_pipeline.schema.findings import Decision, LintReport
 
 if TYPE_CHECKING:
-    from brain_pipeline.linking.merge_split import Decider
+    from brain_pipeline.linking.merge_split import MergeSplitRecorder
     from brain_pipeline.snapshot import Snapshot
 
 
-class Reviewing(BrainBase):
+class LintApi(BrainBase):
     def lint(self) -> LintReport:
         """The findings in the current snapshot and the wiki, and the checks that did not run."""
         from brain_pipeline.lint.report import lint_report
@@ -76,7 +76,7 @@ class Reviewing(BrainBase):
         return decision
 
 
-def _decider(snapshot: "Snapshot") -> "Decider":
-    from brain_pipeline.linking.merge_split import Decider
+def _decider(snapshot: "Snapshot") -> "MergeSplitRecorder":
+    from brain_pipeline.linking.merge_split import MergeSplitRecorder
 
-    return Decider(snapshot.tables, snapshot.domain, Journal(snapshot.brain.journal))
+    return MergeSplitRecorder(snapshot.tables, snapshot.domain, Journal(snapshot.brain.journal))

@@ -1,4 +1,4 @@
-"""Querying and exporting the tables, and building the analysts' models."""
+"""`Brain`'s methods for SQL, exports and the dbt marts."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -8,13 +8,13 @@ from brain_pipeline.api.base import BrainBase, run_job
 from brain_pipeline.core.errors import BrainError, UsageError, describe
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.schema.analysis import AnalyticsReport, ExportFormat, ExportReport, TableFormat
+from brain_pipeline.schema.analytics import AnalyticsReport, ExportFormat, ExportReport, TableFormat
 
 if TYPE_CHECKING:
     from brain_pipeline.graph.arguments import Names
 
 
-class Analysis(BrainBase):
+class AnalyticsApi(BrainBase):
     def sql(self, query: str) -> list[dict[str, Any]]:
         """Run one read-only DuckDB query over the current snapshot, the journal's tables and the marts."""
         from brain_pipeline.analytics.sql import running

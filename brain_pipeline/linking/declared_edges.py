@@ -37,7 +37,7 @@ def with_declared(facts: pl.DataFrame, sources: pl.DataFrame, links: pl.DataFram
     loose = links.filter(pl.col("to_source_id").is_null())
     if declaring.is_empty() and loose.is_empty():
         return facts
-    declared, link_facts = _Declared(facts, domain), facts.filter(kind="link")
+    declared, link_facts = _DeclaredEdges(facts, domain), facts.filter(kind="link")
     placed = link_facts.join(links, left_on=["source_id", "name"], right_on=["source_id", "target"])
     of_properties = placed.filter(pl.col("chunk_id").is_null()).rows_by_key(
         ["source_id", "name"], named=True, unique=True, include_key=True
@@ -56,7 +56,7 @@ def with_declared(facts: pl.DataFrame, sources: pl.DataFrame, links: pl.DataFram
     return pl.concat([facts, pl.DataFrame(rows, schema=facts.schema)])
 
 
-class _Declared:
+class _DeclaredEdges:
     def __init__(self, facts: pl.DataFrame, domain: Domain) -> None:
         self._facts, self._domain = facts, domain
         self._folders = {fold(spec.plural): name for name, spec in domain.nodes.items()}

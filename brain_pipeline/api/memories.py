@@ -1,13 +1,11 @@
-"""Memories, gated knowledge, the diary and recall. All of it is read from the journal, and waits for no compile."""
+"""`Brain`'s methods for memories, gated knowledge, the diary and recall. They read the journal, and need no compile."""
 
 from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
 from brain_pipeline.api.base import BrainBase
-from brain_pipeline.memory import intake as retaining
-from brain_pipeline.memory import listings as browsing
-from brain_pipeline.memory import store
+from brain_pipeline.memory import intake, listings, store
 from brain_pipeline.memory.listings import Filter
 from brain_pipeline.memory.session import reading, writing
 from brain_pipeline.memory.validation import as_list, checked, choices
@@ -35,7 +33,7 @@ Some = str | Iterable[str]
 AGENT_CONFIDENCE = 0.5
 
 
-class Remembering(BrainBase):
+class MemoriesApi(BrainBase):
     def remember(
         self,
         text: str,
@@ -70,8 +68,8 @@ class Remembering(BrainBase):
                 "by_agent": by_agent,
             }
             if updates:
-                values = retaining.as_update(session, updates, values)
-            return retaining.retain(session, checked(Statement, values))
+                values = intake.as_update(session, updates, values)
+            return intake.retain(session, checked(Statement, values))
 
     def memories(
         self,
@@ -88,7 +86,7 @@ class Remembering(BrainBase):
     ) -> Page[Memory]:
         """The latest first, by valid time. `since` and `until` are times, or days in the brain's zone."""
         with reading(self._folder()) as session:
-            return browsing.list_memories(
+            return listings.list_memories(
                 session, _filter(states, kinds, tags, sources, since, until, by_agent), limit, offset
             )
 
@@ -99,16 +97,16 @@ class Remembering(BrainBase):
     def rules(self) -> list[Memory]:
         """Every active rule, the most severe first, and then the most confident."""
         with reading(self._folder()) as session:
-            return browsing.list_rules(session)
+            return listings.list_rules(session)
 
     def memory(self, memory_id: str) -> MemoryDetail:
         """One memory in any state, with the events that it came from and its revisions."""
         with reading(self._folder()) as session:
-            return browsing.describe(session, memory_id)
+            return listings.describe(session, memory_id)
 
     def memory_counts(self) -> MemoryCounts:
         with reading(self._folder()) as session:
-            return browsing.count_memories(session)
+            return listings.count_memories(session)
 
     def search_memories(
         self,
@@ -168,13 +166,13 @@ class Remembering(BrainBase):
         """Take one step of draft, reviewed, accepted; or reject."""
         choices("verdict", verdict, Verdict)
         with writing(self._folder()) as session:
-            return retaining.review(session, memory_id, verdict, note)
+            return intake.review(session, memory_id, verdict, note)
 
     def record_outcome(self, memory_id: str, outcome: Outcome, *, note: str = "") -> Memory:
         """Say what came of using a memory, which moves its confidence."""
         choices("outcome", outcome, Outcome)
         with writing(self._folder()) as session:
-            return retaining.record_outcome(session, memory_id, outcome, note)
+            return intake.record_outcome(session, memory_id, outcome, note)
 
     def forget_memory(self, memory_id: str) -> Forgotten:
         """Erase a memory with its earlier versions and its events' words. The next `gc` clears the other stores."""
@@ -203,7 +201,7 @@ class Remembering(BrainBase):
 def _filter(
     states: Some, kinds: Some, tags: Some, sources: Some, since: date | None, until: date | None, by_agent: bool | None
 ) -> Filter:
-    from_sources = choices("source", sources, browsing.MemorySource)
+    from_sources = choices("source", sources, listings.MemorySource)
     return Filter(
         choices("state", states, State),
         choices("kind", kinds, Kind),

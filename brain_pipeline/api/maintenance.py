@@ -1,4 +1,4 @@
-"""Snapshots, rollback, garbage collection and checking."""
+"""`Brain`'s methods for snapshots, rollback, gc and check."""
 
 from datetime import UTC, date, datetime
 
@@ -9,10 +9,10 @@ from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.runner import Runner
-from brain_pipeline.schema.upkeep import CheckReport, GcReport, Problem, RollbackReport, SnapshotDiff, SnapshotInfo
+from brain_pipeline.schema.maintenance import CheckReport, GcReport, Problem, RollbackReport, SnapshotDiff, SnapshotInfo
 
 
-class Upkeep(BrainBase):
+class MaintenanceApi(BrainBase):
     """A snapshot is named by its id, a label, `HEAD`, or `HEAD~N` for the Nth kept one before the current one."""
 
     def snapshots(self) -> list[SnapshotInfo]:

@@ -12,13 +12,13 @@ from typing import Any
 from pydantic import BaseModel, GetJsonSchemaHandler
 
 
-class Documented(BaseModel):
+class DocumentedModel(BaseModel):
     @classmethod
     def meanings(cls) -> dict[str, str]:
         """The docstring of each field that has one, inherited fields included."""
         found = {}
         for base in reversed(cls.__mro__):
-            if issubclass(base, Documented) and not base.__pydantic_generic_metadata__["origin"]:
+            if issubclass(base, DocumentedModel) and not base.__pydantic_generic_metadata__["origin"]:
                 (definition,) = ast.parse(textwrap.dedent(inspect.getsource(base))).body
                 for pair in pairwise(ast.iter_child_nodes(definition)):
                     match pair:

@@ -1,4 +1,4 @@
-"""The state of a brain."""
+"""`Brain.status`, and the registry of the user's brains."""
 
 from pathlib import Path
 
@@ -9,11 +9,11 @@ from brain_pipeline.lake.store import Lake
 from brain_pipeline.memory.sync.jobs import last_results
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import PROJECTIONS
+from brain_pipeline.schema.maintenance import BrainInfo
 from brain_pipeline.schema.reports import Status
-from brain_pipeline.schema.upkeep import BrainInfo
 
 
-class Inspecting(BrainBase):
+class StatusApi(BrainBase):
     @staticmethod
     def registered() -> list[BrainInfo]:
         """Every brain that Dagster knows. One that cannot be opened is listed with the reason."""

@@ -1,7 +1,7 @@
-from brain_pipeline.core.documented import Documented
+from brain_pipeline.core.field_docs import DocumentedModel
 
 
-class Parent(Documented):
+class Parent(DocumentedModel):
     """Its own docstring describes no field."""
 
     first: int

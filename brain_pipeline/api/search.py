@@ -1,4 +1,4 @@
-"""Asking questions."""
+"""`Brain.query` and the other methods that search."""
 
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
@@ -20,7 +20,7 @@ DEFAULT_K = 8
 DEFAULT_K_WITH_A_BUDGET = 50
 
 
-class Searching(BrainBase):
+class SearchApi(BrainBase):
     def query(self, question: str, **options: Any) -> QueryResult:
         """Find the passages that answer a question. It takes the options of `query_all`.
 
@@ -53,7 +53,7 @@ class Searching(BrainBase):
         """
         from brain_pipeline.models.llm import Llm
         from brain_pipeline.search.engine import Request
-        from brain_pipeline.search.query import QueryRunner as Asking
+        from brain_pipeline.search.query import QueryRunner
 
         questions = _several(questions)
         if not all(question.strip() for question in questions):
@@ -77,7 +77,7 @@ class Searching(BrainBase):
             min_similarity=folder.config.search.min_similarity,
         )
         llm = Llm(folder, yes=yes) if answer and folder.config.compiler.llm_model else None
-        return list(map(Asking(view, request, budget, explain, llm).ask, questions))
+        return list(map(QueryRunner(view, request, budget, explain, llm).ask, questions))
 
     def warm_search(self) -> None:
         """Load the index and a local embedder now, so that the next question does not wait for them."""

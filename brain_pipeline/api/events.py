@@ -1,14 +1,13 @@
-"""Events, sync jobs, learning, and the tags and the timeline that come of them."""
+"""`Brain`'s methods for events, sync jobs, learning, tags and the timeline."""
 
 from collections.abc import Iterable
 from datetime import date
 
 from brain_pipeline.api.base import BrainBase, run_job
-from brain_pipeline.api.remembering import Some
+from brain_pipeline.api.memories import Some
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.memory import events, listings
-from brain_pipeline.memory import tags as tagging
+from brain_pipeline.memory import events, listings, tags
 from brain_pipeline.memory.session import reading, writing
 from brain_pipeline.memory.sync.jobs import choose_jobs, last_results
 from brain_pipeline.memory.validation import as_list, choices
@@ -19,7 +18,7 @@ from brain_pipeline.schema.memories import LearnReport, Page, Tag, TagLevel
 from brain_pipeline.schema.sync import SyncReport
 
 
-class Learning(BrainBase):
+class EventsApi(BrainBase):
     def add_events(self, given: Iterable[events.Given]) -> EventsAdded:
         """Add `Event`s, dicts or lines of JSON. A bad one is reported by its number from 1, and the rest go in."""
         if isinstance(given, str | bytes | dict | Event):
@@ -82,19 +81,19 @@ class Learning(BrainBase):
     def tags(self, *, levels: Some = (), unused: bool | None = None, limit: int = 100, offset: int = 0) -> Page[Tag]:
         """The important ones first, by score. `unused=True` gives those that are suggested for clean-up."""
         with reading(self._folder()) as session:
-            return tagging.list_tags(session, choices("level", levels, TagLevel), unused, limit, offset)
+            return tags.list_tags(session, choices("level", levels, TagLevel), unused, limit, offset)
 
     def promote_tag(self, tag: str) -> Tag:
         """Make a tag important, whatever it scores."""
         with writing(self._folder()) as session:
-            return tagging.choose(session, tag, "promoted")
+            return tags.choose(session, tag, "promoted")
 
     def demote_tag(self, tag: str) -> Tag:
         """Make a tag secondary, whatever it scores."""
         with writing(self._folder()) as session:
-            return tagging.choose(session, tag, "demoted")
+            return tags.choose(session, tag, "demoted")
 
     def delete_tag(self, tag: str) -> Tag:
         """Take a tag off every memory, and keep it off."""
         with writing(self._folder()) as session:
-            return tagging.choose(session, tag, "deleted")
+            return tags.choose(session, tag, "deleted")
