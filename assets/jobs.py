@@ -13,9 +13,7 @@ from brain_pipeline.resources.tags import NIGHTLY_ORDER, SPANS_DAYS
 
 
 def op_job(name: str) -> Callable[[Callable[[], None]], dg.JobDefinition]:
-    return dg.job(
-        name=name, partitions_def=per_brain, executor_def=dg.in_process_executor, run_tags={SPANS_DAYS: "true"}
-    )
+    return dg.job(name=name, partitions_def=per_brain, executor_def=dg.in_process_executor, tags={SPANS_DAYS: "true"})
 
 
 def nightly(order: int) -> dict[str, str]:

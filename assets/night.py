@@ -60,7 +60,7 @@ def night_job(joined: Sequence[dg.JobDefinition], joined_assets: dg.JobDefinitio
     graph = dg.GraphDefinition(NIGHT_JOB, node_defs=definitions, dependencies=dependencies)
     return graph.to_job(
         description="One brain's night: syncing and learning, the compile, the marts, and gc.",
-        run_tags={SPANS_DAYS: "true"},
+        tags={SPANS_DAYS: "true"},
         config=dg.PartitionedConfig(per_brain, run_config_for_partition_key_fn=partial(_run_config, joined)),
         resource_defs=resources,
         asset_layer=joined_assets.asset_layer if joined_assets else None,
