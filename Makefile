@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Extra options for the first `brain init` of `make run`, such as --no-models.
 INIT_OPTIONS ?=
 
-.PHONY: setup run test test-models test-browser test-daemon test-neo4j test-llama lint reference constraints
+.PHONY: setup run test test-models test-browser test-daemon test-postgres test-neo4j test-llama lint reference constraints
 
 setup: .venv/installed
 
@@ -24,7 +24,7 @@ run: setup
 	@echo "To try the commands above: source $(BIN)/activate; export BRAIN_HOME=$(BRAIN_HOME)"
 
 test: setup
-	$(BIN)/pytest -q -n auto -m "not (models or browser or daemon or neo4j or llama)"
+	$(BIN)/pytest -q -n auto -m "not (models or browser or daemon or postgres or neo4j or llama)"
 
 test-models: setup
 	$(BIN)/pytest -q -m models
@@ -35,6 +35,10 @@ test-daemon: setup
 # Needs `chromium` on PATH.
 test-browser: setup
 	$(BIN)/pytest -q -m browser
+
+# Needs Postgres's `initdb` and `postgres`, on PATH or where Debian puts them.
+test-postgres: setup
+	$(BIN)/pytest -q -m postgres
 
 # Uses NEO4J_URI if it is set, and else fetches a server with Maven and starts it on loopback.
 test-neo4j: setup

@@ -3,9 +3,11 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import dagster as dg
+import yaml
 from filelock import FileLock
 from sqlalchemy.exc import DBAPIError
 
@@ -24,16 +26,68 @@ def instance_folder(home: Path) -> Path:
 
 @contextmanager
 def open_instance(home: Path) -> Iterator[dg.DagsterInstance]:
+    """It is stored in SQLite files in its folder, unless its `dagster.yaml` names a Postgres server."""
     folder = instance_folder(home)
-    try:
-        # Dagster creates its databases on first use, and two processes that do so at once collide.
-        with FileLock(folder / "setup.lock"):
-            instance = dg.DagsterInstance.from_config(str(folder))
+    settings = folder / "dagster.yaml"
+    with _postgres_errors(settings) if _names_postgres(settings) else _sqlite_errors(folder):
+        try:
+            # Dagster creates its databases on first use, and two processes that do so at once collide.
+            with FileLock(folder / "setup.lock"):
+                instance = dg.DagsterInstance.from_config(str(folder))
+        except dg.DagsterInvalidConfigError as error:
+            causes = " ".join(each.message for each in error.errors) or error
+            raise BrainError(f"Dagster cannot use {settings}. Correct it, or the environment. {causes}") from error
         with instance:
             yield instance
+
+
+def _names_postgres(settings: Path) -> bool:
+    try:
+        with settings.open("rb") as file:  # Given a file, PyYAML's errors quote no line, which may hold a password.
+            values = yaml.safe_load(file)
+    except yaml.YAMLError as error:
+        raise BrainError(f"{settings} is not valid YAML. Correct it: {_one_line(error)}") from error
+    match values:
+        case {"storage": {"postgres": _}}:
+            return True
+    return False
+
+
+@contextmanager
+def _sqlite_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except (DBAPIError, sqlite3.DatabaseError) as error:
-        cause = error.orig if isinstance(error, DBAPIError) else error
         raise BrainError(
-            f"Dagster cannot record runs in {folder}: {cause}. Check the disk's free space and the permissions. "
-            "If the folder is damaged, delete it: it holds only the history of runs."
+            f"Dagster cannot record runs in {folder}: {_cause(error)}. Check the disk's free space and the "
+            "permissions. If the folder is damaged, delete it: it holds only the history of runs."
         ) from error
+
+
+@contextmanager
+def _postgres_errors(settings: Path) -> Iterator[None]:
+    if not find_spec("dagster_postgres"):
+        raise BrainError(
+            f"{settings} stores runs in Postgres, which needs the extra `postgres`. "
+            "Install brain-pipeline again as `brain-pipeline[postgres]`."
+        )
+    from dagster_postgres.utils import DagsterPostgresException
+
+    try:
+        yield
+    except (DBAPIError, DagsterPostgresException) as error:
+        raise BrainError(
+            f"Dagster cannot record runs in Postgres: {_cause(error)}. Check that the server is up, and that "
+            f"`storage.postgres` in {settings} names it, a database that exists, and a user who owns it."
+        ) from error
+
+
+def _cause(error: BaseException) -> str:
+    """The database driver's own words, which SQLAlchemy and Dagster wrap."""
+    while error.__cause__:
+        error = error.__cause__
+    return _one_line(error).rstrip(".")
+
+
+def _one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())

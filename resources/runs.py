@@ -39,13 +39,13 @@ def mark_unless_canceled(instance: dg.DagsterInstance, run_id: str) -> None:
 
 
 def drop_old_runs(instance: dg.DagsterInstance, name: str) -> None:
-    """Dagster keeps a database for each run for ever. A run stays while it is the last to have made some day."""
+    """Dagster keeps each run for ever. Here an old run stays only while it is the last to have made some day."""
     old = dg.RunsFilter(tags={PARTITION: name}, updated_before=datetime.now(UTC) - RUNS_KEPT_FOR)
     for run in instance.get_runs(old):
         if run.is_finished and not _marks_a_day(instance, run):
             instance.delete_run(run.run_id)
             for path in Path(instance.root_directory, "history", "runs").glob(f"{run.run_id}.db*"):
-                path.unlink(missing_ok=True)  # Deleting the run only empties it.
+                path.unlink(missing_ok=True)  # SQLite has a file for each run, which deleting only empties.
 
 
 def _marks_a_day(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
