@@ -1,10 +1,15 @@
 """The first promise: after any series of changes, the brain equals a build from nothing."""
 
 import random
+import re
+from unittest.mock import Mock
 
+import duckdb
 import pytest
 
+from brain_pipeline.analytics import analyst_files
 from brain_pipeline.lake import tables
+from brain_pipeline.schema.tables import TABLES
 from tests.support import Workspace
 
 PEOPLE = ["Marta Okonedo", "MARTA OKONEDO", "Ivo Brandvold", "José Muñoz", "Jose Munoz", "Okonedo", "Jordan", "Pepe"]
@@ -19,6 +24,7 @@ SENTENCES = [
     "- {person}\n- {thing}",
     "## {thing}",
 ]
+QUESTIONS = [*PEOPLE, *THINGS, "Who founded Quillon Works?", "Where was Ivo Brandvold born?", "footer tag3"]
 
 
 def note(pick):
@@ -45,18 +51,53 @@ def change(space, pick):
         victim.write_bytes({"edit": note(pick).encode(), "append": more, "break": b"\0\1\2" * 50}[action])
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_random_changes_give_the_tables_and_pages_of_a_clean_build(space, tmp_path, seed, monkeypatch):
-    monkeypatch.setattr(tables, "ROWS_PER_FILE", 40)
+def database(space):
+    """The rows of the analysts' DuckDB file, in the form of `Workspace.state`."""
+    with duckdb.connect(space.brain.path / "graph/brain.duckdb", read_only=True) as connection:
+        return {
+            name: connection.table(name)
+            .select(*(c.name for c in table.columns if not c.of_run))
+            .order("all")
+            .fetchall()
+            for name, table in TABLES.items()
+            if not table.history
+        }
+
+
+def search_results(space):
+    results = space.brain.query_all(QUESTIONS, k=20)
+    return [result.model_dump(exclude={"snapshot"}) for result in results]
+
+
+def wiki(space):
+    """Each folder and page, without what tells the history: the log, the recent changes, and which findings are new."""
+    folder = space.folder.wiki
+    found = {path.relative_to(folder).as_posix(): path for path in folder.rglob("[!.]*")}
+    pages = {name: path.is_file() and path.read_text(encoding="utf-8") for name, path in found.items()}
+    index = re.sub(r"^brain_seal: .*|^## Changed lately\n\n(- .*\n)+", "", pages["index.md"], flags=re.MULTILINE)
+    findings = sorted(re.findall(r"^- .*", pages["lint.md"], flags=re.MULTILINE))
+    return pages | {"index.md": index, "lint.md": findings, "log.md": None}
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_changes_give_all_that_a_clean_build_gives(space, tmp_path, seed, monkeypatch):
+    monkeypatch.setattr(tables, "ROWS_PER_FILE", 10)
+    patches = Mock(wraps=analyst_files.patch)
+    monkeypatch.setattr(analyst_files, "patch", patches)
+    monkeypatch.setattr(analyst_files, "shares_most", lambda before, after: True)  # As in a large brain.
     pick = random.Random(seed)
-    space.build_wiki({f"note-{number}.md": note(pick) for number in range(14)})
-    for _ in range(3):
-        for _ in range(5):
+    space.write({f"note-{number}.md": note(pick) for number in range(14)})
+    space.brain.compile()
+    for changes in (10, 2):
+        search_results(space)  # The index that is now in memory must give way to the next.
+        for _ in range(changes):
             change(space, pick)
-        space.build_wiki()
-    clean = Workspace(tmp_path, "clean", space.notes)
-    clean.build_wiki()
-    assert len(clean.state()["edges"]) > 15
-    assert space.state() == clean.state()
-    assert space.pages() == clean.pages()
-    assert len(list(space.folder.wiki.rglob("*.md"))) == len(list(clean.folder.wiki.rglob("*.md")))
+        space.brain.compile()
+    monkeypatch.setenv("BRAIN_HOME", str(tmp_path / "other home"))  # So that both brains can have one name.
+    clean = Workspace(tmp_path / "clean", notes=space.notes)
+    clean.brain.compile()
+
+    assert len(clean.state()["edges"]) > 15 and patches.called
+    assert sum(len(result["citations"]) for result in search_results(clean)) > 30
+    for view in (Workspace.state, database, search_results, wiki):
+        assert view(space) == view(clean), view.__name__

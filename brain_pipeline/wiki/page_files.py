@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 
@@ -38,6 +39,8 @@ def retire_page(path: Path, stand_in: Callable[[PageText], Page]) -> Result:
     if written.has_words:
         return _refresh(path, stand_in(written), written, before)
     path.unlink()
+    with suppress(OSError):  # Its folder goes too, if this was the last thing in it.
+        path.parent.rmdir()
     return Outcome.REMOVED, None
 
 
