@@ -4,6 +4,7 @@ import json
 
 from brain_pipeline.analytics.sql import ALL_TABLES
 from brain_pipeline.config.settings import known_keys, meaning_of
+from brain_pipeline.pipeline.stages import STAGES, parents
 from tests.analytics.reference import dbt_sources, marts_page
 from tests.support import REPOSITORY
 
@@ -43,7 +44,32 @@ def settings_page():
     return lines
 
 
+def stage_diagram():
+    lines = ["```mermaid", "flowchart TD"]
+    for stage in STAGES.values():
+        label = ", ".join(stage.assets)
+        lines.append(f'    {stage.name}[["{label}"]]' if stage.per_day else f'    {stage.name}("{label}")')
+        lines += [f"    {parent.name} --> {stage.name}" for parent in parents(stage)]
+    lines += ["```", "", "| Stage | Group | Partition | Writes |", "|---|---|---|---|"]
+    for stage in STAGES.values():
+        partition = "brain and day" if stage.per_day else "brain"
+        writes = ", ".join(f"`{name}`" for name in stage.writes.split())
+        lines.append(f"| `{stage.name}` | {stage.group} | {partition} | {writes} |")
+    return lines
+
+
+def architecture_page():
+    """Only the part between two comments is generated."""
+    start, end = (
+        "<!-- Generated from the list of stages by `make reference`. -->",
+        "<!-- End of the generated part. -->",
+    )
+    lines = (REPOSITORY / "docs/architecture.md").read_text(encoding="utf-8").splitlines()
+    return [*lines[: lines.index(start) + 1], "", *stage_diagram(), "", *lines[lines.index(end) :]]
+
+
 PAGES = {
+    REPOSITORY / "docs/architecture.md": architecture_page,
     REPOSITORY / "docs/tables.md": tables_page,
     REPOSITORY / "docs/settings.md": settings_page,
     REPOSITORY / "docs/marts.md": marts_page,
