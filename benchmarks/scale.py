@@ -72,7 +72,8 @@ def seconds_by_asset(home: Path) -> dict[str, float]:
 
     with open_instance(home) as instance:
         steps = [step for run in instance.get_runs() for step in instance.get_run_step_stats(run.run_id)]
-    return {step.step_key: step.end_time - step.start_time for step in sorted(steps, key=lambda s: s.start_time)}
+    steps.sort(key=lambda step: step.start_time)
+    return {step.step_key.removeprefix("make_"): step.end_time - step.start_time for step in steps}
 
 
 if __name__ == "__main__":

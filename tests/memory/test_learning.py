@@ -194,8 +194,9 @@ def test_a_model_drafts_and_what_it_invents_is_rejected(space, llm_server):
         "Quillon Works bought a zeppelin.",
     ]
     llm_server.script = proposing(*((text, said) for text in drafts))
+    space.brain.add_events([event(said), event("Remember this: tea is at 4."), *commits("Ana", 1)])
     with pytest.raises(UsageError):
-        learn(space, [event(said), event("Remember this: tea is at 4."), *commits("Ana", 1)])
+        space.brain.learn()
     assert (llm_server.requests, texts(space)) == ([], ["Tea is at 4."])
     report = learn(space, yes=True)
     assert (report.promoted, report.rejected, report.llm.calls) == (1, 2, 1)
