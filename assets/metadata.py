@@ -61,8 +61,8 @@ def restored(inputs: Inputs, stage: Stage, days: list[date]) -> Iterator[Materia
         is_stale = ~pl.col("recipe_id").is_in([inputs.recipe.id, NO_RECIPE])
         stale = inputs.published["chunks"].filter(is_stale)["source_id"]
         sources = inputs.published["sources"].with_columns(stale=pl.col("source_id").is_in(stale.implode()))
-        if table := table_of(stage.name):
-            yield from _of_days(inputs, stage, sources, inputs.published[table.name], days)
+        rows = inputs.published[table.name] if (table := table_of(stage.name)) else None
+        yield from _of_days(inputs, stage, sources, rows, days)
     elif stage.name == "snapshot":
         yield _of_head(inputs, stage)
     else:

@@ -27,6 +27,7 @@ def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) ->
     made: dict[dg.AssetKey, list[Materialized]] = {}
     tags: dict[str, str] = {}
     checks: list[Check] = []
+    still_stale: list[tuple[str, Materialized]] = []
     selected: dict[str, Any]
     selected = days_by_brain(list(context.partition_keys)) if stage.per_day else {context.partition_key: None}
     try:
@@ -37,6 +38,8 @@ def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) ->
                     if (asset := dg.AssetKey.from_user_string(each.asset)) not in context.selected_asset_keys:
                         continue
                     made.setdefault(asset, []).append(each)
+                    if each.has_stale_chunks and RECIPE in upstream(stage):
+                        still_stale.append((brain, each))
                     if each.metadata:
                         key = partition_key(brain, each.day) if stage.per_day else None
                         context.add_asset_metadata(each.metadata, asset, key)
@@ -46,6 +49,8 @@ def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) ->
         for asset, (first, *others) in made.items():
             version = dg.DataVersion(first.data_version) if first.data_version and not others else None
             yield dg.MaterializeResult(asset_key=asset, data_version=version, tags=tags)
+        for brain, each in still_stale:  # A result's tags stand for all its days, so these get a record of their own.
+            report(context, stage, each, brain)
     finally:
         yield from (dg.AssetCheckResult(**_outcome(check)) for check in checks)
     if left:
@@ -62,9 +67,9 @@ def run_and_report(context: dg.OpExecutionContext, runner: Runner, stage: Stage)
         report_checks(context, checks)
 
 
-def report(context: dg.OpExecutionContext, stage: Stage, made: Materialized) -> None:
+def report(context: Context, stage: Stage, made: Materialized, name: str | None = None) -> None:
     """Record a materialization with the versions that Dagster gives an asset's, so that it tells what is stale."""
-    name = context.partition_key
+    name = name or context.partition_key
     tags = {"dagster/code_version": stage.code_version, DATA_VERSION: made.data_version or stage.code_version}
     for asset, per_day in upstream(stage).items():
         # Dagster follows no dependency on hundreds of days. A day without its recipe shows as stale.

@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 
 from brain_pipeline.assets.reporting import run_and_report
-from brain_pipeline.pipeline.stages import BUILD, STAGES, Stage, parents
+from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, STAGES, Stage, parents
 from brain_pipeline.resources.brains import BrainsResource
 from brain_pipeline.resources.tags import PRIORITY
 
@@ -51,6 +51,9 @@ def run_stages(stages: Iterable[Stage], start: Any) -> dict[str, Any]:
 def require_complete(context: dg.OpExecutionContext, brains: BrainsResource) -> None:
     """Fails if chunks are left for a model. It comes last, so that what was done is published all the same."""
     with brains.open(context) as runner:
+        if "extractions" not in runner.results:  # "Re-execute from failure" leaves out the steps that succeeded.
+            for stage in (*BUILD, *PROJECTIONS):
+                run_and_report(context, runner, stage)
         result, pending = runner.results.get("extractions"), runner.inputs.snapshot.manifest.summary.pending_chunks
     if left := (result and result.work_left) or (pending and f"{pending} chunks are pending. Launch compile again."):
         raise dg.Failure(left)

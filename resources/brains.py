@@ -13,7 +13,7 @@ from brain_pipeline.lake.store import Lake
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.resources.runs import close_dead_runs, mark_unless_canceled
-from brain_pipeline.resources.tags import AFTER_DAYS, BACKFILL, BRAIN, BUDGET, SPANS_DAYS, TRIGGER
+from brain_pipeline.resources.tags import AFTER_DAYS, BACKFILL, BRAIN, BUDGET, SPANS_DAYS, TRIGGER, USER
 
 Context = dg.AssetExecutionContext | dg.OpExecutionContext
 
@@ -58,7 +58,8 @@ class Brains:
             self._locks.enter_context(Lake(Registry().open(name).lake).lock(progress := Logged(context)))
             close_dead_runs(instance, name)
             options = options_of(run, _budget_id(instance, run, name))
-            instance.add_run_tags(run.run_id, {BRAIN: name})
+            # A re-execution inherits the tags that say who launched the first run.
+            instance.add_run_tags(run.run_id, {BRAIN: name} | ({USER: "re-execution"} if run.parent_run_id else {}))
             self._runners[name] = Runner(Registry().open(name), options, progress)  # With the settings of now.
         runner = self._runners[name]
         runner.run_id = run.run_id

@@ -20,7 +20,7 @@ from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.resources.brains import Brains
 from brain_pipeline.resources.instance import open_instance
 from brain_pipeline.resources.runs import close_dead_runs
-from brain_pipeline.resources.tags import BRAIN, LOCATION, PARTITION, PARTITIONS, UNDER_LOCK
+from brain_pipeline.resources.tags import BRAIN, LOCATION, PARTITION, PARTITIONS, UNDER_LOCK, USER
 
 # The command words errors itself, and the instance keeps every event.
 QUIET = {"loggers": {"console": {"config": {"log_level": logging.getLevelName(logging.CRITICAL)}}}}
@@ -38,7 +38,7 @@ def launch(job: dg.JobDefinition, runner: Runner, config: Mapping[str, Mapping[s
             job,
             run_id=run_id,
             run_config=QUIET | {"ops": {op: {"config": values} for op, values in config.items()}},
-            tags={**job.run_tags, BRAIN: name, PARTITION: name, UNDER_LOCK: run_id, "user": "command line"},
+            tags={**job.run_tags, BRAIN: name, PARTITION: name, UNDER_LOCK: run_id, USER: "command line"},
             remote_job_origin=RemoteJobOrigin(_REPOSITORY, job.name),
         )
         result = execute_run(InMemoryJob(job), run, instance)

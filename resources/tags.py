@@ -24,6 +24,8 @@ SPANS_DAYS = "brain/spans_days"
 NIGHTLY_ORDER = "brain/nightly_order"
 
 BACKFILL = "dagster/backfill"
+USER = "user"
+"""The UI shows it under "Launched by"."""
 PRIORITY = "dagster/priority"
 PARTITION = "dagster/partition"
 NAMING_A_BRAIN = (BRAIN, PARTITION, f"{PARTITION}/{BRAIN}")
