@@ -9,7 +9,7 @@ import dagster as dg
 from dagster._utils.schedules import reverse_cron_string_iterator
 
 from brain_pipeline.assets.night import NIGHT_JOB
-from brain_pipeline.assets.sensors import RUNNING, tick
+from brain_pipeline.assets.sensors import sensor, tick
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.machine import machine_timezone
 from brain_pipeline.lake.history import History
@@ -23,17 +23,20 @@ MAX_TRIES = 3
 
 
 @dg.schedule(
-    job_name=NIGHT_JOB, cron_schedule=CRON, execution_timezone=TIMEZONE, default_status=dg.DefaultScheduleStatus.RUNNING
+    job_name=NIGHT_JOB,
+    cron_schedule=CRON,
+    execution_timezone=TIMEZONE,
+    default_status=dg.DefaultScheduleStatus.RUNNING,
+    description="Runs the night of each brain that is not paused.",
 )
 def every_night(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
-    """Runs the night of each brain that is not paused."""
     instance, night = context.instance, context.scheduled_execution_time
     answers, silent = ask_each_brain(instance, context.log, lambda brain: _is_due(instance, brain, night))
     requests = [_request(name, night, run_key=name) for name, is_due in answers.items() if is_due]
     return requests or tick([], silent).skip_reason or []
 
 
-@dg.sensor(job_name=NIGHT_JOB, minimum_interval_seconds=60, default_status=RUNNING)
+@sensor(every_s=60, job_name=NIGHT_JOB)
 def missed_nights(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     """Runs the last night for a brain that missed it, or whose run was killed. Many missed nights need one run."""
     instance, night = context.instance, last_night(time.time())

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -23,12 +24,19 @@ from brain_pipeline.resources.watchlist import ask_each_brain, is_busy
 RUNNING = dg.DefaultSensorStatus.RUNNING
 
 
+def sensor(every_s: int, **target: Any) -> Callable[[Callable[..., dg.SensorResult]], dg.SensorDefinition]:
+    """`@dg.sensor`, on from the start, and with its docstring as the description that the UI shows."""
+    return lambda evaluate: dg.sensor(
+        minimum_interval_seconds=every_s, default_status=RUNNING, description=evaluate.__doc__, **target
+    )(evaluate)
+
+
 def tick(requests: list[dg.RunRequest], silent: dict[str, str], cursor: object = None) -> dg.SensorResult:
     reason = " ".join(["Nothing is due.", *(f"{name}: {why}" for name, why in silent.items())])
     return dg.SensorResult(requests, None if requests else reason, None if cursor is None else json.dumps(cursor))
 
 
-@dg.sensor(minimum_interval_seconds=15, default_status=RUNNING)
+@sensor(every_s=15)
 def registered_brains(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     """Keeps the brain partitions in step with `brain list`."""
     registry = Registry()
@@ -46,7 +54,7 @@ def registered_brains(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     )
 
 
-@dg.sensor(job=compile_job, minimum_interval_seconds=15, default_status=RUNNING)
+@sensor(every_s=15, job=compile_job)
 def changed_files(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     """Compiles a brain once its files have changed and settled."""
     before = {name: Watch(**values) for name, values in json.loads(context.cursor or "{}").items()}
@@ -67,7 +75,7 @@ def changed_files(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     return tick(due, silent, {name: asdict(watch) for name, watch in watches.items()})
 
 
-@dg.sensor(minimum_interval_seconds=15, default_status=RUNNING)
+@sensor(every_s=15)
 def changed_recipes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     """Observes each brain's extractor, model and prompt, so that a change shows what it has made stale."""
 
@@ -82,7 +90,7 @@ def changed_recipes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     return dg.SensorResult(asset_events=found) if found else tick([], silent)
 
 
-@dg.sensor(job_name="sync_brain", minimum_interval_seconds=30, default_status=RUNNING)
+@sensor(every_s=30, job_name="sync_brain")
 def due_syncs(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     """Runs the sync jobs whose intervals have passed."""
 

@@ -78,6 +78,7 @@ def keys(requests):
 def test_every_asset_is_described_and_the_workspaces_agree():
     for spec in defs.resolve_all_asset_specs():
         assert spec.description and spec.group_name != "default", spec.key
+    assert all(each.description for each in (*defs.sensors, *defs.schedules))
     (entry,) = yaml.safe_load((REPOSITORY / "workspace.yaml").read_text())["load_from"]
     assert list(entry["python_module"].values()) == [*services.DEFINITIONS[1::2], LOCATION]
 
@@ -163,7 +164,7 @@ def test_the_night_is_one_run_in_which_a_part_that_fails_stops_no_other(daemon, 
     monkeypatch.setattr(runs, "RUNS_KEPT_FOR", timedelta(seconds=-5))
     runs.drop_old_runs(daemon.instance, "brain")
     kept = daemon.instance.get_runs()
-    assert [run.job_name for run in kept] == ["rollback", "night"]
+    assert [run.job_name for run in kept] == ["rollback"]
     assert {path.stem for path in home.glob("dagster/history/runs/*.db")} == {"index", *(run.run_id for run in kept)}
     assert len(daemon.instance.get_materialized_partitions(dg.AssetKey("extractions"))) == 1
 
