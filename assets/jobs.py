@@ -21,8 +21,8 @@ def nightly(order: int) -> dict[str, str]:
     return {NIGHTLY_ORDER: str(order)}
 
 
-def _assets_of(group: Group, *, per_day: bool) -> list[str]:
-    return [stage.name for stage in stages_in(group) if stage.per_day == per_day]
+def _assets_of(group: Group, *, per_day: bool) -> dg.AssetSelection:
+    return dg.AssetSelection.assets(*(stage.name for stage in stages_in(group) if stage.per_day == per_day))
 
 
 _groups = dg.AssetSelection.groups

@@ -75,7 +75,8 @@ class AnalystDatabase:
                 new.unlink(missing_ok=True)
                 write_whole(new, self._brain, manifest)
                 note = {"layout": LAYOUT, "patched": False, "whole_bytes": new.stat().st_size}
-            warnings += set_aside_if_changed(self.path, OUR_TABLES)
+            if log_of(self.path).exists() or not self._is_untouched():
+                warnings += set_aside_if_changed(self.path, OUR_TABLES)
         shown = {"snapshot": manifest.id, "published_at": manifest.published_at.isoformat()}
         self._note = note | shown | {"signature": signature_of(self.path)}
         write_note(self._note_file, self._note)
@@ -105,7 +106,7 @@ class AnalystDatabase:
         return True
 
     def _is_untouched(self) -> bool:
-        return bool(signature_of(self.path) == self._note["signature"])
+        return bool(signature_of(self.path) == self._note.get("signature"))
 
 
 def _link_tables(snapshot: Snapshot, folder: Path) -> list[Path]:

@@ -13,8 +13,6 @@ from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.lint.finding import dismissed
-from brain_pipeline.memory.learning import pending_days
-from brain_pipeline.memory.session import reading
 from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.options import Options
@@ -174,5 +172,8 @@ class Runner:
 
     @cached_property
     def _days_of_events(self) -> list[date]:
+        from brain_pipeline.memory.learning import pending_days
+        from brain_pipeline.memory.session import reading
+
         with reading(self.brain) as session:
             return pending_days(session)
