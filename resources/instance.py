@@ -77,8 +77,8 @@ def _postgres_errors(settings: Path) -> Iterator[None]:
         yield
     except (DBAPIError, DagsterPostgresException) as error:
         raise BrainError(
-            f"Dagster cannot record runs in Postgres: {_cause(error)}. Check that the server is up, and that "
-            f"`storage.postgres` in {settings} names it, a database that exists, and a user who owns it."
+            f"Dagster cannot record runs in Postgres. Check that the server is up, and that `storage.postgres` in "
+            f"{settings} names it, a database that exists, and a user who owns it. The cause: {_cause(error)}"
         ) from error
 
 

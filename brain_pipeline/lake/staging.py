@@ -1,4 +1,4 @@
-"""Work that is done and not yet published: batches of sources from day runs, and the brain run's draft.
+"""Work that is done and not yet published: the per-day stages' batches of sources, and the draft.
 
 A batch holds whole rows of the per-source tables. The current corpus takes each source from the newest batch that
 has its live version, and else from HEAD. Staging lies in a folder named after its base snapshot, so a HEAD that
