@@ -1,6 +1,7 @@
 """Runs a stage for Dagster, and reports what it made: as an asset's results, or as events from an op."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -74,7 +75,8 @@ def report(context: Context, stage: Stage, made: Materialized, name: str | None 
     for asset, per_day in upstream(stage).items():
         # Dagster follows no dependency on hundreds of days. A day without its recipe shows as stale.
         if (stage.per_day or not per_day) and not (asset == RECIPE and made.has_stale_chunks):
-            tags |= _input_tags(context.instance, asset, partition_key(name, made.day if per_day else None))
+            partition = partition_key(name, made.day if per_day else None)
+            tags |= _input_tags_for_run(context.run.run_id, context.instance, asset, partition)
     key, partition = dg.AssetKey.from_user_string(made.asset), partition_key(name, made.day)
     context.log_event(dg.AssetMaterialization(key, partition=partition, metadata=made.metadata, tags=tags))
 
@@ -140,6 +142,12 @@ def _outcome(check: Check) -> dict[str, Any]:
         "description": check.fault,
         "severity": dg.AssetCheckSeverity.WARN if check.is_warning else dg.AssetCheckSeverity.ERROR,
     }
+
+
+@lru_cache(maxsize=32)
+def _input_tags_for_run(run_id: str, instance: dg.DagsterInstance, asset: str, partition: str) -> dict[str, str]:
+    """Asked once for all the readers of an input: a run does not make it again after the first has read it."""
+    return _input_tags(instance, asset, partition)
 
 
 def _input_tags(instance: dg.DagsterInstance, asset: str, partition: str) -> dict[str, str]:
