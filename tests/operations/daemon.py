@@ -77,13 +77,29 @@ class Client:
         params = {"parentRunId": run["id"], "strategy": strategy}
         return self._run("launchRunReexecution", "reexecutionParams", "ReexecutionParams", params)
 
-    def backfill(self, assets, partitions):
+    def assets(self):
+        """Each asset that can be materialized, and whether it has a partition per day."""
+        nodes = self.ask("{ assetNodes { assetKey { path } isMaterializable partitionDefinition { type } } }")
+        return {
+            "/".join(node["assetKey"]["path"]): node["partitionDefinition"]["type"] == "MULTIPARTITIONED"
+            for node in nodes
+            if node["isMaterializable"]
+        }
+
+    def backfill(self, assets, brain, first_day, last_day):
         """Run a backfill to its end. Returns its `id` and `status`."""
-        params = {"assetSelection": [{"path": name.split("/")} for name in assets], "partitionNames": partitions}
+        per_day = self.assets()
+        ranges = {
+            True: {"start": f"{brain}|{first_day}", "end": f"{brain}|{last_day}"},
+            False: {"start": brain, "end": brain},
+        }
+        selected = [
+            {"assetKey": {"path": name.split("/")}, "partitions": {"range": ranges[per_day[name]]}} for name in assets
+        ]
         launched = self.ask(
             f"""mutation($params: LaunchBackfillParams!) {{ launchPartitionBackfill(backfillParams: $params) {{
                 {ANSWER} ... on LaunchBackfillSuccess {{ backfillId }} }} }}""",
-            params=params,
+            params={"partitionsByAssets": selected},
         )
         assert "backfillId" in launched, launched
         query = """query($id: String!) { partitionBackfillOrError(backfillId: $id) {

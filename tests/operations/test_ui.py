@@ -31,7 +31,7 @@ def home(tmp_path_factory):
 def ui(home):
     with running_ui() as process:
         client = Client(process.url)
-        wait_for(lambda: client.ask("{ assetNodes { id } }"))
+        wait_for(client.assets)
         yield client
 
 
@@ -66,8 +66,7 @@ def wait_for_partition(ui, name):
 def stale(ui, name, days):
     """The assets, each with its day if it has one, that the UI shows as unsynced."""
     found = set()
-    for node in ui.ask("{ assetNodes { assetKey { path } isMaterializable partitionDefinition { type } } }"):
-        asset, per_day = "/".join(node["assetKey"]["path"]), node["partitionDefinition"]["type"] == "MULTIPARTITIONED"
+    for asset, per_day in ui.assets().items():
         for key in [f"{name}|{day}" for day in days] if per_day else [name]:
             if ui.asset(asset, f'staleStatus(partition: "{key}")')["staleStatus"] == "STALE":
                 found.add(asset + key.removeprefix(name))
@@ -118,7 +117,7 @@ def test_a_prompt_bump_shows_as_stale_until_a_backfill_and_the_one_run_after_it(
     assert wait_for(lambda: stale(ui, name, DAYS)) == {f"extractions|{day}" for day in DAYS}
     assert wait_for(lambda: failed_checks(ui, name)) == {"current_recipe"}
 
-    backfill = ui.backfill(["extractions"], [f"{name}|{day}" for day in DAYS])
+    backfill = ui.backfill(["extractions"], name, DAYS[0], DAYS[-1])
     wait_for(lambda: (last := ui.runs_of(name)[-1])["status"] in FINISHED and TRIGGER in last["tags"])
     of_days, follower = ui.runs_of(name)[len(DAYS) :]
     assert (of_days["tags"][BACKFILL], of_days["status"]) == (backfill["id"], "FAILURE")  # The cap left one chunk.
@@ -126,9 +125,9 @@ def test_a_prompt_bump_shows_as_stale_until_a_backfill_and_the_one_run_after_it(
     assert (len(llm_server.requests), len(space.edges("WORKS_FOR")), founded(space)) == (5, 5, 1)
     assert set(Ledger(space.folder).calls().filter(prompt_version="v2")["budget_id"]) == {backfill["id"]}
     assert all(space.brain.status().projections.values())
-    (left,) = stale(ui, name, DAYS)
+    (left,) = (each.removeprefix("extractions|") for each in stale(ui, name, DAYS))
 
-    assert ui.backfill(["extractions"], [left.replace("extractions", name)])["status"] == "COMPLETED_SUCCESS"
+    assert ui.backfill(["extractions"], name, left, left)["status"] == "COMPLETED_SUCCESS"
     wait_for(lambda: (last := ui.runs_of(name)[-1])["status"] in FINISHED and TRIGGER in last["tags"])
     assert (len(llm_server.requests), len(space.edges("WORKS_FOR"))) == (6, 6)
     assert stale(ui, name, DAYS) == failed_checks(ui, name) == set()
@@ -181,10 +180,10 @@ def test_a_rollback_shows_its_rows_and_a_night_by_hand_keeps_its_pause(ui, space
 def test_materialize_all_on_a_new_brain_takes_few_runs_and_names_dbts_tests(ui, space, name):
     space.write(notes(2))
     wait_for_partition(ui, name)
-    nodes = ui.ask("{ assetNodes { assetKey { path } isMaterializable } }")
-    assets = ["/".join(node["assetKey"]["path"]) for node in nodes if node["isMaterializable"]]
-    assert ui.backfill(assets, [name])["status"] == "COMPLETED_SUCCESS"
-    assert len(ui.runs_of(name)) <= 6
+    # The button selects every day since FIRST_DAY. Those take as few runs as a month does, and minutes more.
+    month = [f"{datetime.now(UTC) - timedelta(days=age):%Y-%m-%d}" for age in (30, 0)]
+    assert ui.backfill(ui.assets(), name, *month)["status"] == "COMPLETED_SUCCESS"
+    assert len(ui.runs_of(name)) < 10
     assert (space.brain.status().rows["sources"], failed_checks(ui, name)) == (2, set())
     outcomes = checks(ui, f"marts/{mart_names()[0]}", name)
     assert set(outcomes.values()) == {"SUCCEEDED"} and outcomes.keys() > {ALL_TESTS}
