@@ -20,6 +20,7 @@ from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.resources.brains import Brains
 from brain_pipeline.resources.instance import open_instance
 from brain_pipeline.resources.runs import close_dead_runs
+from brain_pipeline.resources.sqlite_pool import pooling_sqlite
 from brain_pipeline.resources.tags import BRAIN, LOCATION, PARTITION, PARTITIONS, UNDER_LOCK, USER
 
 # The command words errors itself, and the instance keeps every event.
@@ -31,7 +32,7 @@ def launch(job: dg.JobDefinition, runner: Runner, config: Mapping[str, Mapping[s
     """`config` is by op. Raises what a step raised, unless that was a projection, whose failure the runner keeps."""
     brains, name, run_id = Brains(runner), runner.brain.config.brain.name, runner.options.budget_id
     job = job.with_top_level_resources({"brains": dg.ResourceDefinition.hardcoded_resource(brains)})
-    with _keeping_sigterm(), open_instance(brain_home()) as instance:
+    with _keeping_sigterm(), pooling_sqlite(brain_home()), open_instance(brain_home()) as instance:
         close_dead_runs(instance, name)
         instance.add_dynamic_partitions(PARTITIONS, [name])
         run = instance.create_run_for_job(

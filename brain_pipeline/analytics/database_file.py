@@ -11,7 +11,7 @@ from brain_pipeline.analytics.sql import ALL_TABLES, copy_live_table
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.files import temporary_beside
 from brain_pipeline.core.hashing import digest
-from brain_pipeline.graph.connection import connect, literal, select_from
+from brain_pipeline.graph.connection import connect, literal, read_parquet, select_from
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.analytics import SNAPSHOT_TABLE
@@ -61,13 +61,15 @@ def _patch_table(
     connection: duckdb.DuckDBPyConnection, table: Table, gone: Sequence[Path], come: Sequence[Path]
 ) -> None:
     """All rows with one value of `split_by` lie in one file, so they are replaced together if any of them differs."""
-    old, new, differs = select_from(table, gone), select_from(table, come), "true"
+    differs = "true"
     if column := table.split_by:
-        changed = f"select *, count(*) as sides from ({old} union all {new}) group by all having sides = 1"
-        connection.execute(f"create or replace temporary table differing as select distinct {column} from ({changed})")
+        # A row that is in both an old and a new file cancels out.
+        both = read_parquet([*gone, *come])
+        changed = f"select {column} from {both} as entry group by all having bit_xor(hash(entry)) != 0"
+        connection.execute(f"create or replace temporary table differing as {changed}")
         differs = f"{column} in (from differing)"
     connection.execute(f"delete from {table.name} where {differs}")
-    connection.execute(f"insert into {table.name} from ({new}) where {differs}")
+    connection.execute(f"insert into {table.name} from ({select_from(table, come)}) where {differs}")
 
 
 @contextmanager

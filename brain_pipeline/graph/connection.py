@@ -31,7 +31,7 @@ def typed_columns(table: Table) -> str:
 
 
 def read_parquet(files: Sequence[Path]) -> str:
-    return f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false)"
+    return f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false, union_by_name = true)"
 
 
 def select_from(table: Table, files: Sequence[Path]) -> str:
