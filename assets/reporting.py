@@ -29,8 +29,7 @@ def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) ->
     tags: dict[str, str] = {}
     checks: list[Check] = []
     still_stale: list[tuple[str, Materialized]] = []
-    selected: dict[str, Any]
-    selected = days_by_brain(list(context.partition_keys)) if stage.per_day else {context.partition_key: None}
+    selected: Any = days_by_brain(list(context.partition_keys)) if stage.per_day else {context.partition_key: None}
     try:
         for brain, days in selected.items():
             with brains.open(context, brain) as runner:
