@@ -29,7 +29,8 @@ def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) ->
     tags: dict[str, str] = {}
     checks: list[Check] = []
     still_stale: list[tuple[str, Materialized]] = []
-    selected: Any = days_by_brain(list(context.partition_keys)) if stage.per_day else {context.partition_key: None}
+    keys = list(context.partition_keys)
+    selected = days_by_brain(keys) if stage.per_day else dict[str, Any].fromkeys(keys)
     try:
         for brain, days in selected.items():
             with brains.open(context, brain) as runner:
