@@ -92,6 +92,9 @@ def _node_rows(node: NodeFact, chunk: Chunk | None, entities: Entities, document
         "properties": _json(node.properties),
         "name_start": node.span and node.span[0],
         "name_end": node.span and node.span[1],
+        "role": node.role and str(node.role),
+        "scope_start": node.scope and node.scope[0],
+        "scope_end": node.scope and node.scope[1],
         **_quote(chunk, node.quote or node.span),
     }
     for alias in node.aliases:

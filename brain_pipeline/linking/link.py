@@ -16,16 +16,16 @@ from brain_pipeline.linking.notes import IS_NOTE_SUBJECT, with_notes
 from brain_pipeline.linking.record_nodes import with_recorded
 from brain_pipeline.linking.resolution import renamed_ends, resolve
 from brain_pipeline.linking.titles import with_title_mentions
-from brain_pipeline.schema.facts import LINKS_TO
+from brain_pipeline.schema.facts import LINKS_TO, Role
 from brain_pipeline.schema.tables.extraction import PROVENANCE, REJECTS
-from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, NODES, PROPERTY_VALUES
+from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, MENTIONS, NODES, PROPERTY_VALUES
 
 _SUPPORT = ["source_id", "chunk_id", "char_start", "char_end", "quote", *(column.name for column in PROVENANCE)]
 _EDGE_FACT = ["edge_type", "from_node", "to_node", "properties", "ordinal", "stated_on", *_SUPPORT]
 _OF_EDGES = ["to_type", "to_id"]
 _NODE_FACT = [
     *("kind", "canonical_id", "canonical_type", "name", "full_name", "is_alias", "edge_type", "properties", "ordinal"),
-    *("node_key", "node_type"),
+    *("node_key", "node_type", "name_start", "name_end", "role", "scope_start", "scope_end"),
     *_SUPPORT,
 ]
 
@@ -66,6 +66,7 @@ def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> 
         "nodes": NODES.conform(nodes),
         "edges": EDGES.conform(assemble_edges(edge_facts, domain)),
         "evidence": EVIDENCE.conform(_best_support(pl.concat(support))),
+        "mentions": _mention_rows(mentions),
         "property_values": PROPERTY_VALUES.frame(
             [
                 *property_values(mentions, "canonical_id", "canonical_type", domain.nodes),
@@ -117,6 +118,13 @@ def _links(facts: pl.DataFrame, links: pl.DataFrame, documents: pl.DataFrame) ->
         .join(targets, on="to_source_id")
         .with_columns(from_node="document", edge_type=pl.lit(LINKS_TO))
     )
+
+
+def _mention_rows(facts: pl.DataFrame) -> pl.DataFrame:
+    place = ("canonical_id", "source_id", "chunk_id")
+    names = facts.select(*place, role=pl.lit(Role.NAME.value), char_start="name_start", char_end="name_end")
+    scopes = facts.select(*place, "role", char_start="scope_start", char_end="scope_end")
+    return MENTIONS.conform(pl.concat([names, scopes]).drop_nulls().unique())
 
 
 def _best_support(support: pl.DataFrame) -> pl.DataFrame:

@@ -161,10 +161,12 @@ def _jobs(brain: BrainFolder, recipe: Recipe, sources: pl.DataFrame, chunks: pl.
 
 def _documents(sources: pl.DataFrame, chunks: pl.DataFrame, language: str) -> Sequence[Document]:
     by_source: dict[str, list[Chunk]] = defaultdict(list)
+    days = dict(sources.select("source_id", "stated_on").iter_rows())
     for row in chunks.iter_rows(named=True):
         sentences, marks = ([Span(**span) for span in row[name]] for name in ("sentences", "marks"))
+        day = row["stated_on"] or days[row["source_id"]]  # An earlier release's chunks have none.
         by_source[row["source_id"]].append(
-            Chunk(row["chunk_id"], row["locator"], row["text"], row["text_key"], sentences, marks)
+            Chunk(row["chunk_id"], row["locator"], row["text"], row["text_key"], sentences, marks, day)
         )
     copied = ("source_id", "path", "origin", "format", "title", "aliases", "tags", "stated_on")
     return [

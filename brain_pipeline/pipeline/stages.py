@@ -75,7 +75,7 @@ class StageResult:
 
 SHARED_CODE = ("core", "config", "schema")
 _CORPUS = "sources chunks extractions rejects"
-_GRAPH = "nodes edges evidence links property_values"
+_GRAPH = "nodes edges evidence mentions links property_values"
 _PAGES = "wiki_pages themes theme_members leads"
 _FINDINGS = "contradictions skipped_checks deferred_work lint_findings"
 _DOMAIN = "brain.domain brain.language"

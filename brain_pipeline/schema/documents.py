@@ -2,9 +2,9 @@
 
 import json
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime, time
 from typing import Any, Literal, NamedTuple
 
 BlockKind = Literal["prose", "heading", "item", "row", "code"]
@@ -12,6 +12,10 @@ Range = tuple[int, int]
 
 RECORD = "record"
 """The kind of mark that carries a parser's values to a domain's rule."""
+SPEAKER = "speaker"
+"""The kind of mark that covers a message. Its target is who wrote or said it."""
+URL = "url"
+"""The kind of mark that covers a link to the web. Its target is the address."""
 
 
 class Span(NamedTuple):
@@ -41,6 +45,21 @@ class Block:
     """A list item's indent and bullet, which is shown and never quoted."""
     unit: str = "line"
     """What `lines` counts in a format that has none, such as `paragraph`."""
+    day: date | None = None
+    """The day of its message or dated heading. No chunk spans two days."""
+    clock: time | None = None
+    """A message's time of day, for the locator."""
+
+    @classmethod
+    def of_message(
+        cls, speaker: str, text: str, at: date | None = None, section: str = "", marks: Iterable[Span] = ()
+    ) -> "Block":
+        """`Speaker: text`. `at` is a day, or a `datetime` in the reader's local time. `marks` are in `text`."""
+        speaker = " ".join(speaker.split())
+        label = f"{speaker}: "
+        spans = (Span(SPEAKER, 0, len(label + text), speaker), *(mark.moved(len(label)) for mark in marks))
+        day, clock = (at.date(), at.time()) if isinstance(at, datetime) else (at, None)
+        return cls(label + text, "prose", spans, section, day=day, clock=clock)
 
     @classmethod
     def of_record(cls, text: str, values: Mapping[str, Any], lines: Range | None = None, section: str = "") -> "Block":
@@ -72,6 +91,8 @@ class Chunk:
     text_key: str
     sentences: list[Span]
     marks: list[Span]
+    stated_on: date | None = None
+    """The day of its messages or its dated heading, else its document's."""
 
     def records(self) -> Iterator[tuple[Range, dict[str, Any]]]:
         """The place and the values of each block that a parser made with `Block.of_record`."""

@@ -28,6 +28,17 @@ class Standing(StrEnum):
     """It makes no node, and only counts as a mention of one that exists."""
 
 
+class Role(StrEnum):
+    """What a node is to a stretch of text."""
+
+    NAME = "name"
+    """The text is its name."""
+    SPEAKER = "speaker"
+    """It said or wrote the text."""
+    TOPIC = "topic"
+    """The text is about it."""
+
+
 class Ref(NamedTuple):
     """An end of an edge: a node that the same source names, or any node by its id."""
 
@@ -53,6 +64,9 @@ class NodeFact:
     standing: str = Standing.NAME
     via: str | None = MENTIONS
     """The type of the edge from the document to this node, if there is to be one."""
+    role: str | None = None
+    """What else the node is, to the text in `scope`."""
+    scope: Range | None = None
 
     @property
     def ref(self) -> Ref:

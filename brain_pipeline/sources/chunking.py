@@ -8,11 +8,12 @@ an insertion, and each moved chunk would be extracted, and paid for, again.
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from brain_pipeline.core.sentences import bounded, split_sentences
-from brain_pipeline.schema.documents import RECORD, Block, Range, Span
+from brain_pipeline.schema.documents import RECORD, SPEAKER, Block, Range, Span
 
 MAX_CHUNK_CHARS = 2000
 MIN_CHUNK_CHARS = 300
@@ -27,6 +28,7 @@ class Piece:
     text: str
     sentences: list[Span]
     marks: list[Span]
+    day: date | None
 
 
 class _Sentence(NamedTuple):
@@ -47,15 +49,17 @@ def _sections(blocks: Sequence[Block]) -> Iterator[list[Block]]:
     """A heading with no text of its own joins the section below it."""
     section: list[Block] = []
     for block in blocks:
-        if (
-            section
-            and section[-1].kind != "heading"
-            and (block.kind == "heading" or block.section != section[-1].section)
-        ):
+        if section and _begins_a_section(section[-1], block):
             yield section
             section = []
         section.append(block)
     yield section
+
+
+def _begins_a_section(before: Block, block: Block) -> bool:
+    if before.kind == "heading":
+        return before.day not in (None, block.day)
+    return block.kind == "heading" or (block.section, block.day) != (before.section, before.day)
 
 
 def _sentences(section: list[Block]) -> Iterator[_Sentence]:
@@ -122,6 +126,8 @@ def _piece(sentences: list[_Sentence]) -> Piece:
             start = start if block.text[line_start:start].strip() else line_start
         elif not block.text[:start].strip():
             text += block.prefix
+        elif speaker := next((mark.target for mark in block.marks if mark.kind == SPEAKER), None):
+            text += f"{speaker}: "  # The rest of a long message.
         shift = len(text) - start
         text += block.text[start:end]
         spans += (Span(block.kind, sentence.start + shift, sentence.end + shift) for sentence in run)
@@ -134,10 +140,13 @@ def _piece(sentences: list[_Sentence]) -> Piece:
             and (mark.kind != RECORD or mark.char_start >= start)
         )
         before = block
-    return Piece(_locator(runs[0][0].block, runs[-1][0].block), text, spans, marks)
+    return Piece(_locator(runs[0][0].block, runs[-1][0].block), text, spans, marks, runs[-1][0].block.day)
 
 
 def _locator(first: Block, last: Block) -> str:
+    if first.clock and last.clock:
+        times = "-".join(dict.fromkeys(f"{block.clock:%H:%M}" for block in (first, last)))
+        return ", ".join(filter(None, [last.section, f"{last.day or ''} {times}".strip()]))
     if last.section or not (first.lines and last.lines):
         return last.section
     start, end = first.lines[0], last.lines[1]

@@ -94,7 +94,7 @@ class Reader:
                     outcome = {"status": "failed", "error": str(error)}
             source = self._source_row(found, parser, parsed) | outcome
             result.sources.append(source)
-            result.chunks += _chunk_rows(found.source_id, source["title"], parsed)
+            result.chunks += _chunk_rows(found.source_id, source["title"], source["stated_on"], parsed)
         return result
 
     def _parse(self, found: ScannedSource, data: bytes, parser: Parser | None, child: ChildProcess) -> Parsed:
@@ -186,7 +186,7 @@ def _no_parser(path: str) -> str:
     return f"no parser reads {kind}. Save it as Markdown or text if its words should be in the brain."
 
 
-def _chunk_rows(source_id: str, title: str, parsed: Parsed) -> list[Row]:
+def _chunk_rows(source_id: str, title: str, day: date | None, parsed: Parsed) -> list[Row]:
     rows: list[Row] = []
     repeats: Counter[str] = Counter()
     for piece in chunk_blocks(parsed.blocks):
@@ -199,6 +199,7 @@ def _chunk_rows(source_id: str, title: str, parsed: Parsed) -> list[Row]:
                 "ordinal": len(rows),
                 "locator": piece.locator,
                 "text": piece.text,
+                "stated_on": piece.day or day,
                 "content_hash": content_hash,
                 "text_key": digest(title, content_hash),
                 "sentences": [span._asdict() for span in piece.sentences],

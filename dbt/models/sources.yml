@@ -36,10 +36,11 @@ sources:
     - {name: ordinal, data_type: BIGINT, description: 'The position in the source, from 0.'}
     - {name: locator, data_type: VARCHAR, description: 'Where a reader finds it: headings, a page or lines.'}
     - {name: text, data_type: VARCHAR, description: 'The passage, without markup.'}
+    - {name: stated_on, data_type: DATE, description: 'The day of its messages or its dated heading, else its source''s.'}
     - {name: content_hash, data_type: VARCHAR, description: A digest of the text.}
     - {name: text_key, data_type: VARCHAR, description: 'A digest of the text and the title, under which model results are stored.'}
     - {name: sentences, data_type: 'STRUCT(kind VARCHAR, char_start BIGINT, char_end BIGINT, target VARCHAR)[]', description: 'The units of quotes: `prose`, `heading`, `item`, `row` or `code`.'}
-    - {name: marks, data_type: 'STRUCT(kind VARCHAR, char_start BIGINT, char_end BIGINT, target VARCHAR)[]', description: 'What the markup said: `link`, `embed`, `tag`, `strong`, `literal` or `record`.'}
+    - {name: marks, data_type: 'STRUCT(kind VARCHAR, char_start BIGINT, char_end BIGINT, target VARCHAR)[]', description: 'What the markup said, such as `link`, `url`, `tag`, `speaker` or `literal`.'}
     - {name: recipe_id, data_type: VARCHAR, description: The recipe whose results serve it; null while pending.}
   - name: extractions
     description: One row per fact that a source asserts by itself. The graph is derived from these.
@@ -62,6 +63,9 @@ sources:
     - {name: properties, data_type: JSON, description: The properties that the fact states.}
     - {name: name_start, data_type: BIGINT, description: Where the name begins in the chunk.}
     - {name: name_end, data_type: BIGINT, description: Where the name ends.}
+    - {name: role, data_type: VARCHAR, description: '`speaker` or `topic`, if the node is that to some of the chunk.'}
+    - {name: scope_start, data_type: BIGINT, description: Where that text begins.}
+    - {name: scope_end, data_type: BIGINT, description: Where it ends.}
     - {name: char_start, data_type: BIGINT, description: Where the quote begins in the chunk.}
     - {name: char_end, data_type: BIGINT, description: Where the quote ends.}
     - {name: confidence, data_type: DOUBLE, description: From 0 to 1.}
@@ -115,6 +119,15 @@ sources:
     - {name: prompt_version, data_type: VARCHAR, description: 'The prompt''s label, where a prompt was used.'}
     - {name: run_id, data_type: VARCHAR, description: The run that extracted it.}
     - {name: extracted_at, data_type: TIMESTAMPTZ, description: When it was extracted.}
+  - name: mentions
+    description: One row per stretch of text that names a node, was said by it, or is about it.
+    columns:
+    - {name: canonical_id, data_type: VARCHAR, description: The node.}
+    - {name: role, data_type: VARCHAR, description: 'What the node is to the text: its `name`, its `speaker` or its `topic`.'}
+    - {name: source_id, data_type: VARCHAR, description: The source.}
+    - {name: chunk_id, data_type: VARCHAR, description: The chunk.}
+    - {name: char_start, data_type: BIGINT, description: 'Where the text begins, in code points from 0.'}
+    - {name: char_end, data_type: BIGINT, description: Where it ends.}
   - name: links
     description: One row per source and link target, whether or not it leads anywhere.
     columns:

@@ -42,10 +42,11 @@ CHUNKS = Table(
         Column("ordinal", Type.INTEGER, "The position in the source, from 0."),
         Column("locator", Type.TEXT, "Where a reader finds it: headings, a page or lines."),
         Column("text", Type.TEXT, "The passage, without markup."),
+        Column("stated_on", Type.DAY, "The day of its messages or its dated heading, else its source's.", True),
         Column("content_hash", Type.TEXT, "A digest of the text."),
         Column("text_key", Type.TEXT, "A digest of the text and the title, under which model results are stored."),
         Column("sentences", Type.SPANS, "The units of quotes: `prose`, `heading`, `item`, `row` or `code`."),
-        Column("marks", Type.SPANS, "What the markup said: `link`, `embed`, `tag`, `strong`, `literal` or `record`."),
+        Column("marks", Type.SPANS, "What the markup said, such as `link`, `url`, `tag`, `speaker` or `literal`."),
         Column("recipe_id", Type.TEXT, "The recipe whose results serve it; null while pending.", nullable=True),
     ),
 )

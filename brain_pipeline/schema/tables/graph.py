@@ -54,6 +54,21 @@ EVIDENCE = Table(
     ),
 )
 
+MENTIONS = Table(
+    "mentions",
+    "One row per stretch of text that names a node, was said by it, or is about it.",
+    key=("source_id", "chunk_id", "char_start", "char_end", "role", "canonical_id"),
+    split_by="source_id",
+    columns=(
+        Column("canonical_id", Type.TEXT, "The node.", references="nodes.canonical_id"),
+        Column("role", Type.TEXT, "What the node is to the text: its `name`, its `speaker` or its `topic`."),
+        Column("source_id", Type.TEXT, "The source.", references="sources.source_id"),
+        Column("chunk_id", Type.TEXT, "The chunk.", references="chunks.chunk_id"),
+        Column("char_start", Type.INTEGER, "Where the text begins, in code points from 0."),
+        Column("char_end", Type.INTEGER, "Where it ends."),
+    ),
+)
+
 LINKS = Table(
     "links",
     "One row per source and link target, whether or not it leads anywhere.",
