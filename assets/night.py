@@ -44,10 +44,11 @@ def _stages() -> None:
     collect_garbage.tag(priority(GC_ORDER))(after=published)
 
 
-def night_job(joined: Sequence[dg.JobDefinition], joined_assets: dg.JobDefinition | None) -> dg.JobDefinition:
+def night_job(
+    joined: Sequence[dg.JobDefinition], joined_assets: dg.JobDefinition | None, resources: dict[str, Any]
+) -> dg.JobDefinition:
     """`joined_assets` has the assets of all the asset jobs among `joined`, since a job takes them from one place."""
     definitions, dependencies = list(_stages.node_defs), dict(_stages.dependencies)
-    resources: dict[str, Any] = {}
     for job in joined:
         order = int(job.tags[NIGHTLY_ORDER])
         gate = dg.DependencyDefinition("make_snapshot" if order > 0 else lead_night.name)
@@ -56,7 +57,7 @@ def night_job(joined: Sequence[dg.JobDefinition], joined_assets: dg.JobDefinitio
         for node, definition, inputs in nodes or [(job.name, _gated(job.graph, order, job.name), {})]:
             definitions.append(definition)
             dependencies[dg.NodeInvocation(definition.name, node, priority(order))] = inputs | {_GATE: gate}
-        resources |= job.resource_defs
+        resources = {**resources, **job.resource_defs}
     graph = dg.GraphDefinition(NIGHT_JOB, node_defs=definitions, dependencies=dependencies)
     return graph.to_job(
         description="One brain's night: syncing and learning, the compile, the marts, and gc.",

@@ -8,7 +8,7 @@ import dagster as dg
 from brain_pipeline.assets.reporting import run_and_report
 from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, STAGES, Stage, parents
 from brain_pipeline.resources.brains import BrainsResource
-from brain_pipeline.resources.tags import PRIORITY
+from brain_pipeline.resources.tags import PRIORITY, UNDER_LOCK
 
 ORDERS = {"sync": -20, "learning": -10, "analytics": 10}
 """Each group's place in the night. The compile's is 0."""
@@ -19,6 +19,9 @@ def _op_for(stage: Stage) -> dg.OpDefinition:
     @dg.op(name=f"make_{stage.name}", ins=AFTER, out=dg.Out(dg.Nothing), description=f"Runs the stage {stage.name}.")
     def run_stage(context: dg.OpExecutionContext, brains: BrainsResource) -> None:
         with brains.open(context) as runner:
+            # A user's nightly job may just have written to the journal. A command has no such job, and keeps its scan.
+            if stage is BUILD[0] and UNDER_LOCK not in context.run.tags:
+                runner.refresh()
             run_and_report(context, runner, stage)
         if stage not in BUILD and (left := runner.results[stage.name].work_left):
             raise dg.Failure(left)

@@ -48,11 +48,12 @@ def _gather(resources: Mapping[str, object] | None) -> dg.Definitions:
 
 def _night(joined: list[Any], shared: dict[str, Any]) -> dg.JobDefinition:
     if not joined:
-        return night_job([], None)
+        return night_job([], None, {})
     selections = [job.selection for job in joined if not isinstance(job, dg.JobDefinition)]
     union = [dg.define_asset_job("nightly_assets", reduce(or_, selections))] if selections else []
     resolve = dg.Definitions(jobs=[*joined, *union], **shared).resolve_job_def
-    return night_job([resolve(job.name) for job in joined], resolve(union[0].name) if union else None)
+    joined_assets = resolve(union[0].name) if union else None
+    return night_job([resolve(job.name) for job in joined], joined_assets, shared["resources"])
 
 
 defs = build_definitions()

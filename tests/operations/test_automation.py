@@ -220,6 +220,33 @@ def test_a_users_own_jobs_take_their_places_in_the_nights_run(daemon, space, tmp
     assert len(daemon.instance.get_runs()) == 1
 
 
+IMPORTING_JOB = """
+import dagster as dg
+from brain_pipeline import Brain
+from brain_pipeline.assets.jobs import nightly
+from brain_pipeline.assets.partitions import per_brain
+
+@dg.op
+def bring_in(context):
+    Brain(context.partition_key).remember("The granary key hangs behind the barometer.")
+
+@dg.job(partitions_def=per_brain, tags=nightly(-1))
+def last_before_the_compile():
+    bring_in()
+"""
+
+
+def test_the_night_compiles_what_a_users_job_has_just_put_into_the_journal(daemon, space, tmp_path, monkeypatch):
+    (tmp_path / "importing_job.py").write_text(IMPORTING_JOB)
+    monkeypatch.setattr(assets, "__path__", [*assets.__path__, str(tmp_path)])
+    monkeypatch.setattr(marts, "build_marts", lambda *_: 1 / 0)
+    space.write(NOTE)
+    night = build_definitions().resolve_job_def("night")
+    del sys.modules["brain_pipeline.assets.importing_job"]
+    night.execute_in_process(instance=daemon.instance, partition_key="brain", raise_on_error=False)
+    assert space.brain.sql("from chunks where text like '%barometer%'")
+
+
 @pytest.mark.parametrize(("given", "meant"), [(1, "1"), (8, None), (9, "9"), ("000010", "000010")])
 def test_an_id_that_yaml_may_have_read_as_octal_is_refused(tmp_path, given, meant):
     (tmp_path / "snapshots").mkdir()
