@@ -34,13 +34,14 @@ def passage_texts(sources: "pl.DataFrame", chunks: "pl.DataFrame") -> dict[str, 
 
 
 def _embedded(embedder: Embedder, texts: Mapping[str, str]) -> dict[str, bytes]:
-    rows = embedder.embed(list(texts.values())).astype(STORED_TYPE)
-    return {key: row.tobytes() for key, row in zip(texts, rows, strict=True)}
+    distinct = list(dict.fromkeys(texts.values()))
+    rows = dict(zip(distinct, embedder.embed(distinct).astype(STORED_TYPE), strict=True))
+    return {key: rows[text].tobytes() for key, text in texts.items()}
 
 
 class VectorStore:
-    def __init__(self, brain: BrainFolder, embedder: Embedder) -> None:
-        self._results, self._embedder = ResultStore(brain.cache / "embeddings.sqlite"), embedder
+    def __init__(self, brain: BrainFolder, embedder: Embedder, file: str = "embeddings.sqlite") -> None:
+        self._results, self._embedder = ResultStore(brain.cache / file), embedder
 
     def fill(self, texts: Mapping[str, str], progress: Progress | None = None, cluster: Cluster | None = None) -> int:
         """Embed those of the texts, given by key, that have no vector yet, and return how many there were."""
@@ -88,4 +89,5 @@ class VectorStore:
         return len(vectors)
 
     def _missing(self, texts: Mapping[str, str]) -> list[str]:
-        return sorted(texts.keys() - self._results.held(self._embedder.id, texts))
+        """In the order of the texts, so that one which stands under many keys is embedded once in a batch."""
+        return sorted(texts.keys() - self._results.held(self._embedder.id, texts), key=lambda key: (texts[key], key))

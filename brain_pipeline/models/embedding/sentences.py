@@ -1,0 +1,49 @@
+"""A vector for each sentence, shared by statements, claims and search.
+
+They come from the one English model that the heads were fitted on, whichever embedder the brain searches with.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.config.sections.search import ENGLISH_EMBEDDER
+from brain_pipeline.core.hashing import digest
+from brain_pipeline.core.progress import Progress
+from brain_pipeline.models.embedding.base import Vectors
+from brain_pipeline.models.embedding.local import LocalEmbedder
+from brain_pipeline.models.embedding.store import STORED_TYPE, VectorStore
+from brain_pipeline.models.hub import ModelFiles
+
+SENTENCE_MODEL = ENGLISH_EMBEDDER
+
+
+class Sentence(NamedTuple):
+    content_hash: str
+    """That of its chunk. `gc` keeps the vector for as long as it keeps the chunk."""
+    text: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.content_hash}#{digest(self.text)[:16]}"
+
+
+def has_sentence_vectors(brain: BrainFolder) -> bool:
+    """Whether the brain is in the model's language, and has not switched vectors off."""
+    return brain.config.search.embedder != "none" and brain.config.brain.language.split("-")[0] == "en"
+
+
+def sentence_vectors(brain: BrainFolder, sentences: Sequence[Sentence], progress: Progress | None = None) -> Vectors:
+    """One unit vector per sentence, each computed once. Raises a `ModelError` if the model cannot be loaded."""
+    store = VectorStore(brain, _embedder(), "sentences.sqlite")
+    store.fill({sentence.key: sentence.text for sentence in sentences}, progress)
+    return store.get([sentence.key for sentence in sentences])
+
+
+def unstored_vectors(texts: Sequence[str]) -> Vectors:
+    """The very same vectors, for texts that stand in no chunk. There is at least one."""
+    return _embedder().embed(texts).astype(STORED_TYPE).astype("float32")
+
+
+def _embedder() -> LocalEmbedder:
+    return LocalEmbedder(ModelFiles(SENTENCE_MODEL, None, "set search.embedder to none"))
