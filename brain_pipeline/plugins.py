@@ -13,10 +13,12 @@ from brain_pipeline.sources.numbers import read_numbers, unit_of
 from brain_pipeline.sources.parsers import Parser, SourceFile
 from brain_pipeline.sources.parsers.tabular import parse as parse_csv
 from brain_pipeline.sources.parsers.tabular import read_heading
+from brain_pipeline.sources.tables import Cell, merge_cells, table_blocks
 
 __all__ = [
     "GENERAL",
     "Block",
+    "Cell",
     "Chunk",
     "Document",
     "Domain",
@@ -37,11 +39,13 @@ __all__ = [
     "Table",
     "UnreadableSource",
     "fold",
+    "merge_cells",
     "parse_csv",
     "read_days",
     "read_heading",
     "read_numbers",
     "read_table",
     "slug",
+    "table_blocks",
     "unit_of",
 ]

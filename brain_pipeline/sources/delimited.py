@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.documents import Range
-from brain_pipeline.sources import dates, numbers
+from brain_pipeline.sources import numbers
+from brain_pipeline.sources.tables import holds_values
 
 SEPARATORS = "\t;,|"
 SAMPLE_ROWS = 200
@@ -20,7 +21,6 @@ MAX_ROWS_ABOVE = 30
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
 _FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
 """Around a table that was copied from a chat."""
-_YEAR = re.compile(r"(19|20)\d\d")
 
 csv.field_size_limit(2**31 - 1)
 
@@ -57,7 +57,7 @@ def read_table(text: str) -> Table:
     if not rows:
         return Table([], None, [])
     start = _first_row(rows[:SAMPLE_ROWS])
-    if _holds_values(rows[start]):
+    if holds_values(rows[start].cells):
         return Table(rows[:start], None, rows[start:])
     return Table(rows[:start], rows[start], [row for row in rows[start:] if row.cells != rows[start].cells])
 
@@ -120,10 +120,5 @@ def _first_row(rows: list[Row]) -> int:
 def _is_better_header(row: Row, following: Row, data: Row) -> bool:
     is_apart = following.lines[0] > row.lines[1] + 1 and data.lines[0] == following.lines[1] + 1
     is_wider = len(following.cells) > len(row.cells)
-    is_header = not _holds_values(following) and _holds_values(data)
+    is_header = not holds_values(following.cells) and holds_values(data.cells)
     return is_header and (is_wider or (is_apart and len(following.filled) >= len(row.filled)))
-
-
-def _holds_values(row: Row) -> bool:
-    """Years may head columns; other numbers and dates do not."""
-    return any(not _YEAR.fullmatch(cell) and (numbers.readings(cell) or dates.readings(cell)) for cell in row.filled)

@@ -9,8 +9,8 @@ from typing import Any
 from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.documents import Block, Parsed, Range
 from brain_pipeline.sources.parsers import SourceFile
-from brain_pipeline.sources.parsers.tabular import labelled_row
 from brain_pipeline.sources.parsers.text import text_blocks
+from brain_pipeline.sources.tables import labelled_row
 
 MAX_NESTING = 200
 PROSE_CHARS = 200

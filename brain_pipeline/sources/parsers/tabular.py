@@ -1,18 +1,18 @@
 """CSV and TSV. Each row names its columns, so that a chunk makes sense without the header."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import chain
 from typing import TypeVar
 
 from brain_pipeline.core.errors import UnreadableSource
-from brain_pipeline.schema.documents import Block, Parsed, Range, Span
+from brain_pipeline.schema.documents import Parsed
 from brain_pipeline.sources import numbers
 from brain_pipeline.sources.dates import read_days, readings, split_time
 from brain_pipeline.sources.delimited import Table, read_table
 from brain_pipeline.sources.parsers import SourceFile
-from brain_pipeline.sources.parsers.text import CELL_SEPARATOR, addresses
+from brain_pipeline.sources.tables import table_blocks
 
 Value = TypeVar("Value")
 
@@ -34,10 +34,9 @@ def parse(file: SourceFile) -> Parsed:
             "Name every column, and quote cells that hold the separator."
         )
     columns = _uniform([[row.cell(n) for row in table.rows] for n in range(width)], file, parsed.warnings)
-    for row, cells in zip(table.rows, zip(*columns, strict=True), strict=True):
-        parsed.blocks.append(labelled_row(zip_longest(names, cells, fillvalue=""), row.lines))
-    if table.header and not table.rows:
-        parsed.blocks.append(labelled_row((("", name) for name in names), table.header.lines))
+    header = [table.header] if table.header else []
+    rows = chain((row.cells for row in header), zip(*columns, strict=True))
+    parsed.blocks += table_blocks(rows, header_rows=len(header), lines=(row.lines for row in (*header, *table.rows)))
     return parsed
 
 
@@ -48,20 +47,6 @@ def read_heading(table: Table, parsed: Parsed) -> None:
         parsed.title = notes.pop(0).lstrip("# ")
     if notes:
         parsed.properties["notes"] = notes
-
-
-def labelled_row(cells: Iterable[tuple[str, str]], lines: Range | None, section: str = "", unit: str = "line") -> Block:
-    """`Name: Ada | Town: Ely`. The labels are marked, so that none is taken for a name."""
-    text = ""
-    labels = []
-    for label, value in cells:
-        if value:
-            text += CELL_SEPARATOR if text else ""
-            if label:
-                labels.append(Span("literal", len(text), len(text) + len(label)))
-                text += f"{label}: "
-            text += value
-    return Block(text, "row", (*labels, *addresses(text)), section, lines, unit=unit)
 
 
 def _uniform(columns: list[list[str]], file: SourceFile, warnings: list[str]) -> list[list[str]]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from brain_pipeline.schema.documents import Block, Parsed, Span
+from brain_pipeline.schema.documents import Block, Parsed
+from brain_pipeline.sources.addresses import addresses as addresses
 from brain_pipeline.sources.parsers import SourceFile
 
 # A line shorter than this was ended on purpose; an editor wraps later.
@@ -13,7 +14,6 @@ SECTION_SEPARATOR = " > "
 CELL_SEPARATOR = " | "
 
 BULLET = re.compile(r"\s*(?:[-*•●▪◦–]|\d{1,3}[.)])\s+")
-_ADDRESS = re.compile(r"\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\]\"']|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 
 
 def parse(file: SourceFile) -> Parsed:
@@ -55,10 +55,3 @@ def _is_wrapped(line: str, following: str) -> bool:
 def raised(before: str, text: str) -> str:
     """What parts a superscript from the text before it, so that 10³ is not read as 103."""
     return "^" if before[-1:].isalnum() and text.lstrip("-−+")[:1].isdecimal() else ""
-
-
-def addresses(text: str) -> tuple[Span, ...]:
-    """Web and mail addresses, marked so that nobody looks for names in them."""
-    if "@" not in text and "://" not in text and "www." not in text:
-        return ()
-    return tuple(Span("literal", *found.span()) for found in _ADDRESS.finditer(text))
