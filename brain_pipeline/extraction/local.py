@@ -77,7 +77,7 @@ def _read(model: "NamesModel", domain: Domain, texts: Sequence[Text]) -> dict[st
 
 def _names(model: "NamesModel", domain: Domain, text: str) -> Iterator[NodeFact]:
     read = without_nameless(text) if model.is_cased else text
-    for start, end, label, confidence, label_confidence in model.find(read):
+    for start, end, label, confidence, label_confidence in model.tag(read).names:
         kind = KINDS.get(label, "thing")
         if node_type := domain.type_of(kind):
             name = text[start:end]

@@ -1,6 +1,7 @@
 """Finds a model's files: in a folder, or on Hugging Face at a pinned revision. Nothing here runs a model."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,12 +71,12 @@ class ModelFiles:
             return path
         raise self.error(f"cannot be found, or has no {' or '.join(filenames)}. Check the name")
 
-    def onnx(self, progress: Progress) -> Path:
+    def onnx(self, progress: Progress, layers: Sequence[int] = ()) -> Path:
         """The model as ONNX: a folder's own `model.onnx`, or else its safetensors, converted once and cached."""
         if self.folder and (own := self.find("model.onnx")):
             return own
         config = self.require("config.json")
-        key = digest(self.name, self.revision, digest_file(config), CONVERSION_VERSION)
+        key = digest(self.name, self.revision, digest_file(config), CONVERSION_VERSION, *layers)
         converted = _cache_folder() / f"{Path(self.name).name}-{key[:12]}.onnx"
         converted.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(converted.with_suffix(".lock")):
@@ -85,7 +86,7 @@ class ModelFiles:
                 progress.start(self._fetching)
                 with replacing(converted) as temporary:
                     try:
-                        convert(config, self.require("model.safetensors"), temporary)
+                        convert(config, self.require("model.safetensors"), temporary, layers=layers)
                     except (KeyError, ValueError) as error:
                         raise self.error(f"cannot be converted ({error}). Use a folder with a model.onnx") from error
         return converted

@@ -1,6 +1,7 @@
 """Finds names in text with a token classifier that uses BIO labels."""
 
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,16 @@ class FoundName(NamedTuple):
     """That it is a name with this label."""
 
 
+class TaggedText(NamedTuple):
+    names: list[FoundName]
+    offsets: list[tuple[int, int]]
+    """Where each token stands in the text."""
+    states: NDArray[np.float32]
+    """For each token, the hidden states of the chosen layers, side by side."""
+
+
 class NamesModel:
-    def __init__(self, files: ModelFiles, progress: Progress) -> None:
+    def __init__(self, files: ModelFiles, progress: Progress, layers: Sequence[int] = ()) -> None:
         config = json.loads(files.require("config.json").read_bytes())
         labels = [label for _, label in sorted(config.get("id2label", {}).items(), key=lambda item: int(item[0]))]
         if "O" not in labels:
@@ -34,17 +43,19 @@ class NamesModel:
         # Sums the probabilities of B-PER and I-PER, and so on.
         self._by_class = np.array([[(label[2:] or "O") == name for name in self._classes] for label in labels], float)
         self._window = min(config.get("max_position_embeddings", 512), 512) - 2
-        self._encoder = Encoder(files, files.onnx(progress))
+        self._encoder = Encoder(files, files.onnx(progress, layers))
         self._tokenizer = load_tokenizer(files)
         self.is_cased = self._tokenizer.encode("A").ids != self._tokenizer.encode("a").ids
         """Whether it tells capitals from small letters, and so relies on them."""
 
-    def find(self, text: str) -> list[FoundName]:
+    def tag(self, text: str) -> TaggedText:
         encoding = self._tokenizer.encode(text)
         words, offsets = encoding.word_ids[1:-1], encoding.offsets[1:-1]
         if not words:
-            return []
-        probabilities = self._probabilities(encoding.ids)
+            return TaggedText([], [], np.empty((0, 0), np.float32))
+        scores, states = np.hsplit(self._outputs(encoding.ids), [len(self._begins)])
+        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+        probabilities = weights / weights.sum(axis=1, keepdims=True)
         by_class = probabilities @ self._by_class
         classes, begins = by_class.argmax(axis=1), self._begins[probabilities.argmax(axis=1)]
 
@@ -61,24 +72,22 @@ class NamesModel:
                     else:
                         runs.append([token])
             ends[first] = offsets[token][1]
-        return [self._name(offsets[run[0]][0], ends[run[-1]], by_class[run].mean(axis=0)) for run in runs]
+        names = [self._name(offsets[run[0]][0], ends[run[-1]], by_class[run].mean(axis=0)) for run in runs]
+        return TaggedText(names, offsets, states)
 
     def _name(self, start: int, end: int, mean: NDArray[np.float64]) -> FoundName:
         best = 1 + int(mean[1:].argmax())
         return FoundName(start, end, self._classes[best], round(1 - float(mean[0]), 3), round(float(mean[best]), 3))
 
-    def _probabilities(self, ids: list[int]) -> NDArray[np.float32]:
-        """Label every token. Long text runs in overlapping windows, and each token keeps its more central result."""
+    def _outputs(self, ids: list[int]) -> NDArray[np.float32]:
+        """Each token's scores and states. Long text runs in overlapping windows, and the more central result stands."""
         opening, *tokens, closing = ids
         margin = int(self._window * WINDOW_OVERLAP / 2)
         parts, done = [], 0
         while done < len(tokens):
             start = max(0, done - margin)
-            scores = self._encoder.run([opening, *tokens[start : start + self._window], closing])[1:-1]
+            rows = np.hstack(self._encoder.outputs([opening, *tokens[start : start + self._window], closing]))[1:-1]
             stop = len(tokens) if start + self._window >= len(tokens) else start + self._window - margin
-            parts.append(scores[done - start : stop - start])
+            parts.append(rows[done - start : stop - start])
             done = stop
-        scores = np.concatenate(parts)
-        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-        probabilities: NDArray[np.float32] = weights / weights.sum(axis=1, keepdims=True)
-        return probabilities
+        return np.concatenate(parts)

@@ -40,11 +40,13 @@ class Encoder:
 
     def run(self, token_ids: Sequence[int], segment_ids: Sequence[int] | None = None) -> NDArray[np.float32]:
         """The model's first output for one text."""
+        return self.outputs(token_ids, segment_ids)[0]
+
+    def outputs(self, token_ids: Sequence[int], segment_ids: Sequence[int] | None = None) -> list[NDArray[np.float32]]:
         ids = np.array([token_ids], dtype=np.int64)
         segments = np.zeros_like(ids) if segment_ids is None else np.array([segment_ids], dtype=np.int64)
         feeds = {"input_ids": ids, "token_type_ids": segments, "attention_mask": np.ones_like(ids)}
-        output: NDArray[np.float32] = self._session.run(None, {name: feeds[name] for name in self._inputs})[0][0]
-        return output
+        return [output[0] for output in self._session.run(None, {name: feeds[name] for name in self._inputs})]
 
 
 def load_tokenizer(files: ModelFiles) -> Tokenizer:

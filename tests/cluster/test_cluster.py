@@ -116,7 +116,7 @@ def test_what_a_worker_is_sent_needs_no_file(space, tmp_path, tiny_models):
     parser, loaded, embedder, names = pickle.loads(sent)
     assert [chunk["text"] for chunk in parser.parse(loaded).chunks] == ["we met zorblat quen."]
     assert (embedder.embed(["we met"]) == vector).all()
-    assert [name.label for name in names.find("we met zorblat quen.")] == ["PER"]
+    assert [name.label for name in names.tag("we met zorblat quen.").names] == ["PER"]
 
 
 def test_the_cap_holds_with_a_cluster(space, dask, llm_server):

@@ -33,7 +33,7 @@ def test_the_conversion_computes_bert(tmp_path, int8, tolerance):
 
 def test_text_longer_than_the_window_loses_no_name(tagger):
     text = "we met zorblat quen in tess. " * 20
-    found = NamesModel(ModelFiles.named(str(tagger), tagger, ""), Progress()).find(text)
+    found = NamesModel(ModelFiles.named(str(tagger), tagger, ""), Progress()).tag(text).names
     assert [(text[name.start : name.end], name.label) for name in found] == [
         ("zorblat quen", "PER"),
         ("tess", "LOC"),
@@ -64,7 +64,7 @@ def test_a_new_recipe_makes_chunks_stale_until_a_backfill_and_nothing_is_asked_t
     assert set(space.nodes()) == {"place:tess", "person:zorblat-quen"}
     assert set(space.table("evidence").filter(subject_id="place:tess")["model_id"]) == {str(tagger)}
 
-    monkeypatch.delattr(NamesModel, "find")
+    monkeypatch.delattr(NamesModel, "tag")
     (space.notes / "sub").mkdir()
     (space.notes / "new.md").rename(space.notes / "sub/new.md")
     assert space.build().pending_chunks == 0
@@ -94,7 +94,7 @@ def test_a_model_that_cannot_be_downloaded_is_an_error_that_names_the_way_out(sp
 @pytest.mark.models
 def test_the_default_model_gives_its_recorded_output(tmp_path):
     text = "Ada Brennick left Quillon Works and moved to Lisbon."
-    found = NamesModel(ModelFiles.named("dslim/bert-base-NER", tmp_path, ""), Progress()).find(text)
+    found = NamesModel(ModelFiles.named("dslim/bert-base-NER", tmp_path, ""), Progress()).tag(text).names
     assert [(text[name.start : name.end], name.label) for name in found] == [
         ("Ada Brennick", "PER"),
         ("Quillon Works", "ORG"),

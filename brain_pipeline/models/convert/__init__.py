@@ -1,6 +1,7 @@
 """Builds an ONNX model from a Hugging Face checkpoint's safetensors, so that users need no torch."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -13,7 +14,10 @@ from brain_pipeline.models.convert.graph import GraphBuilder
 ARCHITECTURES = {"bert": bert, "deberta-v2": deberta}
 
 
-def convert(config_file: Path, weights_file: Path, target: Path, *, int8: bool = True) -> None:
+def convert(
+    config_file: Path, weights_file: Path, target: Path, *, int8: bool = True, layers: Sequence[int] = ()
+) -> None:
+    """The hidden states after each of `layers`, counted from 1, become further outputs."""
     config = json.loads(config_file.read_bytes())
     if config["model_type"] not in ARCHITECTURES:
         raise ValueError(f"its type is {config['model_type']}, and only {', '.join(ARCHITECTURES)} can be")
@@ -22,7 +26,8 @@ def convert(config_file: Path, weights_file: Path, target: Path, *, int8: bool =
     except SafetensorError as error:
         raise ValueError(f"{weights_file} is damaged: {error}") from error
     graph = GraphBuilder(weights, int8=int8)
-    graph.save(ARCHITECTURES[config["model_type"]](graph, config), target)
+    result = ARCHITECTURES[config["model_type"]](graph, config)
+    graph.save([result, *(graph.layer_outputs[layer - 1] for layer in layers)], target)
 
 
 def _plain_name(name: str) -> str:

@@ -46,7 +46,8 @@ def finish_layer(graph: GraphBuilder, config: Config, layer: str, hidden: str, a
 
     hidden = add_and_norm(attended, hidden, f"{layer}.attention.output")
     widened = graph.op("Gelu", graph.linear(hidden, f"{layer}.intermediate.dense"))
-    return add_and_norm(widened, hidden, f"{layer}.output")
+    graph.layer_outputs.append(add_and_norm(widened, hidden, f"{layer}.output"))
+    return graph.layer_outputs[-1]
 
 
 def _embeddings(graph: GraphBuilder, config: Config) -> str:

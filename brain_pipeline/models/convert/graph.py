@@ -1,6 +1,6 @@
 """Writes an ONNX graph one operation at a time. Each method returns the name of its result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ RUNTIME_DOMAIN = "com.microsoft"
 class GraphBuilder:
     def __init__(self, weights: Mapping[str, NDArray[Any]], *, int8: bool) -> None:
         self.weights, self._int8 = weights, int8
+        self.layer_outputs: list[str] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._constants: list[TensorProto] = []
         self._nodes: list[onnx.NodeProto] = []
@@ -56,8 +57,8 @@ class GraphBuilder:
         gain, bias = self.weight(f"{layer}.weight"), self.weight(f"{layer}.bias")
         return self.op("LayerNormalization", x, gain, bias, epsilon=epsilon)
 
-    def save(self, output: str, target: Path) -> None:
-        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
-        graph = helper.make_graph(self._nodes, "encoder", self._inputs, [result], self._constants)
+    def save(self, outputs: Sequence[str], target: Path) -> None:
+        results = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None) for output in outputs]
+        graph = helper.make_graph(self._nodes, "encoder", self._inputs, results, self._constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
         target.write_bytes(helper.make_model(graph, ir_version=9, opset_imports=opsets).SerializeToString())
