@@ -16,6 +16,8 @@ SPEAKER = "speaker"
 """The kind of mark that covers a message. Its target is who wrote or said it."""
 URL = "url"
 """The kind of mark that covers a link to the web. Its target is the address."""
+FIELD = "field"
+"""The kind of mark that covers the value of an inline field, as in `works_for:: [[Mill]]`. Its target is the name."""
 
 
 class Span(NamedTuple):
@@ -49,6 +51,8 @@ class Block:
     """The day of its message or dated heading. No chunk spans two days."""
     clock: time | None = None
     """A message's time of day, for the locator."""
+    level: int = 0
+    """A heading's level, from 1, where the format has levels."""
 
     @classmethod
     def of_message(

@@ -74,8 +74,13 @@ def read_days(cells: Sequence[str], date_order: str = "auto", language: str = "e
 
 def names_month(text: str, month: int, language: str = "en") -> bool:
     """Whether a word of the text is that month's name."""
-    words, codes = set(_TOKEN.findall(fold(text))), dict.fromkeys((language.split("-")[0], *MONTH_LANGUAGES))
-    return any(_calendar(code)[0].get(word) == month for code in codes for word in words)
+    words = set(_TOKEN.findall(fold(text)))
+    return any(months.get(word) == month for months, _ in calendars(language).values() for word in words)
+
+
+def calendars(language: str) -> dict[str, tuple[dict[str, int], dict[str, int]]]:
+    """By language, the brain's first: the numbers of the months and of the weekdays, by their folded names."""
+    return {code: _calendar(code) for code in (language.split("-")[0], *MONTH_LANGUAGES)}
 
 
 def _candidates(text: str, language: str) -> Iterator[tuple[str, str, str, str]]:
@@ -107,13 +112,13 @@ def _spelled(text: str, language: str) -> tuple[str, str, str] | None:
 
 
 @cache
-def _calendar(code: str) -> tuple[dict[str, int], set[str]]:
+def _calendar(code: str) -> tuple[dict[str, int], dict[str, int]]:
     from babel import Locale, localedata
 
     if not localedata.exists(code):
-        return {}, set()
+        return {}, {}
     locale = Locale.parse(code)
     forms = [(context, width) for context in ("format", "stand-alone") for width in ("wide", "abbreviated")]
     months = {fold(name).rstrip("."): n for use, width in forms for n, name in locale.months[use][width].items()}
-    weekdays = {fold(name).rstrip(".") for use, width in forms for name in locale.days[use][width].values()}
+    weekdays = {fold(name).rstrip("."): n for use, width in forms for n, name in locale.days[use][width].items()}
     return months | {"en": {"sept": 9}, "de": {"mrz": 3}}.get(code, {}), weekdays

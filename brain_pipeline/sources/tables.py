@@ -60,14 +60,9 @@ def table_blocks(
     if not any(cell.text for row, _ in sample[end:] for cell in row) and len(sample) < SAMPLE_ROWS:
         start = end = len(sample)  # A header with nothing below it is all that the table says.
     repeats = {tuple(cell.text for cell in row) for row in header}
-    for row, place in sample[:start]:
-        if block := _row_block(row, [], place, section, unit):
-            yield block
-    # Links in the header would be lost with it.
-    for row, place in sample[start:end]:
-        if any(mark.target for cell in row for mark in cell.marks) and (
-            block := _row_block(row, [], place, section, unit)
-        ):
+    for number, (row, place) in enumerate(sample[:end]):
+        is_shown = number < start or any(mark.target for cell in row for mark in cell.marks)  # Its links would be lost.
+        if is_shown and (block := _row_block(row, [], place, section, unit)):
             yield block
     for row, place in chain(sample[end:], filled):
         if tuple(cell.text for cell in row) not in repeats and (block := _row_block(row, names, place, section, unit)):
@@ -178,7 +173,7 @@ def _looks_like_names(row: list[Cell], below: list[list[Cell]]) -> bool:
     if sum(bool(cell.text) for cell in row) + (not row[0].text) <= width * 2 / 3:
         return False
     # In a form, the second of two columns has dates, numbers and words among each other.
-    values = [holds_values([other[1].text]) for other in below if len(other) == 2]
+    values = [holds_values([other[1].text]) for other in below if len(other) == 2 and other != row]
     return width != 2 or not 0 < 2 * sum(values) <= len(values)
 
 

@@ -52,7 +52,7 @@ def test_nothing_in_code_is_a_link_or_a_tag():
 def test_lists_tables_and_footnotes_keep_their_words():
     text = "- [ ] one\n  - two\n\n| a | b |\n|---|---|\n| [[X\\|x]] | 2 |\n\nA claim.[^1]\n\n[^1]: Proof\n"
     [piece] = chunk_blocks(parse(text).blocks)
-    assert piece.text == "- [ ] one\n  - two\n\na | b\nx | 2\n\nA claim.\n\nProof"
+    assert piece.text == "- [ ] one\n  - two\n\na: x | b: 2\n\nA claim.\n\nProof"
     assert marks(text, "link") == [("x", "X")]
 
 
@@ -120,3 +120,70 @@ def test_a_short_line_ends_unless_a_sentence_plainly_goes_on():
 def test_frontmatter_that_is_never_closed_is_a_warning():
     parsed = parse("---\ntitle: Mill\n\nIt turns.")
     assert parsed.blocks[-1].text == "It turns." and "never closed" in parsed.warnings[0]
+
+
+def text_of(content):
+    return "\n\n".join(piece.text for piece in chunk_blocks(parse(content).blocks))
+
+
+BLOB = "iVBORw0KGgoAAAANSUhEUg9z" * 20
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("It opens on ~~Tuesday~~ Friday.", "It opens on Friday."),
+        ("~~Ada left [[Mill]].~~ Ada stays ~~for now~~.", "Ada stays."),
+        ("It is <del>not</del> open, <s>12</s>15 pounds.", "It is open, 15 pounds."),
+        ("<p>It is <del>not</del> open.</p>", "It is open."),
+        (
+            "- [ ] ~~Sell it~~\n- [X] Paint\n- [/] Oil\n- [-] Sell\n- ☐ Mend",
+            "- [x] Paint\n- [ ] Oil\n- [-] Sell\n- [ ] Mend",
+        ),
+        ("One %%secret%% two <!-- more --> three", "One two three"),
+        ("One\n\n%%\n# Hidden\n\n- too\n%%\n\nTwo <!-- a\n\nb --> three", "One\n\nTwo three"),
+        ("`%%` and `%%`, 5%% or 6%%\n\n```\n%% a %%\n```", "`%%` and `%%`, 5%% or 6%%\n\n%% a %%"),
+        ("| a | b |\n|-|-|\n| 1 | |\n%% old %%\n| | 2 |", "a: 1\nb: 2"),
+        ("| Held | 3 May 2026 |\n|-|-|\n| Chair | Ada |", "Held | 3 May 2026\nChair | Ada"),
+        ("<table>\n<tr><th>a<th>b\n\n<tr><td rowspan=2>[[N]]<td>1\n<tr><td>2</table>", "a: N | b: 1\na: N | b: 2"),
+        ("Due `= this.due` soon\n\n```dataview\nTABLE x\n```", "Due soon"),
+        (
+            f"![Map](data:image/png;base64,{BLOB}) of it\n\n{BLOB}\n\n![][a]\n\n[a]: <data:image/png;base64,{BLOB}>",
+            "Map of it",
+        ),
+        ("> [!my-note|wide]- Plank\n> It is ==very **loose**==. ^a1", "Plank\nIt is very loose."),
+        ("---\nexcalidraw-plugin: raw\n---\n%%\n# Text Elements\nWeir ^a1\n\n# Drawing\n```json\n{}\n```\n%%", "Weir"),
+    ],
+)
+def test_a_chunk_says_what_the_note_shows(written, read):
+    assert text_of(written) == read
+
+
+def test_comments_move_no_line_numbers():
+    assert [block.lines for block in parse("%%\na\n%%\nOne\n\nTwo <!--\n-->\n\nThree").blocks] == [
+        (4, 4),
+        (6, 6),
+        (9, 9),
+    ]
+
+
+def test_a_comment_that_is_never_closed_is_read_and_named():
+    parsed = parse("%% One\n\nTwo")
+    assert parsed.blocks[-1].text == "Two" and "never closed" in parsed.warnings[0]
+
+
+def test_links_to_the_web_keep_their_targets():
+    text = "[#7](https://a.org/7), <https://b.org>, www.c.org and <a href='https://d.org'>d</a>"
+    assert [target for _, target in marks(text, "url")] == [
+        f"https://{x}" for x in ("a.org/7", "b.org", "www.c.org", "d.org")
+    ]
+
+
+def test_inline_fields():
+    text = "works_for:: [[Mill]]\nborn in:: Ely\n\nShe sails [since:: 2019], in `a:: b` and std::vector."
+    assert marks(text, "field") == [("Mill", "works_for"), ("Ely", "born in"), ("2019", "since")]
+
+
+def test_tags_as_obsidian_knows_them():
+    tags = ["हिन्दी", "📚/read", "y1984", "a_b-c", "2026/plans", "👩‍🔬"]
+    assert [tag for _, tag in marks(" ".join(f"#{tag}" for tag in [*tags, "1984"]), "tag")] == tags

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from brain_pipeline.config.sections.sources import ReadSettings
 from brain_pipeline.schema.documents import Parsed
 from brain_pipeline.sources.archive import MB, too_large
+from brain_pipeline.sources.dated_headings import with_days
 from brain_pipeline.sources.decode import decode
 
 CODE_ENDINGS = """.py .pyi .js .mjs .cjs .jsx .ts .tsx .java .kt .scala .go .rs .c .h .cc .cpp .hpp .cs .swift .rb
@@ -41,7 +42,7 @@ class Parser:
 
     def parse(self, file: SourceFile) -> Parsed:
         parsed: Parsed = resolve_name(self.function)(file)
-        return parsed
+        return with_days(parsed, file.path, file.language, file.settings.date_order)
 
 
 BUILT_IN = (

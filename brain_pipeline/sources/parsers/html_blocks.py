@@ -74,7 +74,7 @@ def add_outlined(blocks: list[tuple[int, Block]], parsed: Parsed, chapter: str =
         if level:
             outline = [entry for entry in outline if entry[0] < level] + [(level, block.text)]
         section = SECTION_SEPARATOR.join(name for _, name in outline) or chapter
-        parsed.blocks.append(replace(block, section=section, lines=(number, number), unit="paragraph"))
+        parsed.blocks.append(replace(block, level=level, section=section, lines=(number, number), unit="paragraph"))
 
 
 def take_title(blocks: list[tuple[int, Block]], stated: str | None) -> str | None:

@@ -2,26 +2,32 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from lxml.html import tostring
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, reference
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
-from brain_pipeline.schema.documents import Block, Parsed, Span
+from brain_pipeline.schema.documents import Block, Parsed, Range, Span
 from brain_pipeline.sources.parsers import SourceFile
 from brain_pipeline.sources.parsers.frontmatter import is_left_open, read_frontmatter, split_frontmatter
+from brain_pipeline.sources.parsers.html_blocks import load_html
+from brain_pipeline.sources.parsers.html_tables import holds_data, table_of
+from brain_pipeline.sources.parsers.markdown_hidden import QUERY_LANGUAGES, visible, without_drawing
 from brain_pipeline.sources.parsers.markdown_inline import (
     HIDDEN_PIPE,
     HTML_MARKUP,
     WIKILINK,
+    highlight_rule,
     render_inline,
     verbatim_rule,
     wikilink_rule,
 )
-from brain_pipeline.sources.parsers.text import CELL_SEPARATOR, SECTION_SEPARATOR
+from brain_pipeline.sources.parsers.text import SECTION_SEPARATOR, as_task
+from brain_pipeline.sources.tables import Cell, holds_values, table_blocks
 
 _DEFINITION = re.compile(r"(\[[^\[\]]+\]):\s*(\S*)")
 
@@ -39,11 +45,13 @@ def _reference_rule(state: StateBlock, start: int, end: int, silent: bool) -> bo
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("text_join")
 _MARKDOWN.use(footnote_plugin, inline=False, move_to_end=False).inline.ruler.before("link", "wikilink", wikilink_rule)
 _MARKDOWN.inline.ruler.before("link", "verbatim", verbatim_rule)
+_MARKDOWN.inline.ruler.before("link", "highlight", highlight_rule)
 _MARKDOWN.block.ruler.at("reference", _reference_rule)
 _CODE = re.compile(r"<(pre|code)\b[^<>]*>(.*?)</\1>", re.DOTALL | re.IGNORECASE)
 _SCRIPT = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
-_CALLOUT = re.compile(r"\[!\w+\][+-]?\s*")
-_TASK = re.compile(r"\[[ xX]\] ")
+_STRUCK = re.compile(r"<(del|s|strike)(?:\s[^<>]*)?>.{0,5000}?</\1>", re.DOTALL | re.IGNORECASE)
+_ANCHOR = re.compile(r"""<a\s[^<>]*?href=["']([^"'<>]+)["'][^<>]*>([^<>\[\]]+)</a>""", re.IGNORECASE)
+_CALLOUT = re.compile(r"\[![^\[\]\n]+\][+-]?\s*")
 
 
 def parse(file: SourceFile) -> Parsed:
@@ -54,12 +62,14 @@ def parse(file: SourceFile) -> Parsed:
         parsed.warnings.append("its frontmatter is never closed, so it was read as text. End it with a line of ---.")
     if frontmatter and not read_frontmatter(frontmatter, parsed, file):
         body = f"{frontmatter}\n{body}"
+    first_line = 1 + text.count("\n", 0, len(text) - len(body))
+    if "excalidraw-plugin" in parsed.properties or file.path.lower().endswith(".excalidraw.md"):
+        body = without_drawing(body)
+    body, numbers = visible(body, parsed.warnings)
     body = WIKILINK.sub(lambda link: link[0] if "\\|" in link[0] else link[0].replace("|", HIDDEN_PIPE), body)
-    # Blank lines in place of the frontmatter keep the line numbers those of the file.
-    tokens = _MARKDOWN.parse("\n" * text.count("\n", 0, len(text) - len(body)) + body)
     outline: list[tuple[int, str]] = []
     at_start = True
-    for level, block in _blocks(tokens):
+    for level, block in _blocks(_MARKDOWN.parse(body), [first_line + number for number in numbers]):
         heading = " ".join(block.text.replace("`", "").split()) if level else ""
         if at_start and level == 1 and parsed.title in (None, heading):
             parsed.title = heading
@@ -68,66 +78,78 @@ def parse(file: SourceFile) -> Parsed:
         else:
             if level:
                 outline = [entry for entry in outline if entry[0] < level] + [(level, heading)]
-            parsed.blocks.append(replace(block, section=SECTION_SEPARATOR.join(name for _, name in outline)))
+            parsed.blocks.append(
+                replace(block, level=level, section=SECTION_SEPARATOR.join(name for _, name in outline))
+            )
         at_start = False
     return parsed
 
 
-def _blocks(tokens: Sequence[Token]) -> Iterator[tuple[int, Block]]:
-    """Yield each block that has text, with its level if it is a heading and else 0."""
+def _blocks(tokens: Sequence[Token], numbers: Sequence[int]) -> Iterator[tuple[int, Block]]:
+    """Yield each block that has text, with its level if it is a heading and else 0. `numbers` are the file's lines."""
     depth, bullet = 0, ""
-    cells: list[tuple[str, tuple[Span, ...]]] = []
+    rows: list[tuple[Range | None, list[Cell]]] = []
     for before, token in zip([None, *tokens], tokens, strict=False):
-        lines = (token.map[0] + 1, token.map[1]) if token.map else None
-        block, level = None, 0
+        lines = (numbers[token.map[0]], numbers[token.map[1] - 1]) if token.map else None
+        blocks: Iterable[Block] = ()
+        level = 0
         if token.type == "list_item_open":
             bullet = "  " * depth + (f"{token.info}. " if token.info else "- ")
             depth += 1
         elif token.type == "list_item_close":
-            depth -= 1
-        elif token.type in ("fence", "code_block"):
-            block = Block(token.content.strip("\n").replace(HIDDEN_PIPE, "|"), "code", lines=lines)
+            depth, bullet = depth - 1, ""
+        elif token.type in ("fence", "code_block") and token.info.strip().lower() not in QUERY_LANGUAGES:
+            blocks = [Block(token.content.strip("\n").replace(HIDDEN_PIPE, "|"), "code", lines=lines)]
         elif token.type == "html_block":
-            block = _html(token.content, lines)
+            blocks = (replace(block, lines=lines) for block in _html(token.content))
         elif token.type == "tr_open":
-            cells, row_lines = [], lines
-        elif token.type == "tr_close":
-            block = _row(cells, row_lines)
+            rows.append((lines, []))
+        elif token.type == "table_close":
+            blocks, rows = _table(rows), []
         elif token.type == "inline" and before:
             text, marks = render_inline(token.children or [])
             if before.type in ("th_open", "td_open"):
-                cells.append((text, marks))
+                rows[-1][1].append(Cell(text, marks, is_header=Span("strong", 0, len(text)) in marks))
             elif before.type == "heading_open":
-                block, level = Block(text, "heading", marks, lines=lines), int(before.tag[1])
+                blocks, level = [Block(text, "heading", marks, lines=lines)], int(before.tag[1])
             else:
-                block, bullet = _paragraph(text, marks, lines, bullet), ""
-        if block and block.text.strip(" |\n"):
-            yield level, block
+                blocks, bullet = [_paragraph(text, marks, lines, bullet)], ""
+        yield from ((level, block) for block in blocks if block.text.strip(" |\n"))
 
 
-def _paragraph(text: str, marks: tuple[Span, ...], lines: tuple[int, int] | None, bullet: str) -> Block:
+def _paragraph(text: str, marks: tuple[Span, ...], lines: Range | None, bullet: str) -> Block:
     """A task's box moves into the prefix, and a callout's label is dropped."""
-    opening = _TASK.match(text) if bullet else _CALLOUT.match(text)
-    if opening:
-        cut = opening.end()
+    if not bullet and (callout := _CALLOUT.match(text)):
+        cut = callout.end()
         text, marks = text[cut:], tuple(mark.moved(-cut) for mark in marks if mark.char_start >= cut)
-    if bullet:
-        return Block(text, "item", marks, lines=lines, prefix=bullet + (opening[0] if opening else ""))
-    return Block(text, "prose", marks, lines=lines)
+    if bullet and re.fullmatch(r"\[.\]", text):  # A task whose words are all struck out.
+        text, marks = "", ()
+    return as_task(Block(text, "item" if bullet else "prose", marks, lines=lines, prefix=bullet))
 
 
-def _row(cells: list[tuple[str, tuple[Span, ...]]], lines: tuple[int, int] | None) -> Block:
-    marks: list[Span] = []
-    offset = 0
-    for text, cell_marks in cells:
-        marks += (mark.moved(offset) for mark in cell_marks)
-        offset += len(text) + len(CELL_SEPARATOR)
-    return Block(CELL_SEPARATOR.join(text for text, _ in cells), "row", tuple(marks), lines=lines)
+def _table(rows: list[tuple[Range | None, list[Cell]]]) -> Iterator[Block]:
+    """Markdown demands a header, so people leave it empty, or put the first line of a form in it."""
+    names = [cell.text for cell in rows[0][1]]
+    is_form = len(names) == 2 and (names[0].endswith(":") or (names[0] and holds_values(names[1:])))
+    header_rows = 0 if is_form else 1 if any(names) else None
+    return table_blocks((cells for _, cells in rows), header_rows=header_rows, lines=(lines for lines, _ in rows))
 
 
-def _html(source: str, lines: tuple[int, int] | None) -> Block:
+def _html(source: str) -> Iterator[Block]:
+    lowered = source.lower()
+    start, end = lowered.find("<table"), lowered.rfind("</table>")
+    tables = load_html(source[start:end]).xpath("//table[not(ancestor::table)]") if 0 <= start < end else []
+    is_one_table = len(tables) == 1 and holds_data(tables[0])
+    for number, part in enumerate((source[:start], source[end:]) if is_one_table else (source,)):
+        if number:
+            yield from table_of(tables[0], lambda cell: _html_text(tostring(cell, encoding=str, with_tail=False)))
+        text, marks = _html_text(part)
+        yield Block(text, "prose", marks)
+
+
+def _html_text(source: str) -> tuple[str, tuple[Span, ...]]:
     """CommonMark reads no Markdown inside HTML, but people write links there, and Obsidian follows them."""
-    bare = HTML_MARKUP.sub(" ", _CODE.sub(r"`` \2 ``", _SCRIPT.sub("", source)))
+    source = _ANCHOR.sub(r"[\2](<\1>)", _STRUCK.sub("", _SCRIPT.sub("", source)))
+    bare = HTML_MARKUP.sub(" ", _CODE.sub(r"`` \2 ``", source))
     words = "\n".join(" ".join(line.split()) for line in html.unescape(bare).split("\n") if line.strip())
-    text, marks = render_inline(_MARKDOWN.parseInline(words)[0].children or [])
-    return Block(text, "prose", marks, lines=lines)
+    return render_inline(_MARKDOWN.parseInline(words)[0].children or [])

@@ -2,15 +2,16 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 import regex
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from brain_pipeline.schema.documents import Span
-from brain_pipeline.sources.parsers.text import addresses, raised, unwrap
+from brain_pipeline.schema.documents import FIELD, URL, Span
+from brain_pipeline.sources.addresses import addresses, web_address
+from brain_pipeline.sources.parsers.text import plain_boxes, raised, unwrap
 
 WIKILINK = re.compile(r"(!?)\[\[([^\[\]\n|\x01]+?)(?:\\?[|\x01]((?:[^\[\]\n]|\[[^\[\]\n]*\])*))?\]\]")
 HIDDEN_PIPE = "\x01"
@@ -19,12 +20,26 @@ HIDDEN_PIPE = "\x01"
 HTML_MARKUP = re.compile(
     r"<!--.*?-->|</?(?:a|abbr|audio|b|big|blockquote|br|center|cite|code|dd|del|details|div|dl|dt|em|figcaption|figure"
     r"|font|h[1-6]|hr|i|iframe|img|ins|kbd|li|mark|ol|p|picture|pre|s|section|small|source|span|strong|sub|summary"
-    r"|sup|table|tbody|td|th|thead|tr|u|ul|video)(?:\s[^<>]*)?/?>",
+    r"|sup|table|tbody|td|tfoot|th|thead|tr|u|ul|video|caption|col|colgroup|strike)(?:\s[^<>]*)?/?>",
     re.DOTALL | re.IGNORECASE,
 )
+_IN_A_TAG = r"\w\p{M}\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}"
+# A tag is not all digits, and neither is it a colour.
 _TAG = regex.compile(
-    r"(?<!\S)#(?!(?=[a-fA-F]*\d|(?P<same>\w)\g<same>{5})[0-9a-fA-F]{6}\b)(?=[\w/-]*\p{L})(?P<tag>\w[\w/-]*)"
+    r"(?<!\S)#(?!(?=[a-fA-F]*\d|(?P<same>\w)\g<same>{5})[0-9a-fA-F]{6}\b)"
+    rf"(?=[\d_/-]*+[{_IN_A_TAG}])(?!\p{{M}})(?P<tag>[{_IN_A_TAG}][{_IN_A_TAG}/-]*)"
 )
+_FIELD_NAME = r"(?P<name>[^\W_][\w /-]{0,60}?) ?::"
+_FIELDS = (
+    re.compile(rf"^(?:\[.\] )?{_FIELD_NAME} +(?P<value>.+)", re.MULTILINE),
+    re.compile(rf"\[{_FIELD_NAME} *(?P<value>[^\[\]\n]+)\]"),
+    re.compile(rf"\({_FIELD_NAME} +(?P<value>[^()\n]+)\)"),
+)
+_INLINE_QUERY = re.compile(r"\$= ?\S|= ?(?:this\.|\[\[|[a-z]+\()")
+_STRIKE = re.compile(r"<(/?)(?:del|s|strike)(?:\s[^<>]*)?>", re.IGNORECASE)
+_HREF = re.compile(r"""<a\s[^<>]*?href=["']([^"']*)""", re.IGNORECASE)
+_CHECKBOX = re.compile(r"""<input\s[^<>]*type=["']?checkbox""", re.IGNORECASE)
+_HIGHLIGHT = re.compile(r"==(?=[^\s=])(.{0,2000}?[^\s=])==(?![\w=])")
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//|www\.")
 _ADDRESS_AFTER = re.compile(r"\([^\s()]*[/.#:][^\s()]*[ )]")
 _VERBATIM = re.compile(r"\$\$.+?\$\$|<code\b[^<>]*>(.*?)</code>", re.DOTALL | re.IGNORECASE)
@@ -54,6 +69,20 @@ def verbatim_rule(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def highlight_rule(state: StateInline, silent: bool) -> bool:
+    """A markdown-it rule that reads `==words==` as its words."""
+    found = _HIGHLIGHT.match(state.src, state.pos, state.posMax)
+    if not found or state.src[state.pos - 1 : state.pos].isalnum():
+        return False
+    if not silent:
+        limit = state.posMax
+        state.pos, state.posMax = found.span(1)
+        state.md.inline.tokenize(state)
+        state.posMax = limit
+    state.pos = found.end()
+    return True
+
+
 def link_target(written: str) -> str:
     """The file that a wikilink names, without its heading or block. It is empty for a link within the note."""
     return written.partition("#")[0].strip()
@@ -61,23 +90,40 @@ def link_target(written: str) -> str:
 
 def render_inline(tokens: Sequence[Token]) -> tuple[str, tuple[Span, ...]]:
     text, opened, bold = "", 0, 0
-    target = ""
+    href = ""
     marks: list[Span] = []
+    tokens = list(_asserted(tokens))
     for before, token in zip([None, *tokens], tokens, strict=False):
         start = len(text)
         if token.type == "text":
             if before and before.type == "html_inline" and before.content.lower() == "<sup>":
                 text += raised(text, token.content)
-            text += token.content
+            words = plain_boxes(token.content)
+            if before and before.type == "dropped" and text[-1:] in ("", " ", "\n"):
+                words = words.lstrip(" ")
+                text = text.rstrip(" ") if words[:1] in tuple(".,;:!?") else text
+                start = len(text)
+            text += words
             if "#" in token.content:
                 marks += (Span("tag", *tag.span(), tag["tag"]) for tag in _TAG.finditer(text, start))
         elif token.type == "text_special":
             text += token.content
         elif token.type in ("softbreak", "hardbreak"):
-            text += "\n"
+            text = text.rstrip(" ")
+            text += "\n" if text[-1:] not in ("", "\n") else ""
         elif token.type == "code_inline":
             text += f"`{token.content}`"
             marks.append(Span("literal", start, len(text)))
+        elif token.type == "link_open" or (token.type == "html_inline" and _HREF.match(token.content)):
+            anchor = _HREF.match(token.content)
+            opened, href = start, html.unescape(anchor[1]) if anchor else str(token.attrs["href"])
+        elif token.type == "link_close" or (token.type == "html_inline" and token.content.lower() == "</a>"):
+            if target := _local(href) or web_address(href):
+                text += "" if text[opened:].strip() else target
+                marks.append(Span("link" if _local(href) else URL, opened, len(text), target))
+            href = ""
+        elif token.type == "html_inline" and _CHECKBOX.match(token.content):
+            text += "[x]" if "checked" in token.content.lower() else "[ ]"
         elif token.type == "html_inline":
             text += " " if token.content.lower().startswith("<br") else HTML_MARKUP.sub("", token.content)
         elif token.type == "wikilink":
@@ -94,14 +140,47 @@ def render_inline(tokens: Sequence[Token]) -> tuple[str, tuple[Span, ...]]:
             bold = start
         elif token.type == "strong_close":
             marks.append(Span("strong", bold, start))
-        elif token.type == "link_open":
-            opened, target = start, _local(str(token.attrs["href"]))
-        elif token.type == "link_close" and target:
-            text += "" if text[opened:].strip() else target
-            marks.append(Span("link", opened, len(text), target))
-    text = _BLOCK_ID.sub("", unwrap(text)).replace(HIDDEN_PIPE, "|")
-    kept = (mark._replace(char_end=min(mark.char_end, len(text))) for mark in (*marks, *addresses(text)))
+    text = unwrap(text.rstrip()).replace(HIDDEN_PIPE, "|")
+    linked = {mark.char_start for mark in marks if mark.kind == URL}
+    marks += (mark for mark in addresses(text) if mark.kind != URL or mark.char_start not in linked)
+    kept = (mark._replace(char_end=min(mark.char_end, len(text))) for mark in (*marks, *_fields(text, marks)))
     return text, tuple(sorted((mark for mark in kept if mark.char_start < mark.char_end), key=lambda mark: mark[1:3]))
+
+
+def _asserted(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Struck words and Dataview's queries give way to a token `dropped`. A block's id is cut from its line."""
+    closed = sum(
+        bool(found[1]) for token in tokens if token.type == "html_inline" and (found := _STRIKE.match(token.content))
+    )
+    depth = 0
+    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+        tag = _STRIKE.match(token.content) if token.type == "html_inline" and closed else None
+        if token.type == "s_open" or (tag and not tag[1]):
+            depth += 1
+        elif token.type == "s_close" or tag:
+            depth = max(0, depth - 1)
+            yield Token("dropped", "", 0)
+        elif token.type == "code_inline" and _INLINE_QUERY.match(token.content):
+            yield Token("dropped", "", 0)
+        elif token.type == "text" and not depth:
+            if token.content:
+                ends_line = following is None or following.type == "softbreak"
+                yield (
+                    token.copy(content=_BLOCK_ID.sub("", token.content))
+                    if ends_line and "^" in token.content
+                    else token
+                )
+        elif not depth:
+            yield token
+
+
+def _fields(text: str, marks: Sequence[Span]) -> Iterator[Span]:
+    """Dataview's `name:: value`, on a line of its own or in brackets."""
+    code = [mark for mark in marks if mark.kind == "literal"] if "::" in text else None
+    for found in (found for form in _FIELDS if code is not None for found in form.finditer(text)):
+        if not any(mark.char_start <= found.end("name") < mark.char_end for mark in code or ()):
+            yield Span("literal", *found.span("name"))
+            yield Span(FIELD, *found.span("value"), found["name"])
 
 
 def _shown(token: Token) -> str:

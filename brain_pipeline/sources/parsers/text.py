@@ -2,18 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from brain_pipeline.schema.documents import Block, Parsed
+from brain_pipeline.schema.documents import Block, Parsed, Range
 from brain_pipeline.sources.addresses import addresses as addresses
+from brain_pipeline.sources.dates_in_text import is_date_line
 from brain_pipeline.sources.parsers import SourceFile
+from brain_pipeline.sources.tables import CELL_SEPARATOR as CELL_SEPARATOR
 
 # A line shorter than this was ended on purpose; an editor wraps later.
 WRAPPED_LINE_CHARS = 50
 SECTION_SEPARATOR = " > "
-CELL_SEPARATOR = " | "
 
 BULLET = re.compile(r"\s*(?:[-*•●▪◦–]|\d{1,3}[.)])\s+")
+
+_LABEL = re.compile(r"[^\s:]+(?: [^\s:]+){0,2}::? ")
+_BLOB = re.compile(
+    r"(?<=;base64,)[A-Za-z0-9+/=]+(?:\n[A-Za-z0-9+/=]{40,})*|(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{200,}={0,2}"
+    r"|^(?:[A-Za-z0-9+/]{60,199}\n){2,}(?:[A-Za-z0-9+/]+={0,2}$)?",
+    re.MULTILINE,
+)
+_BOXES = str.maketrans({"☐": "[ ]", "☑": "[x]", "☒": "[x]", "🗹": "[x]"})
+_BOX = re.compile(r"\[([ xX/>?!<-])\]\s+")
 
 
 def parse(file: SourceFile) -> Parsed:
@@ -23,16 +34,48 @@ def parse(file: SourceFile) -> Parsed:
 
 def text_blocks(text: str, section: str = "") -> Iterator[Block]:
     lines: list[str] = []
-    for number, line in enumerate([*text.split("\n"), ""], start=1):
-        if lines and (not line.strip() or BULLET.match(line)):
+    for number, line in enumerate([*plain_boxes(without_blobs(text)).split("\n"), ""], start=1):
+        if lines and (not line.strip() or BULLET.match(line) or _BOX.match(line.lstrip()) or is_date_line(line)):
             bullet = BULLET.match(lines[0])
             prefix = bullet[0] if bullet else ""
             body = unwrap("\n".join(part.strip() for part in [lines[0][len(prefix) :], *lines[1:]]))
             place = (number - len(lines), number - 1)
-            yield Block(body, "item" if prefix else "prose", addresses(body), section, place, prefix)
+            if body.strip():
+                yield as_task(Block(body, "item" if prefix else "prose", addresses(body), section, place, prefix))
             lines = []
         if line.strip():
             lines.append(line)
+
+
+def as_task(block: Block) -> Block:
+    """Move a leading checkbox into the prefix. Of the states that Obsidian's themes add, only `[-]` is no open task."""
+    found = _BOX.match(block.text) if block.kind in ("prose", "item") else None
+    if not found:
+        return block
+    cut, state = found.end(), {"x": "x", "X": "x", "-": "-"}.get(found[1], " ")
+    marks = (m._replace(char_start=max(m.char_start, cut)).moved(-cut) for m in block.marks if m.char_end > cut)
+    prefix = f"{block.prefix or '- '}[{state}] "
+    return replace(block, text=block.text[cut:], kind="item", marks=tuple(marks), prefix=prefix)
+
+
+def plain_boxes(text: str) -> str:
+    """Write the characters that draw a checkbox as `[ ]` and `[x]`."""
+    return text if text.isascii() else re.sub(r"([☐☑☒🗹])\ufe0f?[ \t]*", r"\1 ", text).translate(_BOXES)
+
+
+def blobs(text: str) -> Iterator[Range]:
+    """Where a picture or a key is written out in base64. Genes and hashes have no mixture of cases and digits."""
+    for found in _BLOB.finditer(text):
+        if all(re.search(kind, found[0]) for kind in ("[a-z]", "[A-Z]", "[0-9]")):
+            yield found.span()
+
+
+def without_blobs(text: str) -> str:
+    """Line numbers stay as they are."""
+    edges = [0, *(edge for span in blobs(text) for edge in span), len(text)]
+    return "".join(
+        "\n" * text.count("\n", *span) if n % 2 else text[slice(*span)] for n, span in enumerate(pairwise(edges))
+    )
 
 
 def unwrap(text: str) -> str:
@@ -43,7 +86,11 @@ def unwrap(text: str) -> str:
 
 
 def _is_wrapped(line: str, following: str) -> bool:
-    if BULLET.match(following):
+    if BULLET.match(following) or _BOX.match(following) or is_date_line(line):
+        return False
+    if (label := _LABEL.match(following)) and ("::" in label[0] or (following[0].isupper() and _LABEL.match(line))):
+        return False
+    if "::" in line and _LABEL.match(line):
         return False
     if len(line) >= WRAPPED_LINE_CHARS or following[:1].islower():
         return True
