@@ -14,7 +14,7 @@ from brain_pipeline.sources.parsers.text import SECTION_SEPARATOR
 
 MAX_LABEL_CHARS = 80
 
-_BULLET = re.compile(r"( *)(?:[-*+•]|\S{1,12}[.)]) +(?:\[(.)\] +)?")
+_BULLET = re.compile(r"([ \t]*)\S.{0,40}?[ \t]+(?:\[(.)\] +)?")
 _BOX = re.compile(r"\[([ xX])\] +")
 
 

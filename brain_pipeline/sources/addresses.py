@@ -1,6 +1,7 @@
 """Web and mail addresses in text."""
 
 import re
+from collections.abc import Sequence
 
 from brain_pipeline.schema.documents import URL, Span
 
@@ -17,6 +18,13 @@ def addresses(text: str) -> tuple[Span, ...]:
         if target := web_address(found[0]):
             marks.append(Span(URL, *found.span(), target))
     return tuple(marks)
+
+
+def with_addresses(text: str, marks: Sequence[Span]) -> tuple[Span, ...]:
+    """Add the marks of the addresses that are written out. A link that shows an address keeps its own target."""
+    linked = {mark.char_start for mark in marks if mark.kind == URL}
+    found = (mark for mark in addresses(text) if mark.kind != URL or mark.char_start not in linked)
+    return tuple(dict.fromkeys((*marks, *found)))
 
 
 def web_address(written: str) -> str:

@@ -1,7 +1,6 @@
 """Finds the table in a CSV file as people export one: its separator, its header and what stands above."""
 
 import csv
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,10 @@ from brain_pipeline.sources.tables import holds_values
 SEPARATORS = "\t;,|"
 SAMPLE_ROWS = 200
 MAX_ROWS_ABOVE = 30
+RAGGED = 0.75
+"""What a row counts for a separator that cuts it, but into an unusual number of cells."""
+FROM_THE_TOP = 0.2
+"""What it counts for a separator that it cuts the first rows, and so the header."""
 
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
 _FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
@@ -47,12 +50,13 @@ class Table:
     """Without blank rows and repeats of the header."""
 
 
-def read_table(text: str) -> Table:
+def read_table(text: str, usual: str = ",") -> Table:
+    """`usual` is the separator that the file's ending names."""
     lines = _FENCE.sub("", text).splitlines(keepends=True)
     if declared := _DECLARED.fullmatch(text.partition("\n")[0]):
         separator, lines[0] = declared[1], "\n"
     else:
-        separator = max(SEPARATORS, key=lambda candidate: _fitness(lines, candidate))
+        separator = _separator(lines, usual)
     rows = [row for row in (_checked(record, lines, separator) for record in _records(lines, separator)) if row.cells]
     if not rows:
         return Table([], None, [])
@@ -84,14 +88,28 @@ def _checked(record: tuple[Range, list[str]], lines: Sequence[str], separator: s
     return Row((first, last), cells)
 
 
-def _fitness(lines: Sequence[str], separator: str) -> float:
-    """The right separator cuts many rows into the same number of cells, and leaves no quotes hanging."""
-    records = [cells for _, cells in islice(_records(lines, separator), SAMPLE_ROWS)]
+def _separator(lines: Sequence[str], usual: str) -> str:
+    """The right one cuts the header as it cuts the rows. Values may hold any other, and more often."""
+    samples = {each: [cells for _, cells in islice(_records(lines, each), SAMPLE_ROWS)] for each in SEPARATORS}
+    fits = {each: _fit(records, each) for each, records in samples.items()}
+    if usual == "\t" and fits[usual][0] > 1 / 2:
+        return usual
+    # Of equals the first wins, as a comma is the likeliest part of a value. One column is read as if it had tabs.
+    return max(SEPARATORS, key=fits.__getitem__)
+
+
+def _fit(records: list[list[str]], separator: str) -> tuple[float, int]:
+    """How evenly it cuts the rows, and into how many cells."""
+    records = [cells for cells in records if any(cell.strip() for cell in cells)]
     widths = Counter(len(cells) for cells in records if len(cells) > 1)
     if not widths or (separator != "\t" and _is_one_column(records)):
-        return 0
-    evenness = max(count * (1 + math.log2(width)) for width, count in widths.items()) + widths.total() / 2
-    return evenness / (2 if sum(any('"' in cell for cell in cells) for cells in records) > len(records) / 2 else 1)
+        return 0, 0
+    width, count = max(widths.items(), key=lambda entry: (entry[1], entry[0]))
+    share = (count + (widths.total() - count) * RAGGED) / len(records)
+    share += FROM_THE_TOP * all(len(cells) > 1 for cells in records[:3])
+    if sum(any('"' in cell for cell in cells) for cells in records) > len(records) / 2:
+        share /= 2  # Quotes that are left hanging belong to another separator.
+    return share, width
 
 
 def _is_one_column(records: list[list[str]]) -> bool:

@@ -1,13 +1,14 @@
 """The one table model. Every format's parser gives its cells to `table_blocks`, which names each value's column."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, groupby, islice, repeat, zip_longest
+from itertools import chain, groupby, islice, pairwise, repeat, zip_longest
 
 from brain_pipeline.schema.documents import Block, Range, Span
 from brain_pipeline.sources import dates, numbers
-from brain_pipeline.sources.addresses import addresses
+from brain_pipeline.sources.addresses import with_addresses
 
 CELL_SEPARATOR = " | "
 NAME_SEPARATOR = " / "
@@ -19,6 +20,7 @@ MAX_COLUMN_SPAN = 1000
 """As in HTML."""
 SAMPLE_ROWS = 50
 
+_NEW_ENTRY = re.compile(r"(?<=[^\s.,;:!?/-])\n(?=\s*(\S))")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -56,12 +58,12 @@ def table_blocks(
     sample = list(islice(filled, SAMPLE_ROWS))
     start, end = (0, header_rows) if header_rows is not None else _find_header([row for row, _ in sample])
     header = [row for row, _ in sample[start:end]]
-    names = [_joined(cell.text.rstrip(":") for cell in column) for column in zip_longest(*header, fillvalue=_EMPTY)]
+    names = [_joined(map(_as_name, column)) for column in zip_longest(*header, fillvalue=_EMPTY)]
     if not any(cell.text for row, _ in sample[end:] for cell in row) and len(sample) < SAMPLE_ROWS:
         start = end = len(sample)  # A header with nothing below it is all that the table says.
     repeats = {tuple(cell.text for cell in row) for row in header}
     for number, (row, place) in enumerate(sample[:end]):
-        is_shown = number < start or any(mark.target for cell in row for mark in cell.marks)  # Its links would be lost.
+        is_shown = number < start or any(map(_is_more_than_a_name, row))
         if is_shown and (block := _row_block(row, [], place, section, unit)):
             yield block
     for row, place in chain(sample[end:], filled):
@@ -105,8 +107,16 @@ def holds_values(texts: Iterable[str]) -> bool:
 def _cell(given: Cell | str) -> Cell:
     if isinstance(given, str):
         return Cell(" ".join(given.split())) if given else _EMPTY
-    # A row is one line. No offset moves.
-    return replace(given, text=given.text.replace("\n", " ")) if "\n" in given.text else given
+    if "\n" not in given.text:
+        return given
+    # A row is one line, and names that stood below each other must not run together.
+    breaks = [found.start() for found in _NEW_ENTRY.finditer(given.text) if not found[1].islower()]
+    parts = (given.text[start:end] for start, end in pairwise([0, *breaks, len(given.text)]))
+    marks = (
+        Span(kind, start + bisect_right(breaks, start), end + bisect_left(breaks, end), target)
+        for kind, start, end, target in given.marks
+    )
+    return replace(given, text=";".join(parts).replace("\n", " "), marks=tuple(marks))
 
 
 def _grid(rows: Iterable[Cells]) -> Iterator[list[Cell]]:
@@ -187,6 +197,17 @@ def _is_name(cell: Cell) -> bool:
     return cell.is_header or cell.text.endswith(":")
 
 
+def _is_more_than_a_name(cell: Cell) -> bool:
+    """Whether a header's cell holds something that the rows below do not repeat."""
+    return len(cell.text) > MAX_REPEATED_CHARS or any(mark.kind in ("link", "embed", "tag") for mark in cell.marks)
+
+
+def _as_name(cell: Cell) -> str:
+    """A name on two lines is one name, and every row repeats it."""
+    name = cell.text.rstrip(":").replace("; ", " ")
+    return name if len(name) <= MAX_REPEATED_CHARS else f"{name[:MAX_REPEATED_CHARS]}…"
+
+
 def _joined(names: Iterable[str]) -> str:
     return NAME_SEPARATOR.join(dict.fromkeys(part for name in names if name for part in name.split(NAME_SEPARATOR)))
 
@@ -218,4 +239,4 @@ def _written(cells: Iterable[tuple[str, Cell]], lines: Range | None, section: st
             text += f"{label}: "
         marks += (mark.moved(len(text)) for mark in cell.marks)
         text += cell.text
-    return Block(text, "row", tuple(dict.fromkeys((*marks, *addresses(text)))), section, lines, unit=unit)
+    return Block(text, "row", with_addresses(text, marks), section, lines, unit=unit)

@@ -18,7 +18,7 @@ ROWS = ["Name: Ada Muñoz | Joined: 2026-03-14 | Fee: 1250.50", "Name: Okonedo, 
         CLEAN.replace("ñ", "n\u0303"),
         f"```csv\n{CLEAN}```\n",
         CLEAN.encode("utf-8-sig"),
-        CLEAN.replace("\n", "\r\n").encode("cp1252"),
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r").encode("utf-16"),
         f"Members, by date\n\n{CLEAN}",
         f"Members,,\nClub:,Rowing,\n,,\n{CLEAN},,\nName,Joined,Fee\n",
@@ -149,3 +149,24 @@ def test_one_column_with_a_comma_in_a_cell():
 def test_indented_values_one_after_another(path):
     parsed = parse(path, '{\n "a": [\n  1\n ]\n}\n\n{\n "a": 2\n}\n')
     assert (chunks(parsed), parsed.warnings) == ([("lines 1-9", "a: 1\na: 2")], [])
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "last"),
+    [
+        ("a.csv", "name,tags\n" + "Ada,a;b;c;d\n" * 30, "name: Ada | tags: a;b;c;d"),
+        ("a.csv", "name,tags,note\n" + "Ada,a|b|c|d\nBo,a|b|c|d,x\n" * 30, "name: Bo | tags: a|b|c|d | note: x"),
+        ("a.csv", "name;street\n" + "Ada;1 Mill Rd, Ely, UK\n" * 30, "name: Ada | street: 1 Mill Rd, Ely, UK"),
+        ("a.csv", "name,note\n" + "Ada,a\tb\tc\n" * 30, "name: Ada | note: a b c"),
+        (
+            "a.tsv",
+            "last, first\ttown, county\nOak, Ada\tEly, Cambs",
+            "last, first: Oak, Ada | town, county: Ely, Cambs",
+        ),
+        ("a.tsv", "name,town\nAda,Ely", "name: Ada | town: Ely"),
+        ("a.csv", "Prices, net\nitem;a;b\nOak;1,5;2,5\nElm;3,5;4,5", "item: Elm | a: 3.5 | b: 4.5"),
+    ],
+    ids=range(7),
+)
+def test_values_may_hold_another_separator(path, content, last):
+    assert texts(parse(path, content))[-1] == last

@@ -43,9 +43,9 @@ def test_a_plain_page_keeps_its_structure_and_its_links_to_files():
     assert parsed.title == "Parts"
     assert chunks(parsed) == [
         ("paragraph 1", "See the wheel, not this."),
-        ("List", "List\n\n1. Cog\n  - Oak\n2. Shaft\n\nA | B\n1 | 2\n\nif x:\n  y"),
+        ("List", "List\n\n1. Cog\n  - Oak\n2. Shaft\n\nA: 1 | B: 2\n\nif x:\n  y"),
     ]
-    assert parsed.blocks[0].marks == (("link", 4, 13, "Old wheel.html"),)
+    assert parsed.blocks[0].marks == (("strong", 8, 13, None), ("link", 4, 13, "Old wheel.html"))
 
 
 @pytest.mark.parametrize("encoding", ["cp1250", "utf-8", "utf-16"])

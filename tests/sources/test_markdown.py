@@ -65,7 +65,8 @@ def test_locators_are_headings_or_else_lines():
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(encoding, line_end):
     parsed = parse("# Reunión\n\nEl señor Muñoz dijo “mañana”.\n".replace("\n", line_end).encode(encoding), "A.MD")
-    assert (parsed.title, parsed.blocks[0].text, parsed.warnings) == ("Reunión", "El señor Muñoz dijo “mañana”.", [])
+    assert (parsed.title, parsed.blocks[0].text) == ("Reunión", "El señor Muñoz dijo “mañana”.")
+    assert ["sources.encoding" in warning for warning in parsed.warnings] == [True] * (encoding == "cp1252")
 
 
 def test_binary_data_is_refused():

@@ -12,6 +12,7 @@ from brain_pipeline.sources.decode import decode
 from brain_pipeline.sources.parsers import SourceFile
 from brain_pipeline.sources.parsers.frontmatter import day_in
 from brain_pipeline.sources.parsers.html_blocks import add_outlined, declared_encoding, html_blocks, load_html, words_in
+from brain_pipeline.sources.parsers.html_hidden import mark_struck
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _METADATA = {"author": "creator", "language": "language", "publisher": "publisher", "identifier": "identifier"}
@@ -35,12 +36,17 @@ def parse(file: SourceFile) -> Parsed:
     ]
     _refuse_locked(archive, spine)
     labels = next((_labels(archive, paths[key]) for key in contents if paths[key] in archive), {})
+    styles = (paths[key] for key, item in items.items() if item.get("media-type") == "text/css")
+    sheets = [archive.read(path).decode(errors="replace") for path in styles if path in archive]
     for number, path in enumerate(spine, start=1):
         if path not in archive:
             parsed.warnings.append(f"its chapter {path} is missing. Download it again.")
             continue
         data = archive.read(path)
-        page = load_html(decode(data, file.language, parsed.warnings, declared_encoding(data)))
+        page = load_html(
+            decode(data, file.language, parsed.warnings, file.settings.encoding or declared_encoding(data))
+        )
+        mark_struck(page, *sheets)
         add_outlined(html_blocks(page), parsed, labels.get(path) or f"chapter {number}")
     if not parsed.blocks:
         raise UnreadableSource("it has no text, only pictures at most. It needs OCR, or a place in .brainignore.")

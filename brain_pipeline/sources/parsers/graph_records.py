@@ -41,7 +41,7 @@ def _lines(file: SourceFile, warnings: list[str]) -> list[str]:
     if data.removeprefix(codecs.BOM_UTF8).startswith(b'{"'):
         for separator in "\x85\u2028\u2029":
             data = data.replace(separator.encode(), b"\\u%04x" % ord(separator))
-    return decode(data, file.language, warnings).split("\n")
+    return decode(data, file.language, warnings, file.settings.encoding).split("\n")
 
 
 def _worded(record: Record) -> str:

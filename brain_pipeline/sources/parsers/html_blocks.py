@@ -1,5 +1,6 @@
 """Turns an HTML tree into blocks. Saved pages, EPUB chapters and Word documents all come this way."""
 
+import codecs
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -7,20 +8,26 @@ from dataclasses import dataclass, field, replace
 from lxml import etree, html
 
 from brain_pipeline.core.errors import UnreadableSource
-from brain_pipeline.schema.documents import Block, BlockKind, Parsed, Span
-from brain_pipeline.sources.parsers.text import CELL_SEPARATOR, SECTION_SEPARATOR, addresses, raised
+from brain_pipeline.schema.documents import URL, Block, BlockKind, Parsed, Span
+from brain_pipeline.sources.addresses import web_address, with_addresses
+from brain_pipeline.sources.list_numbers import numeral
+from brain_pipeline.sources.parsers.html_hidden import is_unseen, mark_struck
+from brain_pipeline.sources.parsers.html_hidden import words_in as words_in
+from brain_pipeline.sources.parsers.html_tables import holds_data, table_of
+from brain_pipeline.sources.parsers.text import SECTION_SEPARATOR, as_task, plain_boxes, raised, without_blobs
 
 MAX_NESTING = 2000
 """Just under the depth at which libxml2 stops reading."""
+BULLET_ATTRIBUTE = "data-list-label"
+"""Makes a paragraph a list item with that indent and number."""
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_UNSEEN = frozenset("head script style template noscript svg iframe object select button rt rp annotation".split())
 _BREAKS = frozenset(
     """address article aside blockquote body caption dd details div dl dt fieldset figcaption figure footer form header
     hr li main nav ol p pre section summary table td th tr ul""".split()
 ) | set(_HEADINGS)
-_HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
-_NUMBERING = re.compile(r"\b(?:pagenum|pageno|lnum|linenum|linenos?)\b")
+_MARKED = {"a": "link", "code": "literal", "b": "strong", "strong": "strong"}
+_LIST_STYLE = re.compile(r"list-style[\w-]*:\s*(lower|upper)-(alpha|latin|roman)")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:]*)((?:\s[^<>]*)?)/>")
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^>]+(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
@@ -28,8 +35,14 @@ _SPACES = re.compile(r"\s+")
 
 
 def declared_encoding(data: bytes) -> str | None:
+    """As in browsers, Latin-1 means Windows-1252. Unicode needs no declaration, and an unknown name is none."""
     found = _CHARSET.search(data, 0, 4096)
-    return found[1].decode() if found else None
+    try:
+        name = codecs.lookup(found[1].decode() if found else "").name
+        b"a".decode(name, errors="replace")
+    except (LookupError, UnicodeError):
+        return None
+    return None if name.startswith("utf") else "cp1252" if name in ("iso8859-1", "ascii") else name
 
 
 def load_html(text: str) -> html.HtmlElement:
@@ -41,28 +54,16 @@ def load_html(text: str) -> html.HtmlElement:
         raise UnreadableSource(
             f"its elements are nested more than {MAX_NESTING:,} deep. Print it to PDF, or list it in .brainignore."
         )
-    return html.Element("html") if root is None else root
-
-
-def words_in(element: html.HtmlElement) -> str:
-    return " ".join("".join(element.itertext()).split())
+    if root is None:
+        return html.Element("html")
+    mark_struck(root)
+    return root
 
 
 def html_blocks(root: html.HtmlElement, link: Callable[[str], str] | None = None) -> list[tuple[int, Block]]:
     """Each block with its level if it is a heading, and else 0. `link` gives the source that an address names."""
     writer = _Writer(link)
-    walk = etree.iterwalk(root, events=("start", "end"))
-    for event, element in walk:
-        is_seen = element is root or not _is_unseen(element)
-        if event == "start" and is_seen:
-            writer.open(element)
-        elif event == "start":
-            walk.skip_subtree()
-        else:
-            if is_seen:
-                writer.close(element)
-            if element is not root:
-                writer.write(element.tail)
+    writer.walk(root)
     writer.flush()
     return writer.blocks
 
@@ -83,17 +84,12 @@ def take_title(blocks: list[tuple[int, Block]], stated: str | None) -> str | Non
     return blocks.pop(0)[1].text if blocks and blocks[0][0] == 1 and not are_chapters else stated
 
 
-def _is_unseen(element: html.HtmlElement) -> bool:
-    if not isinstance(element.tag, str) or element.tag in _UNSEEN or element.get("hidden") is not None:
-        return True
-    role = f"{element.get('epub:type', '')} {element.get('role', '')}"
-    is_number = ("pagebreak" in role or _NUMBERING.search(element.get("class", ""))) and len(words_in(element)) < 10
-    return bool(is_number or "noteref" in role or _HIDDEN.search(element.get("style", "")))
-
-
-def _is_data_row(row: html.HtmlElement) -> bool:
-    """Old pages use tables for their layout, and those cells hold whole articles."""
-    return next(row.iterdescendants("table", *_HEADINGS), None) is None and len(row.findall(".//p")) <= 3 * len(row)
+@dataclass
+class _List:
+    number: int | None
+    """That of its next item, or None if it has bullets."""
+    step: int = 1
+    style: str = "1"
 
 
 @dataclass
@@ -103,71 +99,136 @@ class _Writer:
     text: str = ""
     marks: list[Span] = field(default_factory=list)
     starts: dict[html.HtmlElement, int] = field(default_factory=dict)
-    """Where each open link or piece of code began."""
+    """Where each open link, bold stretch or piece of code began."""
     whole: html.HtmlElement | None = None
-    """The heading, row or code that is being written, inside which nothing starts another block."""
-    counters: list[int | None] = field(default_factory=list)
-    """For each open list, its last number, or None if it has bullets."""
+    """The heading, cell or code that is being written, inside which nothing starts another block."""
+    lists: list[_List] = field(default_factory=list)
     bullet: str = ""
+
+    def walk(self, root: html.HtmlElement) -> None:
+        walk, skipped = etree.iterwalk(root, events=("start", "end")), None
+        for event, element in walk:
+            if event == "end":
+                if element is not skipped:
+                    self.close(element)
+                if element is not root:
+                    self.write(element.tail)
+            elif (element is not root and is_unseen(element)) or self._writes_table(element):
+                walk.skip_subtree()
+                skipped = element
+            else:
+                self.open(element)
 
     def open(self, element: html.HtmlElement) -> None:
         tag = element.tag
         if tag == "br":
-            self.text = self.text.rstrip(" ") + ("\n" if self.whole is None or self.whole.tag == "pre" else " ")
+            self.text = self.text.rstrip(" ") + (
+                " " if self.whole is not None and self.whole.tag in _HEADINGS else "\n"
+            )
         elif tag == "sup":
-            self.text += raised(self.text, element.text or "".join(words_in(e) for e in element if not _is_unseen(e)))
-        elif tag in ("a", "code"):
+            self.text += raised(self.text, element.text or "".join(words_in(e) for e in element if not is_unseen(e)))
+        elif (tag == "input" and element.get("type", "").lower() == "checkbox") or element.get("role") == "checkbox":
+            self.write(" [x] " if "checked" in element.attrib or element.get("aria-checked") == "true" else " [ ] ")
+        elif tag in _MARKED:
             self.starts[element] = len(self.text)
-        elif self.whole is not None:
-            if tag in ("td", "th") and element.getprevious() is not None:
-                self.text = self.text.rstrip(" ") + CELL_SEPARATOR
-            elif tag in _BREAKS:
-                self.write("\n")
-        elif tag in _BREAKS:
+        elif tag in _BREAKS and self.whole is None:
             self.flush()
             self._begin(element)
+        elif tag in _BREAKS:
+            self._part()
         self.write(element.text)
 
     def close(self, element: html.HtmlElement) -> None:
         tag = element.tag
         if (start := self.starts.pop(element, None)) is not None:
-            target = self.link(element.get("href", "")) if self.link and tag == "a" else ""
-            if target or tag == "code":
-                self.marks.append(Span("link" if target else "literal", start, len(self.text), target or None))
+            self._mark(element, start)
         elif element is self.whole:
-            self.flush("heading" if tag in _HEADINGS else "code" if tag == "pre" else "row", _HEADINGS.get(tag, 0))
-            self.whole = None
+            if tag in _HEADINGS or tag == "pre":
+                self.flush("code" if tag == "pre" else "heading", _HEADINGS.get(tag, 0))
+                self.whole = None
         elif tag in _BREAKS and self.whole is None:
             self.flush()
             if tag in ("ol", "ul"):
-                self.counters.pop()
-            elif tag == "li":
+                self.lists.pop()
+            elif tag == "li" or BULLET_ATTRIBUTE in element.attrib:
                 self.bullet = ""
+        elif tag in _BREAKS:
+            self._part()
 
     def write(self, text: str | None) -> None:
         if text and (self.whole is None or self.whole.tag != "pre"):
-            text = _SPACES.sub(" ", text.replace("\u00ad", ""))
+            text = _SPACES.sub(" ", plain_boxes(without_blobs(text.replace("\u00ad", ""))))
             text = text.lstrip(" ") if self.text[-1:] in ("", " ", "\n") else text
         self.text += text or ""
 
     def flush(self, kind: BlockKind = "prose", level: int = 0) -> None:
-        text = self.text.rstrip()
+        if self.text.strip() in ("[ ]", "[x]") and self.bullet:  # Its words are in the paragraph that follows.
+            return
+        text, marks = self._taken()
         if text.strip(" |\n"):
-            marks = [mark._replace(char_end=min(mark.char_end, len(text))) for mark in (*self.marks, *addresses(text))]
-            kept = tuple(mark for mark in marks if mark.char_start < mark.char_end)
             prefix, self.bullet = self.bullet if kind == "prose" else "", ""
-            self.blocks.append((level, Block(text, "item" if prefix else kind, kept, prefix=prefix)))
+            self.blocks.append((level, as_task(Block(text, "item" if prefix else kind, marks, prefix=prefix))))
+
+    def _taken(self) -> tuple[str, tuple[Span, ...]]:
+        """What has been written since the last block."""
+        text = self.text.rstrip()
+        marks = [mark._replace(char_end=min(mark.char_end, len(text))) for mark in self.marks]
         self.text, self.marks, self.starts = "", [], dict.fromkeys(self.starts, 0)
+        return text, tuple(mark for mark in with_addresses(text, marks) if mark.char_start < mark.char_end)
+
+    def _mark(self, element: html.HtmlElement, start: int) -> None:
+        kind, target = _MARKED[element.tag], None
+        if kind == "link":
+            address = element.get("href", "")
+            neighbour = self.link(address) if self.link else ""
+            kind, target = ("link", neighbour) if neighbour else (URL, web_address(address))
+        if target != "":
+            self.marks.append(Span(kind, start, len(self.text), target))
+
+    def _part(self) -> None:
+        """Between two paragraphs of a cell, a heading or a piece of code."""
+        if self.whole is not None and self.whole.tag in _HEADINGS:
+            self.write(" ")
+        elif self.text and not self.text.endswith("\n"):
+            self.text = self.text.rstrip(" ") + "\n"
+
+    def _writes_table(self, element: html.HtmlElement) -> bool:
+        if element.tag != "table" or self.whole is not None or not holds_data(element):
+            return False
+        self.flush()
+        self.blocks += ((0, block) for block in table_of(element, self._cell))
+        return True
+
+    def _cell(self, element: html.HtmlElement) -> tuple[str, tuple[Span, ...]]:
+        writer = _Writer(self.link, whole=element)
+        writer.walk(element)
+        return writer._taken()
 
     def _begin(self, element: html.HtmlElement) -> None:
         tag = element.tag
-        if tag in _HEADINGS or tag == "pre" or (tag == "tr" and _is_data_row(element)):
+        if tag in _HEADINGS or tag == "pre":
             self.whole = element
         elif tag in ("ol", "ul"):
-            first = element.get("start", "")
-            self.counters.append(None if tag == "ul" else int(first) - 1 if first.isdecimal() else 0)
+            step = -1 if "reversed" in element.attrib else 1
+            first = _number(element.get("start"), 1 if step == 1 else len(element.findall("li")))
+            self.lists.append(_List(None if tag == "ul" else first, step, _numeral_style(element)))
+        elif BULLET_ATTRIBUTE in element.attrib:
+            self.bullet = element.get(BULLET_ATTRIBUTE)
         elif tag == "li":
-            number = self.counters[-1] if self.counters else None
-            if number is not None:
-                self.counters[-1] = number + 1
-            self.bullet = "  " * (len(self.counters) - 1) + ("- " if number is None else f"{number + 1}. ")
+            own, label = self.lists[-1] if self.lists else _List(None), "-"
+            if own.number is not None:
+                number = _number(element.get("value"), own.number)
+                own.number, label = number + own.step, f"{numeral(number, own.style)}."
+            self.bullet = f"{'  ' * (len(self.lists) - 1)}{label} "
+
+
+def _number(text: str | None, default: int) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 10 else default
+
+
+def _numeral_style(element: html.HtmlElement) -> str:
+    found = _LIST_STYLE.search(element.get("style", ""))
+    if not found:
+        return str(element.get("type", "1"))
+    style = "i" if found[2] == "roman" else "a"
+    return style.upper() if found[1] == "upper" else style

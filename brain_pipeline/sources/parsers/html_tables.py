@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from lxml import html
 
 from brain_pipeline.schema.documents import Block, Span
+from brain_pipeline.sources.parsers.html_hidden import is_unseen
 from brain_pipeline.sources.tables import Cell, table_blocks
 
 ReadCell = Callable[[html.HtmlElement], tuple[str, tuple[Span, ...]]]
@@ -36,7 +37,7 @@ def table_of(table: html.HtmlElement, read: ReadCell) -> Iterator[Block]:
 
 def _rows(table: html.HtmlElement) -> list[html.HtmlElement]:
     """The footer is shown last, wherever it is written."""
-    rows = [row for row in table.iter("tr") if next(row.iterancestors("table")) is table]
+    rows = [row for row in table.iter("tr") if next(row.iterancestors("table")) is table and not is_unseen(row)]
     return sorted(rows, key=lambda row: row.getparent().tag == "tfoot")
 
 
@@ -45,7 +46,7 @@ def _cells(row: html.HtmlElement) -> list[html.HtmlElement]:
 
 
 def _cell(element: html.HtmlElement, read: ReadCell, height: int) -> Cell:
-    text, marks = read(element)
+    text, marks = ("", ()) if is_unseen(element) else read(element)
     is_marked = element.tag == "th" or element.getparent().getparent().tag == "thead"
     is_header = is_marked or not element.xpath(f".//text()[normalize-space()][not({_BOLD})]")
     # A row span of 0 reaches the end of the table.

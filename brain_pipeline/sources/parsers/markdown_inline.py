@@ -10,7 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from brain_pipeline.schema.documents import FIELD, URL, Span
-from brain_pipeline.sources.addresses import addresses, web_address
+from brain_pipeline.sources.addresses import web_address, with_addresses
 from brain_pipeline.sources.parsers.text import plain_boxes, raised, unwrap
 
 WIKILINK = re.compile(r"(!?)\[\[([^\[\]\n|\x01]+?)(?:\\?[|\x01]((?:[^\[\]\n]|\[[^\[\]\n]*\])*))?\]\]")
@@ -37,6 +37,8 @@ _FIELDS = (
 )
 _INLINE_QUERY = re.compile(r"\$= ?\S|= ?(?:this\.|\[\[|[a-z]+\()")
 _STRIKE = re.compile(r"<(/?)(?:del|s|strike)(?:\s[^<>]*)?>", re.IGNORECASE)
+_BREAK = re.compile(r"<(?:br|li)\b", re.IGNORECASE)
+_IMAGE_SIZE = re.compile(r"(?:^|\|)\d+(?:x\d+)?$")
 _HREF = re.compile(r"""<a\s[^<>]*?href=["']([^"']*)""", re.IGNORECASE)
 _CHECKBOX = re.compile(r"""<input\s[^<>]*type=["']?checkbox""", re.IGNORECASE)
 _HIGHLIGHT = re.compile(r"==(?=[^\s=])(.{0,2000}?[^\s=])==(?![\w=])")
@@ -108,7 +110,7 @@ def render_inline(tokens: Sequence[Token]) -> tuple[str, tuple[Span, ...]]:
                 marks += (Span("tag", *tag.span(), tag["tag"]) for tag in _TAG.finditer(text, start))
         elif token.type == "text_special":
             text += token.content
-        elif token.type in ("softbreak", "hardbreak"):
+        elif token.type in ("softbreak", "hardbreak") or (token.type == "html_inline" and _BREAK.match(token.content)):
             text = text.rstrip(" ")
             text += "\n" if text[-1:] not in ("", "\n") else ""
         elif token.type == "code_inline":
@@ -125,14 +127,14 @@ def render_inline(tokens: Sequence[Token]) -> tuple[str, tuple[Span, ...]]:
         elif token.type == "html_inline" and _CHECKBOX.match(token.content):
             text += "[x]" if "checked" in token.content.lower() else "[ ]"
         elif token.type == "html_inline":
-            text += " " if token.content.lower().startswith("<br") else HTML_MARKUP.sub("", token.content)
+            text += HTML_MARKUP.sub("", token.content)
         elif token.type == "wikilink":
             text += _shown(token)
             if name := link_target(token.info):
                 marks.append(Span("embed" if token.markup else "link", start, len(text), name))
         elif token.type == "image":
             name = _local(str(token.attrs["src"]))
-            text += token.content or name.rpartition("/")[2]
+            text += _IMAGE_SIZE.sub("", token.content) or name.rpartition("/")[2]
             marks.append(Span("literal", start, len(text)))
             if name:
                 marks.append(Span("embed", start, len(text), name))
@@ -141,8 +143,7 @@ def render_inline(tokens: Sequence[Token]) -> tuple[str, tuple[Span, ...]]:
         elif token.type == "strong_close":
             marks.append(Span("strong", bold, start))
     text = unwrap(text.rstrip()).replace(HIDDEN_PIPE, "|")
-    linked = {mark.char_start for mark in marks if mark.kind == URL}
-    marks += (mark for mark in addresses(text) if mark.kind != URL or mark.char_start not in linked)
+    marks = list(with_addresses(text, marks))
     kept = (mark._replace(char_end=min(mark.char_end, len(text))) for mark in (*marks, *_fields(text, marks)))
     return text, tuple(sorted((mark for mark in kept if mark.char_start < mark.char_end), key=lambda mark: mark[1:3]))
 

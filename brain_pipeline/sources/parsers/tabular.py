@@ -24,7 +24,7 @@ _BARE_NUMBER = re.compile(r"[-−]?(0|[1-9][\d.,'’]*( \d{3})*)([.,]\d+)?")
 
 def parse(file: SourceFile) -> Parsed:
     parsed = Parsed([])
-    table = read_table(file.text(parsed.warnings, separators=" "))
+    table = read_table(file.text(parsed.warnings, separators=" "), "\t" if file.path.lower().endswith(".tsv") else ",")
     read_heading(table, parsed)
     names = table.header.cells if table.header else []
     width = max((len(row.cells) for row in table.rows), default=0)

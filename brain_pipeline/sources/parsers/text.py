@@ -86,7 +86,7 @@ def unwrap(text: str) -> str:
 
 
 def _is_wrapped(line: str, following: str) -> bool:
-    if BULLET.match(following) or _BOX.match(following) or is_date_line(line):
+    if BULLET.match(following) or _BOX.match(following) or line.startswith("[!") or is_date_line(line):
         return False
     if (label := _LABEL.match(following)) and ("::" in label[0] or (following[0].isupper() and _LABEL.match(line))):
         return False

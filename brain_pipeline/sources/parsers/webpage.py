@@ -14,12 +14,14 @@ from brain_pipeline.sources.parsers.html_blocks import (
     declared_encoding,
     html_blocks,
     load_html,
-    take_title,
     words_in,
 )
+from brain_pipeline.sources.parsers.webpage_title import article_title, key
 
 LINKS_OF_A_SITE = 8
 """A page with fewer is an exported note or a plain document, and all of it is text."""
+OPENING_BLOCKS = 5
+SENTENCE_CHARS = 40
 
 _CHROME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "menu"})
 _CHROME_NAME = re.compile(
@@ -29,35 +31,43 @@ _CHROME_NAME = re.compile(
     re.IGNORECASE,
 )
 _NEIGHBOUR = re.compile(r"(?![a-z][a-z0-9+.-]*:|/)[^?#]+\.(?:x?html?|md|txt|pdf|docx|epub)(?=$|[?#])", re.IGNORECASE)
-_LETTERS = re.compile(r"\W+")
 
 
 def parse(file: SourceFile) -> Parsed:
     parsed = Parsed([])
     page = load_html(file.text(parsed.warnings, declared=declared_encoding(file.data)))
     meta = {tag.get("property") or tag.get("name", "").lower(): tag.get("content", "") for tag in page.iter("meta")}
-    stated = meta.get("og:title") or next(map(words_in, page.xpath("//title[not(ancestor::svg)]")), "")
+    title = article_title(page, meta)
     address = next(iter(page.xpath("//link[@rel='canonical']/@href")), None) or meta.get("og:url")
     parsed.properties = {key: str(value) for key, value in (("author", meta.get("author")), ("url", address)) if value}
     parsed.stated_on = day_in(meta.get("article:published_time") or meta.get("date") or "")
     has_scripts = page.find(".//script") is not None
 
-    blocks = _article(page)
+    blocks = _article(page, is_published=has_scripts or "og:title" in meta)
     if not blocks and has_scripts:
         raise UnreadableSource("it has no text until a browser runs its scripts. Open it and print it to PDF.")
-    parsed.title = take_title(blocks, stated)
-    add_outlined(blocks, parsed)
+    parsed.title = title
+    add_outlined(_below_title(blocks, title), parsed)
     return parsed
 
 
-def _article(page: html.HtmlElement) -> list[tuple[int, Block]]:
+def _below_title(blocks: list[tuple[int, Block]], title: str) -> list[tuple[int, Block]]:
+    """Without the title's heading, and the headings of the site or its section above that."""
+    for number, (level, block) in enumerate(blocks[:OPENING_BLOCKS]):
+        if level and key(block.text) == key(title):
+            return [entry for entry in blocks[:number] if not entry[0]] + blocks[number + 1 :]
+    return blocks
+
+
+def _article(page: html.HtmlElement, *, is_published: bool) -> list[tuple[int, Block]]:
     for element in page.xpath("//script | //style | //noscript"):
         element.drop_tree()
     is_site = len(page.xpath("//a[@href]")) >= LINKS_OF_A_SITE
     _drop_chrome(page)
     for marked in (page.xpath("//article[not(ancestor::article)]"), page.xpath("//main | //*[@role='main']")):
         if len(marked) == 1 and 3 * len(words_in(marked[0])) > len(words_in(page)):
-            return html_blocks(marked[0], _neighbour)
+            blocks = html_blocks(marked[0], _neighbour)
+            return _without_boilerplate(blocks, page) if is_site and is_published else blocks
     blocks = html_blocks(page, _neighbour)
     return _without_boilerplate(blocks, page) if is_site else blocks
 
@@ -85,24 +95,33 @@ def _frames_the_page(element: html.HtmlElement) -> bool:
 
 
 def _without_boilerplate(blocks: list[tuple[int, Block]], page: html.HtmlElement) -> list[tuple[int, Block]]:
-    """Where the markup does not say which part is the article, trafilatura finds its first and last block."""
+    """The stretch of blocks that agrees best with trafilatura's text, with the tables and lists that it leaves out."""
     import trafilatura
 
-    article = _LETTERS.sub("", trafilatura.extract(page, favor_recall=True, include_comments=False) or "")
-    inside = [n for n, (_, block) in enumerate(blocks) if _LETTERS.sub("", block.text) in article]
-    # A menu's one word is also found somewhere in the article, so only whole sentences mark its ends.
-    sure = [n for n in inside if len(blocks[n][1].text) > 40]
-    if not sure:
+    article = key(trafilatura.extract(page, favor_recall=True, include_comments=False) or "")
+    inside = [key(block.text) in article for _, block in blocks]
+    best, start, total = (0, 0, 0), 0, 0
+    for number, (_, block) in enumerate(blocks):
+        # A menu's one word is also found somewhere in the article, so only whole sentences count for it.
+        if inside[number]:
+            total += len(block.text) if len(block.text) > SENTENCE_CHARS else 0
+        elif block.kind not in ("row", "code"):
+            total -= min(len(block.text), SENTENCE_CHARS)
+        if total <= 0:
+            start, total = number + 1, 0
+        elif total > best[0]:
+            best = (total, start, number + 1)
+    total, start, end = best
+    if not total:
         return blocks
-    first, last = sure[0], sure[-1]
-    first = next((n for n in range(first, -1, -1) if blocks[n][0] == 1), first)
-    while first and blocks[first][0] != 1 and (blocks[first - 1][0] or first - 1 in inside):
+    first = next((n for n in range(start, -1, -1) if blocks[n][0] == 1), start)
+    while first and blocks[first][0] != 1 and (blocks[first - 1][0] or inside[first - 1]):
         first -= 1
-    while last + 1 in inside:
-        last += 1
+    while end < len(blocks) and (inside[end] or blocks[end][1].kind in ("row", "code")):
+        end += 1
     # A menu may stand between the page's heading and its first sentence.
-    opening = [blocks[n] for n in range(first, sure[0]) if blocks[n][0] or n in inside]
-    return opening + blocks[sure[0] : last + 1]
+    opening = [blocks[n] for n in range(first, start) if inside[n] or blocks[n][1].kind in ("heading", "row", "code")]
+    return opening + blocks[start:end]
 
 
 def _neighbour(address: str) -> str:
