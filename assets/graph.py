@@ -30,6 +30,12 @@ def nodes_and_edges(context: dg.AssetExecutionContext, brains: BrainsResource) -
     yield from materialize(context, brains, "nodes")
 
 
+@stage_asset("statements", kinds={"onnx", "parquet"})
+def statements(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
+    """One row per place in a source that states a decision or a task, with whether it still holds."""
+    yield from materialize(context, brains, "statements")
+
+
 @stage_asset("contradictions", kinds={"onnx", "parquet"})
 def contradictions(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One row per pair of statements, in two sources, that cannot both be true."""

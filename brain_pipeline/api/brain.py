@@ -9,11 +9,22 @@ from brain_pipeline.api.maintenance import MaintenanceApi
 from brain_pipeline.api.memories import MemoriesApi
 from brain_pipeline.api.search import SearchApi
 from brain_pipeline.api.server import ServerApi
+from brain_pipeline.api.statements import StatementsApi
 from brain_pipeline.api.status import StatusApi
 
 
 class Brain(
-    CompileApi, StatusApi, AnalyticsApi, ServerApi, GraphApi, SearchApi, LintApi, MaintenanceApi, EventsApi, MemoriesApi
+    CompileApi,
+    StatusApi,
+    AnalyticsApi,
+    ServerApi,
+    GraphApi,
+    SearchApi,
+    LintApi,
+    MaintenanceApi,
+    EventsApi,
+    MemoriesApi,
+    StatementsApi,
 ):
     """One brain: `Brain("my-brain")` opens it, and `Brain.init("my-brain", sources=["~/notes"])` makes it.
 

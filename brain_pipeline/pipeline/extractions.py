@@ -156,10 +156,10 @@ def _jobs(brain: BrainFolder, recipe: Recipe, sources: pl.DataFrame, chunks: pl.
         results: dict[str, Result | None] = dict.fromkeys(pending) if recipe.extractor == "llm" else {}
         for recipe_id, keys in own.drop_nulls("recipe_id").group_by("recipe_id").agg("text_key").iter_rows():
             results |= store.get(recipe_id, keys)
-        yield _documents(some, own, brain.config.brain.language), results
+        yield documents_of(some, own, brain.config.brain.language), results
 
 
-def _documents(sources: pl.DataFrame, chunks: pl.DataFrame, language: str) -> Sequence[Document]:
+def documents_of(sources: pl.DataFrame, chunks: pl.DataFrame, language: str) -> Sequence[Document]:
     by_source: dict[str, list[Chunk]] = defaultdict(list)
     days = dict(sources.select("source_id", "stated_on").iter_rows())
     for row in chunks.iter_rows(named=True):

@@ -128,6 +128,14 @@ STAGES = {
             other_assets=("edges",),
         ),
         Stage(
+            "statements",
+            "graph",
+            reads="sources chunks nodes mentions",
+            writes="statements",
+            code="statements models linking extraction",
+            settings="brain.language compiler.extractor search.embedder",
+        ),
+        Stage(
             "contradictions",
             "graph",
             reads=f"{_CORPUS} {_GRAPH}",
@@ -155,14 +163,14 @@ STAGES = {
         Stage(
             "snapshot",
             "graph",
-            reads=f"{_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} runs llm_calls",
+            reads=f"{_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} statements runs llm_calls",
             writes="[snapshot] runs llm_calls",
             code="lake memory",
         ),
         Stage(
             "graph_load",
             "outputs",
-            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} runs llm_calls",
+            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} statements runs llm_calls",
             writes="[database]",
             code="analytics graph",
             settings="neo4j brain.graph_backend brain.id brain.name brain.domain",
@@ -194,7 +202,7 @@ STAGES = {
         Stage(
             "marts",
             "analytics",
-            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} runs llm_calls",
+            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} statements runs llm_calls",
             writes="[marts]",
             code="analytics dbt_project",
         ),

@@ -241,3 +241,29 @@ sources:
     - {name: edges, data_type: BIGINT, description: Edges in all.}
     - {name: pending_chunks, data_type: BIGINT, description: Chunks that still wait for a model.}
     - {name: findings, data_type: JSON, description: The number of lint findings of each kind.}
+  - name: statements
+    description: One row per place in a source that states a decision or a task.
+    columns:
+    - {name: statement_id, data_type: VARCHAR, description: 'A digest of the source''s id, the kind and the quote.'}
+    - {name: kind, data_type: VARCHAR, description: '`decision` or `task`.'}
+    - {name: source_id, data_type: VARCHAR, description: The source.}
+    - {name: chunk_id, data_type: VARCHAR, description: The chunk.}
+    - {name: char_start, data_type: BIGINT, description: 'Where the quote begins, in code points from 0.'}
+    - {name: char_end, data_type: BIGINT, description: Where the quote ends.}
+    - {name: quote, data_type: VARCHAR, description: The chunk's text from `char_start` to `char_end`; at most 400 characters.}
+    - {name: heading, data_type: VARCHAR, description: The heading or list item that says what it is about.}
+    - {name: context, data_type: VARCHAR, description: 'The sentence before, where the quote means little alone.'}
+    - {name: stated_on, data_type: DATE, description: Its chunk's day.}
+    - {name: topic_id, data_type: VARCHAR, description: The most specific topic that it stands under.}
+    - {name: speaker_id, data_type: VARCHAR, description: Who said or wrote it.}
+    - {name: owner_id, data_type: VARCHAR, description: Who is to do a task.}
+    - {name: owner_name, data_type: VARCHAR, description: 'The owner as written, even if that name has no node.'}
+    - {name: due_on, data_type: DATE, description: The last day of the time by which a task is to be done.}
+    - {name: thread_id, data_type: VARCHAR, description: 'The first statement of the same task or decision, which its repeats share.'}
+    - {name: status, data_type: VARCHAR, description: 'Its thread''s: `standing` or `superseded`; `open`, `done` or `dropped`.'}
+    - {name: closed_by, data_type: VARCHAR, description: 'What ended it: a `statement_id`, a report''s `chunk_id`, or `journal`.'}
+    - {name: closed_on, data_type: DATE, description: The day of what ended it.}
+    - {name: closed_source_id, data_type: VARCHAR, description: The source that ended it.}
+    - {name: closed_quote, data_type: VARCHAR, description: The words that ended it.}
+    - {name: confidence, data_type: DOUBLE, description: From 0 to 1.}
+    - {name: model_id, data_type: VARCHAR, description: '`rules`, or the head that found it.'}

@@ -15,6 +15,7 @@ from brain_pipeline.core.plurals import counted
 if TYPE_CHECKING:
     from brain_pipeline import Brain
     from brain_pipeline.schema.findings import Decision, Finding, LintReport
+    from brain_pipeline.schema.statements import StatementCorrection
 
 MAX_SHOWN_OF_A_KIND = 10
 
@@ -51,7 +52,7 @@ def dismiss(
 ) -> None:
     """Hear no more of some findings."""
     opened = open_brain(brain)
-    _apply(opened, opened.dismiss(*finding_ids, undo=undo), later, as_json)
+    apply_decision(opened, opened.dismiss(*finding_ids, undo=undo), later, as_json)
 
 
 @app.command()
@@ -64,7 +65,7 @@ def merge(
 ) -> None:
     """Make two nodes one, in this and every later build."""
     opened = open_brain(brain)
-    _apply(opened, opened.merge(keep, other), later, as_json)
+    apply_decision(opened, opened.merge(keep, other), later, as_json)
 
 
 @app.command()
@@ -80,10 +81,10 @@ def split(
 ) -> None:
     """Take a merge back, or make some mentions of a node a node of their own."""
     opened = open_brain(brain)
-    _apply(opened, opened.split(node, other, sources=source or (), alias=alias, name=name), later, as_json)
+    apply_decision(opened, opened.split(node, other, sources=source or (), alias=alias, name=name), later, as_json)
 
 
-def _apply(brain: "Brain", decision: "Decision", later: bool, as_json: bool) -> None:
+def apply_decision(brain: "Brain", decision: "Decision | StatementCorrection", later: bool, as_json: bool) -> None:
     if not later:
         try:
             with showing_progress() as progress:

@@ -1,0 +1,92 @@
+"""What `decisions`, `tasks` and `brief` return, to Python callers and as JSON."""
+
+from datetime import date
+from typing import Literal
+
+from brain_pipeline.schema.reports import CompileReport, Report
+
+Kind = Literal["decision", "task"]
+STATUSES: dict[Kind, tuple[str, ...]] = {"decision": ("standing", "superseded"), "task": ("open", "done", "dropped")}
+"""The first is that of one which still holds."""
+
+
+class StatementItem(Report):
+    """A decision or a task: the latest row of `statements` that states it, with names for its ids."""
+
+    statement_id: str
+    kind: Kind
+    source_id: str
+    chunk_id: str
+    char_start: int
+    char_end: int
+    quote: str
+    heading: str | None
+    context: str | None
+    stated_on: date | None
+    topic_id: str | None
+    speaker_id: str | None
+    owner_id: str | None
+    owner_name: str | None
+    due_on: date | None
+    thread_id: str
+    status: str
+    closed_by: str | None
+    closed_on: date | None
+    closed_source_id: str | None
+    closed_quote: str | None
+    confidence: float
+    model_id: str
+
+    path: str
+    topic: str | None
+    """The heading that it stands under, or else its topic's name."""
+    speaker: str | None
+    owner: str | None
+    first_stated_on: date | None
+    times_stated: int
+    days_since_stated: int | None
+    """How long before the day of asking it was last mentioned."""
+    is_overdue: bool
+
+
+class RoleChange(Report):
+    """A period of `edge_periods` that began or ended."""
+
+    edge_id: str
+    day: date
+    change: Literal["began", "ended"]
+    subject: str
+    relation: str
+    """The period's label, or else the edge's type in words."""
+    object: str
+    quote: str | None
+    path: str | None
+
+
+class Brief(Report):
+    """What happened from `since` through `until`, as it stood on that last day. Each list is in the order of time."""
+
+    since: date
+    until: date
+    about: str | None
+    paths: list[str]
+    """The sources that are dated in that time."""
+    decided: list[StatementItem]
+    opened: list[StatementItem]
+    """Tasks that were first stated in that time, and are open at its end."""
+    carried_over: list[StatementItem]
+    """Earlier tasks that were stated again, and are still open."""
+    done: list[StatementItem]
+    overdue: list[StatementItem]
+    """Open tasks that are past their day, and that fell due or were stated in that time."""
+    changed: list[StatementItem]
+    """Decisions that were superseded, and tasks that were dropped."""
+    roles: list[RoleChange]
+
+
+class StatementCorrection(Report):
+    statement_id: str
+    change: Literal["closed", "dropped", "reopened", "reassigned", "rejected"]
+    message: str
+    compiled: CompileReport | None = None
+    """The compile that brought it into the tables, if one was run."""

@@ -1,0 +1,1 @@
+"""Decisions and tasks: finds them in each source, and derives from all sources which of them still hold."""

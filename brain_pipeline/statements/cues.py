@@ -1,0 +1,126 @@
+"""The plain ways of saying that something is decided, promised or done, in English and Spanish.
+
+The rules go by these alone. To the head they are a few features among many.
+"""
+
+import regex
+
+NAME = r"(?-i:@[\w-]+|\p{Lu}[\w.'’-]*(?: \p{Lu}[\w.'’-]*){0,2})"
+_EDGE = r"(?:(?<!\w)|(?!\w))"
+
+
+def phrases(pattern: str) -> regex.Pattern[str]:
+    """Whole words, in any case, with a straight or a curly apostrophe."""
+    return regex.compile(rf"{_EDGE}(?:{pattern}){_EDGE}".replace("'", "['’]"), regex.IGNORECASE)
+
+
+_NAME = NAME.replace("'’", "’")
+
+TASK_HEADING = phrases(
+    r"^(?:\S+ ){0,3}(?:action (?:items?|points?)|to[- ]?dos?|next steps?|tareas|próximos pasos)(?: \S+){0,4}$"
+    r"|^(?:(?:new|open|my|our) )?(?:actions?|tasks?|follow[- ]?ups?|(?-i:AIs)|acciones|pendientes):?$"
+)
+DECISION_HEADING = phrases(
+    r"^(?:key )?(?:decisions?(?: made| taken)?|decided|agreed|resolutions?|decisi[oó]n(?:es)?|acuerdos?):?$"
+)
+ROLL_CALL_HEADING = phrases(r"attend\w+|present|participants|roll ?call|absent|regrets|apologies|asistentes|presentes")
+AGENDA_HEADING = phrases(r"agenda|announcements|orden del día")
+PLAIN_HEADING = regex.compile(
+    r"(?:(?:meeting|new|other|old|open|regular|standing|general) )*"
+    r"(?:notes|minutes|agenda|discussions?|business|topics|updates?|notas|acta)(?: items| topics)?\W*"
+    r"|.{0,60}\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?,? \d{4}|\d{4},? \w+ \d\d?"
+    r"|\d\d? \w+ \d{4})\b.{0,30}",
+    regex.IGNORECASE,
+)
+"""It says what kind of text follows, or on which day, and not what that is about."""
+SPOKEN = regex.compile(rf"{NAME}(?:[:,]| [-–—]) |[\[(]{NAME}[\])]")
+
+TASK_LABEL = phrases(
+    r"^\W*(?:action(?: item| point)?|to[- ]?do|task|next steps?|(?-i:AI|AR)|tarea|acción|pendiente)"
+    r"(?: ?\([^)]*\)| for [^:]{1,30})?(?: ?[:\]]| [-–—] )(?=.*\w)|(?-i:TODO|ACTION)(?=.*\w)"
+)
+DECISION_LABEL = phrases(
+    r"^\W*(?:decision|decided|agreed|resolved|resolution|verdict|decisión|acuerdo)(?: ?[:\]]| [-–—] )(?=.*\w)"
+)
+TASK_COLUMN = phrases(r"(?<=^|\| )(?:action(?: items?)?|task|to[- ]?do|tarea|acción): ")
+OWNER_COLUMN = phrases(r"(?<=^|\| )(?:owner|assignee|assigned to|who|responsible|responsable): ")
+DONE_COLUMN = phrases(
+    r"(?<=^|\| )(?:status|state|estado): (?:done|completed?|closed|finished|hech[oa])|done: (?:yes|x)"
+)
+DONE_SUFFIX = phrases(r"(?:[(\[]|[-–—:>] )(?:done|completed?|hecho)[)\].!]*$|^\W*(?-i:DONE)|^\W*done[:\])]|[✅✔✓]")
+ONLY_NAME = regex.compile(rf"{NAME}:?")
+PERSON_ENTRY = regex.compile(r"\p{Lu}[\w.'’-]*(?: \p{Lu}[\w.'’-]*){1,2}(?: \(.*\))?(?:,| [-–—]) \p{Lu}.*")
+"""As in "Ana Ruiz (chair) - Quillon Works"."""
+
+DECIDED = phrases(
+    r"decided|agreed|approved|resolved (?:to|that)|voted (?:to|for|against)|settled on|(?:we|I"
+    r"|they)(?:'ve| have)? chosen?"
+    r"|(?:the )?decision (?:is|was)|(?:reached|have|was|is) (?:a )?consensus|consensus (?:is|was|to|that)"
+    r"|(?:motion|vote|proposal) (?:has )?(?:passe[sd]|carrie[sd]|failed)|(?:we'll|we will|we're"
+    r"|we are|let's) go(?:ing)? with"
+    r"|decidi(?:mos|do|ó|eron)|acord(?:amos|ado|ó|aron)|aprob(?:amos|ad[oa]|ó|aron)|se (?:acuerda"
+    r"|aprueba|decide)|elegimos"
+)
+ASSENT = phrases(r"no(?: \S+){0,2} objections?|no \w+/objections?|nobody objected|without objection|sin objeciones")
+PROMISED = phrases(
+    rf"I(?:'ll| will|'m going to| am going to| need to| have to)(?! be\b| not\b)|remind me to"
+    rf"|(?<!\b(?:the|a|an|our|this) )(?!(?:it|this|that|there|we|they|you|which|what|these|the)\b){_NAME}"
+    r" (?:will(?! be\b| not\b)|is going to(?! be\b)|se (?:encarga|ocupa)\w*|va a|\w{2,}(?:ará|erá|irá|drá)|hará)"
+    r"|volunteer(?:ed|s) to|took (?:an|the) action|voy a|tengo que|me encargo"
+)
+ASSIGNED = phrases(rf"^{_NAME}(?:(?:,| and| &|/) ?{_NAME})* to (?-i:\p{{Ll}}+)")
+"""As in "Ana to book the hall". Only a list writes so, and "Link to the slides" looks the same."""
+DOUBTED = phrases(
+    r"maybe|perhaps|might|if|whether|unless|once|until|should(?: be)?|could|would|propos(?:e[sd]?|ing)|suggest\w*"
+    r"|(?:to|be|get|getting) (?:\w+ )?(?:decided|agreed|approved)|quizás?|tal vez|si|propon\w+"
+)
+DENIED = phrases(r"not|never|nobody|no one|nothing|none|no|yet to|\w+n't|cannot|nadie|nada|nunca|sin")
+NOTHING = phrases(r"^\W*(?:none|n/?a|nothing|tbd|no \w+(?: \w+){0,3}|ningun[oa]|nada)\W*$")
+POINTS_BACK = phrases(
+    r"^(?:\S+ ){0,8}(?:(?:it|this|that|them|those|these|so|eso|ello)(?:\W*$|[,.;]| (?:by|on|in|to"
+    r"|and|for|up|with|as)\b))"
+)
+DEADLINE = phrases(
+    r"(?:by|before|due|until|deadline|no later than|para|antes del?|hasta)(?:\W+(?:date|on|the|end|of|el))*\W*$"
+)
+NO_DEADLINE = phrases(r"(?:for|of|about|from|since|after|the|del?|desde) $")
+
+FINISHED = phrases(
+    r"done|finished|completed?|closed|merged|landed|shipped|fixed|resolved|sorted|taken care of"
+    r"|hech[oa]s?|list[oa]|terminad[oa]s?|completad[oa]s?"
+)
+"""These end any task, whatever its own verb."""
+IRREGULAR_PASTS = dict(
+    pair.split(":")
+    for pair in """sent:send wrote:write written:write made:make paid:pay bought:buy built:build did:do took:take
+    taken:take gave:give given:give spoke:speak spoken:speak met:meet told:tell got:get ran:run found:find brought:bring
+    held:hold hung:hang sold:sell drew:draw drawn:draw dug:dig""".split()
+)
+HAPPENED = phrases(
+    rf"\w{{2,}}[^e\W]ed|{'|'.join(IRREGULAR_PASTS)}|(?<=(?:has|have|'ve|was|were|been) )(?:put|set|cut|read|run)"
+    r"|\w{2,}[óé]|(?<=\b(?:he|ha|han|hemos) )\w+(?:ado|ido|to|cho)"
+)
+REVERSED = phrases(
+    r"change of plans?|changed (?:our|my) minds?|instead|rather than|after all|no longer|any ?more|revers\w+|revert\w*"
+    r"|overturn\w*|supersed\w+|replac\w+|rescind\w*|cancel\w*|scrap\w*|switch\w*|go(?:ing)? back|on second thoughts?"
+    r"|cambio de planes?|en (?:vez|lugar) de|ya no"
+)
+ABANDONED = phrases(
+    r"cancell?ed|dropped|abandoned|scrapped|called off|withdrawn|no longer|not needed|won't do"
+    r"|reversed|revoked|rescinded"
+    r"|cancelad[oa]s?|descartad[oa]s?|ya no"
+)
+PENDING = phrases(
+    r"will|'ll|going to|needs?|to be|be|being|should|must|still|almost|nearly|partly|half|started"
+    r"|hop\w+|when|after|before"
+    r"|todavía|aún|casi|falta"
+)
+"""What says that the thing which a sentence reports is yet to be finished."""
+
+
+def asserts(cue: regex.Pattern[str], text: str) -> bool:
+    """Whether the text has the cue, in no question, and with no doubt or denial before it in its clause."""
+    if not (found := cue.search(text)) or text.rstrip("\"'”’) ").endswith("?"):
+        return False
+    clause = regex.split(r"[:;]| [-–—] |\bbut\b|\bso\b|, (?=we\b)", text[: found.start()])[-1]
+    return not (DOUBTED.search(clause) or DENIED.search(clause))

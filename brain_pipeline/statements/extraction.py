@@ -1,0 +1,98 @@
+"""What one source states by itself. It is stored, so a compile reads only the sources that are new."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from brain_pipeline.core.terms import words
+from brain_pipeline.extraction.outline import Line
+from brain_pipeline.schema.documents import Range
+from brain_pipeline.statements import cues, rules
+from brain_pipeline.statements.candidates import Candidate
+from brain_pipeline.statements.classifier import RULES, Judgement
+
+MAX_QUOTE_CHARS = 400
+MAX_HEADING_CHARS = 160
+FEWEST_WORDS_TO_STAND_ALONE = 6
+
+
+class Extracted(NamedTuple):
+    """A decision, a task, or a report that something is `done` or `dropped`. JSON holds it as a list."""
+
+    kind: str
+    chunk_id: str
+    char_start: int
+    char_end: int
+    quote: str
+    heading: str | None
+    context: str | None
+    confidence: float
+    model_id: str
+    is_ticked: bool = False
+    listed_under: tuple[str, int, int, str] | None = None
+    """The chunk, offsets and text of the name under which a list groups it."""
+
+
+def extract(candidates: Sequence[Candidate], judgements: Sequence[Judgement | None]) -> Iterator[Extracted]:
+    """Reports are kept only where they have a day, since no other can be known to follow a task."""
+    for candidate, judged in zip(candidates, judgements, strict=True):
+        if judged:
+            is_ticked = judged.kind == "task" and rules.is_ticked(candidate)
+            yield _extracted(candidate, *judged)._replace(is_ticked=is_ticked, listed_under=_listed_under(candidate))
+        elif candidate.line.chunk.stated_on and (outcome := rules.reported_outcome(candidate)):
+            yield _extracted(candidate, outcome, 1.0, RULES)
+
+
+def _extracted(candidate: Candidate, kind: str, confidence: float, model_id: str) -> Extracted:
+    chunk, (start, end) = candidate.line.chunk, _quoted(candidate)
+    heading = next((line.text for line in candidate.line.ancestors() if _names_a_subject(line)), None)
+    context = candidate.before.text if candidate.before and _leans_on_what_precedes(candidate) else None
+    return Extracted(
+        kind,
+        chunk.chunk_id,
+        start,
+        end,
+        chunk.text[start:end],
+        heading and _shortened(heading, MAX_HEADING_CHARS),
+        _shortened(context, MAX_QUOTE_CHARS) if context and context != heading else None,
+        confidence,
+        model_id,
+    )
+
+
+def _quoted(candidate: Candidate) -> Range:
+    """Of a long sentence, the whole words that hold its first cue."""
+    (start, end), text = candidate.span, candidate.text
+    if len(text) <= MAX_QUOTE_CHARS:
+        return start, end
+    cue = cues.DECIDED.search(text) or cues.PROMISED.search(text)
+    if cue and cue.start() > MAX_QUOTE_CHARS * 0.75:
+        return start + (text.find(" ", len(text) - MAX_QUOTE_CHARS) + 1 or len(text) - MAX_QUOTE_CHARS), end
+    return start, start + len(_shortened(text, MAX_QUOTE_CHARS).removesuffix("…"))
+
+
+def _shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1].rsplit(' ', 1)[0]}…"
+
+
+def _names_a_subject(line: Line) -> bool:
+    """Not "Notes", "Action items" or a date, and no remark in a discussion if the item above that says more."""
+    text = line.text
+    if cues.PLAIN_HEADING.fullmatch(text) or cues.TASK_HEADING.search(text) or cues.DECISION_HEADING.search(text):
+        return False
+    is_remark = line.depth and line.parent and line.parent.depth is not None and _names_a_subject(line.parent)
+    return not (is_remark and (cues.SPOKEN.match(text) or text.endswith((".", ":", "?"))))
+
+
+def _leans_on_what_precedes(candidate: Candidate) -> bool:
+    """As "No objections" and "I'll do it" do."""
+    body = candidate.body
+    if candidate.opens_line and candidate.line.is_checked is not None:
+        return False
+    return bool(cues.ASSENT.search(body) or cues.POINTS_BACK.search(body)) or (
+        len(words(body)) < FEWEST_WORDS_TO_STAND_ALONE and not rules.marked_kind(candidate)
+    )
+
+
+def _listed_under(candidate: Candidate) -> tuple[str, int, int, str] | None:
+    parent = candidate.line.parent
+    return (parent.chunk.chunk_id, *parent.span, parent.text) if parent and rules.is_name(parent.text) else None

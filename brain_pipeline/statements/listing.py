@@ -1,0 +1,87 @@
+"""Reads decisions and tasks from a snapshot, as they stand now or stood on a day."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from datetime import date
+
+import polars as pl
+
+from brain_pipeline.core.terms import terms
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.schema.statements import StatementItem
+from brain_pipeline.statements.corrections import Corrections
+from brain_pipeline.statements.statement import Statement
+
+Thread = list[Statement]
+"""The places that state one task or decision, the earliest first."""
+Test = Callable[[Statement], bool]
+
+
+class StatementReader:
+    def __init__(self, tables: Frames, today: date, corrections: Corrections | None = None) -> None:
+        """`corrections` are those that no compile has applied yet."""
+        self.tables, self.today = tables, today
+        self.names: dict[str, str] = dict(tables["nodes"].select("canonical_id", "name").iter_rows())
+        self.paths: dict[str, str] = dict(tables["sources"].select("source_id", "path").iter_rows())
+        rows = tables["statements"].join(tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id")
+        rows = rows.sort("stated_on", "source_id", "ordinal", "char_start", "kind").drop("ordinal")
+        self.statements = [Statement(**row) for row in rows.iter_rows(named=True)]
+        if corrections:
+            self.statements = corrections.apply(self.statements, lambda node: node if node in self.names else None)
+
+    def threads(self, as_of: date | None = None) -> list[Thread]:
+        """In the order of their latest statements. What was stated after `as_of` is left out; undated text stays."""
+        threads: dict[str, Thread] = {}
+        for each in self.statements:
+            if not (as_of and each.stated_on and each.stated_on > as_of):
+                threads[each.thread_id] = threads.pop(each.thread_id, [])
+                threads[each.thread_id].append(each)
+        return list(threads.values())
+
+    def item(self, thread: Thread, as_of: date | None = None) -> StatementItem:
+        latest, day = Statement(**asdict(thread[-1])), as_of or self.today
+        if as_of and latest.closed_on and latest.closed_on > as_of:
+            latest.reopen()
+        return StatementItem(
+            **asdict(latest),
+            path=self.paths[latest.source_id],
+            topic=latest.heading or self.names.get(latest.topic_id or ""),
+            speaker=self.names.get(latest.speaker_id or ""),
+            owner=self.names.get(latest.owner_id or "", latest.owner_name),
+            first_stated_on=thread[0].stated_on,
+            times_stated=len(thread),
+            days_since_stated=(day - latest.stated_on).days if latest.stated_on else None,
+            is_overdue=latest.status == "open" and latest.due_on is not None and latest.due_on < day,
+        )
+
+    def about_node(self, node_id: str, language: str) -> Test:
+        """It names the node, stands under it as a topic, was said or is owned by it, or stands in that document."""
+        spans = defaultdict(list)
+        mentions = self.tables["mentions"].filter(pl.col("canonical_id") == node_id)
+        for chunk_id, start, end in mentions.select("chunk_id", "char_start", "char_end").iter_rows():
+            spans[chunk_id].append((start, end))
+        documents = set(self.tables["sources"].filter(pl.col("canonical_id") == node_id)["source_id"])
+        has_name = about_words(self.names[node_id], language)
+        return lambda each: (
+            node_id in (each.topic_id, each.owner_id)
+            or each.source_id in documents
+            or any(start < each.char_end and end > each.char_start for start, end in spans[each.chunk_id])
+            or has_name(each)
+        )
+
+
+def about_words(text: str, language: str) -> Test:
+    """All the words stand in its quote, its heading or its context."""
+    wanted = set(terms(text, language))
+    return lambda each: bool(wanted) and wanted <= set(_terms_around(each, language))
+
+
+def is_within(day: date | None, since: date | None, until: date | None) -> bool:
+    """What has no day lies in no period."""
+    return not (since or until) or (day is not None and (since or day) <= day <= (until or day))
+
+
+def _terms_around(statement: Statement, language: str) -> Iterator[str]:
+    for text in (statement.quote, statement.heading, statement.context):
+        yield from terms(text or "", language)

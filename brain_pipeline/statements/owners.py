@@ -1,0 +1,96 @@
+"""Who is to do a task, by the place that a name has in its sentence."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import regex
+
+from brain_pipeline.core.names import fold
+from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.statements.cues import phrases
+
+
+class Name(NamedTuple):
+    char_start: int
+    char_end: int
+    text: str
+    node_id: str | None = None
+    is_person: bool = True
+
+
+# In the patterns, § stands for a person's name and ¤ for an organization's.
+_OTHERS = r"(?: ?\([^)]*\))?(?:(?:,? and|,| y| &|/| \+| or) ?[§¤])*"
+_COMMITS = (
+    r"(?:also |then |still |has |have |is |are )?(?:will|shall|can|should|must|would|going to|volunteer\w*|agreed to"
+    r"|offer\w+|needs? to|plans?|planning|intends?|promised|committed|takes?|took|working|happy to|on it|owns"
+    r"|va a|se encarga\w*|\w{2,}r[áé])"
+)
+_ASSIGNED = phrases(
+    r"(?:owner|assignee|assigned(?: to)?|who|responsible|responsable|(?:action(?: item)?|AI|todo) (?:for|on|to))"
+    r"[:\s]*(?P<name>[§¤])"
+)
+_SUBJECT = phrases(
+    rf"(?P<name>[§¤]){_OTHERS}(?:'ll|,? {_COMMITS})"
+    rf"|(?<=^|[:;,.(\]>–—-] ?|\b(?:ask\w*|and|for|is|AI|action|todo) )(?P<name>[§¤]){_OTHERS} to \w+"
+    r"|(?P<name>§)[,:]? (?:please|(?:can|could|would|will) you|por favor|puedes)"
+    r"|(?P<me>I(?:'ll|'m|'d| will| can| am| need| have to| should| plan)|let me|remind me|voy a|tengo que|me encargo)"
+    rf"|(?P<he>s?he)(?:'ll| {_COMMITS})"
+)
+_TAGGED = phrases(
+    r"^\W*(?:(?:action(?: item)?|to-?do|task|(?-i:AI)|next steps?)\W+)?(?P<name>§)"
+    rf"|(?:[(\[]|[-–—>:] )(?P<name>§){_OTHERS}(?:,[^)]*)?[)\].]*$"
+)
+_NOBODY_IN_PARTICULAR = phrases(r"we|let's|you|please|everyone|someone|anyone|all")
+_LIKE_A_NAME = regex.compile(r"(?<![\w@/.#-])(?:@[\w-]+|\p{Lu}[\p{L}-]+)(?![\w/]|\.\w)")
+_LABELS = frozenset("action ai todo task verdict decision next owner done update note due status".split())
+
+
+def owner_of(quote: str, names: Sequence[Name], speaker: Name | None, language: str) -> Name | None:
+    """`names` are the people and organizations that the graph knows in the quote, with offsets into it."""
+    masked, at = _masked(quote, sorted([*names, *_unknown_names(quote, names, language)], key=lambda name: name[:2]))
+    if found := _ASSIGNED.search(masked):
+        return at[found.start("name")]
+    opening = at.get(len(masked) - len(masked.lstrip("[(")))
+    if found := _SUBJECT.search(masked):
+        if found["name"]:
+            return at[found.start("name")]
+        before = [name for place, name in at.items() if place < found.start() and name.node_id and name.is_person]
+        return before[-1] if found["he"] and before else speaker or (opening if _is_label(masked) else None)
+    if _NOBODY_IN_PARTICULAR.search(masked):
+        return None
+    for found in _TAGGED.finditer(masked):
+        name = at[found.start("name")]
+        if name.node_id or name.text.startswith("@") or (name is opening and _is_label(masked)):
+            return name
+    handles = [name for name in at.values() if name.text.startswith("@")]
+    return speaker or (handles[0] if len(handles) == 1 else None)
+
+
+def _is_label(masked: str) -> bool:
+    return bool(regex.match(r"[\[(]§[\])]|§(?::| [-–—])", masked))
+
+
+def _unknown_names(quote: str, known: Sequence[Name], language: str) -> list[Name]:
+    """Handles and capitalised words that have no node, such as a first name that nobody has in full."""
+    lexicon, found = lexicon_for(language), list[Name]()
+    for word in _LIKE_A_NAME.finditer(quote):
+        (start, end), folded = word.span(), fold(word[0])
+        is_ordinary = folded in _LABELS or (lexicon.is_ordinary(folded) and folded not in lexicon.given_names)
+        if is_ordinary or folded == "will" or any(name.char_start < end and name.char_end > start for name in known):
+            continue
+        if found and quote[found[-1].char_end : start] == " ":
+            start = found.pop().char_start
+        found.append(Name(start, end, quote[start:end]))
+    return found
+
+
+def _masked(quote: str, names: Sequence[Name]) -> tuple[str, dict[int, Name]]:
+    """The quote with one sign for each name, and the names by the place of their sign."""
+    masked, at, end = "", {}, 0
+    quote = quote.replace("§", " ").replace("¤", " ")
+    for name in names:
+        if name.char_start >= end:
+            masked += quote[end : name.char_start].removesuffix("@")
+            at[len(masked)], end = name, name.char_end
+            masked += "§" if name.is_person else "¤"
+    return masked + quote[end:], at

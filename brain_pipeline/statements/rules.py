@@ -1,0 +1,82 @@
+"""Tells decisions and tasks by their layout and by plain cues, with no model."""
+
+from typing import Literal
+
+from brain_pipeline.core.terms import words
+from brain_pipeline.schema.statements import Kind
+from brain_pipeline.statements import cues
+from brain_pipeline.statements.candidates import Candidate
+
+Outcome = Literal["done", "dropped"]
+
+
+def marked_kind(candidate: Candidate) -> Kind | None:
+    """What the writer marked it as: with a label, a checkbox, a heading or a table's columns."""
+    line, headings = candidate.line, candidate.headings
+    text = candidate.body if line.speaker else candidate.text
+    if line.kind == "row":
+        return "task" if cues.OWNER_COLUMN.search(text) else None
+    if cues.NOTHING.match(candidate.body) or not words(candidate.body) or _is_only_a_heading(candidate):
+        return None
+    if cues.TASK_LABEL.search(text):
+        return "task"
+    if cues.DECISION_LABEL.search(text):
+        return "decision"
+    if not candidate.opens_line or text.endswith("?"):
+        return None
+    if line.is_checked is not None and not _ticks_off_people_or_topics(candidate):
+        return "task"
+    if len(headings) > 1 and is_name(headings[0]):  # A list that is grouped by person.
+        headings = headings[1:]
+    if line.depth is None or not headings or len(words(text)) < 2:
+        return None
+    if cues.TASK_HEADING.search(headings[0]):
+        return "task"
+    return "decision" if cues.DECISION_HEADING.search(headings[0]) else None
+
+
+def cued_kind(candidate: Candidate) -> Kind | None:
+    """What its words plainly say that it is."""
+    body = candidate.body
+    if candidate.line.kind == "row":
+        return None
+    if cues.asserts(cues.ASSENT, body) or (cues.asserts(cues.DECIDED, body) and len(words(body)) > 2):
+        return "decision"
+    return "task" if cues.asserts(cues.PROMISED, body) else None
+
+
+def is_ticked(candidate: Candidate) -> bool:
+    """Of a task: whether it is written down as done."""
+    text = candidate.text
+    return bool(candidate.line.is_checked or cues.DONE_COLUMN.search(text) or cues.DONE_SUFFIX.search(text))
+
+
+def reported_outcome(candidate: Candidate) -> Outcome | None:
+    """Whether it says that something was done or given up. Which task that is, if any, is found later."""
+    body = candidate.body
+    if cues.asserts(cues.ABANDONED, body):
+        return "dropped"
+    for cue in (cues.FINISHED, cues.HAPPENED):
+        if cues.asserts(cue, body) and (found := cue.search(body)) and not cues.PENDING.search(body, 0, found.start()):
+            return "done"
+    return None
+
+
+def _is_only_a_heading(candidate: Candidate) -> bool:
+    text = candidate.text
+    is_heading = cues.TASK_HEADING.search(text) or cues.DECISION_HEADING.search(text) or is_name(text)
+    return bool(is_heading) and (candidate.has_children or text.endswith(":")) and not candidate.label
+
+
+def _ticks_off_people_or_topics(candidate: Candidate) -> bool:
+    """Minutes also use checkboxes for who came, and for which items of the agenda were reached."""
+    for heading in candidate.headings[:2]:
+        if cues.TASK_HEADING.search(heading):
+            return False
+        if len(words(heading)) <= 4 and (cues.ROLL_CALL_HEADING.search(heading) or cues.AGENDA_HEADING.search(heading)):
+            return True
+    return bool(cues.PERSON_ENTRY.fullmatch(candidate.text))
+
+
+def is_name(text: str) -> bool:
+    return bool(cues.ONLY_NAME.fullmatch(text)) and not cues.TASK_HEADING.search(text)

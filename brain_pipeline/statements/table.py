@@ -1,0 +1,41 @@
+"""Builds the table `statements` from what each source states, the graph and the journal."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+
+import polars as pl
+
+from brain_pipeline.core.hashing import digest
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.schema.tables.statements import STATEMENTS
+from brain_pipeline.statements.attribution import Attribution
+from brain_pipeline.statements.corrections import Corrections
+from brain_pipeline.statements.extraction import Extracted
+from brain_pipeline.statements.history import History
+from brain_pipeline.statements.statement import Statement
+
+
+def statements_table(
+    by_source: Mapping[str, Sequence[Extracted]],
+    tables: Frames,
+    corrections: Corrections,
+    node_now: Callable[[str], str | None],
+    language: str,
+) -> pl.DataFrame:
+    attribution = Attribution(tables, {each.chunk_id for found in by_source.values() for each in found}, language)
+    statements, repeats = [], Counter[tuple[str, ...]]()
+    for source_id, found in sorted(by_source.items()):
+        for each in found:
+            statement = Statement(each.kind, source_id, each.chunk_id, each.char_start, each.char_end, each.quote)
+            statement.heading, statement.context = each.heading, each.context
+            statement.confidence, statement.model_id = each.confidence, each.model_id
+            statement.status = "done" if each.is_ticked else ""
+            repeats[said := (source_id, each.kind, each.quote)] += 1
+            statement.statement_id = digest(*said, repeats[said])[:16]
+            attribution.fill(statement, each)
+            if not corrections.rejects(statement):
+                statements.append(statement)
+    History(corrections, language).follow(statements)
+    stated = corrections.apply([each for each in statements if not each.is_report], node_now)
+    return STATEMENTS.frame(map(asdict, stated))
