@@ -8,12 +8,13 @@ from typing import Any
 import dagster as dg
 
 from brain_pipeline.config.registry import Registry
+from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import LineProgress
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.resources.runs import close_dead_runs, mark_unless_canceled
-from brain_pipeline.resources.tags import AFTER_DAYS, BACKFILL, BRAIN, BUDGET, SPANS_DAYS, TRIGGER, USER
+from brain_pipeline.resources.tags import AFTER_DAYS, BACKFILL, BRAIN, BUDGET, OPENED, SPANS_DAYS, TRIGGER, USER
 
 Context = dg.AssetExecutionContext | dg.OpExecutionContext
 
@@ -59,7 +60,8 @@ class Brains:
             close_dead_runs(instance, name)
             options = options_of(run, _budget_id(instance, run, name))
             # A re-execution inherits the tags that say who launched the first run.
-            instance.add_run_tags(run.run_id, {BRAIN: name} | ({USER: "re-execution"} if run.parent_run_id else {}))
+            user = {USER: "re-execution"} if run.parent_run_id else {}
+            instance.add_run_tags(run.run_id, {BRAIN: name, **_opened(name), **user})
             self._runners[name] = Runner(Registry().open(name), options, progress)  # With the settings of now.
         runner = self._runners[name]
         runner.run_id = run.run_id
@@ -95,10 +97,15 @@ def options_of(run: dg.DagsterRun, budget_id: str) -> Options:
     return Options(**config, unattended=unattended, budget_id=budget_id)
 
 
+def _opened(name: str) -> dict[str, str]:
+    """A tag's key takes fewer characters than a brain's name may have."""
+    return {f"{OPENED}_{digest(name)[:8]}": name}
+
+
 def _budget_id(instance: dg.DagsterInstance, run: dg.DagsterRun, name: str) -> str:
     """The run that follows a person's run or backfill spends from the same budget."""
     if run.tags.get(TRIGGER) == AFTER_DAYS:
-        earlier = instance.get_runs(dg.RunsFilter(tags={BRAIN: name}), limit=RUNS_TO_LOOK_BACK)
+        earlier = instance.get_runs(dg.RunsFilter(tags=_opened(name)), limit=RUNS_TO_LOOK_BACK)
         run = next((each for each in earlier if not each.tags.keys() & {TRIGGER, SPANS_DAYS}), run)
     return run.tags.get(BUDGET) or run.tags.get(BACKFILL) or run.run_id
 

@@ -7,37 +7,43 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Dialect, Engine, event
 
 
+class _Pooled(sqlite3.Connection):
+    idle: list["_Pooled"]
+
+    def close(self) -> None:
+        self.idle.append(self)
+
+
+_pool = ContextVar[tuple[Path, dict[str, list[_Pooled]]] | None]("pool", default=None)
+
+
 @contextmanager
 def pooling_sqlite(folder: Path) -> Iterator[None]:
-    """For the files under `folder`, until the block ends."""
-    idle: dict[str, list[sqlite3.Connection]] = defaultdict(list)
-
-    class Pooled(sqlite3.Connection):
-        path: str
-
-        def close(self) -> None:
-            idle[self.path].append(self)
-
-    def connect(dialect: Dialect, record: object, args: list[Any], options: dict[str, Any]) -> Any:
-        if dialect.name != "sqlite" or not Path(path := args[0]).is_relative_to(folder):
-            return None  # SQLAlchemy then connects as usual.
-        if idle[path]:
-            return idle[path].pop()
-        connection = sqlite3.connect(path, **options | {"factory": Pooled, "check_same_thread": False})
-        connection.path = path
-        return connection
-
-    event.listen(Engine, "do_connect", connect)
+    """For this thread and the files under `folder`, until the block ends."""
+    idle: dict[str, list[_Pooled]] = defaultdict(list)
+    token = _pool.set((folder, idle))
     try:
         yield
     finally:
-        event.remove(Engine, "do_connect", connect)
-        for connections in idle.values():
-            for connection in connections:
-                sqlite3.Connection.close(connection)
+        _pool.reset(token)
+        for connection in (each for of_file in idle.values() for each in of_file):
+            sqlite3.Connection.close(connection)
+
+
+@event.listens_for(Engine, "do_connect")
+def _connect(dialect: Dialect, record: object, args: list[Any], options: dict[str, Any]) -> _Pooled | None:
+    """With None, SQLAlchemy connects as usual."""
+    if not (pool := _pool.get()) or dialect.name != "sqlite" or not Path(args[0]).is_relative_to(pool[0]):
+        return None
+    if idle := pool[1][args[0]]:
+        return idle.pop()
+    connection = _Pooled(*args, **options)
+    connection.idle = idle
+    return connection

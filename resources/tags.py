@@ -7,6 +7,8 @@ PARTITIONS = "brains"
 
 BRAIN = "brain"
 """The brain's name. It is also the name of the partitions' dimension."""
+OPENED = "brain/opened"
+"""Begins a tag for each brain that a run has worked on, as a backfill's run may have several."""
 BUDGET = "brain/budget"
 """The command, night or backfill whose one budget the run spends from."""
 TRIGGER = "brain/trigger"

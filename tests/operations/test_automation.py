@@ -3,8 +3,9 @@
 import shutil
 import sys
 import threading
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import dagster as dg
 import pytest
@@ -20,10 +21,10 @@ from brain_pipeline.pipeline import marts
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.resources import runs, services, watchlist
-from brain_pipeline.resources.brains import options_of
+from brain_pipeline.resources.brains import Brains, options_of
 from brain_pipeline.resources.instance import open_instance
 from brain_pipeline.resources.launch import QUIET
-from brain_pipeline.resources.tags import LOCATION, PARTITIONS, UNDER_LOCK
+from brain_pipeline.resources.tags import AFTER_DAYS, BACKFILL, LOCATION, PARTITIONS, TRIGGER, UNDER_LOCK
 from tests.support import REPOSITORY, Workspace
 
 NOTE = {"a.md": "A letter came from Marta Okonedo."}
@@ -297,3 +298,17 @@ def test_a_killed_command_leaves_the_queue_of_a_paused_brain_and_its_re_executio
         daemon.instance.add_run(run)
     assert daemon.tick("changed_files") == []
     assert [run.run_id for run in runs.unfinished_runs(daemon.instance, "brain")] == [again.run_id]
+
+
+def test_each_brain_of_one_backfill_run_goes_on_with_its_budget(tmp_path):
+    spaces = [Workspace(tmp_path / name, name) for name in ("mill", "pond two")]
+    with dg.instance_for_test() as instance:
+
+        def budgets(tags, *of):
+            run = instance.add_run(dg.DagsterRun("any", tags=tags))
+            context = SimpleNamespace(instance=instance, run=run, log=None)
+            with closing(Brains()) as brains:
+                return [brains.hold(context, space.brain.name).options.budget_id for space in of]
+
+        assert budgets({BACKFILL: "one"}, *spaces) == ["one", "one"]
+        assert [budgets({TRIGGER: AFTER_DAYS}, space) for space in spaces] == [["one"], ["one"]]
