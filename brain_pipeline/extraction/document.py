@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.fields import field_facts
 from brain_pipeline.extraction.lexicon import Lexicon, lexicon_for
 from brain_pipeline.extraction.names import names_in_title, note_acronyms, overlap, reconcile, rule_names
 from brain_pipeline.extraction.phrases import readable_text
@@ -35,6 +36,8 @@ def gather_facts(document: Document, results: Results, domain: Domain) -> list[F
     found = [FactBatch(own, None)]
     for chunk in document.chunks:
         found += _chunk_facts(document, chunk, results, subject, domain, lexicon)
+        if subject.exists and (stated := field_facts(subject.name, chunk, domain)).edges:
+            found.append(FactBatch(stated, chunk))
     if subject.exists and (about := subject.fact()):
         own.nodes.append(about)
     return [FactBatch(validate(each.facts, domain), each.chunk, each.result) for each in found]

@@ -18,6 +18,7 @@ from brain_pipeline.sources.dates_in_text import WrittenDate, find_date
 MAX_LINE_CHARS = 120
 OPENING_BLOCKS = 8
 """How far below a title or heading a `Date:` line still gives its day."""
+LETTERHEAD_BLOCKS = 3
 FIRST_YEAR = 1970
 """An earlier date among other words is history that the heading tells of."""
 NEW_YEAR_DAYS = 45
@@ -149,10 +150,12 @@ def _date_line(blocks: Sequence[Block], number: int, language: str) -> WrittenDa
     else:
         heads_text = rest or (following and not _is_bare_date(following, language))
     is_bold = any(m.kind == "strong" and m.char_start == 0 and m.char_end >= len(line.rstrip(":")) for m in block.marks)
+    # Where nothing is marked as a heading, `Board meeting, 3 March 2026` stands among the first lines.
+    is_named = not found.before or _RECORD.search(" ".join(found.before))
+    is_letterhead = number < LETTERHEAD_BLOCKS and found.has_year and is_named and len(found.after) <= 3
+    is_heading = is_bold or not found.words or (is_letterhead and not line.endswith((".", "!", "?")))
     is_announced = number and blocks[number - 1].text.endswith(":")
-    return (
-        found if heads_text and (is_bold or not found.words) and not is_announced and not _is_message(block) else None
-    )
+    return found if heads_text and is_heading and not is_announced and not _is_message(block) else None
 
 
 def _is_bare_date(block: Block, language: str) -> bool:
@@ -263,17 +266,21 @@ def _days(headings: list[_Heading], count: int) -> list[date | None]:
     """Each block's day. It lasts until a heading that is not below the dated one, unless the file is laid out flat."""
     last = max((heading.start for heading in headings if heading.day), default=0)
     repeats = Counter(heading.text.casefold() for heading in headings)
+    # Date lines head all that is below the heading under which the first of them stands.
+    lines = (
+        heading.parent.level for heading in headings if heading.day and heading.level == _LINE_LEVEL and heading.parent
+    )
+    line_level = next(lines, 0) + 1 / 2
     days: list[date | None] = []
     dated, is_flat = headings[0], False
-    for heading, following in zip(headings, [*headings[1:], None], strict=True):
+    for heading in headings[1:]:
+        days += [dated.day] * (heading.start - len(days))
+        level = line_level if dated.level == _LINE_LEVEL else dated.level
         if heading.day:
             dated = heading
-        elif heading.level <= dated.level and heading.level != _LINE_LEVEL:
+        elif heading.level <= level:
             # Agenda items are often at the level of their meeting's own heading.
-            is_equal = heading.level == dated.level or (dated.level == _LINE_LEVEL and dated.parent is headings[0])
-            is_flat |= is_equal and (heading.start < last or heading.start == dated.start + 1)
-            is_below = dated.parent is not None and dated.parent.level < heading.level and dated.level == _LINE_LEVEL
-            if not (is_below or (is_equal and is_flat) or repeats[heading.text.casefold()] > 1):
+            is_flat |= heading.level == level and (heading.start < last or heading.start == dated.start + 1)
+            if not (is_flat and heading.level == level) and repeats[heading.text.casefold()] == 1:
                 dated = next((above for above in heading.ancestors() if above.day), headings[0])
-        days += [dated.day] * ((following.start if following else count) - len(days))
-    return days
+    return days + [dated.day] * (count - len(days))

@@ -13,7 +13,8 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|\.)?"
 _MONTH = r"(?P<month>[^\W\d_]{3,})\.?"
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"
 _NUMERIC = (
-    r"\d{4}([-/._])\d\d?\1\d\d?|\d\d?([-/]|\. ?)\d\d?\2\d{4}|(?:19|20)\d{6}|\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]"
+    r"\d{4}([-/._])\d\d?\1\d\d?|\d{4} \d\d \d\d"
+    r"|\d\d?([-/]|\. ?)\d\d?\2\d{4}|(?:19|20)\d{6}|\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]"
     r"|\d\d?/\d\d?/\d\d|\d\d([-.])\d\d\3\d\d"  # With a short year, 1.2.10 is a version or a clause.
 )
 _FORMS = [
@@ -85,7 +86,7 @@ def is_date_line(line: str) -> bool:
 def _standard(found: re.Match[str], language: str) -> str:
     parts = found.groupdict()
     if not parts:
-        text = re.sub(r"[_年月년월] ?", "-", found[0]).rstrip("日일")
+        text = re.sub(r"[_年月년월] ?|(?<=\d) ", "-", found[0]).rstrip("日일")
         return f"{text}/{{}}" if text.count("/") == 1 else text
     year = parts.get("year") or "{}"
     month = _month(parts["month"], language, has_year=len(year) == 4)

@@ -90,3 +90,14 @@ def test_link_targets(target, expected):
     sources = [(key, "t", [], "ok") for key in ("n/a/note.md", "n/b/note.md", "n/b/index.md")]
     index = LinkIndex([*sources, ("n/Café.md", "t", ["Nickname"], "ok"), ("n/pic.png", "pic", [], "skipped")])
     assert index.resolve("n/a/here.md", target) == expected
+
+
+def test_an_inline_field_that_names_an_edge_type_is_that_edge(space):
+    fields = "works_for:: [[Pellam Ropeworks|the works]]\nborn in:: Kestwick\nmood:: [[Calm]]"
+    space.build({"Ysolde Tremaine.md": fields, "Pellam Ropeworks.md": "founded by:: [[Odile Farrant]]"})
+    rows = space.brain.sql("select edge_id from edges where from_node like 'person:%' order by all")
+    assert [row["edge_id"] for row in rows] == [
+        "person:odile-farrant > FOUNDED > organization:pellam-ropeworks",
+        "person:ysolde-tremaine > BORN_IN > place:kestwick",
+        "person:ysolde-tremaine > WORKS_FOR > organization:pellam-ropeworks",
+    ]

@@ -35,9 +35,10 @@ def article_title(page: html.HtmlElement, meta: dict[str, str]) -> str:
         if repeated:
             return max(repeated, key=len)
     tops = [text for level, text in own if level == "h1"]
+    below_site = own[0][1] if own and sites else ""
     # A page that is made for sharing states its title well. Several level-1 headings are chapters.
     is_stated = len(tops) != 1 or (meta.get("og:title") and not _share_words(tops[0], meta["og:title"]))
-    return _without_site(stated[0], sites) if stated and is_stated else next(iter(tops), "")
+    return _without_site(stated[0], sites) if stated and is_stated else next(iter(tops), below_site)
 
 
 def _names_the_site(heading: html.HtmlElement) -> bool:
