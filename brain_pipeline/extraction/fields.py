@@ -20,12 +20,13 @@ def field_facts(subject: str, chunk: Chunk, domain: Domain) -> Facts:
     for mark in chunk.marks:
         if mark.kind == FIELD and (found := _edge_named(mark.target or "", domain)) and _is_the_notes(mark, chunk):
             spec, is_inverse = found
-            own, other = (spec.to_types, spec.from_types) if is_inverse else (spec.from_types, spec.to_types)
             for name, span in _values(mark, chunk):
-                ends = [end for end in (_node(subject, own, None, domain), _node(name, other, span, domain)) if end]
-                if len(ends) == 2:
-                    start, end = reversed(ends) if is_inverse else ends
-                    facts.nodes += ends
+                ends: list[tuple[str, Range | None]] = [(subject, None), (name, span)]
+                first, second = reversed(ends) if is_inverse else ends
+                start = _node(*first, spec.from_types, "person", domain)
+                end = _node(*second, spec.to_types, "organization", domain)
+                if start and end:
+                    facts.nodes += (start, end)
                     facts.edges.append(EdgeFact(spec.name, start.ref, end.ref, span))
     return facts
 
@@ -56,9 +57,9 @@ def _values(mark: Span, chunk: Chunk) -> Iterator[tuple[str, Range]]:
         yield value, (mark.char_start, mark.char_end)
 
 
-def _node(name: str, allowed: tuple[str, ...], span: Range | None, domain: Domain) -> NodeFact | None:
-    # Whom a person works for or founds is more often an organisation than another person.
-    preferred = domain.type_of("organization" if span else "person")
+def _node(name: str, span: Range | None, allowed: tuple[str, ...], usual: str, domain: Domain) -> NodeFact | None:
+    """`usual` is the kind of name to assume where the edge allows several types."""
+    preferred = domain.type_of(usual)
     node_type = preferred if preferred in allowed else allowed[0] if allowed else domain.type_of("thing")
     confidence = ASSERTED if len(allowed) == 1 else LIKELY if allowed else 0
     return NodeFact(name, node_type, span, type_confidence=confidence) if node_type else None
