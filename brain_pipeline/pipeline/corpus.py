@@ -15,7 +15,7 @@ from brain_pipeline.schema.reports import FileCounts
 from brain_pipeline.schema.table import Table
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
 from brain_pipeline.sources.reader import Reader
-from brain_pipeline.sources.scan import ScannedSource
+from brain_pipeline.sources.scanned import ScannedSource
 
 BYTES_OF_VERSION = pl.col("version_id").str.split("-").list.first()
 """The part of a `version_id` that the parser and its settings do not change."""
@@ -25,9 +25,8 @@ class Corpus:
     def __init__(self, inputs: Inputs, require_read: Callable[[str], None] = lambda table: None) -> None:
         self._inputs, self._require_read = inputs, require_read
         self.staging = Staging(inputs.lake, inputs.head, inputs.published)
-        self.reader = Reader(
-            inputs.parsers, inputs.brain.config.brain.language, inputs.version(STAGES["parsed_chunks"])
-        )
+        own, stamp = inputs.brain.config.brain, inputs.version(STAGES["parsed_chunks"])
+        self.reader = Reader(inputs.parsers, own.language, stamp, timezone=own.timezone)
         self.rules_id = inputs.version(STAGES["extractions"])
         self.paid_recipes = [key for key, recipe in inputs.recipes().items() if recipe.get("extractor") == "llm"]
         self.outdated_recipes = inputs.outdated_recipes()

@@ -17,7 +17,8 @@ from brain_pipeline.pipeline.old_chunks import OldChunks
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.stages import StageResult
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
-from brain_pipeline.sources.scan import Scan, ScannedSource
+from brain_pipeline.sources.scan import Scan
+from brain_pipeline.sources.scanned import ScannedSource
 
 CHUNKS_PER_STAGED_BATCH = 5000
 TRIES = 3
@@ -71,7 +72,7 @@ def read_sources(
     chunks: list[pl.DataFrame] = []
     last_tries = frozenset(version for version, count in tries.items() if count + 1 >= TRIES)
     work = replace(corpus.reader, settings=brain.config.sources, last_tries=last_tries)
-    for read in fan_out(work.parse, map(work.load, _tasks(files)), spread_for(brain, domain, progress, size_bytes)):
+    for read in fan_out(work.parse, work.load_each(_tasks(files)), spread_for(brain, domain, progress, size_bytes)):
         tries.update(read.interrupted)
         corpus.correct_scan(read.found)
         sources.append(SOURCES.frame(read.sources))

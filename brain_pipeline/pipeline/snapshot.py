@@ -22,7 +22,7 @@ from brain_pipeline.pipeline.stages import STAGES, Check, StageResult
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.schema.tables.llm import LLM_CALLS
 from brain_pipeline.schema.tables.runs import RUNS
-from brain_pipeline.sources.scan import FILE_ORIGIN
+from brain_pipeline.sources.scanned import FILE_ORIGIN
 
 MAX_WARNINGS = 50
 

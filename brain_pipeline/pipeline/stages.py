@@ -95,7 +95,7 @@ STAGES = {
             reads="[scan]",
             writes="sources chunks",
             code="sources domains",
-            settings=f"sources {_DOMAIN}",
+            settings=f"sources brain.timezone {_DOMAIN}",
             per_day=True,
         ),
         Stage(

@@ -31,7 +31,8 @@ from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.sources.generated import GeneratedSource, changed_sources
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.reader import Reader
-from brain_pipeline.sources.scan import CLOCK_TICK_NS, ScannedSource, today
+from brain_pipeline.sources.scan import CLOCK_TICK_NS, today
+from brain_pipeline.sources.scanned import ScannedSource
 
 BEHIND = "a newer snapshot is being indexed, so the one before it was searched. Ask again in a moment."
 

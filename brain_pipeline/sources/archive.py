@@ -10,6 +10,9 @@ from brain_pipeline.core.errors import UnreadableSource
 
 MB = 2**20
 GET_IT_AGAIN = "Download or save it again, or list it in .brainignore."
+LOCKED = "it is password-protected. Save an unlocked copy, or list it in .brainignore."
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+"""How Office's old formats begin, and its new ones when they are locked."""
 
 _ENCRYPTED = 0x1
 
@@ -38,6 +41,12 @@ class Archive:
         if self._unpacked > self._settings.max_text_mb * MB:
             raise too_large(self._unpacked, "its text unpacks to", "max_text_mb", self._settings)
 
+    def admit_whole(self) -> None:
+        """For a library that unpacks every member, pictures too."""
+        size = sum(self._member(name).file_size for name in self.names)
+        if size > self._settings.max_file_mb * MB:
+            raise too_large(size, "it unpacks to", "max_file_mb", self._settings)
+
     def read(self, name: str, *, is_text: bool = True) -> bytes:
         member = self._member(name)
         if is_text:
@@ -55,9 +64,17 @@ class Archive:
         if name not in self:
             raise UnreadableSource(f"it has no {name}, so it is damaged or not {self._kind}. {GET_IT_AGAIN}")
         member = self._members[name.lower()]
-        if member.flag_bits & _ENCRYPTED:
-            raise UnreadableSource("it is password-protected. Save an unlocked copy, or list it in .brainignore.")
+        if is_locked(member):
+            raise UnreadableSource(LOCKED)
         return member
+
+
+def is_locked(member: zipfile.ZipInfo) -> bool:
+    return bool(member.flag_bits & _ENCRYPTED)
+
+
+def is_locked_office_file(data: bytes) -> bool:
+    return data.startswith(COMPOUND_FILE) and "EncryptedPackage".encode("utf-16-le") in data
 
 
 def too_large(size: int, what: str, setting: str, settings: ReadSettings) -> UnreadableSource:

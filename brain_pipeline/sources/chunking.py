@@ -20,6 +20,8 @@ MIN_CHUNK_CHARS = 300
 
 # How unwelcome a cut is before a sentence.
 _BETWEEN_PARAGRAPHS, _BETWEEN_ITEMS, _INSIDE_A_BLOCK, _AFTER_A_HEADING = range(4)
+_FINDABLE_UNITS = ("row", "cell", "minute")
+"""A sheet's name alone would not find a row again, so these are given after the section."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +149,8 @@ def _locator(first: Block, last: Block) -> str:
     if first.clock and last.clock:
         times = "-".join(dict.fromkeys(f"{block.clock:%H:%M}" for block in (first, last)))
         return ", ".join(filter(None, [last.section, f"{last.day or ''} {times}".strip()]))
-    if last.section or not (first.lines and last.lines):
+    if not (first.lines and last.lines) or (last.section and last.unit not in _FINDABLE_UNITS):
         return last.section
     start, end = first.lines[0], last.lines[1]
-    return f"{last.unit} {start}" if start == end else f"{last.unit}s {start}-{end}"
+    place = f"{last.unit} {start}" if start == end else f"{last.unit}s {start}-{end}"
+    return f"{last.section}, {place}" if last.section else place

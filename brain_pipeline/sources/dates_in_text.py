@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cache
 
 from brain_pipeline.core.names import fold
-from brain_pipeline.sources.dates import calendars, readings
+from brain_pipeline.sources.dates import UndecidedDates, calendars, read_days, readings
 
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|\.)?"
 _MONTH = r"(?P<month>[^\W\d_]{3,})\.?"
@@ -60,6 +60,15 @@ class WrittenDate:
 
     def readings(self, year: int = _LEAP_YEAR) -> dict[str, date]:
         return readings(self.text.format(year))
+
+
+def sure_day(line: str, language: str = "en", date_order: str = "auto") -> date | None:
+    """The day of the first date in a line, if it has a year and only one reading."""
+    found = find_date(line, language)
+    try:
+        return read_days([found.text], date_order)[0] if found and found.has_year else None
+    except UndecidedDates:
+        return None
 
 
 def find_date(line: str, language: str = "en") -> WrittenDate | None:

@@ -36,6 +36,11 @@ def decode(data: bytes, language: str, warnings: list[str], encoding: str | None
         warnings.append(f"it is not UTF-8, and was read as {name}. If that looks wrong, set sources.encoding.")
     elif "\ufffd" in text:
         warnings.append(f"it has damaged characters, read as {name}. Save it as UTF-8, or check sources.encoding.")
+    return tidy(text, separators)
+
+
+def tidy(text: str, separators: str = "\n") -> str:
+    """For text that its format has decoded already."""
     text = _INVISIBLE.sub("", _NO_BREAK.sub(" ", text))
     return unicodedata.normalize("NFC", _SEPARATORS.sub(separators, _LINE_ENDS.sub("\n", text)))
 

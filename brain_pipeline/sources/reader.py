@@ -1,12 +1,14 @@
 """Reads scanned sources into rows of `sources` and `chunks`. It runs in worker processes, so it keeps no state."""
 
 import json
+import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import date
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 from brain_pipeline.config.sections.sources import SourcesSection
@@ -18,14 +20,17 @@ from brain_pipeline.sources.archive import MB, too_large
 from brain_pipeline.sources.chunking import chunk_blocks
 from brain_pipeline.sources.parsers import Parser, Parsers, SourceFile
 from brain_pipeline.sources.parsers.frontmatter import day_in
-from brain_pipeline.sources.scan import ScannedSource, cannot_open
+from brain_pipeline.sources.scanned import ScannedSource, cannot_open
+from brain_pipeline.sources.zips import ZipReader
 
 Row = dict[str, Any]
-Loaded = Sequence[tuple[ScannedSource, bytes]]
-"""Sources with their bytes."""
+Loaded = Sequence[tuple[ScannedSource, bytes, Mapping[str, bytes]]]
+"""Sources with their bytes, and with those of the neighbours that they need."""
 
 ISOLATED_BYTES = MB
 """Any parser may be slow over a larger file, so the time limit applies."""
+TIMED_BYTES = 50 * MB
+"""A file is given the time limit once for each such part of it."""
 
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -49,16 +54,29 @@ class Reader:
     settings: SourcesSection = field(default_factory=SourcesSection)
     last_tries: frozenset[str] = frozenset()
     """The versions that are not tried again if their parser hangs or crashes."""
+    timezone: str = "UTC"
 
     def version_id(self, found: ScannedSource) -> str:
-        return f"{found.version}-{self.stamp[:12]}"
+        return f"{found.version}-{(digest(self.stamp, found.context) if found.context else self.stamp)[:12]}"
 
     def read(self, batch: Sequence[ScannedSource]) -> SourceRows:
         return self.parse(self.load(batch))
 
     def load(self, batch: Sequence[ScannedSource]) -> Loaded:
+        (loaded,) = self.load_each([batch])
+        return loaded
+
+    def load_each(self, batches: Iterable[Sequence[ScannedSource]]) -> Iterator[Loaded]:
         """The one part that needs the disk. A source that will not be parsed is given no bytes."""
-        return [(found, self._bytes_of(found) if self._is_parsed(found) else b"") for found in batch]
+        with closing(ZipReader()) as zips:
+            for batch in batches:
+                shared: dict[str, bytes] = {}
+                yield [
+                    (found, _bytes_of(found, zips), _neighbours_of(found, zips, shared))
+                    if self._is_parsed(found)
+                    else (found, b"", {})
+                    for found in batch
+                ]
 
     def parse(self, batch: Loaded) -> SourceRows:
         with ChildProcess() as child:
@@ -66,27 +84,18 @@ class Reader:
 
     def _is_parsed(self, found: ScannedSource) -> bool:
         is_small = found.size_bytes <= self.settings.for_source(found.source_id).max_file_mb * MB
-        return is_small and not found.error and self.parsers.for_path(found.path) is not None
-
-    def _bytes_of(self, found: ScannedSource) -> bytes:
-        try:
-            data = Path(found.location).read_bytes() if found.location else (found.text or "").encode(errors="replace")
-        except OSError as error:
-            found.error, found.content_hash, found.signature = cannot_open(error), None, None
-            return b""
-        if (content_hash := digest_bytes(data)) != found.content_hash:
-            found.content_hash, found.size_bytes, found.signature = content_hash, len(data), None
-        return data
+        return is_small and not (found.error or found.skipped) and self.parsers.for_path(found.path) is not None
 
     def _read(self, batch: Loaded, child: ChildProcess) -> SourceRows:
-        result = SourceRows(found=[found for found, _ in batch])
-        for found, data in batch:
-            parser, parsed, outcome = self.parsers.for_path(found.path), Parsed([]), {"status": "ok"}
+        result = SourceRows(found=[found for found, *_ in batch])
+        for found, data, neighbours in batch:
+            parser = None if found.skipped else self.parsers.for_file(found.path, data, found.export)
+            parsed, outcome = Parsed([]), {"status": "ok"}
             if parser is None and not found.error:
-                outcome = {"status": "skipped", "error": _no_parser(found.path)}
+                outcome = {"status": "skipped", "error": found.skipped or _no_parser(found.path)}
             else:
                 try:
-                    parsed = self._parse(found, data, parser, child)
+                    parsed = self._parse(found, data, neighbours, parser, child)
                 except Interrupted as error:
                     result.interrupted.append(self.version_id(found))
                     outcome = {"status": "failed", "error": self._interrupted(found, error)}
@@ -97,22 +106,33 @@ class Reader:
             result.chunks += _chunk_rows(found.source_id, source["title"], source["stated_on"], parsed)
         return result
 
-    def _parse(self, found: ScannedSource, data: bytes, parser: Parser | None, child: ChildProcess) -> Parsed:
+    def _parse(
+        self,
+        found: ScannedSource,
+        data: bytes,
+        neighbours: Mapping[str, bytes],
+        parser: Parser | None,
+        child: ChildProcess,
+    ) -> Parsed:
         if parser is None or found.error:
             raise UnreadableSource(found.error)
         settings = self.settings.for_source(found.source_id)
         if found.size_bytes > settings.max_file_mb * MB:
             raise too_large(found.size_bytes, "it has", "max_file_mb", settings)
-        file = SourceFile(found.path, data, self.language, settings)
+        file = SourceFile(found.path, data, self.language, settings, self.timezone, neighbours)
         if parser.isolated or len(data) > ISOLATED_BYTES:
-            return child.call(settings.timeout_seconds, _parse_safely, parser, file)
+            return child.call(self._seconds_for(found), _parse_safely, parser, file)
         return _parse_safely(parser, file)
+
+    def _seconds_for(self, found: ScannedSource) -> int:
+        parts = max(1, math.ceil(found.size_bytes / TIMED_BYTES))
+        return parts * self.settings.for_source(found.source_id).timeout_seconds
 
     def _interrupted(self, found: ScannedSource, error: Interrupted) -> str:
         """A busy machine may be to blame, so the source is given a version that no scan will find."""
         message = "its parser crashed or ran out of memory. Save it again, or list it in .brainignore."
         if isinstance(error, TimedOut):
-            seconds = self.settings.for_source(found.source_id).timeout_seconds
+            seconds = self._seconds_for(found)
             message = (
                 f"reading it took longer than the time limit of {seconds} s. Split it, raise sources.timeout_seconds, "
                 "or list it in .brainignore."
@@ -141,6 +161,26 @@ class Reader:
             "version_id": self.version_id(found),
             "day": date.fromisoformat(found.day),
         }
+
+
+def _bytes_of(found: ScannedSource, zips: ZipReader) -> bytes:
+    try:
+        data = found.read(zips)
+    except (OSError, UnreadableSource) as error:
+        found.error = cannot_open(error) if isinstance(error, OSError) else str(error)
+        found.content_hash, found.signature = None, None
+        return b""
+    if (content_hash := digest_bytes(data)) != found.content_hash:
+        found.content_hash, found.size_bytes, found.signature = content_hash, len(data), None
+    return data
+
+
+def _neighbours_of(found: ScannedSource, zips: ZipReader, shared: dict[str, bytes]) -> dict[str, bytes]:
+    """`shared` holds those already read for this batch. One that has changed since the scan changes the version."""
+    for neighbour in found.neighbours:
+        if neighbour.source_id not in shared:
+            shared[neighbour.source_id] = _bytes_of(neighbour, zips)
+    return {each.path: shared[each.source_id] for each in found.neighbours if each.content_hash}
 
 
 def _parse_safely(parser: Parser, file: SourceFile) -> Parsed:
@@ -182,6 +222,8 @@ def _storable(text: str) -> str:
 
 def _no_parser(path: str) -> str:
     ending = PurePosixPath(path).suffix.lower()
+    if ending == ".zip":
+        return "it lies inside two other zips, and is not opened. Unpack it if its files should be in the brain."
     kind = f"{ending} files" if ending else "files without an ending"
     return f"no parser reads {kind}. Save it as Markdown or text if its words should be in the brain."
 

@@ -15,39 +15,15 @@ from brain_pipeline.core.files import signature
 from brain_pipeline.core.hashing import digest, digest_bytes, digest_file
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.sources.archive import MB
+from brain_pipeline.sources.downloads import NOTE, open_downloads
 from brain_pipeline.sources.generated import GeneratedSource
 from brain_pipeline.sources.parsers import Parsers
+from brain_pipeline.sources.scanned import ScannedSource, cannot_open
 from brain_pipeline.sources.walk import ListedFile, walk
+from brain_pipeline.sources.zips import is_zip
 
-FILE_ORIGIN = "file"
 # A second write within one tick of the file system's clock leaves the signature as it was; FAT's tick is 2 s.
 CLOCK_TICK_NS = 2_000_000_000
-
-
-@dataclass(slots=True)
-class ScannedSource:
-    """A source as the scan saw it."""
-
-    folder: str
-    path: str
-    origin: str = FILE_ORIGIN
-    location: str | None = None
-    text: str | None = None
-    """A generated source's content."""
-    size_bytes: int = 0
-    content_hash: str | None = None
-    error: str | None = None
-    signature: str | None = None
-    """Set only when it can be trusted to change with the bytes."""
-    day: str = ""
-
-    @property
-    def source_id(self) -> str:
-        return f"{self.folder}/{self.path}"
-
-    @property
-    def version(self) -> str:
-        return self.content_hash or digest_bytes(f"{self.size_bytes} {self.error}".encode())
 
 
 @dataclass
@@ -57,7 +33,8 @@ class Scan:
     _saved: dict[str, list[str | None]] = field(repr=False)
 
     def fingerprint(self) -> str:
-        return digest_bytes("\0".join(f"{key}\0{found.version}" for key, found in self.sources.items()).encode())
+        versions = (f"{key}\0{found.version}{found.context}" for key, found in self.sources.items())
+        return digest_bytes("\0".join(versions).encode())
 
     def save(self) -> None:
         """Remember signatures, and the day on which each version was first seen."""
@@ -82,6 +59,7 @@ def scan(
     settings = brain.config.sources
     files = _list_files(brain, leaving)
     found = [_examine(name, listed, parsers, settings, known, settled_before) for name, listed in files]
+    found = open_downloads(found, brain, parsers, settled_before)
     found += map(_hold, generated)
     for source in found:
         _, version, first_seen = known.get(source.source_id, (None, None, None))
@@ -96,20 +74,16 @@ def glance(brain: BrainFolder, parsers: Parsers) -> tuple[str, int]:
     for folder, (path, _, status) in _list_files(brain):
         marks.append((folder, path, mark := None if isinstance(status, OSError) else signature(status)))
         if not isinstance(status, OSError) and known.get(f"{folder}/{path}", [None])[0] != mark:
-            unread_bytes += status.st_size if parsers.for_path(path) else 0
+            unread_bytes += status.st_size if parsers.for_path(path) or is_zip(path) else 0
     return digest(marks), unread_bytes
 
 
 def distrust_signatures(brain: BrainFolder) -> None:
     """Have the next scan read every file. Windows and FAT keep no change time, so an edit can keep a signature."""
+    (brain.state / NOTE).unlink(missing_ok=True)
     ledger = brain.state / "scan.json"
     if known := read_note(ledger):
         write_note(ledger, {key: [None, *rest] for key, (_, *rest) in known.items()})
-
-
-def cannot_open(error: OSError) -> str:
-    remedy = "Mend the link or remove it" if isinstance(error, FileNotFoundError) else "Check its permissions"
-    return f"{error.strerror or error}. {remedy}, or list it in .brainignore."
 
 
 def _list_files(brain: BrainFolder, leaving: Collection[str] = ()) -> Iterator[tuple[str, ListedFile]]:

@@ -9,9 +9,10 @@ from brain_pipeline.sources.chunking import chunk_blocks
 from brain_pipeline.sources.parsers import Parsers, SourceFile
 
 
-def parse(path, content, language="en", domain=GENERAL, **settings):
+def parse(path, content, language="en", domain=GENERAL, timezone="UTC", **settings):
     data = content if isinstance(content, bytes) else content.encode()
-    return Parsers(domain.parsers).for_path(path).parse(SourceFile(path, data, language, ReadSettings(**settings)))
+    file = SourceFile(path, data, language, ReadSettings(**settings), timezone)
+    return Parsers(domain.parsers).for_file(path, data).parse(file)
 
 
 def chunks(parsed):

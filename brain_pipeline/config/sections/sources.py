@@ -18,9 +18,11 @@ class ReadSettings(Section):
     max_file_mb: int = Field(default=500, gt=0)
     """A larger file is refused."""
     max_text_mb: int = Field(default=100, gt=0)
-    """A larger text file is refused, and so is an archive whose text unpacks to more."""
+    """A larger text file is refused, and so is a document whose text unpacks to more. Mail and chats are exempt."""
+    max_archive_mb: int = Field(default=2000, gt=0)
+    """A zip is refused if the files that would be read in it unpack to more."""
     timeout_seconds: int = Field(default=300, gt=0)
-    """How long a parser may take over one file."""
+    """How long a parser may take over one file, or over each 50 MB of a larger one."""
     options: dict[str, str | int | bool | list[str]] = {}
     """Settings for a plugin's parser, which its own docs list."""
 

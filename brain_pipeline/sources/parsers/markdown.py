@@ -56,7 +56,17 @@ _CALLOUT = re.compile(r"\[![^\[\]\n]+\][+-]?\s*")
 
 def parse(file: SourceFile) -> Parsed:
     parsed = Parsed([])
-    text = file.text(parsed.warnings)
+    return parse_text(file.text(parsed.warnings), file, parsed)
+
+
+def fragment_blocks(text: str) -> Iterator[Block]:
+    """Markdown inside another format, such as a notebook's cell. It has no frontmatter, title or sections."""
+    body, numbers = visible(text, [])
+    return (replace(block, level=level) for level, block in _blocks(_tokens(body), numbers))
+
+
+def parse_text(text: str, file: SourceFile, parsed: Parsed) -> Parsed:
+    """Add a note to `parsed`. Other apps' Markdown comes here once it is rewritten."""
     frontmatter, body = split_frontmatter(text)
     if is_left_open(text):
         parsed.warnings.append("its frontmatter is never closed, so it was read as text. End it with a line of ---.")
@@ -66,10 +76,9 @@ def parse(file: SourceFile) -> Parsed:
     if "excalidraw-plugin" in parsed.properties or file.path.lower().endswith(".excalidraw.md"):
         body = without_drawing(body)
     body, numbers = visible(body, parsed.warnings)
-    body = WIKILINK.sub(lambda link: link[0] if "\\|" in link[0] else link[0].replace("|", HIDDEN_PIPE), body)
     outline: list[tuple[int, str]] = []
     at_start = True
-    for level, block in _blocks(_MARKDOWN.parse(body), [first_line + number for number in numbers]):
+    for level, block in _blocks(_tokens(body), [first_line + number for number in numbers]):
         heading = " ".join(block.text.replace("`", "").split()) if level else ""
         if at_start and level == 1 and parsed.title in (None, heading):
             parsed.title = heading
@@ -83,6 +92,11 @@ def parse(file: SourceFile) -> Parsed:
             )
         at_start = False
     return parsed
+
+
+def _tokens(body: str) -> list[Token]:
+    body = WIKILINK.sub(lambda link: link[0] if "\\|" in link[0] else link[0].replace("|", HIDDEN_PIPE), body)
+    return _MARKDOWN.parse(body)
 
 
 def _blocks(tokens: Sequence[Token], numbers: Sequence[int]) -> Iterator[tuple[int, Block]]:

@@ -66,9 +66,9 @@ def _article(page: html.HtmlElement, *, is_published: bool) -> list[tuple[int, B
     _drop_chrome(page)
     for marked in (page.xpath("//article[not(ancestor::article)]"), page.xpath("//main | //*[@role='main']")):
         if len(marked) == 1 and 3 * len(words_in(marked[0])) > len(words_in(page)):
-            blocks = html_blocks(marked[0], _neighbour)
+            blocks = html_blocks(marked[0], linked_source)
             return _without_boilerplate(blocks, page) if is_site and is_published else blocks
-    blocks = html_blocks(page, _neighbour)
+    blocks = html_blocks(page, linked_source)
     return _without_boilerplate(blocks, page) if is_site else blocks
 
 
@@ -124,6 +124,6 @@ def _without_boilerplate(blocks: list[tuple[int, Block]], page: html.HtmlElement
     return opening + blocks[start:end]
 
 
-def _neighbour(address: str) -> str:
+def linked_source(address: str) -> str:
     found = _NEIGHBOUR.match(address.strip())
     return unquote(found[0]) if found else ""

@@ -1,0 +1,121 @@
+"""Parts what a sender wrote from the mail that it quotes or forwards."""
+
+import re
+from typing import NamedTuple
+
+_REPLY = re.compile(r"\s*(?:\[[^\]]*\]\s*)*(?:re|aw|sv|antw|res|r|odp|ynt|回复|答复)(?:\[\d+\])? ?[:：]", re.IGNORECASE)
+_FORWARD = re.compile(r"\s*(?:\[[^\]]*\]\s*)*(?:fwd?|wg|tr|rv|enc|i|doorst|vb|vs|pd|转发) ?[:：]", re.IGNORECASE)
+_FORWARDED = re.compile(
+    r"[-\s>]*(?:(?:begin )?forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)[-:\s]*",
+    re.IGNORECASE,
+)
+_RULE = re.compile(r"\s*(?:[-_=]{5,}|-{2,}[^-]{5,40}-{2,})\s*")
+"""Such as `-----Original Message-----`."""
+_FIELD = re.compile(r"\s*\*?([^\W\d_][\w -]{0,20}?) ?\*?[:：]\*?(?!//)\s*(.*)")
+_FROM = frozenset("from von de da van från fra od от 发件人 差出人".split())
+_SUBJECT = frozenset("subject betreff objet asunto oggetto assunto onderwerp ämne emne temat тема 主题 件名".split())
+_WROTE = re.compile(r"\b(?:wrote|writes|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev|napisał)\b", re.I)
+_YEAR_OR_TIME = re.compile(r"\b(?:19|20)\d\d\b|\d:\d\d")
+_MAX_HEADER_LINES = 12
+_MAX_ATTRIBUTION_CHARS = 250
+
+
+class Part(NamedTuple):
+    text: str
+    sender: str | None = None
+    """Of a forwarded mail, as its quoted header has it."""
+    date: str = ""
+
+
+def is_reply(subject: str, answers_another: bool) -> bool:
+    """A forward names the mail that it answers too."""
+    return not _FORWARD.match(subject) and (answers_another or bool(_REPLY.match(subject)))
+
+
+def split_body(text: str, *, is_reply: bool) -> list[Part]:
+    """The sender's own words, and then each forwarded mail. What a reply quotes is dropped."""
+    lines = [line.rstrip() for line in text.split("\n")]
+    parts: list[Part] = []
+    own: list[str] = []
+    part, number = Part(""), 0
+    while number < len(lines):
+        line, number = lines[number], number + 1
+        if _FORWARDED.fullmatch(line):
+            is_reply = False
+            if next((later for later in lines[number : number + 3] if later), line).startswith(">"):
+                lines[number:] = [re.sub(r"^> ?", "", later) for later in lines[number:]]
+        elif header := _quoted_header(lines, number - 1):
+            if is_reply:
+                break
+            parts.append(part._replace(text=_text(own)))
+            part, number, own = *header, []
+        elif line.lstrip().startswith(">"):
+            if not (_drop_attribution(own) or is_reply or part.sender or _is_quoted_reply(lines, number - 1)):
+                own.append(line)
+                continue
+            while number < len(lines) and lines[number].lstrip().startswith(">"):
+                number += 1
+            own.append("")
+        elif is_reply and _opens_unmarked_quote(lines, number - 1):
+            break
+        else:
+            own.append(line)
+    return [*parts, part._replace(text=_text(own))]
+
+
+def _text(lines: list[str]) -> str:
+    while lines and (not lines[-1] or _RULE.fullmatch(lines[-1])):
+        lines.pop()
+    return "\n".join(lines).strip("\n")
+
+
+def _quoted_header(lines: list[str], start: int) -> tuple[Part, int] | None:
+    """`From:`, `Sent:` and so on, with the number of the line below them. An itinerary has no subject or address."""
+    first = _FIELD.fullmatch(lines[start])
+    if not first or first[1].lower() not in _FROM:
+        return None
+    fields: dict[str, str] = {}
+    end = start + 1
+    while end < min(len(lines), start + _MAX_HEADER_LINES) and lines[end]:
+        if found := _FIELD.fullmatch(lines[end]):
+            fields[found[1].lower()] = found[2]
+        elif fields.keys() & _SUBJECT:
+            break
+        end += 1
+    dates = [value for name, value in fields.items() if name not in _SUBJECT and _YEAR_OR_TIME.search(value)]
+    is_header = len(fields) >= 2 and dates and ("@" in first[2] or fields.keys() & _SUBJECT)
+    return (Part("", first[2], min(dates, key=lambda value: "@" in value)), end) if is_header else None
+
+
+def _is_attribution(text: str) -> bool:
+    """`On 3 March 2026, Ada <ada@example.org> wrote:`, in any language if it has the address and the date."""
+    has_both = "@" in text and _YEAR_OR_TIME.search(text)
+    return text.endswith(":") and len(text) <= _MAX_ATTRIBUTION_CHARS and bool(_WROTE.search(text) or has_both)
+
+
+def _drop_attribution(own: list[str]) -> bool:
+    """Take it from the end of the lines above a quote. It is often wrapped."""
+    end = len(own)
+    while end > max(0, len(own) - 3) and not own[end - 1]:
+        end -= 1
+    last, above = own[end - 1] if end else "", own[end - 2] if end > 1 else ""
+    is_wrapped = not _YEAR_OR_TIME.search(last) and _YEAR_OR_TIME.search(above) and not above.endswith((".", "!", "?"))
+    text = f"{above} {last}" if is_wrapped else last
+    # "As Blake wrote:" introduces a quotation that no other mail holds.
+    if _is_attribution(text) and ("@" in text or _YEAR_OR_TIME.search(text)):
+        del own[end - 1 - bool(is_wrapped) :]
+        return True
+    return False
+
+
+def _is_quoted_reply(lines: list[str], start: int) -> bool:
+    """Apple Mail puts the attribution inside the quote."""
+    return _is_attribution(lines[start]) and bool(_YEAR_OR_TIME.search(lines[start]))
+
+
+def _opens_unmarked_quote(lines: list[str], start: int) -> bool:
+    """Some programs put the earlier mail below its attribution with no `>`."""
+    line = lines[start]
+    if not (_is_attribution(line) and _YEAR_OR_TIME.search(line) and re.search(r"@|\d:\d\d", line)):
+        return False
+    return not next((later for later in lines[start + 1 : start + 5] if later), "").lstrip().startswith(">")

@@ -1,0 +1,119 @@
+"""Excel and OpenDocument spreadsheets, through calamine. A row is located by its sheet and its number."""
+
+import io
+import re
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta
+from decimal import Decimal
+from functools import cache
+from itertools import islice, pairwise
+from typing import Any
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+from brain_pipeline.core.errors import UnreadableSource
+from brain_pipeline.schema.documents import Block, Parsed
+from brain_pipeline.sources.archive import COMPOUND_FILE, GET_IT_AGAIN, LOCKED, Archive, is_locked_office_file
+from brain_pipeline.sources.parsers import SourceFile
+from brain_pipeline.sources.tables import holds_values, merge_cells, table_blocks
+
+MAX_CELLS = 30_000_000
+"""Calamine holds every cell between a sheet's corners, the empty ones too."""
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+
+
+def parse(file: SourceFile) -> Parsed:
+    parsed = Parsed([])
+    try:
+        with _open(file) as workbook:
+            for sheet in workbook.sheets_metadata:
+                if sheet.visible == SheetVisibleEnum.Visible:
+                    parsed.blocks += _sheet_blocks(workbook.get_sheet_by_name(sheet.name))
+                else:
+                    parsed.warnings.append(f"its hidden sheet {sheet.name} was left out. Unhide it to have it read.")
+    except PasswordError as error:
+        raise UnreadableSource(LOCKED) from error
+    except CalamineError as error:
+        raise UnreadableSource(f"it is damaged, or not a spreadsheet ({error}). {GET_IT_AGAIN}") from error
+    return parsed
+
+
+def _open(file: SourceFile) -> CalamineWorkbook:
+    if is_locked_office_file(file.data):
+        raise UnreadableSource(LOCKED)
+    if not file.data.startswith(COMPOUND_FILE):
+        archive = Archive(file.data, "a spreadsheet", file.settings)
+        archive.admit_whole()
+        if "META-INF/manifest.xml" in archive and b"encryption-data" in archive.read("META-INF/manifest.xml"):
+            raise UnreadableSource(LOCKED)
+        for name in archive.names:
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                _refuse_far_corners(archive.read(name, is_text=False))
+    return CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+
+
+def _refuse_far_corners(sheet: bytes) -> None:
+    rows = columns = 0
+    for found in _FILLED_CELL.finditer(sheet):
+        rows, columns = int(found[2]), max(columns, _column_number(found[1]))
+    if rows * columns > MAX_CELLS:
+        raise UnreadableSource(
+            f"a sheet reaches over {rows:,} rows and {columns:,} columns, more than the limit of {MAX_CELLS:,} cells. "
+            "Delete stray cells far from its table, or split it."
+        )
+
+
+@cache
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _sheet_blocks(sheet: CalamineSheet) -> Iterator[Block]:
+    if sheet.start is None:
+        return
+    top, left = sheet.start
+    grid = [[_shown(value) for value in row] for row in sheet.to_python()]
+    merged = [
+        ((first[0] - top, first[1] - left), (last[0] - top, last[1] - left))
+        for first, last in sheet.merged_cell_ranges or []
+        if first[0] >= top and first[1] >= left
+    ]
+    rows = merge_cells(grid, merged) if merged else iter(grid)
+    for start, end in pairwise([0, *_table_starts(grid), len(grid)]):
+        lines = ((number, number) for number in range(top + start + 1, top + end + 1))
+        yield from table_blocks(islice(rows, end - start), lines=lines, section=sheet.name, unit="row")
+
+
+def _table_starts(grid: list[list[str]]) -> Iterator[int]:
+    """A sheet may hold several tables. A new one has, below an empty row, words in a column of numbers or dates."""
+    above: list[str] = []
+    for number in range(1, len(grid) - 1):
+        if sum(map(bool, grid[number - 1])) > 1:
+            above = grid[number - 1]
+        if above and any(grid[number]) and not any(grid[number - 1]):
+            header = number + (sum(map(bool, grid[number])) == 1)  # A title may stand above it.
+            names, below = grid[header], grid[min(header + 1, len(grid) - 1)]
+            columns = zip(names, above, below, strict=True)
+            heads_values = any(name and (holds_values([one]) or holds_values([other])) for name, one, other in columns)
+            if sum(map(bool, names)) > 1 and not holds_values(names) and heads_values:
+                yield number
+
+
+def _shown(value: Any) -> str:
+    """Numbers as Excel shows them at most, to 15 digits, and dates in ISO form."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        text = f"{value:.15g}"
+        return f"{Decimal(text):f}" if "e" in text and 1e-12 < abs(value) < 1e21 else text
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, datetime | time):
+        return str(value.replace(microsecond=0)).removesuffix(":00")
+    return str(value)

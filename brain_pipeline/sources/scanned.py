@@ -1,0 +1,59 @@
+"""A source as the scan saw it: where its bytes are, and what decides its version."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from brain_pipeline.core.hashing import digest, digest_bytes
+from brain_pipeline.sources.zips import ZipReader
+
+FILE_ORIGIN = "file"
+
+
+@dataclass(slots=True)
+class ScannedSource:
+    folder: str
+    path: str
+    origin: str = FILE_ORIGIN
+    location: str | None = None
+    text: str | None = None
+    """A generated source's content."""
+    size_bytes: int = 0
+    content_hash: str | None = None
+    error: str | None = None
+    signature: str | None = None
+    """Set only when it can be trusted to change with the bytes."""
+    day: str = ""
+    member: Sequence[str] = ()
+    """Its names in the zip at `location`, if it lies in one."""
+    export: str | None = None
+    """The format that its folder gives it."""
+    neighbours: Sequence["ScannedSource"] = ()
+    """The files of its export that its parser needs."""
+    skipped: str | None = None
+    """Why it is not read, though a parser knows its ending."""
+
+    @property
+    def source_id(self) -> str:
+        return f"{self.folder}/{self.path}"
+
+    @property
+    def version(self) -> str:
+        return self.content_hash or digest_bytes(f"{self.size_bytes} {self.error}".encode())
+
+    @property
+    def context(self) -> str:
+        """A digest of what other files decide about how it is read. It is empty for most."""
+        if not (self.export or self.neighbours or self.skipped):
+            return ""
+        return digest(self.export, self.skipped, [(each.path, each.version) for each in self.neighbours])
+
+    def read(self, zips: ZipReader) -> bytes:
+        if self.location and self.member:
+            return zips.read(self.location, self.member, self.size_bytes)
+        return Path(self.location).read_bytes() if self.location else (self.text or "").encode(errors="replace")
+
+
+def cannot_open(error: OSError) -> str:
+    remedy = "Mend the link or remove it" if isinstance(error, FileNotFoundError) else "Check its permissions"
+    return f"{error.strerror or error}. {remedy}, or list it in .brainignore."
