@@ -19,8 +19,9 @@ from brain_pipeline.lake.tables import Frames, Tables, read_files, to_parquet
 from brain_pipeline.schema.table import Table
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
 from brain_pipeline.schema.tables.extraction import EXTRACTIONS, REJECTS
+from brain_pipeline.schema.tables.times import TIMES
 
-PER_SOURCE = (SOURCES, CHUNKS, EXTRACTIONS, REJECTS)
+PER_SOURCE = (SOURCES, CHUNKS, EXTRACTIONS, REJECTS, TIMES)
 _HEAD = 0
 _VERSIONS = SOURCES.only("source_id", "version_id")
 
@@ -90,7 +91,9 @@ class Staging:
     def _read(self, layer: int, table: Table) -> pl.DataFrame:
         if layer == _HEAD:
             return self._published[table.name].select(table.column_names)
-        return read_files(table, [self._folder / f"{layer:06}" / f"{table.name}.parquet"])
+        path = self._folder / f"{layer:06}" / f"{table.name}.parquet"
+        # A batch that an earlier release staged has no times. Its sources are extracted again.
+        return table.frame() if table.name == TIMES.name and not path.exists() else read_files(table, [path])
 
 
 def discard_staging(lake: Lake) -> None:

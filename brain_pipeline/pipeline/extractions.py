@@ -26,6 +26,7 @@ from brain_pipeline.schema.documents import Chunk, Document, Span
 from brain_pipeline.schema.reports import LlmUsage
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
 from brain_pipeline.schema.tables.extraction import EXTRACTIONS, REJECTS
+from brain_pipeline.times.table import times_table
 
 SOURCES_PER_STAGED_BATCH = 5000
 ANSWERS_THAT_SHOULD_HOLD_A_FACT = 10
@@ -111,6 +112,7 @@ def extract_batch(
         "chunks": chunks,
         "extractions": pl.concat(extractions),
         "rejects": pl.concat(rejects),
+        "times": times_table(sources, chunks, brain.config.brain.language, brain.config.sources.date_order),
     }
 
 

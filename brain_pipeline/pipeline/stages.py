@@ -74,7 +74,7 @@ class StageResult:
 
 
 SHARED_CODE = ("core", "config", "schema")
-_CORPUS = "sources chunks extractions rejects"
+_CORPUS = "sources chunks extractions rejects times"
 _GRAPH = "nodes edges evidence mentions links property_values"
 _PAGES = "wiki_pages themes theme_members leads"
 _FINDINGS = "contradictions skipped_checks deferred_work lint_findings"
@@ -113,8 +113,8 @@ STAGES = {
             "sources",
             reads="sources chunks [recipe]",
             writes=_CORPUS,
-            code="extraction domains",
-            settings=_DOMAIN,
+            code="extraction times domains",
+            settings=f"sources.date_order {_DOMAIN}",
             per_day=True,
             asks_a_server=True,
         ),

@@ -267,3 +267,13 @@ sources:
     - {name: closed_quote, data_type: VARCHAR, description: The words that ended it.}
     - {name: confidence, data_type: DOUBLE, description: From 0 to 1.}
     - {name: model_id, data_type: VARCHAR, description: '`rules`, or the head that found it.'}
+  - name: times
+    description: One row per expression that refers to a day, week, month or year, resolved from its chunk's `stated_on`.
+    columns:
+    - {name: source_id, data_type: VARCHAR, description: The source.}
+    - {name: chunk_id, data_type: VARCHAR, description: The chunk.}
+    - {name: char_start, data_type: BIGINT, description: 'Where the words begin in the chunk''s text, in code points from 0.'}
+    - {name: char_end, data_type: BIGINT, description: Where they end.}
+    - {name: quote, data_type: VARCHAR, description: 'The words, such as `next Friday`.'}
+    - {name: first_day, data_type: DATE, description: The first day that they refer to.}
+    - {name: last_day, data_type: DATE, description: The last one.}
