@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice, pairwise, repeat, zip_longest
 
+from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.documents import Block, Range, Span
 from brain_pipeline.sources import dates, numbers
 from brain_pipeline.sources.addresses import with_addresses
@@ -18,6 +19,9 @@ MAX_REPEATED_CHARS = 200
 """A longer cell that covers several rows is written once, so that the text grows no faster than the file."""
 MAX_COLUMN_SPAN = 1000
 """As in HTML."""
+MAX_COVERED = 1_000_000
+"""How many places merged cells may cover, besides `MAX_COVERED_BY_EACH` for every cell that the table has."""
+MAX_COVERED_BY_EACH = 20
 SAMPLE_ROWS = 50
 
 _NEW_ENTRY = re.compile(r"(?<=[^\s.,;:!?/-])\n(?=\s*(\S))")
@@ -122,6 +126,7 @@ def _cell(given: Cell | str) -> Cell:
 def _grid(rows: Iterable[Cells]) -> Iterator[list[Cell]]:
     """Each row with a cell in every column. A merged cell stands in all the places that it covers."""
     hanging: dict[int, tuple[Cell, int]] = {}
+    allowance = MAX_COVERED
     for number, given in enumerate(rows):
         row: list[Cell] = []
         hanging = {column: entry for column, entry in hanging.items() if entry[1] > number}
@@ -134,7 +139,13 @@ def _grid(rows: Iterable[Cells]) -> Iterator[list[Cell]]:
                 repeated = cell if len(cell.text) <= MAX_REPEATED_CHARS else replace(_AS_ABOVE, columns=cell.columns)
                 hanging |= dict.fromkeys(columns, (repeated, number + cell.rows))
             row += [cell] * len(columns)
+            allowance += MAX_COVERED_BY_EACH
+            if len(row) > allowance:
+                break
         row += [above.get(column, _EMPTY) for column in range(len(row), max(above, default=-1) + 1)]
+        if (allowance := allowance - len(row)) < 0:
+            remedy = "Unmerge them, or list it in .brainignore."
+            raise UnreadableSource(f"a table's merged cells cover more than {MAX_COVERED:,} places. {remedy}")
         while row and not row[-1].text:
             row.pop()
         yield row

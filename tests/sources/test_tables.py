@@ -1,5 +1,6 @@
 import pytest
 
+from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.documents import Span
 from brain_pipeline.sources.tables import Cell, merge_cells, table_blocks
 
@@ -62,3 +63,8 @@ def test_marks_and_places_follow_their_cells():
 def test_a_long_cell_is_not_repeated_down_the_table():
     lines = read([["A", "B"], [Cell("word " * 99, rows=10**9), "1"], ["2"]], header_rows=1)
     assert lines[1] == "A: (as above) | B: 2"
+
+
+def test_spans_that_would_fill_the_memory_are_refused():
+    with pytest.raises(UnreadableSource, match="merged cells"):
+        read([[Cell("x", columns=1000)] * 5000])

@@ -177,9 +177,11 @@ def _asserted(tokens: Sequence[Token]) -> Iterator[Token]:
 
 def _fields(text: str, marks: Sequence[Span]) -> Iterator[Span]:
     """Dataview's `name:: value`, on a line of its own or in brackets."""
-    code = [mark for mark in marks if mark.kind == "literal"] if "::" in text else None
-    for found in (found for form in _FIELDS if code is not None for found in form.finditer(text)):
-        if not any(mark.char_start <= found.end("name") < mark.char_end for mark in code or ()):
+    if "::" not in text:
+        return
+    in_code = {place for mark in marks if mark.kind == "literal" for place in range(mark.char_start, mark.char_end)}
+    for found in (found for form in _FIELDS for found in form.finditer(text)):
+        if found.end("name") not in in_code:
             yield Span("literal", *found.span("name"))
             yield Span(FIELD, *found.span("value"), found["name"])
 
