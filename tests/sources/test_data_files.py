@@ -170,3 +170,12 @@ def test_indented_values_one_after_another(path):
 )
 def test_values_may_hold_another_separator(path, content, last):
     assert texts(parse(path, content))[-1] == last
+
+
+def test_a_guessed_encoding_is_named_and_the_setting_overrules_it():
+    data = "Name,Town\nMuñoz,Ely\n".encode("cp1252")
+    assert "sources.encoding" in parse("a.csv", data).warnings[0]
+    assert texts(parse("a.csv", data, "es")) == ["Name: Muñoz | Town: Ely"]
+    stated = parse("a.csv", data, encoding="cp1250")
+    assert (texts(stated), stated.warnings) == (["Name: Muńoz | Town: Ely"], [])
+    assert texts(parse("a.txt", "Muñoz", encoding="cp1250")) == ["Muñoz"]

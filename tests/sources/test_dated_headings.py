@@ -76,11 +76,13 @@ def test_a_date_that_is_only_talked_about_does_not_move_the_meeting(inner):
         ("a.md", "- 2025-12-30\n  - said\n- 2026-01-06\n  - said"),
         ("a.md", "## Board\n\nDate: 30 Dec 2025\n\n### Roof\n\nsaid\n\n## Board\n\n**Date:** 6 Jan 2026\n\nsaid"),
         ("a.txt", "Tuesday 30 December 2025\nshe said\n6 January\nhe said"),
+        ("a.org", "* Sync <2025-12-30 Tue>\n** Roof\nsaid\n* Sync <2026-01-06 Tue>\nsaid"),
+        ("a.rst", "Trip, 30 Dec 2025\n=============\nsaid\n\nHome, 6 Jan 2026\n=============\n\nsaid"),
         ("a.txt", "Date: 30 Dec 2025\n\nsaid\n\nDate: 6 Jan 2026\n\nsaid"),
         ("a.html", "<h2>30 Dec 2025</h2><p>said<p><b>Call, 6 Jan 2026</b><p><h2>6 Jan 2026</h2><p>said"),
         ("a.docx", docx("".join(paragraph(day) + paragraph("said") for day in ("30.12.2025", "6.1.2026")))),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_layouts_of_two_meetings(path, text):
     assert days(text, path) == ["2025-12-30", "2026-01-06"]

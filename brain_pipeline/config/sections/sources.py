@@ -14,7 +14,7 @@ class ReadSettings(Section):
     decimal_mark: Literal["auto", ".", ","] = "auto"
     """How to read a number such as 1,234 when nothing in its file decides."""
     encoding: str | None = None
-    """The encoding of text that is not Unicode, such as `cp1250`. Unset, it follows `brain.language`."""
+    """The encoding of text that is not Unicode, such as `cp1250`. Unset, it is guessed, with a warning."""
     max_file_mb: int = Field(default=500, gt=0)
     """A larger file is refused."""
     max_text_mb: int = Field(default=100, gt=0)

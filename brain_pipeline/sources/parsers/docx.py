@@ -21,8 +21,8 @@ from brain_pipeline.sources.parsers.html_blocks import (
     html_blocks,
     load_html,
     take_title,
-    words_in,
 )
+from brain_pipeline.sources.parsers.html_hidden import words_in
 from brain_pipeline.sources.parsers.html_tables import holds_data
 
 _STYLES = f"p[style-name='Title'] => h1.title:fresh\ncomment-reference => sup\nr.{LABEL_STYLE} => span.label"

@@ -11,8 +11,8 @@ from brain_pipeline.sources.archive import GET_IT_AGAIN, Archive
 from brain_pipeline.sources.decode import decode
 from brain_pipeline.sources.parsers import SourceFile
 from brain_pipeline.sources.parsers.frontmatter import day_in
-from brain_pipeline.sources.parsers.html_blocks import add_outlined, declared_encoding, html_blocks, load_html, words_in
-from brain_pipeline.sources.parsers.html_hidden import mark_struck
+from brain_pipeline.sources.parsers.html_blocks import add_outlined, declared_encoding, html_blocks, load_html
+from brain_pipeline.sources.parsers.html_hidden import mark_struck, words_in
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _METADATA = {"author": "creator", "language": "language", "publisher": "publisher", "identifier": "identifier"}

@@ -1,4 +1,4 @@
-"""Plain text: paragraphs between blank lines, and lines that begin like list items."""
+"""Plain text: headings, paragraphs between blank lines, and lines that begin like list items."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,8 @@ SECTION_SEPARATOR = " > "
 
 BULLET = re.compile(r"\s*(?:[-*•●▪◦–]|\d{1,3}[.)])\s+")
 
+_HEADING_SIGNS = {"org": "*", "adoc": "="}
+_UNDERLINE = re.compile(r"([=~^*#-])\1{2,}")
 _LABEL = re.compile(r"[^\s:]+(?: [^\s:]+){0,2}::? ")
 _BLOB = re.compile(
     r"(?<=;base64,)[A-Za-z0-9+/=]+(?:\n[A-Za-z0-9+/=]{40,})*|(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{200,}={0,2}"
@@ -29,7 +31,30 @@ _BOX = re.compile(r"\[([ xX/>?!<-])\]\s+")
 
 def parse(file: SourceFile) -> Parsed:
     warnings: list[str] = []
-    return Parsed(list(text_blocks(file.text(warnings))), warnings=warnings)
+    lines = file.text(warnings).split("\n")
+    headings = list(_take_headings(lines, _HEADING_SIGNS.get(file.path.rpartition(".")[2].lower())))
+    blocks = sorted((*headings, *text_blocks("\n".join(lines))), key=lambda block: block.lines or (0, 0))
+    return Parsed(blocks, warnings=warnings)
+
+
+def _take_headings(lines: list[str], sign: str | None) -> Iterator[Block]:
+    """Blank the lines that begin with the format's sign or are underlined, and yield them as headings."""
+    underlines: list[str] = []  # As in reStructuredText, their order of appearance gives their levels.
+    for number, line in enumerate(lines):
+        below = lines[number + 1].strip() if number + 1 < len(lines) else ""
+        signs, _, words = line.partition(" ")
+        stands_apart = number == 0 or not lines[number - 1].strip() or lines[number - 1].strip() == below
+        if sign and signs and not signs.strip(sign) and words.strip():
+            level, lines[number] = len(signs), ""
+        elif (
+            stands_apart and _UNDERLINE.fullmatch(below) and any(map(str.isalnum, line)) and len(line) <= 2 * len(below)
+        ):
+            underlines += [] if below[0] in underlines else [below[0]]
+            level, words = underlines.index(below[0]) + 1, line
+            lines[max(0, number - 1) : number + 2] = [""] * min(3, number + 2)
+        else:
+            continue
+        yield Block(words.strip(), "heading", addresses(words.strip()), lines=(number + 1, number + 1), level=level)
 
 
 def text_blocks(text: str, section: str = "") -> Iterator[Block]:

@@ -14,8 +14,8 @@ from brain_pipeline.sources.parsers.html_blocks import (
     declared_encoding,
     html_blocks,
     load_html,
-    words_in,
 )
+from brain_pipeline.sources.parsers.html_hidden import words_in
 from brain_pipeline.sources.parsers.webpage_title import article_title, key
 
 LINKS_OF_A_SITE = 8
