@@ -29,7 +29,7 @@ def resolve(fields: Mapping[str, Any], today: date | None, tense: Callable[[], i
     """None if the words name no day, or need a `today` that is not known. `tense` gives -1, 0 or 1."""
     try:
         if "numeric" in fields:
-            return _numeric(fields["numeric"], today, tense, date_order)
+            return _numeric(fields, today, tense, date_order)
         if "decade" in fields:
             return date(fields["decade"], 1, 1), date(fields["decade"] + 9, 12, 31)
         if "year" in fields:
@@ -55,7 +55,7 @@ def _in_year(fields: Mapping[str, Any], year: int) -> Days:
         first, last = (
             date(year, fields["month"], day) for day in (fields["day"], fields.get("last_day", fields["day"]))
         )
-        return min(first, last), last
+        return period_around(first, fields["unit"]) if "unit" in fields else (min(first, last), last)
     if "week" in fields:
         return period_around(date.fromisocalendar(year, fields["week"], 1), "week")
     for unit, months in (("month", 1), ("quarter", 3), ("half", 6)):
@@ -114,8 +114,9 @@ def _in_some_year(fields: Mapping[str, Any], today: date, tense: Callable[[], in
     return _near_or_by_tense(_on_weekday(options, fields), today, tense)
 
 
-def _numeric(written: str, today: date | None, tense: Callable[[], int], date_order: str) -> Days | None:
+def _numeric(fields: Mapping[str, Any], today: date | None, tense: Callable[[], int], date_order: str) -> Days | None:
     """If the setting leaves open whether 4/3 is in April or March, the day nearer to today is meant."""
+    written = fields["numeric"]
     if has_year := written.count("/") != 1:
         spellings = [written]
     else:
@@ -123,7 +124,7 @@ def _numeric(written: str, today: date | None, tense: Callable[[], int], date_or
     found = [(order, day) for spelling in spellings for order, day in readings(spelling).items()]
     wanted = "dmy" if "." in written else date_order
     days = {day for order, day in found if order == wanted} or {day for order, day in found if order != "ymd"}
-    options = [(day, day) for day in sorted(days)]
+    options = _on_weekday([(day, day) for day in sorted(days)], fields)
     if not today:
         return options[0] if len(options) == 1 else None
     return _closest(options, today, 0) if has_year else _near_or_by_tense(options, today, tense)
@@ -143,7 +144,7 @@ def _on_weekday(options: list[Days], fields: Mapping[str, Any]) -> list[Days]:
 
 def _near_or_by_tense(options: list[Days], today: date, tense: Callable[[], int]) -> Days | None:
     near = [days for days in options if abs(_distance(days, today)) <= NEAR_DAYS]
-    return _closest(near or options, today, tense() if len(near) != 1 else 0)
+    return _closest(near or options, today, 0 if near else tense())
 
 
 def _closest(options: list[Days], today: date, direction: int) -> Days | None:
