@@ -123,7 +123,8 @@ EXTRAS = st.sampled_from([[], ["collapsed:: true"], [f"id:: {BLOCK}"], [":LOGBOO
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(
-    st.lists(st.tuples(st.integers(0, 3), st.booleans(), EXTRAS), min_size=1, max_size=8), st.sampled_from(["\t", "  "])
+    st.lists(st.tuples(st.integers(0, 3), st.booleans(), EXTRAS), min_size=1, max_size=8),
+    st.sampled_from(["\t", "  ", "\t\t"]),
 )
 def test_a_logseq_outline_keeps_its_blocks_depths_and_lines(blocks, indent):
     lines, expected, depth = [], [], -1

@@ -58,6 +58,7 @@ def test_the_declared_charset_holds(declared, encoding, words):
         "Yes.\n> On 2 Mar 2026, at 09:00, Tom wrote:\n>\n> Old words.",
         "Yes.\n\nOn 2 Mar 2026, at 09:00, Tom wrote:\n\nOld words.",
         "Yes.\n\n-----Original Message-----\nFrom: Tom\nSent: 2 March 2026 09:00\nSubject: Slates\n\nOld words.",
+        "Yes.\n\nDate: 2 Mar 2026 09:00\nSubject: Slates\nFrom: t@x.org\n\nOld words.",
         "Yes.\n________________\nVon: Tom <t@x.org>\nGesendet: 2. März 2026 09:00\nAn: Ada\n\nOld words.",
     ],
 )

@@ -14,6 +14,8 @@ _RULE = re.compile(r"\s*(?:[-_=]{5,}|-{2,}[^-]{5,40}-{2,})\s*")
 _FIELD = re.compile(r"\s*\*?([^\W\d_][\w -]{0,20}?) ?\*?[:：]\*?(?!//)\s*(.*)")
 _FROM = frozenset("from von de da van från fra od от 发件人 差出人".split())
 _SUBJECT = frozenset("subject betreff objet asunto oggetto assunto onderwerp ämne emne temat тема 主题 件名".split())
+_SENT = frozenset("sent gesendet envoyé enviado inviato verzonden skickat sendt отправлено".split())
+_FIRST_FIELDS = _FROM | _SUBJECT | {"date"}
 _WROTE = re.compile(r"\b(?:wrote|writes|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev|napisał)\b", re.I)
 _YEAR_OR_TIME = re.compile(r"\b(?:19|20)\d\d\b|\d:\d\d")
 _MAX_HEADER_LINES = 12
@@ -34,7 +36,7 @@ def is_reply(subject: str, answers_another: bool) -> bool:
 
 def split_body(text: str, *, is_reply: bool) -> list[Part]:
     """The sender's own words, and then each forwarded mail. What a reply quotes is dropped."""
-    lines = [line.rstrip() for line in text.split("\n")]
+    lines = [line.rstrip() for line in text.replace("\u200e", "").split("\n")]
     parts: list[Part] = []
     own: list[str] = []
     part, number = Part(""), 0
@@ -72,19 +74,21 @@ def _text(lines: list[str]) -> str:
 def _quoted_header(lines: list[str], start: int) -> tuple[Part, int] | None:
     """`From:`, `Sent:` and so on, with the number of the line below them. An itinerary has no subject or address."""
     first = _FIELD.fullmatch(lines[start])
-    if not first or first[1].lower() not in _FROM:
+    if not first or first[1].lower() not in _FIRST_FIELDS:
         return None
     fields: dict[str, str] = {}
-    end = start + 1
+    end = start
     while end < min(len(lines), start + _MAX_HEADER_LINES) and lines[end]:
         if found := _FIELD.fullmatch(lines[end]):
             fields[found[1].lower()] = found[2]
         elif fields.keys() & _SUBJECT:
             break
         end += 1
+    sender = next((value for name, value in fields.items() if name in _FROM), None)
     dates = [value for name, value in fields.items() if name not in _SUBJECT and _YEAR_OR_TIME.search(value)]
-    is_header = len(fields) >= 2 and dates and ("@" in first[2] or fields.keys() & _SUBJECT)
-    return (Part("", first[2], min(dates, key=lambda value: "@" in value)), end) if is_header else None
+    if sender is None or len(fields) < 3 or not dates or not ("@" in sender or fields.keys() & (_SUBJECT | _SENT)):
+        return None
+    return Part("", sender, min(dates, key=lambda value: "@" in value)), end
 
 
 def _is_attribution(text: str) -> bool:

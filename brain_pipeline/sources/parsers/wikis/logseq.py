@@ -14,7 +14,9 @@ from brain_pipeline.sources.parsers import SourceFile
 from brain_pipeline.sources.parsers.frontmatter import day_in
 from brain_pipeline.sources.parsers.markdown import parse_text
 
-_LINE = re.compile(r"(\s*(?:- |-$)?)(.*)")
+TAB_WIDTH = 4
+
+_FENCE = re.compile(r"```[^`]*$|#\+(?:BEGIN|END)_(?:SRC|EXAMPLE)", re.IGNORECASE)
 _PROPERTY = re.compile(r"([\w.-]+)::(?: +(.*)|$)")
 _INTERNAL = re.compile(
     r"id|collapsed|heading|icon|public|filters|todo|doing|now|later|done|background[-_]color|(?:created|updated)[-_]at"
@@ -83,18 +85,34 @@ def _names(value: str) -> list[str]:
 
 def _blocks_by_id(lines: list[str]) -> Iterator[tuple[str, str]]:
     """A reference shows the first line of its block. It is not the task again."""
-    first = ""
-    for lead, text in map(_split, lines):
-        if "-" in lead:
-            first = text[task.end() :] if (task := _TASK.match(text)) else text.lstrip("# ")
-        elif text.startswith("id:: "):
-            yield text.removeprefix("id:: ").strip(), _REFERENCE.sub("", first)
+    for _, (first, *rest) in _blocks(lines):
+        text = first[task.end() :] if (task := _TASK.match(first)) else first.lstrip("# ")
+        yield from ((line.strip()[5:], _REFERENCE.sub("", text)) for line in rest if line.strip().startswith("id:: "))
 
 
-def _split(line: str) -> tuple[str, str]:
-    found = _LINE.match(line)
-    assert found
-    return found[1], found[2].rstrip()
+def _blocks(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each block's depth, and its lines without bullet and indent. Text that has no bullet has depth 0.
+
+    Logseq takes any deeper bullet for a child, where Markdown would take one that is much deeper for code.
+    """
+    indents: list[int] = []
+    block: list[str] = []
+    is_code = False
+    for line in (line.expandtabs(TAB_WIDTH).rstrip() for line in lines):
+        text = line.lstrip(" ")
+        indent = len(line) - len(text)
+        is_inside = not text or not indents or indent > indents[-1]
+        if (text == "-" or text.startswith("- ")) and not (is_code and is_inside):
+            if block:
+                yield len(indents), block
+            indents, block, is_code = [each for each in indents if each < indent] + [indent], [text[2:].strip()], False
+        elif not indent and not is_inside and not is_code:
+            yield len(indents), block
+            indents, block = [], [text]
+        else:
+            block.append(line[min(indent, indents[-1] + 2 if indents else 0) :])
+        is_code ^= bool(_FENCE.match(block[-1].strip()))
+    yield len(indents), block
 
 
 def _as_markdown(lines: list[str], referred: Mapping[str, str], warnings: list[str]) -> Iterator[str]:
@@ -103,31 +121,37 @@ def _as_markdown(lines: list[str], referred: Mapping[str, str], warnings: list[s
             warnings.append(f"it refers to the block {reference[1]}, which no page of the graph has.")
         return referred.get(reference[1], "")
 
-    hidden_until, is_code = "", False
-    for lead, text in map(_split, lines):
-        section, found = _SECTION.fullmatch(text), _PROPERTY.fullmatch(text)
-        if hidden_until and (hidden_until != ":END:" or "-" not in lead):
-            hidden_until = "" if text.upper() == hidden_until else hidden_until
-            yield ""
+    for depth, block in _blocks(lines):
+        first, *rest = _rewritten(block, shown)
+        if not depth:
+            yield from (first, *rest)
             continue
-        hidden_until = ""
-        if text.startswith("```") or (section and section[2].upper() in ("SRC", "EXAMPLE")):
-            is_code, text = is_code == (text.count("```") == 2), "```" if section else text
+        if task := _TASK.match(first):
+            first = _BOXES[task[1]] + first[task.end() :]
+        # An empty item directly below a paragraph would underline it as a heading, so it is given an empty word.
+        yield f"{'  ' * (depth - 1)}- {first or '<span></span>'}"
+        yield from ("  " * depth + line for line in rest)
+
+
+def _rewritten(block: list[str], shown: Callable[[re.Match[str]], str]) -> Iterator[str]:
+    hidden_until, is_code = "", False
+    for line in block:
+        text = line.strip()
+        section, found = _SECTION.fullmatch(text), _PROPERTY.fullmatch(text)
+        if hidden_until:
+            hidden_until, line = "" if text.upper() == hidden_until else hidden_until, ""
+        elif _FENCE.match(text):
+            is_code, line = not is_code, "```" if section else text
         elif is_code:
             pass
         elif text == ":LOGBOOK:":
-            hidden_until, text = ":END:", ""
+            hidden_until, line = ":END:", ""
         elif section:
             is_hidden = section[1].upper() == "BEGIN" and section[2].upper() in ("QUERY", "COMMENT")
-            hidden_until, text = f"#+END_{section[2].upper()}" if is_hidden else "", ""
-        elif found and _INTERNAL.fullmatch(found[1]):
-            text = ""
+            hidden_until, line = f"#+END_{section[2].upper()}" if is_hidden else "", ""
         else:
-            text = _inline(text, shown)
-            if "-" in lead and (task := _TASK.match(text)):
-                text = _BOXES[task[1]] + text[task.end() :]
-        # An empty item directly below a paragraph would underline it as a heading, so it is given an empty word.
-        yield lead + text if text else f"{lead.rstrip()} <span></span>" if "-" in lead else ""
+            line = "" if found and _INTERNAL.fullmatch(found[1]) else _inline(line, shown)
+        yield line
 
 
 def _inline(text: str, shown: Callable[[re.Match[str]], str]) -> str:
