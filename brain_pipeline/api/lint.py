@@ -22,7 +22,7 @@ class LintApi(BrainBase):
 
     def dismiss(self, *finding_ids: str, undo: bool = False) -> Decision:
         """Hear no more of these findings. `lint` drops them at once, and the tables and pages at the next compile."""
-        from brain_pipeline.lint.finding import dismissed, record_dismissals
+        from brain_pipeline.journal.dismissals import dismissed, record_dismissals
 
         journal = Journal(self._folder().journal)
         known = dismissed(journal) | (set() if undo else {found.finding_id for found in self.lint().findings})
@@ -54,8 +54,7 @@ class LintApi(BrainBase):
         With `sources` or `alias`, those mentions become a node of their own, called `name`. Otherwise a merge is
         taken back; and if `node` and `other` were never merged, lint stops proposing it.
         """
-        from brain_pipeline.lint.duplicates import duplicate_id
-        from brain_pipeline.lint.finding import record_dismissals
+        from brain_pipeline.journal.dismissals import duplicate_id, record_dismissals
 
         snapshot, paths = self._snapshot(), list(sources)
         decider = _decider(snapshot)

@@ -99,6 +99,8 @@ class EdgeSpec:
     single_valued: bool = False
     """Whether a node has at most one such edge going out, so that a second end is a conflict."""
     conflict: Conflict | None = None
+    by_rules: bool = False
+    """Whether only rules make it, so that no LLM is told of it."""
 
     @property
     def policy(self) -> Conflict:
@@ -166,7 +168,8 @@ class Domain:
     def schema_id(self) -> str:
         """A digest of what a model is told, or held to. Thresholds and wiki labels can change at no cost."""
         told = ("name", "description", "properties", "from_types", "to_types", "directed")
-        specs: list[dict[str, Any]] = [*map(asdict, self.nodes.values()), *map(asdict, self.edges.values())]
+        edges = [spec for spec in self.edges.values() if not spec.by_rules]
+        specs: list[dict[str, Any]] = [*map(asdict, self.nodes.values()), *map(asdict, edges)]
         return digest([[spec.get(key) for key in told] for spec in specs], dict(self.name_types))
 
     @cached_property

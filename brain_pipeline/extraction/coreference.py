@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from brain_pipeline.core.names import slug
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.extraction.kinds import DEFINED
+from brain_pipeline.extraction.kinds import DEFINED, TITLES
 from brain_pipeline.extraction.lexicon import Lexicon
 from brain_pipeline.schema.facts import ABOUT, ASSERTED, NodeFact, Standing
 
 SURE = 0.9
 OPINION = 0.2
 """A guess under this says only that the rules had none."""
+_NAMED_AFTER_THEIR_CAUSE = frozenset(
+    {"association", "committee", "council", "foundation", "fund", "group", "society", "team"}
+)
 
 
 class Entity(NamedTuple):
@@ -62,7 +65,7 @@ class Entities:
             if comma and place[:1].isupper() and slug(bare) in self._by_key:
                 same[slug(bare)] = self._subject
         for key, group in self._by_key.items():
-            for alias in (slug(alias) for name in group for alias in name.aliases):
+            for alias in (slug(alias) for name in group for alias in name.aliases if "@" not in alias):
                 if key not in same and alias not in (key, self._subject, *same.values()):
                     same.setdefault(alias, key)
         return same
@@ -76,12 +79,14 @@ class Entities:
             if len(words) < 2 or all(name.standing == Standing.POSSIBLE for name in group):
                 continue
             forms = []
+            if words[0] in TITLES or "@" in group[0].name:
+                continue
             if node_type == person and "of" not in words:
                 # A middle name in full often tells a son from his father, so only initials may be left out.
                 forms = [words[0], words[-1], "-".join(word for word in words if len(word) > 1)]
                 forms += [] if words[-2] in self._lexicon.given_names else ["-".join(words[-2:])]
-            elif node_type == organization and words[0] not in self._lexicon.places:
-                forms = [] if self._lexicon.is_ordinary(words[0]) else [words[0]]
+            elif node_type == organization and self._is_firm(key, group[0].name):
+                forms = [words[0]]
             for form in forms:
                 if form != key and form in self._by_key and self._may_be(form, node_type):
                     candidates[form].add(self._root(key))
@@ -96,6 +101,13 @@ class Entities:
                 elif form != self._subject:
                     same[form] = longer
         return same
+
+    def _is_firm(self, key: str, name: str) -> bool:
+        """Whether an organisation goes by its first word, as "Quillon Works" does and "Linux Foundation" does not."""
+        first, *rest = key.split("-")
+        is_own_word = first not in self._lexicon.places and not self._lexicon.is_ordinary(first)
+        is_firm = rest[-1] in self._lexicon.organization_words and rest[-1] not in _NAMED_AFTER_THEIR_CAUSE
+        return is_own_word and is_firm and " " in name and not name.split()[0].isupper()
 
     def _may_be(self, key: str, node_type: str) -> bool:
         own_type, confidence = self._types[key]

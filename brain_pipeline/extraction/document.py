@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.fields import field_facts
 from brain_pipeline.extraction.lexicon import Lexicon, lexicon_for
-from brain_pipeline.extraction.names import names_in_title, note_acronyms, overlap, reconcile, rule_names
+from brain_pipeline.extraction.names import (
+    names_in_title,
+    note_acronyms,
+    overlap,
+    reconcile,
+    rule_names,
+    with_whole_names,
+)
+from brain_pipeline.extraction.people import is_only_a_label, people_in_layout, with_people
 from brain_pipeline.extraction.phrases import readable_text
 from brain_pipeline.extraction.recipes import Result, Results
 from brain_pipeline.extraction.records import record_facts
@@ -33,9 +41,12 @@ def gather_facts(document: Document, results: Results, domain: Domain) -> list[F
     subject = Subject(document, domain, lexicon)
     own = Facts([document_node(document, domain), *tag_nodes(document, None, domain)])
     own.nodes += names_in_title(document, domain, lexicon)
+    people = people_in_layout(document, domain, lexicon)
+    own.nodes += people[None].nodes
+    own.edges += people[None].edges
     found = [FactBatch(own, None)]
     for chunk in document.chunks:
-        found += _chunk_facts(document, chunk, results, subject, domain, lexicon)
+        found += _chunk_facts(document, chunk, results, people[chunk.chunk_id], subject, domain, lexicon)
         if subject.exists and (stated := field_facts(subject.name, chunk, domain)).edges:
             found.append(FactBatch(stated, chunk))
     if subject.exists and (about := subject.fact()):
@@ -44,7 +55,13 @@ def gather_facts(document: Document, results: Results, domain: Domain) -> list[F
 
 
 def _chunk_facts(
-    document: Document, chunk: Chunk, results: Results, subject: Subject, domain: Domain, lexicon: Lexicon
+    document: Document,
+    chunk: Chunk,
+    results: Results,
+    people: Facts,
+    subject: Subject,
+    domain: Domain,
+    lexicon: Lexicon,
 ) -> list[FactBatch]:
     if stated := record_facts(document, chunk, domain):
         return [FactBatch(stated, chunk)]
@@ -52,18 +69,22 @@ def _chunk_facts(
     names = list(rule_names(chunk, text, domain, document.language, lexicon))
     by_rule, by_model = reconcile(names, result.facts.nodes, chunk, text, domain, lexicon) if result else (names, [])
     names, from_model = [*by_model, *by_rule], set(map(id, by_model))
+    names = with_people(names, people.nodes, chunk, text, domain, lexicon)
     if subject.exists:
         names = subject.mark(chunk, text, names)
     names.sort(key=lambda name: name.span or (0, 0))
     note_acronyms(names, text)
 
-    once_each = list({name.span: name for name in reversed(names)}.values())[::-1]
+    worded = (name for name in reversed(names) if not is_only_a_label(name))
+    once_each = list({name.span: name for name in worded}.values())[::-1]
     has_llm = result.is_llm if result else chunk.text_key in results
     rules = domain.apply_rules(document, chunk, once_each, has_llm=has_llm)
     settled = {node.span for node in rules.nodes if node.id and node.span}
     names = [name for name in names if not any(overlap(name.span, span) for span in settled)]
     rules.nodes[:0] = [*(name for name in names if id(name) not in from_model), *tag_nodes(document, chunk, domain)]
+    rules.edges += people.edges
     if not result:
         return [FactBatch(rules, chunk)]
-    model = Facts([name for name in names if id(name) in from_model], result.facts.edges, result.facts.rejects)
+    edges = with_whole_names(result.facts, names)
+    model = Facts([name for name in names if id(name) in from_model], edges, result.facts.rejects)
     return [FactBatch(rules, chunk), FactBatch(model, chunk, result)]

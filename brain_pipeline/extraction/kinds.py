@@ -17,6 +17,14 @@ UNKNOWN = Guess("thing", 0.1)
 DEFINED = 0.995
 """The confidence of a type that the text or the title's qualifier states, which is above any model's."""
 
+MAN, WOMAN, WIFE = "man", "woman", "wife"
+TITLES = {
+    **dict.fromkeys(("mr", "herr", "herrn", "senor", "monsieur", "господин"), MAN),
+    **dict.fromkeys(("ms", "miss", "frau", "srta", "госпожа"), WOMAN),
+    **dict.fromkeys(("mrs", "sra", "senora", "mme", "madame"), WIFE),
+}
+"""The titles that tell two people of one surname apart, folded."""
+
 _PERSON_ACTS = re.compile(r" ?\( ?born\b|,? (?:who|said|wrote|told|asked|married|died|was born)\b")
 _PLACE_BEFORE = re.compile(
     r"\b(?:born in|died in|lives? in|lived in|moved to|based in|near|(?:city|town|village) of) $"

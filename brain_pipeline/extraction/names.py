@@ -9,7 +9,7 @@ from brain_pipeline.extraction.kinds import UNKNOWN, Guess, guess_kind
 from brain_pipeline.extraction.lexicon import Lexicon
 from brain_pipeline.extraction.phrases import MASK, Phrase, find_phrases, words_of
 from brain_pipeline.schema.documents import Chunk, Document, Range, Span
-from brain_pipeline.schema.facts import ASSERTED, NodeFact, Standing
+from brain_pipeline.schema.facts import ASSERTED, EdgeFact, Facts, NodeFact, Ref, Standing
 
 # A list or table with more entries than this in one chunk is an inventory, and its entries need a second source.
 LONG_LIST_ITEMS = 15
@@ -17,6 +17,11 @@ CONFIDENCE = {Standing.NAME: 0.8, Standing.LIKELY: 0.6, Standing.POSSIBLE: 0.5}
 
 _LOWER_CASE_WORD = re.compile(r"(?<![\w'’])[a-zà-ÿ]{2,}")
 _ACRONYM = re.compile(r" ?\( ?([A-Z][A-Z&.]{1,8}) ?\)")
+# The model reads each sign as a word, and often stops at the first.
+_REST_OF_A_NAME = re.compile(
+    r"(?<=\b[OD])['’][A-Z]\w+|"
+    r"\.js\b|(?:\+\+?|#)(?![\w+])|(?<=\.[A-Z])\.|,? [JS]r\b\.?|(?<=[a-z])-[A-Z][a-z]+\b(?! [A-Z])"
+)
 _WITH = re.compile(r" (?:with|con|avec|mit) ")
 _CAPITALISES_NOUNS = ("de", "lb")
 
@@ -128,6 +133,19 @@ def note_acronyms(names: Sequence[NodeFact], text: str) -> None:
                 name.aliases = [*name.aliases, found[1]]
 
 
+def with_whole_names(found: Facts, names: Sequence[NodeFact]) -> list[EdgeFact]:
+    """A model's edges, with each end called as the rules have mended its name: "Mrs. Dunnage" for "Dunnage"."""
+
+    def mended(end: Ref, quote: Range | None) -> Ref:
+        spans = [node.span for node in found.nodes if node.name == end.name and overlap(node.span, quote)]
+        there = [name for name in names if any(overlap(name.span, span) for span in spans)]
+        return end if not there or any(name.name == end.name for name in there) else there[0].ref
+
+    return [
+        replace(edge, start=mended(edge.start, edge.quote), end=mended(edge.end, edge.quote)) for edge in found.edges
+    ]
+
+
 def overlap(one: Range | None, other: Range | None) -> bool:
     return bool(one and other and one[0] < other[1] and other[0] < one[1])
 
@@ -173,10 +191,11 @@ def _checked(name: NodeFact, chunk: Chunk, text: str, lexicon: Lexicon) -> NodeF
         words = words[capitalised[0] : capitalised[-1] + 1]
     if not words or is_no_name([word.folded for word in words], lexicon):
         return None
-    span = (words[0].start, words[-1].end)
+    rest = _REST_OF_A_NAME.match(text, words[-1].end)
+    span = (words[0].start, rest.end() if rest else words[-1].end)
     written, sentence = text[slice(*span)], chunk.sentence_at(span[0])
     is_scrap = len(written) <= (3 if written.islower() else 2) and written.isascii() and not written.isupper()
-    is_torn = written.count('"') % 2 or written.count("(") != written.count(")") or span[1] > sentence.char_end
+    is_torn = written.count('"') % 2 or written.count("(") != written.count(")") or words[-1].end > sentence.char_end
     if MASK in written or is_scrap or is_torn:
         return None
     standing = limit_standing(Standing(name.standing), chunk, sentence, is_typed=name.type_confidence >= 0.9)

@@ -16,8 +16,8 @@ _LETTERS = r"[\p{L}\p{M}\p{N}]"
 # The "un" of "Kim Jong-un" belongs to the name, and the "born" of "Oslo-born" does not.
 _SYLLABLE = r"(?!(?:born|led|made|like|run|era|wide|area|type|free|only|time|held|side|to|and|or)\b)\p{Ll}{1,4}\b"
 _WORD = (
-    r"(?:\p{Lu}\.){2,}|\p{Lu}\.(?= \p{Lu})|(?:Mrs?|Ms|Dra?|Sra?|Prof|Rev|St|Mt|Jr)\.(?= )"
-    rf"|(?:al-|el-|d['’])?\p{{Lu}}{_LETTERS}*(?:['’&]{_LETTERS}+|-\p{{Lu}}{_LETTERS}*|-{_SYLLABLE})*(?:\+\+|#)?"
+    r"(?:\p{Lu}\.){2,}|\p{Lu}\.(?= \p{Lu})|(?:Mrs?|Ms|Dra?|Sra?|Prof|Rev|St|Mt|Jr|Sr)\.(?= )"
+    rf"|(?:al-|el-|d['’])?\p{{Lu}}{_LETTERS}*(?:['’&]{_LETTERS}+|-\p{{Lu}}{_LETTERS}*|-{_SYLLABLE})*(?:\+\+|#|\+(?![\w+])|\.js\b)?"
 )
 _PARTICLE = (
     r"of(?: the)?|de(?: las?| los)?|del|della|des|du|da|das|dos|di|(?:van|von)(?: de[rn]?)?|ter|zu|bin|ibn|ben|la|le|&"

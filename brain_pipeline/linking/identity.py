@@ -1,9 +1,12 @@
 """Decides which keys become nodes, of which type, and so with which id."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.frames import looked_up
+from brain_pipeline.linking.context import IS_LISTED, IS_SPEAKER
 from brain_pipeline.linking.keys import IS_SUBJECT
 from brain_pipeline.schema.facts import ASSERTED, Standing
 
@@ -13,7 +16,7 @@ SURE_OF_TYPE = 0.89
 SUBJECT_VOTES = 3
 
 
-def identify(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+def identify(names: pl.DataFrame, lower_case: Mapping[str, int], domain: Domain) -> pl.DataFrame:
     """Keep the facts whose key earns a node, and give them `canonical_id` and `canonical_type`."""
     counts = _is_no_repeat(names)
     votes = names.select("kind", "key", "source_id", "standing", "node_type", "type_confidence", subject=IS_SUBJECT)
@@ -41,7 +44,8 @@ def _is_no_repeat(names: pl.DataFrame) -> pl.Series:
     )
     first = pl.col("quote").replace_strict(repeated["quote"], repeated["first"], default=None, return_dtype=pl.String)
     is_first = (pl.col("source_id") == first).fill_null(True)
-    return names.select(is_first | (pl.col("type_confidence") >= ASSERTED)).to_series()
+    is_stated = (pl.col("type_confidence") >= ASSERTED) | IS_LISTED | IS_SPEAKER
+    return names.select(is_first | is_stated).to_series()
 
 
 def _earned(mentions: pl.DataFrame) -> pl.DataFrame:

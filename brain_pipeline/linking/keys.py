@@ -1,5 +1,7 @@
 """Makes each source's keys agree across the corpus: namesakes are parted, and aliases are joined."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from brain_pipeline.lake.frames import looked_up
@@ -8,10 +10,10 @@ from brain_pipeline.schema.facts import ABOUT
 IS_SUBJECT = (pl.col("edge_type") == ABOUT).fill_null(False) & pl.col("chunk_id").is_null()
 
 
-def corpus_keys(names: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
+def corpus_keys(names: pl.DataFrame, titles: pl.DataFrame, person: str | None) -> pl.DataFrame:
     """Add `key` to the node and alias facts that have no id. `titles` has each source's title."""
     names = _part_namesakes(names, titles)
-    aliases = _unambiguous_aliases(names)
+    aliases = _unambiguous_aliases(names, person)
     return (
         looked_up(names, aliases.rename({"alias": "key"}), "key")
         .with_columns(is_alias=pl.col("meant").is_not_null(), key=pl.coalesce("meant", "key"))
@@ -36,15 +38,29 @@ def _part_namesakes(names: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _unambiguous_aliases(names: pl.DataFrame) -> pl.DataFrame:
+def _unambiguous_aliases(names: pl.DataFrame, person: str | None) -> pl.DataFrame:
     """An alias holds beyond its source if it means one thing only, and is not itself a thing with a document."""
     declared = names.filter(pl.col("kind") == "alias", pl.col("to_key") != pl.col("key"))
     taken = pl.concat([names.filter(IS_SUBJECT)["key"], declared["key"]])
     # One word that a model calls an alias, such as a surname, means that person only in the same source.
     is_telling = pl.col("chunk_id").is_null() | pl.col("name").str.contains(r"\s|^[\p{Lu}\d&.]{2,}$")
+    is_initials = (pl.col("node_type") == (person or "")) & (pl.col("name").str.len_chars() <= 2)
     return (
-        declared.filter(is_telling, ~pl.col("to_key").is_in(taken.implode()))
+        declared.filter(is_telling, ~is_initials, ~pl.col("to_key").is_in(taken.implode()))
         .select(alias="to_key", meant="key")
         .unique()
         .filter(pl.col("alias").is_unique())
     )
+
+
+def rekeyed(names: pl.DataFrame, meant: pl.Expr) -> pl.DataFrame:
+    """Give the facts the keys that they are `meant` to have, where that is not null. Such a fact names no node."""
+    is_moved = meant.is_not_null() & (meant != pl.col("key"))
+    return names.with_columns(is_alias=pl.col("is_alias") | is_moved, key=pl.coalesce(meant, "key"))
+
+
+def mapped(column: str, mapping: Mapping[str, str]) -> pl.Expr:
+    """Null for a value that the mapping lacks."""
+    if not mapping:
+        return pl.lit(None, pl.String)
+    return pl.col(column).replace_strict(mapping, default=None, return_dtype=pl.String)

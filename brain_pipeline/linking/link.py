@@ -7,14 +7,18 @@ from brain_pipeline.lake.frames import looked_up, quotes_at
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.assemble import assemble_edges, assemble_nodes, check_edges, property_values
 from brain_pipeline.linking.attachments import with_attachments
+from brain_pipeline.linking.context import CONTEXT, with_context
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.declared_edges import with_declared
 from brain_pipeline.linking.identity import identify
 from brain_pipeline.linking.keys import corpus_keys
+from brain_pipeline.linking.known_names import with_known_names
 from brain_pipeline.linking.links import resolve_links
 from brain_pipeline.linking.notes import IS_NOTE_SUBJECT, with_notes
+from brain_pipeline.linking.people import with_one_key_a_person
 from brain_pipeline.linking.record_nodes import with_recorded
 from brain_pipeline.linking.resolution import renamed_ends, resolve
+from brain_pipeline.linking.things import with_one_key_a_thing
 from brain_pipeline.linking.titles import with_title_mentions
 from brain_pipeline.schema.facts import LINKS_TO, Role
 from brain_pipeline.schema.tables.extraction import PROVENANCE, REJECTS
@@ -30,7 +34,9 @@ _NODE_FACT = [
 ]
 
 
-def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> dict[str, pl.DataFrame]:
+def link(
+    corpus: Frames, domain: Domain, decisions: Decisions | None = None, language: str = "en"
+) -> dict[str, pl.DataFrame]:
     """`corpus` has the per-source tables. The `rejects` returned are theirs with those of linking."""
     sources, chunks, facts = corpus["sources"], corpus["chunks"], corpus["extractions"]
     documents = sources.select("source_id", "stated_on", document="canonical_id")
@@ -40,8 +46,9 @@ def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> 
     facts = with_recorded(facts, sources, chunks, domain)
     facts = with_declared(with_notes(facts, sources, domain), sources, links, domain)
 
-    node_facts = _node_facts(facts, sources, chunks, domain)
-    node_facts, became = resolve(with_attachments(node_facts, sources, domain), decisions or Decisions())
+    decisions = decisions or Decisions()
+    node_facts = _node_facts(facts, sources, chunks, domain, decisions, language)
+    node_facts, became = resolve(with_attachments(node_facts, sources, domain), decisions)
     node_facts = looked_up(node_facts.select(_NODE_FACT), documents, "source_id")
     spellings, mentions = node_facts.select("canonical_id", "name"), node_facts.filter(kind == "node")
     del node_facts
@@ -66,7 +73,7 @@ def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> 
         "nodes": NODES.conform(nodes),
         "edges": EDGES.conform(assemble_edges(edge_facts, domain)),
         "evidence": EVIDENCE.conform(_best_support(pl.concat(support))),
-        "mentions": _mention_rows(mentions),
+        "mentions": _mention_rows(mentions, domain),
         "property_values": PROPERTY_VALUES.frame(
             [
                 *property_values(mentions, "canonical_id", "canonical_type", domain.nodes),
@@ -78,13 +85,25 @@ def link(corpus: Frames, domain: Domain, decisions: Decisions | None = None) -> 
     }
 
 
-def _node_facts(facts: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+def _node_facts(
+    facts: pl.DataFrame,
+    sources: pl.DataFrame,
+    chunks: pl.DataFrame,
+    domain: Domain,
+    decisions: Decisions,
+    language: str,
+) -> pl.DataFrame:
     """Node and alias facts with their quotes and ids. A fact that states an id needs no resolving."""
     is_name, has_id = pl.col("kind").is_in(["node", "alias"]), pl.col("node_id").is_not_null()
+    titles = sources.select("source_id", "title")
     # One variable, so that each step's frame is freed by the next.
-    named = corpus_keys(facts.drop(_OF_EDGES).filter(is_name, ~has_id), sources.select("source_id", "title"))
+    named = corpus_keys(facts.drop(_OF_EDGES).filter(is_name, ~has_id), titles, domain.type_of("person"))
     named = with_title_mentions(named, chunks)
-    named = identify(_quoted(named, chunks), domain)
+    named, lower_case = with_known_names(named, chunks)
+    named = with_context(_quoted(named, chunks), sources, chunks)
+    named = with_one_key_a_person(named, domain, decisions, language)
+    named = with_one_key_a_thing(named, domain, decisions)
+    named = identify(named, lower_case, domain).drop(CONTEXT)
     stated = _quoted(facts.filter(is_name, has_id), chunks).with_columns(
         canonical_id="node_id", canonical_type="node_type", is_alias=IS_NOTE_SUBJECT
     )
@@ -97,17 +116,18 @@ def _quoted(facts: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
 
 
 def _relations(facts: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
-    """An end that is given by name means the node that this name became in the same source."""
-    named = mentions.select("source_id", "node_key", "node_type", "canonical_id").join(
-        facts, on="source_id", how="semi"
-    )
-    became = named.group_by("source_id", "node_key", "node_type").agg(became=pl.min("canonical_id"))
+    """An end that is given by name means the node that this name became in the same chunk, or else source."""
+    name = ("node_key", "node_type")
+    named = mentions.select("source_id", "chunk_id", *name, "canonical_id").join(facts, on="source_id", how="semi")
+    here = named.group_by("chunk_id", *name).agg(here=pl.min("canonical_id"))
+    became = named.group_by("source_id", *name).agg(became=pl.min("canonical_id"))
     for end, key, node_type, node_id in (
         ("from_node", "node_key", "node_type", "node_id"),
         ("to_node", "to_key", "to_type", "to_id"),
     ):
         facts = facts.join(became, left_on=["source_id", key, node_type], right_on=became.columns[:3], how="left")
-        facts = facts.with_columns(pl.coalesce(node_id, "became", key).alias(end)).drop("became")
+        facts = facts.join(here, left_on=["chunk_id", key, node_type], right_on=here.columns[:3], how="left")
+        facts = facts.with_columns(pl.coalesce(node_id, "here", "became", key).alias(end)).drop("here", "became")
     return facts
 
 
@@ -120,10 +140,12 @@ def _links(facts: pl.DataFrame, links: pl.DataFrame, documents: pl.DataFrame) ->
     )
 
 
-def _mention_rows(facts: pl.DataFrame) -> pl.DataFrame:
+def _mention_rows(facts: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     place = ("canonical_id", "source_id", "chunk_id")
     names = facts.select(*place, role=pl.lit(Role.NAME.value), char_start="name_start", char_end="name_end")
-    scopes = facts.select(*place, "role", char_start="scope_start", char_end="scope_end")
+    # A label such as "Sigstore:" stands where a speaker's would.
+    may_have_role = (pl.col("role") != Role.SPEAKER) | (pl.col("canonical_type") == (domain.type_of("person") or ""))
+    scopes = facts.filter(may_have_role).select(*place, "role", char_start="scope_start", char_end="scope_end")
     return MENTIONS.conform(pl.concat([names, scopes]).drop_nulls().unique())
 
 

@@ -29,7 +29,7 @@ _FLATTEN_ASCII = bytes(ord(_FLATTEN[code]) if code < 128 else code for code in r
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
-def _flattened(text: str) -> str:
+def flattened(text: str) -> str:
     """One accent would take `str.translate` off its fast path for a whole text, so the ASCII goes through bytes."""
     accents_folded = text if text.isascii() else _NOT_ASCII.sub(lambda run: run[0].translate(_FLATTEN), text)
     return accents_folded.encode().translate(_FLATTEN_ASCII).decode()
@@ -81,7 +81,7 @@ def _titles(names: pl.DataFrame) -> pl.DataFrame:
 
 
 def _pattern(name: str) -> str:
-    words = _flattened(name).strip()
+    words = flattened(name).strip()
     # The spaces around a pattern make it match whole words, in scripts that have spaces.
     return words if words[:1] >= "\u2e80" and " " not in words else f" {words} "
 
@@ -97,7 +97,7 @@ def _search(titles: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
 
     def matches() -> Iterator[tuple[int, int, int, int]]:
         for row, text in enumerate(chunks["text"]):
-            found = automaton.find_matches_as_indexes(f" {_flattened(text)} ", overlapping=True)
+            found = automaton.find_matches_as_indexes(f" {flattened(text)} ", overlapping=True)
             reached = 0
             for title, start, end in sorted(found, key=lambda match: (match[1], -match[2])):
                 padding = patterns[title].startswith(" ")

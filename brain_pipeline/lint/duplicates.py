@@ -13,7 +13,7 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.notes import IS_NOTE_SUBJECT
-from brain_pipeline.lint.finding import MAX_SOURCES_NAMED, finding, finding_id, path_of
+from brain_pipeline.lint.finding import MAX_SOURCES_NAMED, finding, path_of
 from brain_pipeline.schema.facts import ABOUT, MENTIONS
 from brain_pipeline.schema.findings import Finding
 
@@ -30,10 +30,6 @@ _REASONS = {
     "middle": (2, "differ only in a middle name"),
     "initial": (1, "differ in a shortened first name"),
 }
-
-
-def duplicate_id(one: str, other: str) -> str:
-    return finding_id("duplicate", sorted((one, other)))
 
 
 def duplicate_files(tables: Frames) -> Iterator[Finding]:

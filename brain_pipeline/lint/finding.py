@@ -1,13 +1,11 @@
-"""Making a finding, and a person's decision to hear no more of one."""
+"""Making a finding."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from brain_pipeline.core.hashing import digest
-from brain_pipeline.journal.store import Journal
+from brain_pipeline.journal.dismissals import finding_id
 from brain_pipeline.schema.findings import Finding, Severity
 
 MAX_SOURCES_NAMED = 5
-DISMISSAL = "dismissal"
 
 
 def finding(
@@ -34,17 +32,5 @@ def finding(
     )
 
 
-def finding_id(kind: str, about: object) -> str:
-    return digest(kind, about)[:12]
-
-
 def path_of(source_id: str) -> str:
     return source_id.partition("/")[2]
-
-
-def dismissed(journal: Journal, upto: int | None = None) -> set[str]:
-    return {entry.ref for entry in journal.latest(DISMISSAL, upto=upto) if entry.payload["dismissed"]}
-
-
-def record_dismissals(journal: Journal, finding_ids: Iterable[str], *, undo: bool = False) -> None:
-    journal.append(DISMISSAL, [(each, {"dismissed": not undo}) for each in finding_ids])

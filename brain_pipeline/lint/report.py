@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.extraction.extractors import configured_recipe
+from brain_pipeline.journal.dismissals import dismissed
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.manifest import stale_notice
 from brain_pipeline.lint.contradictions.rows import quotes_of
-from brain_pipeline.lint.finding import dismissed, finding
+from brain_pipeline.lint.finding import finding
 from brain_pipeline.lint.pages import page_findings
 from brain_pipeline.schema.findings import KINDS, SEVERITIES, Finding, LintReport, SkippedCheck
 from brain_pipeline.snapshot import ProjectionResult, Snapshot

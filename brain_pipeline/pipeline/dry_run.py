@@ -80,7 +80,8 @@ def _link(runner: Runner, parsed: Frames) -> Frames:
     new = runner.call(STAGES["extractions"], extract_batch, sources=sources, chunks=chunks)
     held = corpus.rows(*PER_SOURCE)
     tables = {name: pl.concat([rows.join(due, on="source_id", how="anti"), new[name]]) for name, rows in held.items()}
-    return tables | link(tables, inputs.domain, Decisions.read(inputs.journal, inputs.journal_seq))
+    decisions = Decisions.read(inputs.journal, inputs.journal_seq)
+    return tables | link(tables, inputs.domain, decisions, inputs.brain.config.brain.language)
 
 
 def _within_caps(whole: LlmUsage, settings: CompilerSection) -> LlmUsage:

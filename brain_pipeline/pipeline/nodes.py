@@ -1,5 +1,6 @@
 """`nodes` and `edges`: links the facts of all sources into one graph."""
 
+from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
@@ -8,6 +9,6 @@ from brain_pipeline.linking.link import link
 from brain_pipeline.pipeline.stages import StageResult
 
 
-def run(tables: Frames, domain: Domain, decisions: Decisions, progress: Progress) -> StageResult:
+def run(tables: Frames, brain: BrainFolder, domain: Domain, decisions: Decisions, progress: Progress) -> StageResult:
     progress.start("Linking")
-    return StageResult(tables=link(tables, domain, decisions))
+    return StageResult(tables=link(tables, domain, decisions, brain.config.brain.language))

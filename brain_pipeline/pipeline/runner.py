@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import BrainError, NotCompiledError, describe
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.journal.dismissals import dismissed
 from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.linking.decisions import Decisions
-from brain_pipeline.lint.finding import dismissed
 from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.options import Options

@@ -11,6 +11,9 @@ LINKS_TO = "LINKS_TO"
 MENTIONS = "MENTIONS"
 ABOUT = "ABOUT"
 
+ATTENDED = "ATTENDED"
+"""From a person to a meeting's document, in the domains that declare it."""
+
 ASSERTED = 1.0
 """The `type_confidence` of a type that was stated and not guessed. No vote overrules it."""
 
@@ -37,6 +40,10 @@ class Role(StrEnum):
     """It said or wrote the text."""
     TOPIC = "topic"
     """The text is about it."""
+    PRESENT = "present"
+    """A list has it among those present. Neither this role nor the next has a scope."""
+    ABSENT = "absent"
+    """A list has it among the regrets, or without a tick."""
 
 
 class Ref(NamedTuple):

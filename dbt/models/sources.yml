@@ -63,7 +63,7 @@ sources:
     - {name: properties, data_type: JSON, description: The properties that the fact states.}
     - {name: name_start, data_type: BIGINT, description: Where the name begins in the chunk.}
     - {name: name_end, data_type: BIGINT, description: Where the name ends.}
-    - {name: role, data_type: VARCHAR, description: '`speaker` or `topic`, if the node is that to some of the chunk.'}
+    - {name: role, data_type: VARCHAR, description: '`speaker` or `topic` of some text; `present` or `absent` in a list.'}
     - {name: scope_start, data_type: BIGINT, description: Where that text begins.}
     - {name: scope_end, data_type: BIGINT, description: Where it ends.}
     - {name: char_start, data_type: BIGINT, description: Where the quote begins in the chunk.}

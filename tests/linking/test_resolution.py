@@ -98,11 +98,10 @@ def test_only_names_that_may_be_one_thing_are_proposed(space):
     assert all(any(f'"{one}"' in message and f'"{other}"' in message for message in found) for one, other in alike)
 
 
-def test_a_plural_is_proposed_for_a_concept_and_the_titled_node_is_kept(space):
+def test_a_plural_is_joined_and_the_titled_node_is_kept(space):
     named = {f"{number}.md": f"On day {number} we liked the Smart Folder a lot." for number in range(2)}
     space.build(named | {"a.md": "# Smart Folders\n\nThey sort.", "b.md": "We use Smart Folders."})
-    (message,) = duplicates(space)
-    assert "brain merge concept:smart-folders concept:smart-folder`" in message
+    assert {key: node["aliases"] for key, node in space.nodes().items()} == {"concept:smart-folders": ["Smart Folder"]}
 
 
 def test_a_person_and_a_place_with_one_name_stay_apart(space):

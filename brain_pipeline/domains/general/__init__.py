@@ -57,6 +57,9 @@ GENERAL = Domain(
         ),
         EdgeSpec("FAMILY_OF", "Is a relative or spouse of.", ("Person",), ("Person",), directed=False),
         EdgeSpec("RELATED_TO", "Has another stated relation to.", directed=False),
+        EdgeSpec(
+            "ATTENDED", "Was present at.", ("Person",), ("Document", "Event"), inverse="Attended by", by_rules=True
+        ),
         EdgeSpec("CONTRADICTS", "Says what the other denies.", directed=False, sensitive=True),
     ),
     name_types={

@@ -3,6 +3,7 @@
 An underscore joins the words of a phrase. A language's file adds to the English one, since notes mix languages.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -25,6 +26,9 @@ class Lexicon:
     honorifics: frozenset[str]
     offices: frozenset[str]
     given_names: frozenset[str]
+    """With those of the next two lists."""
+    womens_names: frozenset[str]
+    mens_names: frozenset[str]
     places: frozenset[str]
     place_words: frozenset[str]
     organization_words: frozenset[str]
@@ -59,4 +63,17 @@ def lexicon_for(language: str) -> Lexicon:
             for part in path.read_text(encoding="utf-8").split("[")[1:]:
                 heading, _, words = part.partition("]")
                 lists.setdefault(heading, set()).update(fold(word).replace("_", " ") for word in words.split())
+    lists["given_names"] |= lists["womens_names"] | lists["mens_names"]
     return Lexicon(**{heading: frozenset(words) for heading, words in lists.items()})
+
+
+def is_dictionary_word(word: str) -> bool:
+    """Whether English has a folded word in lower case, as it has "survey" and "chrome" but not "matteo"."""
+    return _dictionary().get(word, "").islower()
+
+
+@cache
+def _dictionary() -> Mapping[str, str]:
+    from simplemma.strategies import DefaultDictionaryFactory
+
+    return DefaultDictionaryFactory().get_dictionary("en")

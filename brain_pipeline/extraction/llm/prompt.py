@@ -36,7 +36,8 @@ def node_types(domain: Domain) -> dict[str, NodeSpec]:
 def edge_types(domain: Domain) -> dict[str, EdgeSpec]:
     """The types that can join two of those nodes."""
     ends = node_types(domain)
-    return {spec.name: spec for spec in domain.edge_types if any(spec.allows(a, b) for a in ends for b in ends)}
+    told = [spec for spec in domain.edge_types if not spec.by_rules]
+    return {spec.name: spec for spec in told if any(spec.allows(a, b) for a in ends for b in ends)}
 
 
 def _offered(domain: Domain) -> dict[str, NodeSpec]:

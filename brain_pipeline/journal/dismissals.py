@@ -1,0 +1,25 @@
+"""A person's decisions to hear no more of a finding."""
+
+from collections.abc import Iterable
+
+from brain_pipeline.core.hashing import digest
+from brain_pipeline.journal.store import Journal
+
+DISMISSAL = "dismissal"
+
+
+def finding_id(kind: str, about: object) -> str:
+    return digest(kind, about)[:12]
+
+
+def duplicate_id(one: str, other: str) -> str:
+    """Of the finding that two nodes may be one."""
+    return finding_id("duplicate", sorted((one, other)))
+
+
+def dismissed(journal: Journal, upto: int | None = None) -> set[str]:
+    return {entry.ref for entry in journal.latest(DISMISSAL, upto=upto) if entry.payload["dismissed"]}
+
+
+def record_dismissals(journal: Journal, finding_ids: Iterable[str], *, undo: bool = False) -> None:
+    journal.append(DISMISSAL, [(each, {"dismissed": not undo}) for each in finding_ids])

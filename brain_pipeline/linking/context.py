@@ -1,0 +1,29 @@
+"""Adds to each name what linking needs to know of the place where it stands."""
+
+import polars as pl
+
+from brain_pipeline.lake.frames import looked_up
+from brain_pipeline.linking.keys import IS_SUBJECT
+from brain_pipeline.schema.facts import Role, Standing
+
+CONTEXT = ("day", "in_article")
+IS_LISTED = pl.col("role").is_in([Role.PRESENT.value, Role.ABSENT.value]).fill_null(False)
+IS_SPEAKER = pl.col("role").eq_missing(Role.SPEAKER.value)
+OCCASION = pl.struct("source_id", "day")
+"""One file may hold a year of meetings."""
+_NAME_AT = pl.col("name_start") - pl.col("char_start")
+BEFORE = pl.col("quote").str.head(_NAME_AT)
+AFTER = pl.col("quote").str.slice(pl.col("name_end") - pl.col("char_start"))
+
+
+def with_context(names: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
+    """An article is an undated source whose text is about its title, as an encyclopedia's is. All else is notes.
+
+    The notes in a brain share their people and their shorthand. Articles share little but full names.
+    """
+    names = looked_up(names, chunks.select("chunk_id", day="stated_on").unique("chunk_id"), "chunk_id")
+    place = names.select("source_id", "key", "chunk_id", "standing", is_subject=IS_SUBJECT)
+    subjects = place.filter("is_subject", standing=Standing.NAME.value)
+    about = subjects.join(place.drop_nulls("chunk_id"), on=["source_id", "key"], how="semi")
+    articles = sources.filter(pl.col("stated_on").is_null()).join(about, on="source_id", how="semi")["source_id"]
+    return names.with_columns(in_article=pl.col("source_id").is_in(articles.implode()) & pl.col("day").is_null())

@@ -1,0 +1,157 @@
+"""Gives all the ways in which a person is written one key, by the evidence of the whole corpus."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.kinds import DEFINED, MAN, TITLES
+from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
+from brain_pipeline.lake.frames import looked_up
+from brain_pipeline.linking.context import BEFORE, IS_LISTED, IS_SPEAKER, OCCASION
+from brain_pipeline.linking.decisions import Decisions
+from brain_pipeline.linking.full_names import Name, is_given_name, same_people
+from brain_pipeline.linking.inflection import uninflected
+from brain_pipeline.linking.keys import IS_SUBJECT, mapped, rekeyed
+from brain_pipeline.linking.short_names import SEVERAL, Circles, Directory, Use
+from brain_pipeline.schema.facts import ASSERTED, Role, Standing
+
+_IS_MEMBER = IS_LISTED | (IS_SPEAKER & (pl.col("type_confidence") >= DEFINED))
+_IS_PRESENT = pl.col("role").eq_missing(Role.PRESENT.value) | (IS_SPEAKER & _IS_MEMBER)
+_IS_TITLED = pl.col("key").str.contains(rf"^(?:{'|'.join(TITLES)})-")
+_USE = ("source_id", "day", "key", "name")
+
+
+def with_one_key_a_person(names: pl.DataFrame, domain: Domain, decisions: Decisions, language: str) -> pl.DataFrame:
+    """A short name that two people fit is dropped, as its node would be both."""
+    if not (person := domain.type_of("person")):
+        return names
+
+    def may_join(one: str, other: str) -> bool:
+        return decisions.settled_keys.isdisjoint((one, other)) and not decisions.keeps_apart(one, other, domain)
+
+    inflected = {key: base for key, base in uninflected(names, language).items() if may_join(key, base)}
+    names = rekeyed(names, mapped("key", inflected))
+    keys = _keys(names, person)
+    people = same_people(_full_names(keys, names), may_join)
+    names = rekeyed(names, mapped("key", {name.key: key for key, some in people.items() for name in some[1:]}))
+
+    circles = _circles(names, people)
+    directory = Directory(people, _sexes(names, people), circles)
+    meanings = []
+    for use in _uses(names, keys, directory, {*people, *decisions.settled_keys}, circles):
+        meant = directory.meaning(use)
+        if meant is not None and not (meant and decisions.keeps_apart(use.key, meant, domain)):
+            meanings.append((*use[:4], None if use.is_listed and meant == SEVERAL else meant))
+            if meant and use.is_listed:
+                circles.add(use.source_id, use.day, meant, is_present=True)
+    schema = {name: names.schema[name] for name in _USE} | {"meant": pl.String}
+    names = looked_up(names, pl.DataFrame(meanings, schema=schema, orient="row"), *_USE)
+    is_asserted = pl.col("type_confidence") >= ASSERTED
+    meant = pl.when(~is_asserted | (pl.col("node_type") == person)).then("meant")
+    names = names.filter(meant.ne_missing(SEVERAL) | is_asserted).with_columns(meant=meant.replace(SEVERAL, None))
+
+    # What is known of a person is not outvoted by guesses about a short name.
+    members = names.filter(_IS_MEMBER, ~pl.col("key").is_in(lexicon_for("en").places))["key"].implode()
+    is_known = (pl.col("meant").is_not_null() | pl.col("key").is_in(members)) & ~is_asserted
+    is_guess = is_known & (pl.col("node_type") != person)
+    names = names.with_columns(type_confidence=pl.when(is_guess).then(0.0).otherwise("type_confidence"))
+    names = rekeyed(names, pl.col("meant")).drop("meant")
+    return rekeyed(names, mapped("key", _needless_titles(names, people)))
+
+
+def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
+    """One row for each key, with what its mentions say."""
+    weight, is_person = pl.col("type_confidence").pow(3).mul(1000).cast(pl.Int64), pl.col("node_type") == person
+    nodes = names.select(
+        "key",
+        "kind",
+        "in_article",
+        occasion=OCCASION.hash(),
+        is_member=_IS_MEMBER,
+        is_listed=IS_LISTED,
+        is_titled=IS_SUBJECT,
+        is_sure=pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]),
+        support=weight * is_person,
+        against=weight * ~is_person,
+    ).filter(kind="node")
+    return nodes.group_by("key").agg(
+        pl.any("is_member", "is_titled", "is_sure"),
+        pl.sum("support", "against"),
+        occasions=pl.n_unique("occasion"),
+        lists=pl.col("occasion").filter("is_listed"),
+        in_notes=~pl.all("in_article"),
+    )
+
+
+def _full_names(keys: pl.DataFrame, names: pl.DataFrame) -> list[Name]:
+    is_person = pl.col("is_member") | (pl.col("is_sure") & (pl.col("support") > pl.col("against")))
+    people = keys.filter(is_person, pl.col("key").str.contains("-", literal=True))
+    own = names.select("key", "kind", "name", "full_name", "is_alias").join(people, on="key", how="semi")
+    spelled = own.filter(kind="node").group_by("key", "full_name").agg(pl.all("is_alias"), pl.len())
+    ranked = spelled.sort("is_alias", pl.col("full_name").str.contains("@"), -pl.col("len").cast(pl.Int64), "full_name")
+    aliases = own.filter(kind="alias").group_by("key").agg(aliases=pl.col("name").unique().sort())
+    rows = people.join(ranked.unique("key", keep="first"), on="key").join(aliases, on="key", how="left").sort("key")
+    columns = ("key", "full_name", "occasions", "lists", "is_member", "is_titled", "in_notes", "aliases")
+    found = [
+        Name(key, written, occasions, frozenset(lists), is_member, is_titled, in_notes, aliases or [])
+        for key, written, occasions, lists, is_member, is_titled, in_notes, aliases in rows.select(columns).iter_rows()
+    ]
+    return [name for name in found if name.is_full and (name.is_member or name.is_titled or _looks_personal(name))]
+
+
+def _looks_personal(name: Name) -> bool:
+    """A model takes "Jupyter Notebook" and "Richard LTS" for people."""
+    last = name.written.split()[-1]
+    is_vocabulary = is_dictionary_word(name.core[-1]) and not is_given_name(name.core[0])
+    return not is_vocabulary and not (last.isupper() and not name.written.isupper()) and "of" not in name.words
+
+
+def _circles(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> Circles:
+    circles = Circles()
+    rows = names.select("source_id", "day", "key", is_present=_IS_PRESENT).filter(pl.col("key").is_in(list(people)))
+    for source_id, day, key, is_present in rows.unique().iter_rows():
+        circles.add(source_id, day, key, is_present=is_present)
+    return circles
+
+
+def _sexes(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> dict[str, str]:
+    """What the title before a full name shows, where all agree."""
+    own = names.select("key", "quote", "name_start", "char_start").filter(pl.col("key").is_in(list(people)))
+    title = BEFORE.str.tail(12).str.extract(r"\b(\p{Lu}\p{Ll}+)\.? $").str.to_lowercase()
+    titled = own.with_columns(title=title).select("key", sex=mapped("title", TITLES)).drop_nulls().unique()
+    return dict(titled.filter(pl.col("key").is_unique()).iter_rows())
+
+
+def _uses(
+    names: pl.DataFrame, keys: pl.DataFrame, directory: Directory, fixed: set[str], circles: Circles
+) -> list[Use]:
+    """Those on lists come first, as they say who was present."""
+    is_personal = (pl.col("support") >= pl.col("against")) | (pl.col("against") < 200) | pl.col("is_member")
+    free = keys.filter(~pl.col("is_titled"), ~pl.col("key").is_in(list(fixed))).select("key", is_personal=is_personal)
+    meetings = [source_id for (source_id, _), present in circles.present.items() if present]
+    may_be_short = (
+        pl.col("key").is_in(list(directory.keys()))
+        | _IS_TITLED
+        | pl.col("name").str.contains(r"@|^\w[. ]+\w\b")
+        | (pl.col("source_id").is_in(meetings) & ~pl.col("key").str.contains("-", literal=True))
+    )
+    uses = (
+        names.select(*_USE, "kind", "in_article", is_listed=IS_LISTED, is_speaker=IS_SPEAKER)
+        .filter(may_be_short, kind="node")
+        .group_by(_USE)
+        .agg(pl.any("in_article", "is_listed", "is_speaker"))
+        .join(free, on="key")
+        .sort(~pl.col("is_listed"), -pl.col("key").str.len_chars().cast(pl.Int64), *_USE)
+    )
+    return [Use(*row) for row in uses.iter_rows()]
+
+
+def _needless_titles(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> dict[str, str]:
+    """ "Mr. Darcy" is "Darcy" as long as nobody else has that surname."""
+    titled = [key.split("-", 1) for key in names.filter(_IS_TITLED)["key"].unique()]
+    surnames = {some[0].core[-1] for some in people.values()}
+    women = {surname for title, surname in titled if TITLES[title] != MAN}
+    men = {surname for title, surname in titled if TITLES[title] == MAN}
+    alone = (men ^ women) - surnames
+    return {f"{title}-{surname}": surname for title, surname in titled if surname in alone and "-" not in surname}

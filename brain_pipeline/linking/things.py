@@ -1,0 +1,150 @@
+"""Gives one key to the ways in which a thing is written: apart or together, in the plural, or as an acronym."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import polars as pl
+
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
+from brain_pipeline.linking.context import OCCASION
+from brain_pipeline.linking.decisions import Decisions
+from brain_pipeline.linking.keys import IS_SUBJECT, mapped, rekeyed
+from brain_pipeline.schema.facts import Standing
+
+_ACRONYM = r"^(?:\p{Lu}\.?\p{Ll}?){1,5}\p{Lu}\.?s?$"
+_SMALL_WORDS = frozenset({"of", "the", "and", "for", "on", "in", "de"})
+_SAME_PLACES = {
+    "usa": "united-states",
+    "united-states-of-america": "united-states",
+    "us": "united-states",
+    "uk": "united-kingdom",
+}
+CLEAR_LEAD = 3
+"""How many times as often one long form must stand with an acronym as the next does."""
+
+
+class Thing(NamedTuple):
+    key: str
+    occasions: list[int]
+    sources: list[int]
+    is_titled: bool
+    in_notes: bool
+    is_sure: bool
+    is_acronym: bool
+    is_place: bool
+    is_js: bool
+    ends_in_small_s: bool
+
+
+def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisions) -> pl.DataFrame:
+    for rule in (_spellings, _plurals, _acronyms):
+        things = _things(names, domain)
+        same = {
+            key: meant
+            for key, meant in rule(things)
+            if key != meant
+            and not things[key].is_titled
+            and key not in decisions.settled_keys
+            and not decisions.keeps_apart(key, meant, domain)
+        }
+        names = rekeyed(names, mapped("key", {key: same.get(meant, meant) for key, meant in same.items()}))
+    return names
+
+
+def _things(names: pl.DataFrame, domain: Domain) -> dict[str, Thing]:
+    def is_mostly(node_type: str | None) -> pl.Expr:
+        weight = pl.col("type_confidence").mul(1000).cast(pl.Int64)
+        return 2 * (weight * (pl.col("node_type") == (node_type or ""))).sum() > weight.sum()
+
+    rows = names.select(
+        *("key", "kind", "node_type", "type_confidence", "in_article"),
+        occasions=OCCASION.hash(),
+        sources=pl.col("source_id").hash(),
+        is_titled=IS_SUBJECT,
+        is_sure=pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]),
+        is_acronym=pl.col("full_name").str.contains(_ACRONYM) & ~pl.col("is_alias"),
+        ends_in_small_s=pl.col("full_name").str.ends_with("s") & pl.col("key").str.ends_with("s"),
+        is_js=pl.col("name").str.ends_with(".js"),
+    )
+    things = (
+        rows.filter(kind="node")
+        .group_by("key")
+        .agg(
+            pl.col("occasions", "sources").unique(),
+            pl.any("is_titled", "is_sure", "is_acronym", "is_js", "ends_in_small_s"),
+            in_notes=~pl.all("in_article"),
+            is_place=is_mostly(domain.type_of("place")),
+            is_person=is_mostly(domain.type_of("person")),
+        )
+    )
+    return {row[0]: Thing(*row) for row in things.filter(~pl.col("is_person")).select(Thing._fields).iter_rows()}
+
+
+def _merit(thing: Thing) -> tuple[object, ...]:
+    return not thing.is_titled, not thing.is_sure, -len(thing.occasions), thing.key
+
+
+def _spellings(things: Mapping[str, Thing]) -> Iterator[tuple[str, str]]:
+    """ "Hero Devs" is "HeroDevs", and "Node" and "NodeJS" are "Node.js"."""
+    groups = defaultdict(list)
+    for key, thing in things.items():
+        whole = f"{key}-js" if (js := things.get(f"{key}-js")) and js.is_js and thing.in_notes else key
+        groups[re.sub(r"(?<!\d)-|-(?!\d)", "", whole)].append(thing)
+    for group in (group for group in groups.values() if len(group) > 1):
+        best = min(group, key=lambda thing: (not thing.is_titled, not thing.is_js, *_merit(thing)))
+        yield from ((thing.key, best.key) for thing in group if thing.in_notes or best.in_notes)
+    for key, meant in _SAME_PLACES.items():
+        if key in things and meant in things and (things[key].is_acronym or "-" in key):
+            yield key, meant
+
+
+def _plurals(things: Mapping[str, Thing]) -> Iterator[tuple[str, str]]:
+    for key, plural in things.items():
+        if plural.ends_in_small_s and plural.in_notes and not plural.is_place:
+            singulars = (key[:-1], re.sub("ies$", "y", key), re.sub("(?<=[hsx])es$", "", key))
+            one = next((things[each] for each in singulars if each != key and each in things), None)
+            # One everyday word in the plural is often another thing, as "Windows" and "Teams" are.
+            if one and not one.is_place and len(one.key) > 1 and (one.is_sure or not is_dictionary_word(key)):
+                best, other = sorted((one, plural), key=_merit)
+                yield other.key, best.key
+
+
+def _acronyms(things: Mapping[str, Thing]) -> Iterator[tuple[str, str]]:
+    """An acronym that no source defines is the one name with those initials that stands in the same sources."""
+    long_forms = defaultdict(list)
+    for key, thing in things.items():
+        words = key.split("-")
+        if len(words) > 1 and thing.is_sure and (thing.in_notes or thing.is_place):
+            for some in {tuple(words), tuple(word for word in words if word not in _SMALL_WORDS)}:
+                long_forms["".join(word[0] for word in some)].append(thing)
+            # "Tooling WG" is "Tooling Working Group".
+            shortened = "-".join([*words[:-2], words[-2][0] + words[-1][0]])
+            if len(words) > 2 and shortened in things and words[-1] in lexicon_for("en").organization_words:
+                best, other = sorted((thing, things[shortened]), key=_merit)
+                yield other.key, best.key
+    for key, short in things.items():
+        if short.is_acronym and short.in_notes and (meant := _long_form(short, long_forms.get(key, []))):
+            yield key, meant.key
+
+
+def _long_form(short: Thing, candidates: list[Thing]) -> Thing | None:
+    """Two letters fit many names by chance, so these need more evidence."""
+    sources, places = set(short.sources), lexicon_for("en").places
+    candidates = [each for each in candidates if each.is_place == short.is_place]
+    shared = {each.key: len(sources.intersection(each.sources)) for each in candidates}
+    ranked = sorted(candidates, key=lambda each: (-shared[each.key], each.key))
+    if not ranked or (len(ranked) > 1 and shared[ranked[0].key] < max(1, CLEAR_LEAD * shared[ranked[1].key])):
+        return None
+    best = ranked[0]
+    if best.key.replace("-", " ") in places:
+        return best
+    is_established = len(best.occasions) > 1 and 20 * len(best.occasions) >= len(short.occasions)
+    return (
+        best
+        if (shared[best.key] > 0 and is_established)
+        or (len(short.key) > 2 and (shared[best.key] or is_established or len(short.key) > 3))
+        else None
+    )
