@@ -143,11 +143,12 @@ def test_whatsapp_drops_what_the_app_wrote():
         "Choir: \u200eMessages and calls are end-to-end encrypted.",
         "~\u202fNerys: \u200eBild weggelassen",
         "~\u202fNerys: \u200e<attached: 0001-PHOTO.jpg>",
+        "Nerys: <Media omitted>\nThe hall",
         "Dafydd: ~Monday~ *Tuesday* \u200e<This message was edited>",
     ]
     parsed = parse("WhatsApp Chat - Choir.zip/_chat.txt", "".join(f"[14/02/2026, 18:03:00] {n}\n" for n in lines))
     assert parsed.title == "WhatsApp Chat - Choir"
-    assert texts(parsed) == ["Nerys: [attached: 0001-PHOTO.jpg]", "Dafydd: Tuesday"]
+    assert texts(parsed) == ["Nerys: [attached: 0001-PHOTO.jpg]", "Nerys: The hall", "Dafydd: Tuesday"]
 
 
 def test_whatsapp_tells_day_from_month_by_the_whole_file_or_says_that_it_cannot():

@@ -42,6 +42,18 @@ def test_a_sheet_keeps_values_under_their_columns():
     assert "hidden sheet Lookups" in parsed.warnings[0]
 
 
+def test_a_sheet_shows_percentages_and_no_struck_cells():
+    def fill(book, sheet):
+        sheet.write_row("A1", ["Part", "Was", "Rate", "Sum"])
+        sheet.write("A2", "Rope")
+        sheet.write("B2", 90, book.add_format({"font_strikeout": True}))
+        sheet.write("C2", 0.07, book.add_format({"num_format": "0.0%"}))
+        sheet.write_formula("D2", "=B2*C2", value="")
+
+    parsed = parse("a.xlsx", workbook(fill))
+    assert texts(parsed) == ["Part: Rope | Rate: 7%"] and "no stored result" in parsed.warnings[0]
+
+
 def test_an_opendocument_sheet():
     def row(*cells):
         values = (

@@ -1,79 +1,72 @@
 """Excel and OpenDocument spreadsheets, through calamine. A row is located by its sheet and its number."""
 
 import io
-import re
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from decimal import Decimal
-from functools import cache
 from itertools import islice, pairwise
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.documents import Block, Parsed
 from brain_pipeline.sources.archive import COMPOUND_FILE, GET_IT_AGAIN, LOCKED, Archive, is_locked_office_file
+from brain_pipeline.sources.decode import tidy
 from brain_pipeline.sources.parsers import SourceFile
+from brain_pipeline.sources.parsers.sheet_markup import SheetMarkup, read_markup
 from brain_pipeline.sources.tables import holds_values, merge_cells, table_blocks
 
-MAX_CELLS = 30_000_000
-"""Calamine holds every cell between a sheet's corners, the empty ones too."""
-
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_MANIFEST = "META-INF/manifest.xml"
 
 
 def parse(file: SourceFile) -> Parsed:
-    parsed = Parsed([])
+    parsed, markups = Parsed([]), _check_and_read_markup(file)
     try:
-        with _open(file) as workbook:
+        with CalamineWorkbook.from_filelike(io.BytesIO(file.data)) as workbook:
             for sheet in workbook.sheets_metadata:
-                if sheet.visible == SheetVisibleEnum.Visible:
-                    parsed.blocks += _sheet_blocks(workbook.get_sheet_by_name(sheet.name))
-                else:
+                if sheet.visible != SheetVisibleEnum.Visible:
                     parsed.warnings.append(f"its hidden sheet {sheet.name} was left out. Unhide it to have it read.")
+                elif sheet.typ == SheetTypeEnum.WorkSheet:
+                    markup = markups.get(sheet.name, SheetMarkup())
+                    parsed.blocks += _sheet_blocks(workbook.get_sheet_by_name(sheet.name), markup)
     except PasswordError as error:
         raise UnreadableSource(LOCKED) from error
     except CalamineError as error:
         raise UnreadableSource(f"it is damaged, or not a spreadsheet ({error}). {GET_IT_AGAIN}") from error
+    if any(markup.has_uncalculated_formulas for markup in markups.values()):
+        parsed.warnings.append("some formulas have no stored result, and were left out. Open it, and save it again.")
     return parsed
 
 
-def _open(file: SourceFile) -> CalamineWorkbook:
+def _check_and_read_markup(file: SourceFile) -> dict[str, SheetMarkup]:
     if is_locked_office_file(file.data):
         raise UnreadableSource(LOCKED)
-    if not file.data.startswith(COMPOUND_FILE):
-        archive = Archive(file.data, "a spreadsheet", file.settings)
-        archive.admit_whole()
-        if "META-INF/manifest.xml" in archive and b"encryption-data" in archive.read("META-INF/manifest.xml"):
-            raise UnreadableSource(LOCKED)
-        for name in archive.names:
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                _refuse_far_corners(archive.read(name, is_text=False))
-    return CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+    if file.data.startswith(COMPOUND_FILE):
+        return {}
+    archive = Archive(file.data, "a spreadsheet", file.settings)
+    archive.admit_whole()
+    if _MANIFEST in archive and b"encryption-data" in archive.read(_MANIFEST):
+        raise UnreadableSource(LOCKED)
+    return read_markup(archive)
 
 
-def _refuse_far_corners(sheet: bytes) -> None:
-    rows = columns = 0
-    for found in _FILLED_CELL.finditer(sheet):
-        rows, columns = int(found[2]), max(columns, _column_number(found[1]))
-    if rows * columns > MAX_CELLS:
-        raise UnreadableSource(
-            f"a sheet reaches over {rows:,} rows and {columns:,} columns, more than the limit of {MAX_CELLS:,} cells. "
-            "Delete stray cells far from its table, or split it."
-        )
-
-
-@cache
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def _sheet_blocks(sheet: CalamineSheet) -> Iterator[Block]:
+def _sheet_blocks(sheet: CalamineSheet, markup: SheetMarkup) -> Iterator[Block]:
     if sheet.start is None:
         return
-    top, left = sheet.start
-    grid = [[_shown(value) for value in row] for row in sheet.to_python()]
+    (top, left), values = sheet.start, sheet.to_python()
+    for places, show in ((markup.struck, lambda _: ""), (markup.percentages, _percentage)):
+        for row, column in places:
+            if 0 <= row - top < sheet.height and 0 <= column - left < sheet.width:
+                values[row - top][column - left] = show(values[row - top][column - left])
+    grid = [list(map(_shown, row)) for row in values]
     merged = [
         ((first[0] - top, first[1] - left), (last[0] - top, last[1] - left))
         for first, last in sheet.merged_cell_ranges or []
@@ -100,10 +93,14 @@ def _table_starts(grid: list[list[str]]) -> Iterator[int]:
                 yield number
 
 
+def _percentage(value: Any) -> Any:
+    return f"{_shown(100.0 * value)}%" if isinstance(value, float | int) else value
+
+
 def _shown(value: Any) -> str:
     """Numbers as Excel shows them at most, to 15 digits, and dates in ISO form."""
     if isinstance(value, str):
-        return value.strip()
+        return (value if value.isascii() else tidy(value)).strip()
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):

@@ -40,13 +40,16 @@ def parse(file: SourceFile) -> Parsed:
     text = file.text(parsed.warnings).strip()
     if not text:
         return parsed
+    kind = "vtt" if text.startswith("WEBVTT") else "srt"
+    if kind == "srt":  # In WebVTT a line of spaces is part of its cue.
+        text = "\n".join(map(str.strip, text.split("\n")))
     try:
-        captions = webvtt.from_buffer(io.StringIO(text), format="vtt" if text.startswith("WEBVTT") else "srt").captions
+        captions = webvtt.from_buffer(io.StringIO(text), format=kind).captions
     except (MalformedFileError, MalformedCaptionError) as error:
         raise UnreadableSource(
             "it begins neither with WEBVTT nor with a numbered cue. Save it again, or give it the ending .txt."
         ) from error
-    if missed := max(0, len(re.findall(r"^[ \d:.,]*\d\S* *--?>", text, re.MULTILINE)) - len(captions)):
+    if missed := max(0, len(re.findall(r"^ *\d\S{0,20} *--?>", text, re.MULTILINE)) - len(captions)):
         parsed.warnings.append(f"{missed:,} of its cues have broken times or no number, and were left out. Mend them.")
     for turn in _turns(captions):
         said = plain(" ".join(turn.lines))
@@ -60,6 +63,7 @@ def _turns(captions: list[webvtt.Caption]) -> list[_Turn]:
     turns: list[_Turn] = []
     lines = [(caption, *line) for caption in captions for line in _lines(caption)]
     labels = Counter(found[1] or found[2] for *_, text in lines if (found := _LABEL.match(text)))
+    speakers = _speakers(labels, len(captions))
     speaker, before = "", None
     for caption, voice, text in lines:
         # Live captions roll: each cue begins with the line that ended the one before.
@@ -70,7 +74,7 @@ def _turns(captions: list[webvtt.Caption]) -> list[_Turn]:
         if is_new := _NEW_VOICE.match(text):
             speaker, text = "", text[is_new.end() :]
         found = None if voice else _LABEL.match(text)
-        if found and _is_speaker(found[1] or found[2], labels, len(captions)):
+        if found and (found[1] or found[2]) in speakers:
             voice, text = found[1] or found[2], text[found.end() :]
         speaker, start = voice or speaker, caption.start_in_seconds
         if is_new or not turns or turns[-1].speaker != speaker or _is_over(turns[-1], start):
@@ -94,14 +98,17 @@ def _rolls(before: webvtt.Caption, caption: webvtt.Caption) -> bool:
     return before.end == caption.start and max(len(before.lines), len(caption.lines)) > 1
 
 
-def _is_speaker(label: str, labels: Counter[str], cues: int) -> bool:
+def _speakers(labels: Counter[str], cues: int) -> set[str]:
     """`Ada: ` is one; `Remember this: ` is not. Where most cues have a label, as Zoom's do, any spelling counts."""
-    words = [word for word in re.sub(r"\(.*\)", "", label).split() if word not in _PARTICLES]
-    is_name = 0 < len(words) <= 4 and not any(word[0].islower() for word in words)
-    is_usual = 2 * labels.total() > cues
-    if is_name:
-        return is_usual or len(words) > 1 or label.isupper() or labels.total() > 1
-    return is_usual and (labels[label] > 1 or label.islower())
+    total, speakers = labels.total(), set()
+    for label, count in labels.items():
+        words = [word for word in re.sub(r"\(.*\)", "", label).split() if word not in _PARTICLES]
+        if 0 < len(words) <= 4 and not any(word[0].islower() for word in words):
+            is_speaker = 2 * total > cues or total > 1 or len(words) > 1 or label.isupper()
+        else:
+            is_speaker = 2 * total > cues and (count > 1 or label.islower())
+        speakers |= {label} if is_speaker else set()
+    return speakers
 
 
 def _is_over(turn: _Turn, start: int) -> bool:

@@ -65,7 +65,7 @@ def _parse(
         """The decoder calls it as each object closes, so only one conversation is ever held as objects."""
         if not is_conversation(record):
             return record
-        title = " ".join(str(record.get("title") or record.get("name") or "").split())
+        title = " ".join(tidy(str(record.get("title") or record.get("name") or "")).split())
         titles.append(title)
         section, blocks, at = title or f"conversation {len(titles)}", list[Block](), None
         for turn in turns(record):
@@ -119,8 +119,8 @@ def _cited(found: re.Match[str]) -> str:
 def _claude_turns(conversation: Record, owners: Mapping[Any, Any]) -> Iterator[_Turn]:
     messages = conversation["chat_messages"] or []
     nodes = {sent.get("uuid"): sent for sent in messages}
-    if any(sent.get("parent_message_uuid") in nodes.keys() - {None} for sent in messages[:3]):
-        parents = {sent.get("parent_message_uuid") for sent in messages}
+    parents = {sent.get("parent_message_uuid") for sent in messages} - {None}
+    if parents & nodes.keys():  # Older exports do not say which message answers which.
         leaves = [key for key in reversed(nodes) if key not in parents]
         latest = max(leaves, key=lambda key: nodes[key].get("created_at") or "", default=None)
         leaf = conversation.get("current_leaf_message_uuid")

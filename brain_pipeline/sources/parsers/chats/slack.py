@@ -27,7 +27,7 @@ _OPENING = re.compile(r"\s*\[\s*\{")
 _STAMP = re.compile(r'"ts"\s*:\s*"\d{9,10}\.\d+"')
 _MESSAGE = re.compile(r'"type"\s*:\s*"message"|"user"\s*:\s*"[UW][A-Z0-9]+"')
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
-_REFERENCE = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_REFERENCE = re.compile(r"<((?:[@#!]|\w+:)[^<>|]+)(?:\|([^<>]*))?>")
 _NOTICES = re.compile(r"(?:channel|group)_(?:join|leave|(?:un)?archive)|bot_(?:add|remove)|tombstone|message_\w+")
 """Kinds of message that nobody wrote, and the records of edits, whose result is in the message itself."""
 

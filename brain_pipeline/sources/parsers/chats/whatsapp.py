@@ -29,7 +29,8 @@ _LOG_LEVEL = re.compile(r"\b(?:INFO|DEBUG|WARN|WARNING|ERROR)\b")
 _DIRECTION = re.compile(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _ATTACHED = re.compile(r"<[^<>:\n]{1,20}: ([^<>\n]+\.\w{2,5})>|\A([^\n/]{1,200}\.\w{2,5}) \([^()\n]{1,30}\)$", re.M)
 _NOT_SAID = re.compile(
-    r"<[^<>\n]{1,40}>|null|(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
+    r"<[^<>\n=/]{0,30}(?: [^<>\n=/]{1,30}|[^\x00-\x7f])>|null"
+    r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
     r"|(?:This message was|You) deleted(?: this message)?\.?"
 )
 _EDITED = re.compile(r" ?(?:\u200e<[^<>\n:]{1,50}>|<This message was edited>)\s*\Z")
@@ -106,8 +107,9 @@ def _read(entry: str) -> tuple[str, Passage]:
     body = _DIRECTION.sub("", _EDITED.sub("", body)).strip()
     files = [one or other for one, other in _ATTACHED.findall(body)]
     body = _ATTACHED.sub("", body).strip() if files else body
-    if _NOT_SAID.fullmatch(body) or (is_the_apps and _ENCRYPTION.search(body)):
-        body = ""
+    first, _, rest = body.partition("\n")
+    if _NOT_SAID.fullmatch(first) or (is_the_apps and _ENCRYPTION.search(first)):
+        body = rest  # A picture's caption.
     elif is_the_apps and speaker and not files and ":" not in body and "\n" not in body:
         speaker, body = "", body if len(body.split()) > _MAX_PLACEHOLDER_WORDS else ""
     return speaker, joined([attached(files), plain(unstyled(body))], " ")

@@ -73,8 +73,8 @@ def parse_mailbox(file: SourceFile) -> Parsed:
                 seen.add((mail.message_id, mail.sent_at))
                 subject = _PREFIXES.sub("", mail.subject)
                 mails.append((subject, writer.blocks(mail, subject or f"message {number}")))
-        except (UnreadableSource, RecursionError) as error:
-            parsed.warnings.append(f"its message {number} was left out: {error}")
+        except Exception as error:  # Whatever is wrong with one mail must not cost the mailbox.
+            parsed.warnings.append(f"its message {number} was left out: {_cause(error)}")
     if parsed.warnings and not mails and not left_out:
         raise UnreadableSource("it holds no mail that can be read. Export it again, or list it in .brainignore.")
     for subject, blocks in mails:
@@ -92,10 +92,11 @@ def parse_mailbox(file: SourceFile) -> Parsed:
 
 
 def _bytes_of(file: SourceFile) -> bytes:
-    """An editor that saves a mail may add a byte order mark, or write UTF-16."""
+    """An editor that saves a mail may add a byte order mark, write UTF-16, or change its line ends."""
     if file.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return file.long_text([]).encode()
-    return file.data.removeprefix(codecs.BOM_UTF8)
+    data = file.data.removeprefix(codecs.BOM_UTF8)
+    return data if b"\n" in data else data.replace(b"\r", b"\n")
 
 
 class _Writer:
@@ -149,11 +150,8 @@ class _Writer:
             if self._file.depth >= MAX_DEPTH:
                 raise UnreadableSource(f"it lies more than {MAX_DEPTH} attachments deep. Save it as a file of its own.")
             parsed = parser.parse(replace(self._file, path=name, data=data, depth=self._file.depth + 1))
-        except ImportError:
-            raise
         except Exception as error:  # Whatever one attachment does to its parser must not cost the mailbox.
-            cause = error if isinstance(error, UnreadableSource) else f"its parser failed ({describe(error)})."
-            self._warnings.append(f"its attachment {name} was not read: {cause}")
+            self._warnings.append(f"its attachment {name} was not read: {_cause(error)}")
             return []
         self._warnings += (f"in its attachment {name}, {warning}" for warning in parsed.warnings)
         day = parsed.stated_on or (at and at.date())
@@ -162,6 +160,13 @@ class _Writer:
             for b in parsed.blocks
         ]
         return [heading_over(parsed.title, blocks[0]), *blocks] if parsed.title and blocks else blocks
+
+
+def _cause(error: Exception) -> str:
+    """A missing library, or a lack of memory, is no fault of one part, and is raised again."""
+    if isinstance(error, ImportError | MemoryError):
+        raise error
+    return str(error) if isinstance(error, UnreadableSource) else f"its parser failed ({describe(error)})."
 
 
 def _body(mail: Mail, *, is_reply: bool) -> tuple[str, list[tuple[str, str]]]:
