@@ -34,17 +34,20 @@ def zipped(members):
 PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q"
 
 
-def line(x, y, text, size=10):
+def line(x, y, text, size=10, *, bold=False):
     """A line of a PDF page of 612 by 792 points, `y` from the top."""
-    return f"BT /F {size} Tf {x} {792 - y} Td ({text}) Tj ET"
+    return f"BT /{'B' if bold else 'F'} {size} Tf {x} {792 - y} Td ({text}) Tj ET"
 
 
-def pdf(*pages, title="", trailer="", rotate=0, field="", letters=""):
+def pdf(*pages, title="", trailer="", rotate=0, field="", letters="", link=""):
     """Each page is a list of drawing commands, in the order in which they are drawn.
 
     `field` is typed into a form on each page, and `letters` names the glyphs that stand for A, B, C and so on.
+    `link` is the address of the area from (100, 190) to (160, 205).
     """
     widget = f"[<< /Subtype /Widget /FT /Tx /T (a) /V ({field}) /F 4 /DA (/F 10 Tf) /Rect [200 588 300 602] >>]"
+    anchor = f"[<< /Subtype /Link /A << /S /URI /URI ({link}) >> /Rect [100 587 160 602] >>]" if link else "[]"
+    bold = "<< /Type /Font /Subtype /Type1 /BaseFont /Courier-Bold >>"
     form = "/AcroForm << /Fields [] /NeedAppearances true /DR << /Font << /F 3 0 R >> >> >>" if field else ""
     encoding = f"<< /Differences [65 {letters}] >>" if letters else "/WinAnsiEncoding"
     kids = " ".join(f"{5 + 2 * n} 0 R" for n in range(len(pages)))
@@ -57,8 +60,9 @@ def pdf(*pages, title="", trailer="", rotate=0, field="", letters=""):
     for commands in pages:
         stream = "\n".join(commands)
         objects += [
-            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Rotate {rotate} /Annots {widget if field else []} "
-            f"/Resources << /Font << /F 3 0 R >> >> /Contents {len(objects) + 2} 0 R >>",
+            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Rotate {rotate} /Annots "
+            f"{widget if field else anchor} "
+            f"/Resources << /Font << /F 3 0 R /B {bold} >> >> /Contents {len(objects) + 2} 0 R >>",
             f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
         ]
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"

@@ -25,7 +25,7 @@ def test_a_table_is_read_across():
     rows = [("Town", "Mills"), ("Ely", "4"), ("Rye", "2")]
     page = [line(72 + 150 * column, 200 + 12 * n, row[column]) for column in (0, 1) for n, row in enumerate(rows)]
     page.append(line(72, 236, "Index . . . . . . . . 9"))
-    assert texts(parse("a.pdf", pdf(page))) == ["Town | Mills", "Ely | 4", "Rye | 2", "Index | 9"]
+    assert texts(parse("a.pdf", pdf(page))) == ["Town: Ely | Mills: 4", "Town: Rye | Mills: 2", "Index | 9"]
 
 
 def test_a_hyphen_stays_where_the_word_has_one():
@@ -73,8 +73,8 @@ def test_a_turned_page(matrix, rotate):
 
 
 def test_scanned_pages_among_others_are_named():
-    parsed = parse("a.pdf", pdf([line(72, 200, "A typed cover.")], [PICTURE], title="Deeds"))
-    assert (parsed.title, texts(parsed)) == ("Deeds", ["A typed cover."])
+    parsed = parse("a.pdf", pdf([line(72, 200, "A typed cover.")], [PICTURE], title="Typed cover"))
+    assert (parsed.title, texts(parsed)) == ("Typed cover", ["A typed cover."])
     assert "OCR, on page 2" in parsed.warnings[0]
 
 
@@ -109,3 +109,54 @@ def test_what_was_typed_into_a_form_is_read():
 def test_a_word_drawn_from_the_left_is_read_from_the_right():
     page = [line(72, 200, "CBA")]
     assert texts(parse("a.pdf", pdf(page, letters="/uniFEDB /uniFE98 /uniFE90"))) == ["\u0643\u062a\u0628"]
+
+
+HEBREW = "/uni05D0 /uni05D1 /uni05D2 /uni05DD"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "read"),
+    [
+        ("DCBA 12.5% CBA new york CBA", "אבג new york אבג 12.5% אבגם"),
+        (".\\(DCBA\\) 2026 CBA", "אבג 2026 (אבגם)."),
+        ("they say DCBA CBA to greet you", "they say אבג אבגם to greet you"),
+    ],
+)
+def test_numbers_and_latin_words_keep_their_order_among_hebrew(drawn, read):
+    parsed = parse("a.pdf", pdf([line(72, 200, drawn)], letters=HEBREW))
+    assert (texts(parsed), parsed.warnings) == ([read], [])
+
+
+def test_hebrew_that_is_stored_backwards_is_named():
+    [warning] = parse("a.pdf", pdf([line(72, 200, "ABCD")], letters=HEBREW)).warnings
+    assert "right-to-left text may be garbled on page 1" in warning
+
+
+BODY = line(72, 200, "Forty metres of hazel hedge were laid in January, by hand.")
+
+
+@pytest.mark.parametrize(
+    ("top", "stated", "title"),
+    [
+        ([line(72, 100, "Invoice", 14)], "Acme letter template", "Invoice"),
+        ([line(72, 100, "Invoice", bold=True)], "(anonymous)", "Invoice"),
+        ([line(72, 60, "Ely, Friday"), line(72, 100, "Invoice", 14)], "", "Invoice"),
+        ([line(72, 60, "Farm Weekly", 20), line(72, 100, "Laying hedges", 14)], "Laying Hedges", "Laying hedges"),
+        ([], "Acme letter template", None),
+        ([], "Hazel hedge", "Hazel hedge"),
+    ],
+)
+def test_the_title_is_the_heading_and_metadata_counts_only_where_the_text_agrees(top, stated, title):
+    assert parse("a.pdf", pdf([*top, BODY], title=stated)).title == title
+
+
+def test_dated_headings_give_their_days():
+    page = [line(72, 100, "3 March 2026", 14), BODY, line(72, 300, "10 March 2026", 14), line(72, 330, "It rained.")]
+    assert [str(block.day) for block in parse("a.pdf", pdf(page)).blocks[1::2]] == ["2026-03-03", "2026-03-10"]
+
+
+def test_a_link_keeps_its_target():
+    [block] = parse("a.pdf", pdf([line(72, 200, "Read the ticket first.")], link="https://example.org/412")).blocks
+    assert [(block.text[start:end], to) for _, start, end, to in block.marks] == [
+        ("the ticket", "https://example.org/412")
+    ]

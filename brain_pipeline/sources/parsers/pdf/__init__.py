@@ -1,6 +1,5 @@
 """PDF. `glyphs` finds the runs of text on a page, `layout` puts them in order, and `prose` makes paragraphs."""
 
-import re
 from contextlib import closing
 
 import pypdfium2 as pdfium
@@ -10,20 +9,19 @@ from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.documents import Parsed
 from brain_pipeline.sources.archive import GET_IT_AGAIN
 from brain_pipeline.sources.parsers import SourceFile
-from brain_pipeline.sources.parsers.pdf.glyphs import Page, read_page
+from brain_pipeline.sources.parsers.pdf.bidi import may_be_garbled
+from brain_pipeline.sources.parsers.pdf.geometry import Page
+from brain_pipeline.sources.parsers.pdf.glyphs import read_page
 from brain_pipeline.sources.parsers.pdf.layout import without_running_heads
-from brain_pipeline.sources.parsers.pdf.prose import leading_title, page_blocks
+from brain_pipeline.sources.parsers.pdf.prose import page_blocks
+from brain_pipeline.sources.parsers.pdf.title import find_title
 
 RUN_OCR = "Add a text layer, for example with `ocrmypdf`, or list it in .brainignore."
 STAMP_CHARS = 40
 """A scanner's stamp or a page number, which is all the text that a scanned page may have."""
 MAX_PAGES_NAMED = 8
 
-_NO_TITLE = re.compile(
-    r"^(untitled|microsoft \w+ - |(document|presentation|slide|chapter|contents|abstract|introduction) ?\d*$)"
-    r"|\.(docx?|pdf|dvi|tex|indd|odt|rtf|txt|pptx?|xlsx?)$",
-    re.IGNORECASE,
-)
+_UNSET = ("anonymous", "unspecified", "unknown")
 
 
 def parse(file: SourceFile) -> Parsed:
@@ -55,11 +53,10 @@ def parse(file: SourceFile) -> Parsed:
         parsed.warnings.append(f"{_listed(lost['damaged'])} cannot be opened. {GET_IT_AGAIN}")
     _check_letters(pages, parsed.warnings)
 
-    pages = without_running_heads(pages)
-    titles = (metadata.get("Title", "").strip(), leading_title(pages))
-    parsed.title = next((title for title in titles if title and not _NO_TITLE.search(title)), None)
-    parsed.properties = {key.lower(): metadata[key] for key in ("Author", "Subject") if key in metadata}
-    parsed.blocks = page_blocks(pages)
+    parsed.blocks = page_blocks(without_running_heads(pages))
+    parsed.title = find_title(parsed.blocks, metadata.get("Title", ""))
+    stated = {key.lower(): metadata[key] for key in ("Author", "Subject") if key in metadata}
+    parsed.properties = {key: value for key, value in stated.items() if value.strip("()").lower() not in _UNSET}
     return parsed
 
 
@@ -90,6 +87,11 @@ def _check_letters(pages: list[Page], warnings: list[str]) -> None:
         raise UnreadableSource(f"its fonts do not say which letters they draw, so it needs OCR. {RUN_OCR}")
     if unmapped > total / 20:
         warnings.append(f"its fonts do not say which letters {unmapped:,} of its signs are. OCR would recover them.")
+    if garbled := [page.number for page in pages if may_be_garbled(page)]:
+        warnings.append(
+            f"its right-to-left text may be garbled on {_listed(garbled)}, as its fonts misname joined letters or set "
+            "vowel marks apart. Add the document that it was made from, such as the Word file."
+        )
 
 
 def _listed(numbers: list[int]) -> str:

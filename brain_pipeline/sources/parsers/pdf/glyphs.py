@@ -1,18 +1,23 @@
-"""Gathers a page's characters into runs: stretches of one line with no wide gap in them."""
+"""Gathers a page's characters into runs: stretches of one line with no wide gap or rule in them."""
 
 import ctypes
 import math
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import groupby
 
 import pypdfium2 as pdfium
-import regex
 from pypdfium2 import raw
 
+from brain_pipeline.sources.addresses import web_address
+from brain_pipeline.sources.parsers.pdf import bidi
+from brain_pipeline.sources.parsers.pdf.bidi import Glyph
+from brain_pipeline.sources.parsers.pdf.geometry import Box, Link, Page, Rule, Run, upright
+from brain_pipeline.sources.parsers.pdf.rules import read_rules
 from brain_pipeline.sources.parsers.text import raised
 
 WIDE_GAP = 0.8
@@ -25,110 +30,106 @@ _UNMAPPED = re.compile(r"[\x00-\x1f\ue000-\uf8ff\ufffd]")
 # TeX draws an accent and then its letter.
 _ACCENTS = {"´": "\u0301", "¨": "\u0308", "˜": "\u0303", "ˆ": "\u0302", "¸": "\u0327", "ˇ": "\u030c"}
 _ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([aeiouyncszrıAEIOUYNCSZR])")
-_LEFTWARD_WORD = regex.compile(r"(?:(?=\p{L})[\p{Arabic}\p{Hebrew}]\p{M}*){2,}")
 _SYMBOL_BULLET = re.compile(r"^[\uf0a7\uf0b7\uf0d8]")
-
-Box = tuple[float, float, float, float]
-
-
-@dataclass(slots=True)
-class Run:
-    """In points, turned so that the text is upright, with `top` less than `bottom`."""
-
-    text: str
-    left: float
-    top: float
-    right: float
-    bottom: float
-    size: float
-    turn: int = 0
-    """Quarter turns of the text on the page."""
-    is_row: bool = False
-    """Whether it is a whole line of cells that stand apart."""
-    lefts: list[float] = field(default_factory=list)
-    """Where each character stands, until the page has been read."""
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
-
-    def is_level_with(self, top: float, bottom: float) -> bool:
-        return min(self.bottom, bottom) - max(self.top, top) > 0.45 * min(self.bottom - self.top, bottom - top)
-
-
-class Page(NamedTuple):
-    number: int
-    top: float
-    bottom: float
-    runs: list[Run]
-    unmapped: int = 0
+_BOLD_FONT = re.compile(rb"bold|black|heavy|CMBX|SFBX", re.IGNORECASE)
 
 
 def read_page(page: pdfium.PdfPage, number: int) -> Page:
     with closing(page.get_textpage()) as textpage:
-        runs = _runs(textpage)
-    unmapped = 0
-    for run in runs:
-        run.text, count = _UNMAPPED.subn("", _mended(_in_reading_order(run)))
-        run.lefts.clear()
-        unmapped += count
-    runs = [run for run in runs if run.text.strip()]
-    turns = Counter(run.turn for run in runs)
-    _, top, _, bottom = _upright(page.get_bbox(), max(turns, key=turns.__getitem__, default=0))
-    return Page(number, top, bottom, runs, unmapped)
+        glyphs = list(_glyphs(textpage))
+        letters = [glyph for glyph in glyphs if glyph.text != " "]
+        turns = Counter(_turn(textpage, glyph) for glyph in letters[:: len(letters) // 20 + 1])
+        turn = max(turns, key=turns.__getitem__, default=0)
+        leftward = bidi.leftward_share("".join(glyph.text for glyph in letters))
+        rules, links = read_rules(page, turn) if letters else [], list(_links(page))
+        glyphs = bidi.as_drawn(glyphs, turn) if leftward else glyphs
+        runs, unmapped = [], 0
+        for run, own in _runs(textpage, glyphs, [rule for rule in rules if rule.is_down]):
+            own = bidi.as_read(own, is_leftward_page=leftward > 1 / 2) if leftward else own
+            run.text, count = _UNMAPPED.subn("", _text(own))
+            unmapped += count
+            if run.text.strip():
+                run.is_bold = all(_is_bold(textpage, glyph) for glyph in (own[0], own[-1]))
+                run.links = tuple(_linked_words(own, links))
+                runs.append(run)
+    _, top, _, bottom = upright(page.get_bbox(), turn)
+    read = Page(number, top, bottom, runs, rules, unmapped)
+    return bidi.mirrored(read) if leftward > 1 / 2 else read
 
 
-def _runs(textpage: pdfium.PdfTextPage) -> list[Run]:
-    runs: list[Run] = []
-    floor = 0.0  # The bottom of the character before.
-    handle, rectangle, space, run = textpage.raw, raw.FS_RECTF(), "", None
+def _glyphs(textpage: pdfium.PdfTextPage) -> Iterator[Glyph]:
+    handle, box = textpage.raw, raw.FS_RECTF()
     for index in range(textpage.count_chars()):
         character = chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF))
-        if character.isspace():
+        character = " " if character.isspace() else "-" if character in _LINE_END_HYPHENS else character
+        raw.FPDFText_GetLooseCharBox(handle, index, ctypes.byref(box))
+        yield Glyph(character, (box.left, box.bottom, box.right, box.top), index)
+
+
+def _runs(textpage: pdfium.PdfTextPage, glyphs: list[Glyph], walls: list[Rule]) -> list[tuple[Run, list[Glyph]]]:
+    """Each run, still without its text, and its glyphs. `walls` are the rules down the page, from the left."""
+    runs: list[tuple[Run, list[Glyph]]] = []
+    own: list[Glyph] = []
+    places = [wall.at for wall in walls]
+    floor = before = 0.0  # The bottom and the centre of the glyph before.
+    space, run = "", None
+    for glyph in glyphs:
+        if glyph.text == " ":
             space = " "
             continue
-        character = "-" if character in _LINE_END_HYPHENS else character
-        raw.FPDFText_GetLooseCharBox(handle, index, ctypes.byref(rectangle))
-        box = rectangle.left, rectangle.bottom, rectangle.right, rectangle.top
-        left, top, right, bottom = _upright(box, run.turn if run else 0)
+        left, top, right, bottom = upright(glyph.box, run.turn if run else 0)
         gap = max(left - run.right, run.left - right) if run else 0
-        if run and run.is_level_with(top, bottom) and gap < WIDE_GAP * max(run.size, bottom - top):
-            if not space and bottom - top < 0.85 * run.size and bottom < floor - 0.2 * run.size:
-                space = raised(run.text, character)
-            run.text += space + character
-            run.lefts += [left] * (len(space) + 1)
+        between = walls[bisect_left(places, before) : bisect_left(places, (left + right) / 2)] if walls else ()
+        is_parted = between and any(wall.start < (top + bottom) / 2 < wall.end for wall in between)
+        if run and not is_parted and run.is_level_with(top, bottom) and gap < WIDE_GAP * max(run.size, bottom - top):
+            if bottom - top < 0.85 * run.size and bottom < floor - 0.2 * run.size:
+                space = raised(own[-1].text, glyph.text) or space
+            own += [glyph._replace(text=space), glyph] if space else [glyph]
             run.left, run.right = min(run.left, left), max(run.right, right)
-            if len(run.text) <= 4:  # The first sign may be a bullet, a large initial or a footnote's number.
+            if len(own) <= 4:  # The first sign may be a bullet, a large initial or a footnote's number.
                 run.top, run.bottom, run.size = top, bottom, bottom - top
         else:
-            turn = round(raw.FPDFText_GetCharAngle(handle, index) / (math.pi / 2)) % 4
-            left, top, right, bottom = _upright(box, turn)
-            runs.append(run := Run(character, left, top, right, bottom, bottom - top, turn, lefts=[left]))
-        space, floor = "", bottom
+            turn = _turn(textpage, glyph)
+            left, top, right, bottom = upright(glyph.box, turn)
+            runs.append((run := Run("", left, top, right, bottom, bottom - top, turn), own := [glyph]))
+        space, floor, before = "", bottom, (left + right) / 2
     return runs
 
 
-def _upright(box: Box, turn: int) -> Box:
-    """From PDF's left, bottom, right and top to a reader's left, top, right and bottom."""
-    left, bottom, right, top = box
-    if turn == 0:
-        return left, -top, right, -bottom
-    if turn == 1:
-        return -top, -right, -bottom, -left
-    return (-right, bottom, -left, top) if turn == 2 else (bottom, left, top, right)
+def _turn(textpage: pdfium.PdfTextPage, glyph: Glyph) -> int:
+    return int(round(raw.FPDFText_GetCharAngle(textpage.raw, glyph.number) / (math.pi / 2)) % 4)
 
 
-def _in_reading_order(run: Run) -> str:
-    """PDFium gives some words of Arabic and Hebrew as they are drawn, from the left."""
-    if run.text.isascii():
-        return run.text
-    return _LEFTWARD_WORD.sub(
-        lambda word: word[0][::-1] if run.lefts[word.start()] < run.lefts[word.end() - 1] else word[0], run.text
-    )
+def _is_bold(textpage: pdfium.PdfTextPage, glyph: Glyph) -> bool:
+    """By its font's name, since the weight that a PDF states is often wrong."""
+    name = ctypes.create_string_buffer(128)
+    raw.FPDFText_GetFontInfo(textpage.raw, glyph.number, name, len(name), None)
+    return bool(_BOLD_FONT.search(name.value))
 
 
-def _mended(text: str) -> str:
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+def _links(page: pdfium.PdfPage) -> Iterator[tuple[Box, str]]:
+    """The areas of a page that lead to the web."""
+    position, link, box = ctypes.c_int(0), raw.FPDF_LINK(), raw.FS_RECTF()
+    while raw.FPDFLink_Enumerate(page.raw, ctypes.byref(position), ctypes.byref(link)):
+        if (action := raw.FPDFLink_GetAction(link)) and raw.FPDFLink_GetAnnotRect(link, ctypes.byref(box)):
+            target = ctypes.create_string_buffer(raw.FPDFAction_GetURIPath(page.pdf.raw, action, None, 0))
+            raw.FPDFAction_GetURIPath(page.pdf.raw, action, target, len(target))
+            if address := web_address(target.value.decode(errors="replace")):
+                yield (box.left, min(box.bottom, box.top), box.right, max(box.bottom, box.top)), address
+
+
+def _linked_words(glyphs: Sequence[Glyph], links: Sequence[tuple[Box, str]]) -> Iterator[Link]:
+    def address(glyph: Glyph) -> str:
+        x, y = (glyph.box[0] + glyph.box[2]) / 2, (glyph.box[1] + glyph.box[3]) / 2
+        return next((to for (left, low, right, high), to in links if left < x < right and low < y < high), "")
+
+    for target, linked in groupby(glyphs if links else (), key=address):
+        if target and (words := _text(list(linked)).strip()):
+            yield words, target
+
+
+def _text(glyphs: Sequence[Glyph]) -> str:
+    text = "".join(glyph.text for glyph in glyphs).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = _LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _SYMBOL_BULLET.sub("•", text))
     return unicodedata.normalize(
         "NFC", _ACCENTED.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)

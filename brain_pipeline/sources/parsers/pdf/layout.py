@@ -11,9 +11,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
 
-import regex
-
-from brain_pipeline.sources.parsers.pdf.glyphs import Page, Run
+from brain_pipeline.sources.parsers.pdf.geometry import Page, Row, Run, rows_of
 from brain_pipeline.sources.parsers.text import BULLET, CELL_SEPARATOR
 
 COLUMN_CHARS = 16
@@ -23,8 +21,9 @@ MARGIN = 0.12
 """The share of a page's height, at either end, in which running heads stand."""
 CELL_GAP = 1.3
 """In line heights. No space between words is as wide."""
+TABLE_GAP = 0.5
+"""What parts two cells of a line that is known to be in a table."""
 
-_RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 _LEADER = re.compile(r"(?<=[^. ])(?: ?\.){6,}+ ?(?=.)")
 """The dots between an entry of the contents and its page."""
 _NUMBER = re.compile(r"\d{1,5}")
@@ -32,14 +31,31 @@ _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:(?:page|p[áa]gina|seite|p\.) ?)?(\d{1,4}|[ivx]{1,6})(?: ?(?:of|de|von|/) ?\d+)?[-–— ]*", re.I
 )
 
-Row = list[Run]
 
-
-def columns(page: Page) -> Iterator[list[Run]]:
+def columns(page: Page) -> Iterator[list[Row]]:
     """The page's stretches of text in reading order, each as its lines. Text at an angle comes last."""
     for turn, _ in Counter(run.turn for run in page.runs).most_common():
-        for rows in _cut([run for run in page.runs if run.turn == turn]):
-            yield list(map(_line, rows))
+        yield from _cut([run for run in page.runs if run.turn == turn])
+
+
+def cells_of(row: Row, *, in_table: bool = False) -> Row:
+    """A line's runs, joined where no more than a space parts them."""
+    cells, size = [row[0]], max(row, key=lambda run: len(run.text)).size
+    for before, run in pairwise(row):
+        # Justified text stretches the space after punctuation most.
+        least = size * (TABLE_GAP if in_table else CELL_GAP * (3 if before.text[-1] in ".,;:?!" else 1))
+        if run.left - before.right > least and not _is_bullet(cells):
+            cells.append(run)
+        else:
+            cells[-1] = _joined([cells[-1], run], " ")
+    return cells
+
+
+def line_of(row: Row) -> Run:
+    cells = cells_of(row)
+    line = _joined(cells, CELL_SEPARATOR)
+    text, leaders = _LEADER.subn(CELL_SEPARATOR, line.text)
+    return replace(line, text=text, is_row=len(cells) + leaders > 1)
 
 
 def body_size(pages: Iterable[Page]) -> float:
@@ -71,7 +87,7 @@ def without_running_heads(pages: list[Page]) -> list[Page]:
 
 
 def _margin_runs(page: Page, size: float) -> Iterator[Run]:
-    margin, rows = MARGIN * (page.bottom - page.top), _rows(page.runs)
+    margin, rows = MARGIN * (page.bottom - page.top), rows_of(page.runs)
     for edge in (rows, rows[::-1]):
         # A running head stands apart from the body, which a table's first or last row does not.
         depth = next((n for n in (2, 1) if len(edge) > n and _are_apart(edge[n - 1], edge[n])), len(edge) == 1)
@@ -88,7 +104,7 @@ def _keys(run: Run, page: Page) -> Iterator[tuple[object, ...]]:
 
 
 def _page_numbers(page: Page) -> Iterator[Run]:
-    rows, margin = _rows(page.runs), 2 * MARGIN * (page.bottom - page.top)
+    rows, margin = rows_of(page.runs), 2 * MARGIN * (page.bottom - page.top)
     for edge in (rows, rows[::-1]):
         if len(edge) > 1 and len(edge[0]) == 1 and _are_apart(edge[0], edge[1]):
             run = edge[0][0]
@@ -102,36 +118,24 @@ def _are_apart(one: Row, other: Row) -> bool:
     return abs(one[0].middle - other[0].middle) > 1.7 * min(one[0].size, other[0].size)
 
 
-def _rows(runs: Iterable[Run]) -> list[Row]:
-    rows: list[Row] = []
-    for run in sorted(runs, key=lambda run: run.middle):
-        if rows and rows[-1][0].is_level_with(run.top, run.bottom):
-            rows[-1].append(run)
-        else:
-            rows.append([run])
-    return rows
+def _is_bullet(cells: Row) -> bool:
+    """Whether all that stands before a run is a list's bullet or number."""
+    return len(cells) == 1 and bool(BULLET.fullmatch(f"{cells[0].text} "))
 
 
-def _line(row: Row) -> Run:
-    row = sorted(row, key=lambda run: run.left, reverse=_reads_leftwards(row))
-    text, longest = row[0].text, max(row, key=lambda run: len(run.text))
-    for before, run in pairwise(row):
-        # Justified text stretches the space after punctuation most.
-        least = CELL_GAP * longest.size * (3 if before.text[-1] in ".,;:?!" else 1)
-        is_cell = max(run.left - before.right, before.left - run.right) > least
-        text += (CELL_SEPARATOR if is_cell and not BULLET.fullmatch(f"{text} ") else " ") + run.text
-    text, leaders = _LEADER.subn(CELL_SEPARATOR, text)
-    left, right = min(run.left for run in row), max(run.right for run in row)
-    return replace(longest, text=text, left=left, right=right, is_row=len(row) + leaders > 1 and CELL_SEPARATOR in text)
-
-
-def _reads_leftwards(runs: list[Run]) -> bool:
-    text = "".join(run.text for run in runs)
-    return not text.isascii() and 2 * len(_RIGHT_TO_LEFT.findall(text)) > len(text)
+def _joined(runs: Row, separator: str) -> Run:
+    return replace(
+        max(runs, key=lambda run: len(run.text)),
+        text=separator.join(run.text for run in runs),
+        left=runs[0].left,
+        right=max(run.right for run in runs),
+        is_bold=all(run.is_bold for run in runs),
+        links=tuple(link for run in runs for link in run.links),
+    )
 
 
 def _cut(runs: list[Run]) -> Iterator[list[Row]]:
-    rows = _rows(runs)
+    rows = rows_of(runs)
     # A column's left edge is shared by many lines.
     edges = Counter(round(run.left) for run in runs if len(run.text) >= COLUMN_CHARS)
     options = [list(_bands(rows, edge - 2)) for edge, _ in edges.most_common(MAX_GUTTERS_TRIED)]
@@ -158,7 +162,7 @@ def _bands(rows: list[Row], gutter: float) -> Iterator[list[list[Run]]]:
         runs = [run for row in band for run in row]
         left, right = [run for run in runs if run.left < gutter], [run for run in runs if run.left >= gutter]
         if not is_crossed and _are_columns(left, right):
-            yield [right, left] if _reads_leftwards(runs) else [left, right]
+            yield [left, right]
         else:
             yield [runs]
 
@@ -167,4 +171,15 @@ def _are_columns(left: list[Run], right: list[Run]) -> bool:
     if len(left) < 2 or not right or len(left) + len(right) < 4:
         return False
     is_beside = min(run.top for run in right) < max(run.bottom for run in left)
-    return is_beside and all(median(len(run.text) for run in side) >= COLUMN_CHARS for side in (left, right))
+    is_long = all(median(len(run.text) for run in side) >= COLUMN_CHARS for side in (left, right))
+    return is_beside and is_long and not _is_table(left, right)
+
+
+def _is_table(left: list[Run], right: list[Run]) -> bool:
+    """Long cells beside each other: a bold line heads both sides, or most lines have a short cell too."""
+    rows = [cells_of(row) for row in rows_of([*left, *right])]
+    across = [row for row in rows if len(row) > 1]
+    with_short = sum(len(row) > 2 and any(len(cell.text) < COLUMN_CHARS for cell in row) for row in across)
+    is_headed = any(len(row) > 1 and all(cell.is_bold for cell in row) for row in rows[:1]) and len(rows) > 2
+    is_ragged = len(across) == len(rows) and not any(row[0].text[0].islower() for row in rows)
+    return (is_headed and (len(rows[0]) > 2 or is_ragged)) or with_short > max(1, len(rows) / 2)
