@@ -52,11 +52,14 @@ def run_stages(stages: Iterable[Stage], start: Any) -> dict[str, Any]:
 
 @dg.op(ins=AFTER, out=dg.Out(dg.Nothing), tags=priority(0, 99))
 def require_complete(context: dg.OpExecutionContext, brains: BrainsResource) -> None:
-    """Fails if chunks are left for a model. It comes last, so that what was done is published all the same."""
+    """Fails if chunks are left for a model, or something is away. It comes last, so that the rest is published."""
     with brains.open(context) as runner:
         if "extractions" not in runner.results:  # "Re-execute from failure" leaves out the steps that succeeded.
             for stage in (*BUILD, *PROJECTIONS):
                 run_and_report(context, runner, stage)
         result, pending = runner.results.get("extractions"), runner.inputs.snapshot.manifest.summary.pending_chunks
+        away = len(runner.inputs.scan.away)
     if left := (result and result.work_left) or (pending and f"{pending} chunks are pending. Launch compile again."):
         raise dg.Failure(left)
+    if away:  # Their names stay out of Dagster's history.
+        raise dg.Failure(f"Files or folders are away ({away}), and keep their last content. `brain status` names them.")

@@ -24,6 +24,10 @@ class Snapshot:
     """The client of the run that is under way, so that a projection's calls count against its budget."""
     wiki_files: dict[str, str] | None = None
     """The signatures of the wiki's pages as that run found them, kept current by the wiki's projection."""
+    untouchable_pages: frozenset[str] = frozenset()
+    """The wiki's pages and folders that are out of reach, and so are not written."""
+    forgotten: frozenset[str] = frozenset()
+    """The sources that were forgotten since it was built. `tables` leaves them out, and its files do not."""
 
     def files(self, table: str) -> list[Path]:
         return Lake(self.brain.lake).paths(self.manifest, table)

@@ -32,7 +32,7 @@ def note(pick):
         return text.format(person=pick.choice(PEOPLE), thing=pick.choice(THINGS), number=pick.randrange(6))
 
     head = pick.choice(["", f"# {pick.choice(TITLES)}", fill("---\ntitle: {person}\naliases: [Pepe]\n---")])
-    return "\n\n".join([head, *map(fill, pick.choices(SENTENCES, k=pick.randint(0, 6)))])
+    return "\n\n".join([head, *map(fill, pick.choices(SENTENCES, k=pick.randint(0, 6)))]) + "\n"
 
 
 def change(space, pick):

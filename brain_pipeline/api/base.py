@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,12 @@ from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.core.gc_tuning import sparing_collector
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.registry import load_domain
+from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.snapshot import Snapshot
+from brain_pipeline.sources.generated import erased_sources
 
 
 class BrainBase:
@@ -44,7 +47,8 @@ class BrainBase:
         return BrainFolder.open(self.path)
 
     def _snapshot(self) -> Snapshot:
-        """HEAD, which `gc` leaves alone for as long as anything refers to its tables."""
+        """HEAD, which `gc` leaves alone for as long as anything refers to its tables, without what is forgotten."""
+        from brain_pipeline.lake.forgotten import TablesWithout
         from brain_pipeline.lake.tables import Tables
 
         folder = self._folder()
@@ -53,6 +57,8 @@ class BrainBase:
             head = lease.enter_context(lake.reading()) or lake.require_head()
             snapshot = Snapshot(folder, load_domain(folder), head, Tables(lake, head))
             weakref.finalize(snapshot.tables, lease.pop_all().close)
+        if forgotten := frozenset(erased_sources(Journal(folder.journal), after=head.journal_seq)):
+            return replace(snapshot, tables=TablesWithout(snapshot.tables, forgotten), forgotten=forgotten)
         return snapshot
 
     @contextmanager

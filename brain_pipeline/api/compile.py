@@ -16,6 +16,7 @@ from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.report import compile_report
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.schema.reports import CompileReport
+from brain_pipeline.sources.away import refuse_away
 
 
 class CompileApi(SetupApi):
@@ -82,6 +83,7 @@ def _compile(runner: Runner) -> CompileReport:
         inputs.scan.save()
         if options.strict:
             before.summary.refuse_unreadable()
+            refuse_away(inputs.scan.away)
     else:
         # The runner has the options already. They are in the run's config for whoever re-executes it.
         config: dict[str, Any] = {name: getattr(options, name) for name in ("replace_stale", "allow_empty", "strict")}

@@ -174,10 +174,16 @@ class MemoriesApi(BrainBase):
         with writing(self._folder()) as session:
             return intake.record_outcome(session, memory_id, outcome, note)
 
-    def forget_memory(self, memory_id: str) -> Forgotten:
-        """Erase a memory with its earlier versions and its events' words. The next `gc` clears the other stores."""
-        from brain_pipeline.memory.erasure import forget
+    def forget_memory(self, memory_id: str, *, dry_run: bool = False) -> Forgotten:
+        """Erase a memory with its earlier versions and its events' words. The next `gc` clears the other stores.
 
+        A dry run erases nothing, and returns those memories and events.
+        """
+        from brain_pipeline.memory.erasure import forget, preview
+
+        if dry_run:
+            with reading(self._folder()) as session:
+                return preview(session, memory_id)
         with writing(self._folder()) as session:
             return forget(session, memory_id)
 

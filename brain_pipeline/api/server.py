@@ -156,7 +156,7 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi):
     def _explorer(self) -> "Explorer":
         from brain_pipeline.graph.explorer import Explorer
 
-        return self._derived["explorer"].of(self, Explorer)
+        return self._derived["explorer"].of(self, Explorer, self._snapshot().forgotten)
 
     def _for_bundles(self) -> "SnapshotContext":
         from brain_pipeline.prompt_bundle.bundle import SnapshotContext
@@ -173,12 +173,13 @@ class _PerSnapshot:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._kept: tuple[str | None, Any] | None = None
+        self._kept: tuple[object, Any] | None = None
 
-    def of(self, brain: ServerApi, make: Callable[[Snapshot], Derived]) -> Derived:
+    def of(self, brain: ServerApi, make: Callable[[Snapshot], Derived], also: object = None) -> Derived:
+        """It is made again whenever `also` changes, too."""
         with self._lock:
-            if self._kept is None or self._kept[0] != brain.snapshot_id():
+            if self._kept is None or self._kept[0] != (brain.snapshot_id(), also):
                 snapshot = brain._snapshot()
-                self._kept = snapshot.manifest.id, make(snapshot)
+                self._kept = (snapshot.manifest.id, also), make(snapshot)
             kept: Derived = self._kept[1]
             return kept

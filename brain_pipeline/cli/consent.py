@@ -1,4 +1,4 @@
-"""Asks the person at a terminal to accept an estimate."""
+"""Asks the person at a terminal to confirm. A script is never asked."""
 
 import sys
 from collections.abc import Callable
@@ -18,9 +18,18 @@ def with_consent(command: Callable[[bool], Result], yes: bool) -> Result:
     try:
         return command(yes)
     except ConsentNeeded as needed:
-        if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        if not is_at_a_terminal():
             raise
-        typer.echo(f"{needed.question} Go ahead? [y/N] ", err=True, nl=False)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        question = needed.question
+    if not agrees(f"{question} Go ahead?"):
         raise UsageError("the estimate was not accepted, so nothing was sent.")
     return command(True)
+
+
+def is_at_a_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def agrees(question: str) -> bool:
+    typer.echo(f"{question} [y/N] ", err=True, nl=False)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 TEMPORARY_PREFIX = ".brain-tmp-"
@@ -25,12 +26,27 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
         yield temporary
         if durable:
             _flush(temporary, os.O_RDWR)
+        copy_access(path, temporary)
         os.replace(temporary, path)
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
     if durable and os.name == "posix":
         _flush(path.parent, os.O_RDONLY)
+
+
+def copy_access(old: Path, new: Path) -> None:
+    """Give a file the mode, owner and extended attributes of the one that it will replace, if there is one."""
+    if not old.is_file():
+        return
+    before, ours = old.stat(), new.stat()
+    if (before.st_uid, before.st_gid) != (ours.st_uid, ours.st_gid):
+        with suppress(PermissionError):  # Only root may give a file away, and only a member to a group.
+            os.chown(new, -1, before.st_gid)
+            os.chown(new, before.st_uid, -1)
+    with suppress(PermissionError):  # FAT and some network drives have one mode for all files.
+        shutil.copystat(old, new)
+        os.utime(new, ns=(ours.st_atime_ns, ours.st_mtime_ns))
 
 
 def write_atomically(path: Path, content: bytes | str, *, durable: bool = True) -> None:
@@ -44,11 +60,13 @@ def signature(status: os.stat_result) -> str:
 
 
 def signature_of(path: Path | str) -> str | None:
-    """The file's signature, or None when it does not exist."""
+    """The file's signature, or None when it does not exist. One that is out of reach has its error's number."""
     try:
         return signature(os.stat(path))
     except (FileNotFoundError, NotADirectoryError):
         return None
+    except OSError as error:
+        return f"error:{error.errno}"
 
 
 def _flush(path: Path, mode: int) -> None:

@@ -25,7 +25,8 @@ def quotes_for(snapshot: Snapshot, subjects: Sequence[str]) -> dict[str, list[Qu
     tables = (f"{n} as ({select_from(TABLES[n], snapshot.files(n))})" for n in ("evidence", "sources", "chunks"))
     with connect() as connection:
         for row in rows_of(connection.sql(f"with {', '.join(tables)} {_QUOTES}", params={"subjects": list(subjects)})):
-            quotes[row["subject_id"]].append(Quote(**row))
+            if row["source_id"] not in snapshot.forgotten:
+                quotes[row["subject_id"]].append(Quote(**row))
     return quotes
 
 

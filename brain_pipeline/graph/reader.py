@@ -30,7 +30,8 @@ class WarmGraph:
         self._kept: dict[str, tuple[Hashable, Any]] = {}
 
     def directory(self, snapshot: Snapshot) -> NodeDirectory:
-        return self._keep("directory", graph_digest(snapshot.manifest), lambda: NodeDirectory(snapshot.tables["nodes"]))
+        key = (graph_digest(snapshot.manifest), snapshot.forgotten)
+        return self._keep("directory", key, lambda: NodeDirectory(snapshot.tables["nodes"]))
 
     def current_neo4j(self, snapshot: Snapshot) -> "Neo4jGraph":
         config = snapshot.brain.config
@@ -42,12 +43,12 @@ class WarmGraph:
 
     def reader(self, snapshot: Snapshot) -> "GraphReader":
         warnings = []
-        if snapshot.brain.config.brain.graph_backend == "neo4j":
+        if snapshot.brain.config.brain.graph_backend == "neo4j" and not snapshot.forgotten:
             try:
                 return GraphReader(snapshot, self.current_neo4j(snapshot), self.directory(snapshot), [])
             except BackendBehind as behind:
                 warnings.append(f"{behind} This answer is from the snapshot's own files.")
-        key = (graph_digest(snapshot.manifest), undirected_types(snapshot.domain))
+        key = (graph_digest(snapshot.manifest), snapshot.forgotten, undirected_types(snapshot.domain))
         graph = self._keep("duckdb", key, lambda: _in_memory(snapshot))
         return GraphReader(snapshot, graph, self.directory(snapshot), warnings)
 

@@ -32,7 +32,9 @@ def write_lint_page(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     brain = snapshot.brain
     claim_folder(brain)
     report, path = lint_report(snapshot), brain.wiki / LINT
-    outcome, _ = put_page(path, lint_page(Renderer(brain, snapshot.domain), snapshot, report))
+    outcome = Outcome.KEPT
+    if path.relative_to(brain.vault).as_posix() not in snapshot.untouchable_pages:
+        outcome, _ = put_page(path, lint_page(Renderer(brain, snapshot.domain), snapshot, report))
     counts = {"findings": len(report.findings), "pages_written": int(outcome == Outcome.WRITTEN)}
     lagging = [
         each.paths[0] for each in report.findings if each.kind == "stale" and each.paths and each.severity != "info"

@@ -47,6 +47,8 @@ def _lagging(inputs: Inputs) -> Iterator[str]:
             yield f"{name} does not show the current snapshot, so it may hold older text. Run `brain check --repair`."
     held = dict(inputs.published["sources"].select("source_id", "content_hash").iter_rows())
     live, again = inputs.scan.sources, "Run `brain compile`, and then `brain gc` again."
+    for away in inputs.scan.away:
+        yield f"{away.path} is away, so its last content is kept. `brain compile --allow-empty` lets it go."
     if gone := held.keys() - live.keys():
         yield f"the current snapshot still holds {len(gone)} of the removed sources, such as {min(gone)}. {again}"
     if edited := [key for key in held.keys() & live.keys() if held[key] and held[key] != live[key].content_hash]:

@@ -1,54 +1,87 @@
 """Erases forgotten memories: from the journal at once, and from snapshots and caches at the next `gc`."""
 
 import json
+from dataclasses import dataclass
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.retention import RetainedSnapshots, scrub
 from brain_pipeline.memory import store
 from brain_pipeline.memory.diary import days_to_write, write_entry
+from brain_pipeline.memory.events import select_events
 from brain_pipeline.memory.intake import PIPELINE
 from brain_pipeline.memory.pages import place_of
+from brain_pipeline.memory.rule_candidates import is_request, requested
 from brain_pipeline.memory.session import Session
 from brain_pipeline.memory.tags import score_tags
-from brain_pipeline.memory.text import quotes
+from brain_pipeline.memory.text import gist
+from brain_pipeline.schema.events import StoredEvent
 from brain_pipeline.schema.memories import Forgotten, Memory
 from brain_pipeline.sources.generated import erase_source
 
 _AMONG = "in (select value from json_each(?))"
-_LINEAGE = """
+_TRACED_TO = f"id in (select memory_id from memory_events where event_id {_AMONG})"
+_VERSIONS = """
     where state != 'forgotten' and id in (
-        with recursive lineage (id) as (
-            select id from memories where id = :id or (
-                text_hash = (select text_hash from memories where id = :id)
-                and (state in ('rejected', 'superseded') or :is_plain and source_ref is null and kind != 'diary'))
-            union select memories.id from memories join lineage on superseded_by = lineage.id)
-        select id from lineage)"""
+        with recursive versions (id) as (
+            select id from memories where id = :id or (state = 'rejected' and source_ref = :ref)
+            union select memories.id from memories join versions on superseded_by = versions.id)
+        select id from versions)
+    order by id != :id, rowid"""
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What forgetting one memory takes. It follows provenance: the same words from elsewhere stay."""
+
+    memories: list[Memory]
+    """The memory, its earlier and its rejected versions, and the rejected candidates from the same events."""
+    events: list[StoredEvent]
+    diaries: list[Memory]
+    """Learning's entries that may quote those events."""
+
+    @classmethod
+    def of(cls, session: Session, memory_id: str) -> "Erasure":
+        memory = store.get(session, memory_id)
+        is_in_use = bool(store.NEXT_STATES[memory.state])
+        gone = store.select_memories(
+            session, _VERSIONS, {"id": memory.id, "ref": memory.source_ref if is_in_use else None}
+        )
+        traced = (
+            f"where text != '' and id in (select event_id from memory_events where memory_id {_AMONG}) order by at, seq"
+        )
+        events = select_events(session, traced, [[each.id for each in gone if each.source != PIPELINE]])
+        if is_in_use:
+            events += _pending_requests(session, memory)
+        else:
+            shared = {event.id for event in select_events(session, traced, [_originals(session, memory, events)])}
+            events = [event for event in events if event.id not in shared]
+
+        ids, event_ids = {each.id for each in gone}, [event.id for event in events]
+        drawn = store.select_memories(session, f"where state = 'rejected' and {_TRACED_TO}", [event_ids])
+        refs = f"""select source_ref from memories
+                   where source = ? and kind = 'diary' and state != 'forgotten' and {_TRACED_TO}"""
+        diaries = store.select_memories(
+            session, f"where state != 'forgotten' and source_ref in ({refs})", [PIPELINE, event_ids]
+        )
+        return cls(gone + [each for each in drawn if each.id not in ids], events, diaries)
+
+    def report(self) -> Forgotten:
+        return Forgotten(ids=[each.id for each in self.memories], events=len(self.events))
+
+
+def preview(session: Session, memory_id: str) -> Forgotten:
+    """What `forget` would erase, with its words."""
+    erasure = Erasure.of(session, memory_id)
+    shown = {"dry_run": True, "memories": erasure.memories, "event_rows": erasure.events}
+    return erasure.report().model_copy(update=shown)
 
 
 def forget(session: Session, memory_id: str) -> Forgotten:
-    """Erase a memory, the versions that it superseded, its copies, and the words of the events that it came from."""
-    memory = store.get(session, memory_id)
-    gone = store.select_memories(session, _LINEAGE, {"id": memory.id, "is_plain": memory.kind != "diary"})
-    ids = {each.id for each in gone}
-    told = [each.id for each in gone if each.source != PIPELINE]
-    # A request that is still pending would bring the text straight back.
-    holding = f"""
-        select id from events where text != '' and (
-            id in (select event_id from memory_events where memory_id {_AMONG})
-            or ? and quotes_it(text))"""
-    session.connection.create_function("quotes_it", 1, lambda text: quotes(text, memory.text))
-    events = session.column(holding, [told, len(memory.text.split()) > 2])
-    session.run(f"update events set text = '', tags = '[]' where id {_AMONG}", [events])
-
-    drawn = f"where state = 'rejected' and id in (select memory_id from memory_events where event_id {_AMONG})"
-    gone += (each for each in store.select_memories(session, drawn, [events]) if each.id not in ids)
-
-    refs = f"""select source_ref from memory_events cross join memories on id = memory_id
-               where source = ? and kind = 'diary' and state != 'forgotten' and event_id {_AMONG}"""
-    diaries = store.select_memories(
-        session, f"where state != 'forgotten' and source_ref in ({refs})", [PIPELINE, events]
-    )
+    """Erase a memory, the versions that it superseded, and the words of the events that it came from."""
+    erasure = Erasure.of(session, memory_id)
+    gone, diaries = erasure.memories, erasure.diaries
+    session.run(f"update events set text = '', tags = '[]' where id {_AMONG}", [[each.id for each in erasure.events]])
     for each in (*gone, *diaries):
         _erase(session, each)
     # The versions of a rollup share one source, which a later one may still need.
@@ -65,7 +98,7 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     score_tags(session)
     unused = f"delete from tags where choice is null and memories + events = 0 and id {_AMONG}"
     session.run(unused, [[tag for each in gone for tag in each.tags]])
-    return Forgotten(ids=[each.id for each in gone], events=len(events))
+    return erasure.report()
 
 
 def sweep(brain: BrainFolder, kept: RetainedSnapshots) -> list[str]:
@@ -77,6 +110,18 @@ def sweep(brain: BrainFolder, kept: RetainedSnapshots) -> list[str]:
         if kept.is_erasing or connection.execute("select 1 from memories where state = 'forgotten'").fetchone():
             scrub(connection)
     return []
+
+
+def _pending_requests(session: Session, memory: Memory) -> list[StoredEvent]:
+    """The requests that learning has yet to trace to this memory. They would bring it straight back."""
+    pending = filter(is_request, select_events(session, "where learned_at is null and text != '' order by at, seq"))
+    return [event for event in pending if gist(requested(session, event).text) == gist(memory.text)]
+
+
+def _originals(session: Session, copy: Memory, events: list[StoredEvent]) -> list[str]:
+    """The memories in use that rest on a copy's events and say what it says. Those events are theirs to keep."""
+    sharing = store.select_memories(session, f"where {_TRACED_TO}", [[event.id for event in events]])
+    return [each.id for each in sharing if store.NEXT_STATES[each.state] and gist(each.text) == gist(copy.text)]
 
 
 def _erase(session: Session, memory: Memory) -> None:

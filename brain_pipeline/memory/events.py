@@ -43,7 +43,8 @@ def record_document_events(brain: BrainFolder, changes: Mapping[str, Sequence[st
 
 
 def select_events(session: Session, clause: str, parameters: Parameters = ()) -> list[StoredEvent]:
-    return [StoredEvent.model_validate(row) for row in session.rows(f"select * from events {clause}", parameters)]
+    rows, no_text = session.rows(f"select * from events {clause}", parameters), digest("")
+    return [StoredEvent(**row, erased=not row["text"] and row["text_hash"] != no_text) for row in rows]
 
 
 def list_events(

@@ -69,7 +69,9 @@ def describe(session: Session, memory_id: str) -> MemoryDetail:
         events=select_events(session, f"{traced} order by at, seq limit {MAX_EVENTS_SHOWN}", [memory.id]),
         event_count=session.value(f"select count(*) from events {traced}", [memory.id]),
         revisions=list(map(Revision.model_validate, revisions)),
-        supersedes=session.column("select id from memories where superseded_by = ? order by rowid", [memory.id]),
+        supersedes=session.column(
+            "select id from memories where superseded_by = ? and state != 'forgotten' order by rowid", [memory.id]
+        ),
     )
 
 

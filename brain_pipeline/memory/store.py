@@ -88,7 +88,10 @@ def move(session: Session, memory: Memory, state: State, reason: str, **changes:
         raise UsageError(f"the memory {memory.id} is {memory.state}, so it cannot become {state}. {remedy}.")
     if state == "active":
         _supersede_rivals(session, memory.model_copy(update={"state": state}))
-    return revise(session, memory, state, reason, state=state, reason=reason, **changes)
+    is_restored = (memory.state, state) == ("archived", "active")
+    first_kept = "select note from revisions where memory_id = ? and state = 'active' order by revision limit 1"
+    standing_reason = session.value(first_kept, [memory.id]) if is_restored else reason
+    return revise(session, memory, state, reason, state=state, reason=standing_reason, **changes)
 
 
 def promote(session: Session, memory: Memory, reason: str, **changes: Any) -> Memory:

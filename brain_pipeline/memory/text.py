@@ -32,13 +32,6 @@ def gist(text: str) -> str:
     return " ".join(word for word in _TOKEN.findall(_plain(text)) if word not in _FILLERS) or _plain(text)
 
 
-def quotes(text: str, quoted: str) -> bool:
-    """Whether a text holds another whole: "port 80" is in "Use port 80." and not in "Use port 8080" or "port 80.5"."""
-    plain, sought = _plain(text), _plain(quoted).rstrip(".!。 ")
-    whole = rf"(?<![\p{{Latin}}\p{{N}}]){regex.escape(sought)}(?![\p{{Latin}}\p{{N}}]|(?<=\p{{N}})[.,:/-]\p{{N}})"
-    return sought in plain and regex.search(whole, plain) is not None
-
-
 def tag_names(tags: Iterable[str]) -> list[str]:
     names = (re.sub(r"[\s,]+", "-", _plain(tag).lstrip("# "))[:MAX_TAG_CHARS] for tag in tags)
     return sorted(set(filter(None, names)))

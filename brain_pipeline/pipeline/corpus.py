@@ -1,6 +1,6 @@
 """The per-source tables as they stand now: each live source's rows, from staging or else from HEAD."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import polars as pl
@@ -41,13 +41,14 @@ class Corpus:
 
     @cached_property
     def backlog(self) -> pl.DataFrame:
-        """One row per live source, with its `day` and whether it is `unparsed`, `unruled`, `pending` or `stale`."""
+        """Each live source's `day`, and whether it is `unparsed`, `unruled`, `pending`, `stale` or `away`."""
         held = self.staging.current(
             self.live,
             SOURCES.only("source_id", "rules_id", "day", "has_old_chunks"),
             CHUNKS.only("source_id", "recipe_id"),
         )
         recipe = pl.col("recipe_id")
+        away = [key for key, found in self._inputs.scan.sources.items() if found.kept_version_id]
         waiting = (
             held["chunks"]
             .filter(~recipe.is_in([self._inputs.recipe.id, NO_RECIPE], nulls_equal=True))
@@ -68,6 +69,7 @@ class Corpus:
                 day=pl.coalesce("held_day", "day"),
                 unparsed=pl.col("held_day").is_null(),
                 unruled=pl.col("rules_id").ne_missing(self.rules_id),
+                away=pl.col("source_id").is_in(away),
             )
             .sort("source_id")
         )
@@ -91,9 +93,13 @@ class Corpus:
         self.staging.add(batch)
         vars(self).pop("backlog", None)
 
-    def correct_scan(self, read: Iterable[ScannedSource]) -> None:
-        """A file may have changed between the scan and its reading."""
-        self._inputs.scan.sources.update((found.source_id, found) for found in read)
+    def correct_scan(self, read: Sequence[ScannedSource]) -> None:
+        """A file may have changed, or gone out of reach, between the scan and its reading."""
+        scan = self._inputs.scan
+        scan.sources.update((found.source_id, found) for found in read)
+        if lost := {found.place for found in read if found.unreachable and found.error} - set(scan.unreachable):
+            scan.unreachable += lost
+            self._inputs.keep_what_is_away(scan)
         vars(self).pop("live", None)
 
     def count_files(self, sources: pl.DataFrame) -> FileCounts:
@@ -140,7 +146,8 @@ def is_backfilled(options: Options) -> pl.Expr:
 
 def needs_parsing(options: Options) -> pl.Expr:
     """Of a row of the backlog."""
-    return pl.col("unparsed") | (pl.col("has_old_chunks") & is_backfilled(options)) | options.reread
+    is_due = pl.col("unparsed") | (pl.col("has_old_chunks") & is_backfilled(options)) | options.reread
+    return is_due & ~pl.col("away")
 
 
 def has_work(options: Options) -> pl.Expr:

@@ -23,6 +23,7 @@ from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import BUILD, STAGES
 from brain_pipeline.schema.reports import CompileReport, LlmUsage
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
+from brain_pipeline.sources.away import away_warnings
 
 
 def dry_run(runner: Runner) -> CompileReport:
@@ -38,7 +39,8 @@ def dry_run(runner: Runner) -> CompileReport:
 
     files, whole = corpus.count_files(parsed["sources"]), runner.llm.usage
     failed = parsed["sources"].filter(status="failed").sort("source_id").select("path", "error")
-    warnings = [f"cannot read {path}: {error}" for path, error in failed.iter_rows()]
+    warnings = away_warnings(runner.inputs.scan.away)
+    warnings += [f"cannot read {path}: {error}" for path, error in failed.iter_rows()]
     stale = _stale_chunks(runner, held, OldChunks(corpus, due).put_back(read))
     if stale and not runner.options.replace_stale:
         warnings.append(stale_notice(stale))
@@ -53,6 +55,7 @@ def dry_run(runner: Runner) -> CompileReport:
         edges=None,
         stale_chunks=stale,
         warnings=warnings,
+        away=runner.inputs.scan.away,
         llm=allowed,
     )
 

@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.core.errors import DamageError, SourceFolderError
+from brain_pipeline.core.errors import BrainError, DamageError, SourceFolderError
 from brain_pipeline.core.hashing import code_version, digest
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
@@ -18,12 +18,11 @@ from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, Stage
 from brain_pipeline.snapshot import Snapshot
+from brain_pipeline.sources.away import last_away
 from brain_pipeline.sources.generated import journal_sources
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.scan import Scan, scan
-from brain_pipeline.wiki.human import human_sources
-from brain_pipeline.wiki.relocation import leaving_files
-from brain_pipeline.wiki.scan import present_pages
+from brain_pipeline.wiki.away import HUMAN_FOLDER, WikiState, read_wiki
 
 if TYPE_CHECKING:
     from brain_pipeline.lake.tables import Frames, Tables
@@ -38,19 +37,30 @@ class Inputs:
         self.parsers, self.recipe = Parsers(self.domain.parsers), configured_recipe(brain, self.domain)
         self.head: Manifest | None = self.lake.head()
         self.journal_seq = self.journal.last_seq()
+        self._confirms_deletions = allow_empty and bool(last_away(brain))
 
     @cached_property
     def scan(self) -> Scan:
         self._progress.start("Scanning")
-        generated = [*journal_sources(self.journal, self.journal_seq), *human_sources(self.brain, self.wiki_files)]
-        found = scan(self.brain, self.parsers, generated, leaving_files(self.brain))
+        generated = [*journal_sources(self.journal, self.journal_seq), *self.wiki.sources]
+        found = scan(self.brain, self.parsers, generated, self.wiki.leaving)
+        found.unreachable += self.wiki.unreachable
+        self.keep_what_is_away(found)
         self._refuse_emptied_folders(found)
         self._refuse_lost_journal()
         return found
 
     @cached_property
-    def wiki_files(self) -> dict[str, str]:
-        return present_pages(self.brain)
+    def wiki(self) -> WikiState:
+        return read_wiki(self.brain, self._pages_that_are_sources, allow_empty=self._allow_empty)
+
+    def keep_what_is_away(self, found: Scan) -> None:
+        if found.unreachable and not self._allow_empty:
+            found.keep(self.published["sources"])
+
+    def require_wiki(self) -> None:
+        if self.wiki.away:
+            raise BrainError(self.wiki.away.message)
 
     @cached_property
     def published(self) -> "Tables":
@@ -61,7 +71,10 @@ class Inputs:
     @property
     def snapshot(self) -> Snapshot:
         head = self.head or self.lake.require_head()
-        return Snapshot(self.brain, self.domain, head, self.published, wiki_files=self.wiki_files)
+        wiki = self.wiki
+        return Snapshot(
+            self.brain, self.domain, head, self.published, wiki_files=wiki.pages, untouchable_pages=wiki.untouchable
+        )
 
     def follow_head(self, known: "Frames") -> None:
         """Take up the snapshot that has just been published. `known` are its tables that are in memory."""
@@ -90,6 +103,8 @@ class Inputs:
         """For the snapshot or a projection."""
         if not Receipt(self.brain, stage.name).holds(self.stamp(stage)) or self.head is None:
             return False
+        if stage.name == "wiki_pages" and self._confirms_deletions:  # Pages that were away are due now.
+            return False
         return stage.name != "graph_load" or server_shows(self.brain, self.head)
 
     def is_settled(self) -> bool:
@@ -114,6 +129,11 @@ class Inputs:
         """Those of HEAD whose results cost nothing to redo, so that a compile does so unasked."""
         return [key for key, other in self.recipes().items() if key != self.recipe.id and self.recipe.outdates(other)]
 
+    def _pages_that_are_sources(self) -> list[str]:
+        if not (self.head and self.head.summary.folders.get(HUMAN_FOLDER)):
+            return []
+        return self.published["sources"].filter(folder=HUMAN_FOLDER)["path"].to_list()
+
     def _refuse_lost_journal(self) -> None:
         """The journal only grows, and nothing can make it again."""
         if self.head and self.journal_seq < self.head.journal_seq and not self._allow_empty:
@@ -133,8 +153,3 @@ class Inputs:
                     f"the source folder {path} had {counted(had, 'file')} and has none now. Nothing was changed. "
                     "If they were deleted on purpose, run `brain compile --allow-empty`."
                 )
-        for key, source in found.sources.items():
-            if key.endswith("/") and self.head:
-                held = self.published["sources"]["source_id"]
-                if (held.str.starts_with(key) & (held != key)).any():
-                    raise SourceFolderError(f"cannot list {source.location}: {source.error} Nothing was changed.")

@@ -8,7 +8,7 @@ from datetime import date
 @dataclass(frozen=True)
 class Options:
     allow_empty: bool = False
-    """Accept a source folder that has become empty, or a journal that has lost entries."""
+    """Accept that what is empty or away is gone, or that the journal has lost entries."""
     strict: bool = False
     """Publish nothing if a file cannot be read."""
     yes: bool = False

@@ -8,6 +8,7 @@ from brain_pipeline.memory.session import reading
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.schema.memories import LearnReport
 from brain_pipeline.schema.reports import CompileReport, FileCounts
+from brain_pipeline.sources.away import away_warnings
 
 MAX_PROBLEMS = 10
 
@@ -18,12 +19,15 @@ def compile_report(runner: Runner, before: str | None) -> CompileReport:
     summary, changed = head.summary, head.id != before
     unchanged = FileCounts(unchanged=head.rows("sources"), failed=summary.files.failed, skipped=summary.files.skipped)
     problems = runner.llm.problems.most_common(MAX_PROBLEMS)
-    warnings = [*summary.warnings, *runner.warnings]
+    away = runner.inputs.scan.away
+    warnings = [*(named := away_warnings(away)), *summary.warnings, *runner.warnings]
     warnings += (problem if times == 1 else f"{times} times, {problem}" for problem, times in problems)
     if stale := runner.inputs.stale_chunks():
         warnings.append(stale_notice(stale))
     warnings += (
-        f"{name} failed, and the next compile tries again: {why}" for name, why in runner.failed_projections.items()
+        f"{name} failed, and the next compile tries again: {why}"
+        for name, why in runner.failed_projections.items()
+        if why not in named
     )
     return CompileReport(
         snapshot=head.id,
@@ -38,6 +42,7 @@ def compile_report(runner: Runner, before: str | None) -> CompileReport:
         findings=summary.findings,
         warnings=warnings,
         failed_projections=runner.failed_projections,
+        away=away,
         llm=runner.llm.usage,
     )
 

@@ -22,6 +22,7 @@ from brain_pipeline.pipeline.stages import STAGES, Check, StageResult
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.schema.tables.llm import LLM_CALLS
 from brain_pipeline.schema.tables.runs import RUNS
+from brain_pipeline.sources.away import refuse_away
 from brain_pipeline.sources.scanned import FILE_ORIGIN
 
 MAX_WARNINGS = 50
@@ -55,6 +56,7 @@ def run(
     summary = _with_findings(draft.manifest.summary, tables)
     if options.strict:
         summary.refuse_unreadable()
+        refuse_away(inputs.scan.away)
     if before and lake.is_paused(before):
         result.warnings.append(f"this compile ends the pause that began with the rollback to {before.restores}.")
     replaced = inputs.published["sources"]
@@ -63,6 +65,7 @@ def run(
         inputs.follow_head(draft.in_memory)
     try:
         discard_staging(lake)
+        inputs.scan.save()
         lake.resume(inputs.snapshot.manifest)
         Receipt(inputs.brain, "snapshot").issue(inputs.stamp(STAGES["snapshot"]))
         if is_new:

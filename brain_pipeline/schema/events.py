@@ -72,6 +72,8 @@ class StoredEvent(Event):
     by_pipeline: bool = False
     """A compile's own record of a changed file."""
     learned_at: datetime | None = None
+    erased: bool = False
+    """Its text went with a forgotten memory."""
 
 
 class RejectedLine(Report):

@@ -56,7 +56,7 @@ class Memory(Statement):
     id: str
     state: State
     reason: str
-    """Why it is in its state."""
+    """Why it is in its state. A restored memory has the reason again for which it was first kept."""
     score: float | None = None
     """What learning scored it."""
     superseded_by: str | None = None
@@ -98,9 +98,14 @@ class Remembered(Report):
 
 class Forgotten(Report):
     ids: list[str]
-    """The memory, its earlier versions and its copies."""
+    """The memory, its earlier versions, and the rejected candidates from its events."""
     events: int
     """How many events lost their text."""
+    dry_run: bool = False
+    memories: list[Memory] = []
+    """In a dry run, the memories of `ids`."""
+    event_rows: list[StoredEvent] = []
+    """In a dry run, the events that would lose their text."""
 
 
 class MemoryCounts(Report):

@@ -34,6 +34,20 @@ class LlmUsage(Report):
     """None where the model's price is unknown."""
 
 
+class Away(Report):
+    """A file or folder that is out of reach. The brain keeps what it last read there."""
+
+    path: str
+    cause: str
+
+    @property
+    def message(self) -> str:
+        return (
+            f"{self.path} is away: {self.cause}. Its last content is kept until it is back. If it is gone for good, "
+            "run `brain compile --allow-empty`."
+        )
+
+
 class CompileReport(Report):
     snapshot: str | None
     changed: bool
@@ -50,11 +64,12 @@ class CompileReport(Report):
     warnings: list[str] = []
     failed_projections: dict[str, str] = {}
     """Each projection that could not be brought up to date, with the cause."""
+    away: list[Away] = []
     llm: LlmUsage = LlmUsage()
 
     @property
     def work_left(self) -> bool:
-        return not self.dry_run and bool(self.pending_chunks or self.failed_projections)
+        return not self.dry_run and bool(self.pending_chunks or self.failed_projections or self.away)
 
 
 class Status(Report):
@@ -75,3 +90,5 @@ class Status(Report):
     parquet: dict[str, list[str]]
     sync: list[SyncResult] = []
     """The last result of each sync job."""
+    away: list[Away] = []
+    """What the last compile could not reach."""

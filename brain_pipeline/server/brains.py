@@ -15,6 +15,7 @@ from brain_pipeline.schema.reports import Status
 from brain_pipeline.schema.search import QueryResult
 from brain_pipeline.schema.server import ServerStatus, State
 from brain_pipeline.server.jobs import Jobs
+from brain_pipeline.sources.away import away_warnings
 
 POLL_S = 0.5
 RETRY_S = 30
@@ -60,7 +61,7 @@ class HostedBrain:
         # What a job had to say is out of date once something else has published.
         if last and status and last.snapshot == status.snapshot:
             errors += [f"the last {last.task} failed: {last.error}"] if last.error else []
-            warnings += last.warnings
+            warnings += (warning for warning in last.warnings if warning not in set(warnings))
         state: State = "busy" if running or is_locked else "error" if errors else "warning" if warnings else "ready"
         doing = str(running.progress) if running else "Another process is writing to this brain."
         return ServerStatus(
@@ -148,4 +149,4 @@ def _warnings(status: Status) -> list[str]:
         (behind, f"these outputs are out of date: {behind}. Compile to refresh them."),
     ]
     notes += ((job.error, f"the sync job {job.name} failed: {job.error}") for job in status.sync)
-    return [note for applies, note in notes if applies]
+    return away_warnings(status.away) + [note for applies, note in notes if applies]

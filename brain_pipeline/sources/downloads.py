@@ -17,6 +17,7 @@ from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.core.files import signature
 from brain_pipeline.core.hashing import code_version, digest
 from brain_pipeline.lake.receipts import read_note, write_note
+from brain_pipeline.sources.away import CUT_TO_NOTHING, cause_of
 from brain_pipeline.sources.exports import Survey, place_files
 from brain_pipeline.sources.ignore_rules import inherited_rules
 from brain_pipeline.sources.parsers import Parsers
@@ -60,9 +61,11 @@ class _Findings:
         try:
             listing = self._listing(file)
         except OSError as error:
-            listing = cannot_open(error)
+            listing, file.unreachable = cannot_open(error), cause_of(error, str(file.location))
         if isinstance(listing, str):
-            yield replace(file, error=listing)
+            yield replace(
+                file, error=listing, unreachable=file.unreachable or (None if file.size_bytes else CUT_TO_NOTHING)
+            )
             return
         folders = self._brain.source_folders
         rules = inherited_rules(folders[file.folder] / file.path, folders.values())

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,10 +18,12 @@ from brain_pipeline.core.errors import BrainError, UnreadableSource, describe
 from brain_pipeline.core.hashing import digest, digest_bytes
 from brain_pipeline.schema.documents import Parsed
 from brain_pipeline.sources.archive import MB, too_large
+from brain_pipeline.sources.away import cause_of
 from brain_pipeline.sources.chunking import chunk_blocks
 from brain_pipeline.sources.parsers import Parser, Parsers, SourceFile
 from brain_pipeline.sources.parsers.frontmatter import day_in
-from brain_pipeline.sources.scanned import ScannedSource, cannot_open
+from brain_pipeline.sources.scanned import FILE_ORIGIN, ScannedSource, cannot_open
+from brain_pipeline.sources.wiki_copies import ONLY_GENERATED, PARTLY_GENERATED, persons_part
 from brain_pipeline.sources.zips import ZipReader
 
 Row = dict[str, Any]
@@ -57,6 +60,8 @@ class Reader:
     timezone: str = "UTC"
 
     def version_id(self, found: ScannedSource) -> str:
+        if found.kept_version_id:
+            return found.kept_version_id
         return f"{found.version}-{(digest(self.stamp, found.context) if found.context else self.stamp)[:12]}"
 
     def read(self, batch: Sequence[ScannedSource]) -> SourceRows:
@@ -91,11 +96,16 @@ class Reader:
         for found, data, neighbours in batch:
             parser = None if found.skipped else self.parsers.for_file(found.path, data, found.export)
             parsed, outcome = Parsed([]), {"status": "ok"}
+            may_be_page = parser and found.origin == FILE_ORIGIN and parser.format in ("markdown", "text", "logseq")
+            added = persons_part(data) if may_be_page else None
             if parser is None and not found.error:
                 outcome = {"status": "skipped", "error": found.skipped or _no_parser(found.path)}
+            elif added == b"":
+                outcome = {"status": "skipped", "error": ONLY_GENERATED}
             else:
                 try:
-                    parsed = self._parse(found, data, neighbours, parser, child)
+                    parsed = self._parse(found, added or data, neighbours, parser, child)
+                    parsed.warnings += [PARTLY_GENERATED] if added else []
                 except Interrupted as error:
                     result.interrupted.append(self.version_id(found))
                     outcome = {"status": "failed", "error": self._interrupted(found, error)}
@@ -169,6 +179,8 @@ def _bytes_of(found: ScannedSource, zips: ZipReader) -> bytes:
     except (OSError, UnreadableSource) as error:
         found.error = cannot_open(error) if isinstance(error, OSError) else str(error)
         found.content_hash, found.signature = None, None
+        if isinstance(error, OSError) and os.path.lexists(location := str(found.location)):
+            found.unreachable = cause_of(error, location)
         return b""
     if (content_hash := digest_bytes(data)) != found.content_hash:
         found.content_hash, found.size_bytes, found.signature = content_hash, len(data), None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from brain_pipeline.core.hashing import digest, digest_bytes
+from brain_pipeline.sources.away import NotDownloaded, Unreachable
 from brain_pipeline.sources.zips import ZipReader
 
 FILE_ORIGIN = "file"
@@ -32,14 +33,23 @@ class ScannedSource:
     """The files of its export that its parser needs."""
     skipped: str | None = None
     """Why it is not read, though a parser knows its ending."""
+    unreachable: str | None = None
+    """Why its bytes may be out of reach."""
+    kept_version_id: str | None = None
+    """Set if it is away: the version in the snapshot, which stays."""
 
     @property
     def source_id(self) -> str:
         return f"{self.folder}/{self.path}"
 
     @property
+    def place(self) -> Unreachable:
+        """It as a place that is out of reach."""
+        return Unreachable(self.source_id.removesuffix("/"), str(self.location), str(self.unreachable))
+
+    @property
     def version(self) -> str:
-        return self.content_hash or digest_bytes(f"{self.size_bytes} {self.error}".encode())
+        return self.kept_version_id or self.content_hash or digest_bytes(f"{self.size_bytes} {self.error}".encode())
 
     @property
     def context(self) -> str:
@@ -55,5 +65,7 @@ class ScannedSource:
 
 
 def cannot_open(error: OSError) -> str:
+    if isinstance(error, NotDownloaded):
+        return f"{error}. Download it, or list it in .brainignore."
     remedy = "Mend the link or remove it" if isinstance(error, FileNotFoundError) else "Check its permissions"
     return f"{error.strerror or error}. {remedy}, or list it in .brainignore."

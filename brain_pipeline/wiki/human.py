@@ -1,21 +1,20 @@
 """People's words in the wiki, as sources. Generated text never enters, so the wiki cannot feed on itself."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.human import HUMAN, PAGE_OF, PAGE_TYPE
+from brain_pipeline.sources.away import storable_path
 from brain_pipeline.sources.generated import GeneratedSource
+from brain_pipeline.sources.wiki_copies import without_sealed_pages
 from brain_pipeline.wiki.markup import frontmatter
 from brain_pipeline.wiki.page import PageText
 from brain_pipeline.wiki.relocation import planned_moves
-from brain_pipeline.wiki.scan import is_claimed_by_another, touched_pages
 
 
-def human_sources(brain: BrainFolder, present: dict[str, str]) -> Iterator[GeneratedSource]:
+def human_sources(brain: BrainFolder, touched: Iterable[tuple[str, bytes, PageText]]) -> Iterator[GeneratedSource]:
     """The pages of a wiki that is about to move count already, under the paths that they will have."""
-    touched = () if is_claimed_by_another(brain) else touched_pages(brain, present)
     pages = [(brain.vault / path, content, written) for path, content, written in touched]
     pages += [(move.target, move.content, move.written) for move in planned_moves(brain) if move.target]
     texts = {
@@ -25,14 +24,15 @@ def human_sources(brain: BrainFolder, present: dict[str, str]) -> Iterator[Gener
     }
     for path, text in sorted(texts.items()):
         if text.strip():
-            yield GeneratedSource(HUMAN, os.fsencode(path).decode(errors="backslashreplace"), text)
+            yield GeneratedSource(HUMAN, storable_path(path), text)
 
 
 def _notes(written: PageText) -> str:
     subject = written.subject
     about = {PAGE_OF: subject.get("id", ""), PAGE_TYPE: subject.get("type", "")}
     title = {"title": subject["title"]} if "title" in subject else {}
-    return f"---\n{frontmatter(dict(sorted(written.added.items())) | title | about)}---\n\n{written.notes}\n"
+    properties = frontmatter(dict(sorted(written.added.items())) | title | about)
+    return f"---\n{properties}---\n\n{without_sealed_pages(written.notes)}\n"
 
 
 def _decoded(content: bytes, brain: BrainFolder) -> str:

@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-NOTES_MARK = "<!-- brain:notes"
+from brain_pipeline.schema.human import NOTES_MARK
+
 """Opens the comment that parts a page's generated text from a person's."""
 
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")

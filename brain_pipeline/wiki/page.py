@@ -14,10 +14,13 @@ from typing import Any
 
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.names import fold
-from brain_pipeline.wiki.markup import NOTES_MARK, frontmatter
+from brain_pipeline.schema.human import NOTES_MARK, SEAL
+from brain_pipeline.sources.wiki_copies import page_text
+from brain_pipeline.wiki.markup import frontmatter
 from brain_pipeline.wiki.phrases import in_every_language
 
-SEAL, LOCK = "brain_seal", "human_edited"
+LOCK = "human_edited"
+NOTES_HINT = "Write below this line. The text above is refreshed, unless you edit it."
 SHARED_LISTS = ("aliases", "tags")
 """Properties that hold both generated values and a person's."""
 SUBJECT = ("title", "type", "id")
@@ -27,10 +30,11 @@ NOTED, NOTED_WORDS = "brain_noted_", "brain_noted_words"
 beside a digest of the notes. So a compile never changes the source that the notes are, which is its own input."""
 
 _FENCED = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
-_MARK = re.compile(rf"^[ \t]*{re.escape(NOTES_MARK)}[^\n]*?-->", re.MULTILINE)
+_MARK = re.compile(rf"^[ \t]*{re.escape(NOTES_MARK)}(?P<inside>[^\n]*?)-->", re.MULTILINE)
 _ENTRY_START = re.compile(r"^(?=[^\s-]|-\S)", re.MULTILINE)
 _WHOLE_NUMBER = re.compile(r"\A(-?\d+)\.0\Z")
-_COMMENT = re.compile(r"""(?:^|\s)#(?:\s[^\n"']*)$""", re.MULTILINE)
+_YAML_REMARK = re.compile(r"[#&!*%]")
+"""What begins a comment, an anchor, a tag, an alias or a directive, none of which is part of a value."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class PageText:
     """Their properties and comments as they wrote them, without the shared lists."""
     tail: str = ""
     """All that follows the generated text."""
+    own_mark: str = ""
+    """The comment that ends the generated text, if a person typed inside it."""
 
     @property
     def notes(self) -> str:
@@ -63,7 +69,7 @@ class PageText:
 
     @property
     def has_words(self) -> bool:
-        return bool(self.is_locked or self.added or self.added_yaml.strip() or self.notes)
+        return bool(self.is_locked or self.added or self.added_yaml.strip() or self.own_mark or self.notes)
 
     @property
     def is_source(self) -> bool:
@@ -97,12 +103,13 @@ def compose(page: Page, name: str, kept: PageText) -> tuple[bytes, str]:
     head = frontmatter({key: value for key, value in shown.items() if value != []})
     head += kept.added_yaml + frontmatter({LOCK: False, SEAL: seal})
     tail = kept.tail if kept.notes else f"\n\n## {page.notes_heading}\n"
-    text = f"---\n{head}---\n\n{page.body}\n{NOTES_MARK} {page.notes_hint} -->{tail}"
+    mark = kept.own_mark or f"{NOTES_MARK} {page.notes_hint} -->"
+    text = f"---\n{head}---\n\n{page.body}\n{mark}{tail}"
     return text.encode(errors="surrogateescape"), seal
 
 
 def read_page(content: bytes, name: str) -> PageText:
-    text = content.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    text = page_text(content)
     fenced = _FENCED.match(text)
     source, body = (fenced[1] or "", text[fenced.end() :]) if fenced else ("", text)
     mark = _MARK.search(body)
@@ -127,10 +134,10 @@ def read_page(content: bytes, name: str) -> PageText:
             added[key] = [*added.get(key, []), value] if key in SHARED_LISTS else values[key]
     added_yaml, is_safe = _own_entries(source, values, added)
     is_intact = text_mark == text_digest(above, name) and set(sealed) <= {value_mark for value_mark, _, _ in marks}
-    is_claimed = str(values.get(LOCK)).lower() in ("true", "yes", "on", "1")
-    return PageText(
-        True, is_claimed or not (is_intact and is_safe and is_unambiguous), seal, values, added, added_yaml, tail
-    )
+    is_claimed = str(values.get(LOCK)).lower() not in ("false", "no", "off", "0", "none", "")
+    is_locked = is_claimed or not (is_intact and is_safe and is_unambiguous)
+    is_typed_in = mark and " ".join(mark["inside"].split()) not in ("", *in_every_language(NOTES_HINT))
+    return PageText(True, is_locked, seal, values, added, added_yaml, tail, mark[0] if mark and is_typed_in else "")
 
 
 def text_digest(body: str, name: str) -> str:
@@ -176,20 +183,36 @@ def _key_of(entry: str) -> str:
 
 
 def _own_entries(source: str, values: Mapping[str, Any], added: Mapping[str, Any]) -> tuple[str, bool]:
-    """A person's YAML as it stands, and whether the rest can be rewritten without losing a comment of theirs."""
+    """A person's YAML as it stands, and whether the rest can be rewritten without losing a word of theirs."""
     own = {key: value for key, value in added.items() if key not in SHARED_LISTS}
-    if not own and "#" not in source:
-        return "", True
     kept, is_safe = "", True
     for entry in _ENTRY_START.split(source):
         key = _key_of(entry)
         if key in values and key not in own:
-            is_safe &= not _COMMENT.search(entry)
+            is_safe &= _is_only_values(entry)
         else:
             kept += entry
     if _load(kept) == own:
         return kept, is_safe
-    return frontmatter(own), is_safe and not _COMMENT.search(source)
+    # Frontmatter that a tool wrote as one JSON object has no entries to take apart.
+    return frontmatter(own), source.lstrip().startswith("{") and _is_only_values(source)
+
+
+def _is_only_values(source: str) -> bool:
+    """Whether writing this YAML again from its values would keep every word."""
+    if not _YAML_REMARK.search(source):
+        return True
+    import yaml
+
+    try:
+        scalars = [token for token in yaml.scan(source) if isinstance(token, yaml.ScalarToken)]
+    except yaml.YAMLError:
+        return False
+    for token in reversed(scalars):
+        start, end = token.start_mark.index, token.end_mark.index
+        header = source[start:end].partition("\n")[0] if token.style in ("|", ">") else ""
+        source = source[:start] + header + source[end:]
+    return not _YAML_REMARK.search(source)
 
 
 def _load(source: str) -> dict[str, Any] | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 
-from brain_pipeline.core.files import signature, signature_of, temporary_beside
+from brain_pipeline.core.files import copy_access, signature, signature_of, temporary_beside
 from brain_pipeline.wiki.page import Page, PageText, compose, read_page
 from brain_pipeline.wiki.paths import caseless
 
@@ -61,9 +61,13 @@ def _refresh(path: Path, page: Page, written: PageText, before: str | None) -> R
         return Outcome.UNCHANGED, None if written.has_words else before
     if before is None and not os.path.isdir(folder := os.path.dirname(path)):
         os.makedirs(folder, exist_ok=True)
+    if before and path.is_symlink():
+        path = path.resolve()
     temporary = temporary_beside(path)
     try:
         with open(temporary, "wb") as file:
+            if before:
+                copy_access(path, temporary)
             file.write(content)
         ours = os.stat(temporary)
         if signature_of(path) != before:

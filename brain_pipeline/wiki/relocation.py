@@ -28,7 +28,7 @@ class Move(NamedTuple):
 
 def planned_moves(brain: BrainFolder) -> Iterator[Move]:
     """This changes nothing, so that a scan can see the sources as they will be after the move."""
-    if (former := _former_place(brain)) is None:
+    if (former := former_place(brain)) is None:
         return
     taken: set[Path] = set()
     for path in sorted(present_pages(former)):
@@ -42,27 +42,34 @@ def planned_moves(brain: BrainFolder) -> Iterator[Move]:
 
 def leaving_files(brain: BrainFolder) -> set[str]:
     """The files that the move takes out of the old folder. If that lies in a source folder, the rest are sources."""
-    if (former := _former_place(brain)) is None or is_claimed_by_another(brain):
+    if (former := former_place(brain)) is None or is_claimed_by_another(brain):
         return set()
     return {str(former.wiki / WIKI_MARKER), *(str(m.file) for m in planned_moves(brain) if m.target != m.file)}
 
 
 def move_in(brain: BrainFolder) -> list[str]:
     """Bring along the generated pages that people wrote on, and remove the others. Returns what to tell them."""
-    former = _former_place(brain)
+    former = former_place(brain)
     warnings = [_clear(former, brain)] if former else []
     # As the settings have it, so that moving the brain changes nothing.
     write_note(_note(brain), brain.config.brain.model_dump(include={"vault", "vault_namespace"}))
     return warnings
 
 
-def _former_place(brain: BrainFolder) -> BrainFolder | None:
-    """The brain with the settings of its last wiki, if that still lies somewhere else."""
-    settings = brain.config.brain.model_copy(update=read_note(_note(brain)))
-    former = BrainFolder(brain.root, brain.config.model_copy(update={"brain": settings}))
-    if owner_of(former) != settings.id or (brain.wiki.exists() and brain.wiki.samefile(former.wiki)):
+def last_place(brain: BrainFolder) -> BrainFolder | None:
+    """The brain with the settings by which its wiki was last written, if that is known."""
+    if not (place := read_note(_note(brain))):
         return None
-    return former
+    settings = brain.config.brain.model_copy(update=place)
+    return BrainFolder(brain.root, brain.config.model_copy(update={"brain": settings}))
+
+
+def former_place(brain: BrainFolder) -> BrainFolder | None:
+    """The last place, if the wiki still lies there and the settings name another."""
+    former = last_place(brain)
+    if former is None or owner_of(former) != brain.config.brain.id:
+        return None
+    return None if brain.wiki.exists() and brain.wiki.samefile(former.wiki) else former
 
 
 def _clear(former: BrainFolder, brain: BrainFolder) -> str:

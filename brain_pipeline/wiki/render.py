@@ -16,7 +16,7 @@ from brain_pipeline.core.names import slug
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.linking.properties import CONFLICTING
 from brain_pipeline.wiki import markup
-from brain_pipeline.wiki.page import Page
+from brain_pipeline.wiki.page import NOTES_HINT, Page
 from brain_pipeline.wiki.phrases import Phrases
 from brain_pipeline.wiki.sandbox import Sandbox
 
@@ -59,7 +59,7 @@ class Renderer:
                 f"the template {template}{ENDING} failed{line}: {error}. Correct it in {self._folder}, or delete it "
                 "there to get the built-in one."
             ) from error
-        hint = self.phrases("Write below this line. The text above is refreshed, unless you edit it.")
+        hint = self.phrases(NOTES_HINT)
         return Page(properties, body.strip() + "\n", self.phrases("Notes"), hint)
 
     def node_page(self, node: dict[str, Any]) -> Page:

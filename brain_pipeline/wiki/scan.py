@@ -4,14 +4,15 @@ A page whose file signature is unchanged since we wrote it, with nobody's words 
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import Any
 
 from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
 from brain_pipeline.core.errors import BrainError
-from brain_pipeline.core.files import TEMPORARY_PREFIX, signature_of, write_atomically
+from brain_pipeline.core.files import TEMPORARY_PREFIX, signature, write_atomically
 from brain_pipeline.lake.receipts import read_note
+from brain_pipeline.sources.away import IN_THE_CLOUD, cause_of, placeholder_for
 from brain_pipeline.wiki.page import PageText, read_page
 
 
@@ -23,10 +24,22 @@ def ledger_file(brain: BrainFolder) -> Path:
     return brain.state / "wiki.json"
 
 
+def written_pages(brain: BrainFolder) -> dict[str, bool]:
+    """Each page of the last compile, and whether a person had written on it."""
+    return {path: entry.endswith(" None") for path, entry in read_note(ledger_file(brain)).get("pages", {}).items()}
+
+
+def lies_in(path: str, places: Container[str]) -> str:
+    """Which of some pages and folders a page is, or lies in; empty if none."""
+    while path and path not in places:
+        path = path.rpartition("/")[0]
+    return path
+
+
 def owner_of(brain: BrainFolder) -> str:
     """The id of the brain that has claimed the wiki's folder, if any has."""
     marker = brain.wiki / WIKI_MARKER
-    return marker.read_text(encoding="utf-8", errors="replace").strip() if marker.is_file() else ""
+    return marker.read_text(encoding="utf-8", errors="replace").strip() if os.path.isfile(marker) else ""
 
 
 def is_claimed_by_another(brain: BrainFolder) -> bool:
@@ -45,14 +58,30 @@ def claim_folder(brain: BrainFolder) -> None:
         write_atomically(marker, f"{brain.config.brain.id}\n")
 
 
-def present_pages(brain: BrainFolder) -> dict[str, str]:
-    """The signature of each Markdown file, by its path in the vault."""
-    present, vault = {}, brain.vault
-    for folder, names in _walk(brain):
+def present_pages(brain: BrainFolder, unreachable: dict[str, str] | None = None) -> dict[str, str]:
+    """The signature of each Markdown file, by its path in the vault.
+
+    `unreachable` is given the pages and folders that cannot be looked at, each with the cause.
+    """
+    present, vault, causes = {}, brain.vault, {} if unreachable is None else unreachable
+
+    def note(error: OSError) -> None:
+        if os.path.islink(error.filename) or not isinstance(error, FileNotFoundError | NotADirectoryError):
+            causes[Path(error.filename).relative_to(vault).as_posix()] = cause_of(error, error.filename)
+
+    for folder, names in _walk(brain, note):
         prefix = Path(folder).relative_to(vault).as_posix()
         for name in names:
-            if name[0] != "." and name.endswith(".md") and (signature := signature_of(f"{folder}/{name}")):
-                present[f"{prefix}/{name}"] = signature
+            if name[0] != ".":
+                try:
+                    status = os.stat(f"{folder}/{name}")
+                except OSError as error:
+                    note(error)
+                    continue
+                if name.endswith(".md"):
+                    present[f"{prefix}/{name}"] = signature(status)
+            elif (page := placeholder_for(name)) and page not in names:
+                causes[f"{prefix}/{page}"] = IN_THE_CLOUD
     return present
 
 
@@ -64,16 +93,21 @@ def remove_leftovers(brain: BrainFolder) -> None:
                 os.unlink(f"{folder}/{name}")
 
 
-def _walk(brain: BrainFolder) -> Iterator[tuple[str, list[str]]]:
-    for folder, folders, names in os.walk(brain.wiki):
+def _walk(brain: BrainFolder, on_error: Callable[[OSError], None] | None = None) -> Iterator[tuple[str, list[str]]]:
+    for folder, folders, names in os.walk(brain.wiki, onerror=on_error):
         folders[:] = [
             name for name in folders if name[0] != "." and not os.path.exists(os.path.join(folder, name, WIKI_MARKER))
         ]
         yield folder, names
 
 
-def touched_pages(brain: BrainFolder, present: dict[str, str]) -> Iterator[tuple[str, bytes, PageText]]:
-    """Each page that may hold a person's words, with its path in the vault and its bytes."""
+def touched_pages(
+    brain: BrainFolder, present: dict[str, str], unreachable: dict[str, str] | None = None
+) -> Iterator[tuple[str, bytes, PageText]]:
+    """Each page that may hold a person's words, with its path in the vault and its bytes.
+
+    One that cannot be read is noted in `unreachable`, and is an error without that.
+    """
     ledger: dict[str, Any] = read_note(ledger_file(brain)).get("pages", {})
     vault = brain.vault
     touched = (path for path, signature in present.items() if not str(ledger.get(path)).endswith(f" {signature}"))
@@ -83,9 +117,11 @@ def touched_pages(brain: BrainFolder, present: dict[str, str]) -> Iterator[tuple
         except FileNotFoundError:
             continue
         except OSError as error:
-            raise BrainError(
-                f"cannot read the wiki page {vault / path}: {error.strerror}. It may hold someone's notes, so nothing "
-                "was changed. Check its permissions."
-            ) from error
+            if unreachable is None:
+                raise BrainError(
+                    f"cannot read the wiki page {vault / path}: {error.strerror}. Check its permissions."
+                ) from error
+            unreachable[path] = cause_of(error, vault / path)
+            continue
         if content.strip():
             yield path, content, read_page(content, path.rpartition("/")[2])

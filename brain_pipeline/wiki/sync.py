@@ -30,7 +30,7 @@ from brain_pipeline.wiki.page_files import Outcome, put_page, respell_page, reti
 from brain_pipeline.wiki.page_hashes import source_pages
 from brain_pipeline.wiki.relocation import move_in
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.scan import claim_folder, ledger_file, present_pages, remove_leftovers, touched_pages
+from brain_pipeline.wiki.scan import claim_folder, ledger_file, lies_in, present_pages, remove_leftovers, touched_pages
 from brain_pipeline.wiki.themes import theme_rows
 
 
@@ -58,7 +58,7 @@ class Wiki:
             yield path, log_page(self.renderer, self._snapshot)
 
 
-def sync_wiki(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
+def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = False) -> ProjectionResult:
     """The run's listing of the folder may be old. That is safe, as a page is read again before it is replaced."""
     brain, vault = snapshot.brain, snapshot.brain.vault
     present = present_pages(brain) if snapshot.wiki_files is None else snapshot.wiki_files
@@ -70,6 +70,13 @@ def sync_wiki(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     ledger = {path: f"{mark} {present.get(path)}" for path, mark in wanted.items()}
     due = {path for path, mark in wanted.items() if mark is None or path not in present}
     due.update(path for path, entry in ledger.items() if known.get(path) != entry)
+
+    if waiting := {path for path in due if lies_in(path, snapshot.untouchable_pages)}:
+        due -= waiting
+        # Each keeps whether it held a person's words, under a hash that makes it due when it is back.
+        last = {} if allow_empty else note.get("pages", {})
+        ledger = {path: entry for path, entry in ledger.items() if path not in waiting}
+        ledger |= {path: f"away {last[path].partition(' ')[2]}" for path in waiting & last.keys()}
 
     lint = f"{brain.config.brain.vault_namespace}/{LINT}"
     unwanted = present.keys() - wanted.keys() - {lint}
@@ -87,6 +94,7 @@ def sync_wiki(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     write_note(ledger_file(brain), {"stamp": stamp, "pages": ledger})
 
     files: list[Path | str] = [brain.root / AGENTS, brain.wiki / WIKI_MARKER, *wiki.renderer.own_files]
+    files += (vault / path for path in waiting | snapshot.untouchable_pages)
     counts = {f"pages_{outcome.value}": outcomes[outcome] for outcome in Outcome if outcome != Outcome.UNCHANGED}
     inside = os.path.join(vault, "")
     shown = {inside + path: signature for path, signature in present.items() if path != lint}

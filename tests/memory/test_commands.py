@@ -1,6 +1,7 @@
 """The program and Dagster."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ from typer.testing import CliRunner
 from brain_pipeline.cli.main import build_app
 from brain_pipeline.definitions import defs
 from tests.memory.helpers import event, texts
-from tests.support import PROGRAM
+from tests.support import PROGRAM, run_program
 
 WRITER = """
 import sys, time
@@ -106,3 +107,21 @@ def test_the_job_learn_reports_each_asset(space):
         assert defs.resolve_job_def("learn").execute_in_process(instance=instance, partition_key="brain").success
         materialized = {key.to_user_string() for key in instance.all_asset_keys()}
     assert (materialized, texts(space)) == ({"events", "memory_candidates", "memories", "rollups"}, ["Tea is at 4."])
+
+
+def test_forgetting_shows_what_goes_and_asks_only_at_a_terminal(space):
+    memory_id = space.brain.remember("The kiln opens on Fridays.").id
+    forget = ["memory", "forget", memory_id, "--brain", space.brain.path]
+    assert "The kiln opens" in run_program(*forget, "--dry-run").stdout
+    for answer, status in ((b"n\n", 2), (b"y\n", 0)):
+        assert space.brain.memories().total == 1
+        screen, terminal = os.openpty()
+        os.write(screen, answer)
+        assert subprocess.run([PROGRAM, *forget], stdin=terminal, stderr=terminal, timeout=300).returncode == status
+        os.close(terminal)
+        shown = b""
+        while b"[y/N]" not in shown:
+            shown += os.read(screen, 10_000)
+        os.close(screen)
+        assert b"The kiln opens" in shown
+    assert space.brain.memories().total == 0

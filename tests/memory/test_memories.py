@@ -226,10 +226,14 @@ def test_forgetting_takes_versions_copies_events_and_the_diarys_quote(space, bra
     done = {"source": "task", "action": "completed", "tags": ["xylocarp"]}
     learn(space, [event("Hid the xylocarp under the old stairs", "T-1", days_ago=1, **done), *commits("Ana", 1)])
     learn(space, [event("Moved the xylocarp to the top attic", "T-1", **done)])
-    learn(space, [event("FYI moved the xylocarp to the top attic", "c1")])
+    learn(space, [event("Remember this: moved the xylocarp to the top attic", "c1")])
     brain.add_events([event("Remember this: moved the xylocarp to the top attic", "c2")])
     (memory,) = brain.memories(kinds="fact").items
-    assert brain.forget_memory(memory.id).events == 4
+    before, shown = journal_dump(space), brain.forget_memory(memory.id, dry_run=True)
+    assert journal_dump(space) == before
+    assert [each.state for each in shown.memories] == ["active", "superseded", "rejected"]
+    assert brain.forget_memory(memory.id).model_dump(exclude_unset=True) == {"ids": shown.ids, "events": 4}
+    assert {each.id for each in brain.events().items if each.erased} == {each.id for each in shown.event_rows}
     learn(space)
     assert "xylocarp" not in journal_dump(space).lower()
     assert "change 0" in brain.diary().entries[0].text
@@ -237,11 +241,56 @@ def test_forgetting_takes_versions_copies_events_and_the_diarys_quote(space, bra
         brain.memory(memory.id)
 
 
-def test_forgetting_blanks_the_events_that_quote_it_and_no_others(brain):
-    others = ["Él usa el puerto 8080.", "Él usa el puerto 80.5", "Miguél usa el puerto 80"]
-    brain.add_events(map(event, ["Sí, ÉL usa el\npuerto 80, creo.", *others]))
-    assert brain.forget_memory(brain.remember("Él usa el puerto 80.").id).events == 1
+def test_forgetting_leaves_the_same_words_from_elsewhere(space, brain):
+    others = ["The retry design sounds good to me, though it needs a cap.", "Sounds good to me"]
+    learn(space, [event("Sounds good to me", "c1")])
+    (memory,) = brain.memories(states="rejected").items
+    for number, text in enumerate(others):
+        learn(space, [event(text, f"other-{number}")])
+    assert brain.forget_memory(memory.id).ids == [memory.id]
+    assert brain.forget_memory(brain.remember("Sounds good to me").id).events == 0
     assert {each.text for each in brain.events().items} == {"", *others}
+
+
+def test_forgetting_a_copy_or_an_old_version_leaves_the_memory_in_use(space, brain):
+    for ref in ("c1", "c2"):
+        learn(space, [event("Remember this: keep backups for 90 days.", ref)])
+    for text in ("Port 80.", "Port 81.", "Port 80."):
+        brain.remember(text, source_ref="port")
+    before = [brain.memory(each.id).model_dump(exclude={"supersedes"}) for each in brain.memories(kinds="fact").items]
+    copies = brain.memories(states=("rejected", "superseded"), kinds="fact").items
+    assert (len(before), len(copies)) == (2, 3)
+    for copy in reversed(copies):
+        assert brain.forget_memory(copy.id).ids == [copy.id]
+    assert [brain.memory(each["id"]).model_dump(exclude={"supersedes"}) for each in before] == before
+
+
+def test_a_forgotten_memory_leaves_the_graph_at_once(space, brain):
+    def graph():
+        marta = "person:marta-okonedo"
+        views = [brain.explore(), brain.explore(marta), brain.find_nodes(), brain.spine(marta), brain.neighbors(marta)]
+        return str([views, brain.quotes(marta), brain.find_entities("a"), brain.lint()]).lower()
+
+    secret = brain.remember("The xylocarp was hidden by Marta Okonedo and by Ivo Brandvold.")
+    space.build_wiki({"a.md": "The lamp belongs to Marta Okonedo."})
+    assert all(word in graph() for word in ("xylocarp", "brandvold"))
+    brain.forget_memory(secret.id)
+    assert [word for word in ("xylocarp", "brandvold", secret.id, "the lamp") if word in graph()] == ["the lamp"]
+    with pytest.raises(NotFoundError):
+        brain.quotes(f"memory:{secret.id}")
+
+
+def test_a_restored_memory_has_its_first_reason(space, brain):
+    learn(space, [event("Remember this: the kiln opens on Fridays.")])
+    (memory,) = brain.memories(kinds="fact").items
+    for restore in (
+        lambda: brain.promote_memory(memory.id, reason="Needed again."),
+        lambda: brain.remember(memory.text),
+    ):
+        assert brain.archive_memory(memory.id, reason="Out of date.").reason == "Out of date."
+        restore()
+        assert brain.memory(memory.id).reason == memory.reason
+    assert "Needed again." in [revision.note for revision in brain.memory(memory.id).revisions]
 
 
 def test_forgetting_reaches_every_store_at_the_next_gc(space, brain):

@@ -238,3 +238,33 @@ def test_the_sensor_asks_for_each_job_at_its_interval(space, repo, clock):
 def test_a_bad_declaration_is_refused(brain, bad):
     with pytest.raises(UsageError, match=r"sync\.jobs"):
         brain.set_config("sync.jobs", [{"name": "a", "kind": "git"} | job for job in bad])
+
+
+def test_a_remote_is_followed_to_its_new_default_branch(space, repo):
+    repo.commit("First", {"a.md": "On main."})
+    sync(space, {"name": "atlas", "kind": "git", "repository": repo.path.as_uri()})
+    for text, change in (("The old branch stays.", "switch -c trunk"), ("The old branch is gone.", "branch -m stable")):
+        repo.git(*change.split())
+        repo.commit(text, {"a.md": text})
+        assert sync(space)[0].outcome == "ok"
+        assert (space.folder.synced("atlas") / "a.md").read_text() == text
+
+
+def test_an_lfs_pointer_is_never_stored_and_its_file_comes_when_it_is_fetched(space, repo):
+    def pointer(oid):
+        return f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid * 64}\nsize 8\n"
+
+    def copies():
+        return {path.name: path.read_text() for path in space.folder.synced("atlas").iterdir()}
+
+    repo.commit("First", {"old.md": "In git."})
+    sync(space, {"name": "atlas", "kind": "git", "repository": str(repo.path)})
+    repo.commit("Move to LFS", {"old.md": pointer("a"), "new.md": pointer("b")})
+    assert ["git lfs pull" in warning for warning in sync(space)[0].warnings] == [True, True]
+    assert copies() == {"old.md": "In git."}
+    for oid in "ab":
+        (folder := repo.path / ".git/lfs/objects" / (oid * 2) / (oid * 2)).mkdir(parents=True)
+        (folder / (oid * 64)).write_text(f"Large {oid}.")
+    (result,) = sync(space)
+    assert (result.warnings, result.events, result.cursor) == ([], 0, repo.git("rev-parse", "HEAD"))
+    assert copies() == {"old.md": "Large a.", "new.md": "Large b."}

@@ -111,6 +111,7 @@ def test_learning_and_then_curating(api, page, space):
     button(sluice, "Archive").click()
     expect(cards).to_have_count(1)
     button(cards, "Delete").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Gate one leaks.")
     page.keyboard.press("Escape")
     assert space.brain.memories(kinds="fact").total == 1
     button(cards, "Delete").click()
@@ -191,3 +192,14 @@ def test_the_theme_follows_the_system_until_one_is_chosen(api, page):
     button(page, "Light theme").click()
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(246, 247, 248)")
+
+
+def test_deleting_shows_the_events_that_go_and_the_timeline_calls_them_erased(api, page, space):
+    space.brain.add_events([event(1, "Remember this: the sluice is greased on Mondays.")])
+    space.run_stages("events", "memory_candidates", "memories")
+    page.goto(f"{api.url}/brain")
+    button(go(page, "Memories"), "Delete").click()
+    expect(dialog := page.get_by_role("dialog")).to_contain_text("Remember this: the sluice")
+    button(dialog, "Delete").click()
+    expect(page.locator("#toast")).to_contain_text("Deleted")
+    expect(go(page, "Timeline")).to_contain_text("Erased with a forgotten memory")

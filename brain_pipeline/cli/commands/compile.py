@@ -34,7 +34,7 @@ def compile_brain(
     ] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
-    allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Accept an emptied folder or journal.")] = False,
+    allow_empty: Annotated[bool, typer.Option("--allow-empty", help="What is empty or away is gone.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Publish nothing if a file cannot be read.")] = False,
     no_models: Annotated[bool, typer.Option("--no-models", help="Use rules only from now on.")] = False,
     as_json: JsonOption = False,
@@ -121,6 +121,8 @@ def _summarise(brain: "Brain", report: "CompileReport") -> None:
     }
     if report.pending_chunks:
         fields["Pending"] = f"{counted(report.pending_chunks, 'chunk')}; run this again to finish"
+    if report.away:
+        fields["Away"] = f"{counted(len(report.away), 'place')}, whose last content is kept"
     print_fields(fields)
     print("\nWhere to look")
     option = f"--brain {shlex.quote(status.name)}"

@@ -129,7 +129,7 @@ def timeline(
     for day in page.items:
         counts = day.by_source | ({"promoted": day.promotion_count} if day.promotion_count else {})
         print(f"{day.day:%A %Y-%m-%d}:", ", ".join(f"{what} {count:,}" for what, count in counts.items()))
-        lines = [(event.at, f"{event.source} {event.action}", event.text or event.ref) for event in day.events]
+        lines = [(e.at, f"{e.source} {e.action}", "(erased)" if e.erased else e.text or e.ref) for e in day.events]
         lines += ((promotion.at, f"{promotion.kind} promoted", promotion.text) for promotion in day.promotions)
         for at, what, text in sorted(lines, key=lambda line: line[0], reverse=True):
             print(f"  {at.astimezone(zone):%H:%M}  {what:<22}  {text.splitlines()[0][:MAX_LINE_CHARS]}")

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from brain_pipeline.cli.consent import agrees, is_at_a_terminal
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
 from brain_pipeline.cli.output import print_fields, print_json, print_table
 from brain_pipeline.cli.page_options import Limit, Offset, Since, Until, parse_day, parse_when, print_rest
+from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.plurals import counted
 
 if TYPE_CHECKING:
-    from brain_pipeline.schema.memories import Memory, Remembered
+    from brain_pipeline.schema.memories import Forgotten, Memory, Remembered
 
 MAX_LISTED_CHARS = 100
 DAYS_AGO = {"today": 0, "yesterday": 1}
@@ -192,7 +194,10 @@ def show(memory_id: MemoryId, brain: BrainOption = ".", as_json: JsonOption = Fa
     print_fields({name: value for name, value in fields.items() if value})
     if memory.events:
         print(f"\nFrom {counted(memory.event_count, 'event')}")
-        rows = ((f"{e.at:%Y-%m-%d %H:%M}", e.source, e.ref, _clipped(e.text)) for e in memory.events)
+        rows = (
+            (f"{e.at:%Y-%m-%d %H:%M}", e.source, e.ref, "(erased)" if e.erased else _clipped(e.text))
+            for e in memory.events
+        )
         print_table(("UTC", "source", "ref", "text"), rows)
     print("\nRevisions")
     changes = ((f"{r.at:%Y-%m-%d %H:%M}", r.change, r.state, r.confidence, r.note) for r in memory.revisions)
@@ -231,14 +236,33 @@ def outcome(
 
 
 @memory_app.command()
-def forget(memory_id: MemoryId, brain: BrainOption = ".", as_json: JsonOption = False) -> None:
+def forget(
+    memory_id: MemoryId,
+    brain: BrainOption = ".",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be erased, and erase nothing.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask at a terminal.")] = False,
+    as_json: JsonOption = False,
+) -> None:
     """Erase a memory, its earlier versions and the words of the events that it came from."""
-    gone = open_brain(brain).forget_memory(memory_id)
+    opened = open_brain(brain)
+    if is_at_a_terminal() and not (yes or dry_run):
+        listed = _to_erase(opened.forget_memory(memory_id, dry_run=True))
+        if not agrees(f"{listed}\nErase them for good?"):
+            raise UsageError("that was not confirmed, so nothing was erased.")
+    gone = opened.forget_memory(memory_id, dry_run=dry_run)
     if as_json:
         print_json(gone)
+    elif dry_run:
+        print(f"{_to_erase(gone)}\nThis was a dry run, so nothing was erased.")
     else:
         print(f"Forgot {', '.join(gone.ids)}, and the words of {counted(gone.events, 'event')}.")
-        print("Snapshots and caches lose it at the next `brain gc`.")
+        print("Its wiki page goes at the next compile. Snapshots and caches lose it at the next `brain gc`.")
+
+
+def _to_erase(gone: "Forgotten") -> str:
+    lines = [f"  {each.state} {each.kind} {each.id}: {_clipped(each.text)}" for each in gone.memories]
+    lines += (f"  {each.source} event of {each.at:%Y-%m-%d}: {_clipped(each.text)}" for each in gone.event_rows)
+    return "\n".join(["Forgetting erases:", *lines])
 
 
 def _states(states: list[str] | None) -> list[str]:

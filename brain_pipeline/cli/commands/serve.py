@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
 from brain_pipeline.cli.output import complain, print_json
-from brain_pipeline.core.errors import describe
+from brain_pipeline.core.errors import BrainError, UsageError, describe
 from brain_pipeline.server import DASHBOARD, DEFAULT_PORT, TOKEN_VARIABLE
 
 app = typer.Typer()
@@ -61,7 +62,21 @@ def mcp(brain: BrainOption = ".", as_json: JsonOption = False) -> None:
         serve_agent(opened)
 
 
-@app.command()
+class _NeverBlocking(TyperCommand):
+    """To Claude Code, status 2 means to drop the prompt or refuse the tool. Status 1 only shows the error."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except Exception as error:
+            if getattr(error, "exit_code", None) != UsageError.exit_status:
+                raise
+            # The user is shown only the first line, which would be the usage.
+            reason = getattr(error, "format_message", error.__str__)()
+            raise BrainError(f"brain hook: {reason} See `brain hook --help`.") from error
+
+
+@app.command(cls=_NeverBlocking)
 def hook(
     brain: Annotated[
         str | None,
@@ -74,25 +89,26 @@ def hook(
     timeout: Annotated[float, typer.Option(help="Seconds after which the agent goes on without.")] = 2.0,
     as_json: JsonOption = False,
 ) -> None:
-    """Read a coding agent's hook input, and print the prompt bundle for it. It always exits with status 0."""
+    """Read a coding agent's hook input, and print the prompt bundle for it. It never blocks the agent."""
     from brain_pipeline.config.registry import brain_home
     from brain_pipeline.server.hook import Hook, Turn
 
     fetched: list[tuple[Hook, Turn, dict[str, Any]]] = []
+    turns: list[Turn] = []
     warnings: list[str] = []  # The thread may be abandoned, and must not hold standard error when Python exits.
 
     def ask() -> None:
         try:
+            with open(0, "rb", buffering=0, closefd=False) as given:
+                turns.append(turn := Turn.read(given.read().decode(errors="replace")))
             is_folder = brain and Path(brain).expanduser().is_dir()
             client = Hook(url, open_brain(brain).name if brain and is_folder else brain, brain_home(), timeout)
-            with open(0, "rb", buffering=0, closefd=False) as given:
-                turn = Turn.read(given.read().decode(errors="replace"))
             if record:
                 client.note(turn)
             if bundle := client.fetch(turn, budget, activity or []):
                 fetched.append((client, turn, bundle))
             client.deliver()
-        except Exception as error:  # Any other exit status would stop the agent, or its prompt.
+        except Exception as error:  # The agent goes on without.
             warnings.append(describe(error))
 
     # One deadline for all of it: a socket's own timeout begins anew with each byte.
@@ -112,9 +128,12 @@ def hook(
             warnings.append(describe(error))
     for warning in warnings:
         complain("warning", warning)
-    if as_json:
+    if warnings:
+        # Claude Code shows its user this field, and never the standard error of a hook that succeeds.
+        output["systemMessage"] = f"brain hook: {' '.join(warnings)}"
+    if as_json or (warnings and any(turn.is_a_hooks_input for turn in turns)):
         print_json(output)
-    elif output:
+    elif "hookSpecificOutput" in output:
         print(output["hookSpecificOutput"]["additionalContext"])
 
 

@@ -20,6 +20,8 @@ def status(brain: BrainOption = ".", as_json: JsonOption = False) -> None:
     print(f"{state.name} ({state.domain}) in {state.path}")
     for job in state.sync:
         print(f"  Sync {job.name}: {job.summary}")
+    for away in state.away:
+        print(f"  {away.message}")
     if state.published_at is None:
         print("  Not compiled yet. Run `brain compile`.")
         return

@@ -18,6 +18,7 @@ from brain_pipeline.memory.text import first_line
 from brain_pipeline.schema.events import MAX_TEXT_CHARS
 from brain_pipeline.schema.records import ENDING, record_lines
 from brain_pipeline.sources.ignore_rules import read_rules
+from brain_pipeline.sources.lfs import MAX_POINTER_BYTES, pointed_at
 from brain_pipeline.sources.parsers import Parsers
 from brain_pipeline.sources.walk import is_passed_over
 
@@ -26,6 +27,8 @@ IGNORE_FILE = ".brainignore"
 """A file that is committed is wanted, whatever `.gitignore` says."""
 NODE_TYPES = {"Venture", "Repo", "Person", "Activity", "Code"}
 EDGE_TYPES = {"PART_OF", "WORKS_ON", "AUTHORED"}
+INCOMPLETE = " (incomplete)"
+TOO_LARGE = "was left out for its size. Raise `max_file_kb`, or list it in `exclude`."
 MAX_NAME_CHARS = 120
 MAX_PATH_CHARS = 700
 
@@ -43,7 +46,7 @@ class GitOptions(JobOptions):
 
 
 def sync_git(run: SyncRun) -> str | None:
-    """The cursor is the last commit that was read."""
+    """The cursor is the last commit that was read, with a mark while files of it are still to be fetched."""
     options = run.options(GitOptions)
     if is_url(options.repository):
         repository = Repository.fetched(options.repository, run.brain.state / "sync" / digest(options.repository))
@@ -54,17 +57,23 @@ def sync_git(run: SyncRun) -> str | None:
         return tip
     name = options.repo_name or run.job.name
     repo = {"id": f"repo:{slug(name)}", "type": "Repo", "name": name}
-    run.add_events(_event(commit, repo["id"]) for commit in repository.commits(tip, after=run.cursor))
+    last = run.cursor and run.cursor.removesuffix(INCOMPLETE)
+    run.add_events(_event(commit, repo["id"]) for commit in repository.commits(tip, after=last))
 
     blobs, records = _chosen(run, options, _not_ignored(repository, _not_the_brains(run.brain, repository, tip))), {}
+    large = _large_files(run, options, repository, blobs)
+    in_git = [blob for blob in blobs if blob.path not in large]
+    blobs = [blob for blob in blobs if large.get(blob.path, True)]
     if run.domain.nodes.keys() >= NODE_TYPES and run.domain.edges.keys() >= EDGE_TYPES:
         records = _history(repo, options.venture, repository.commits(tip))
         records["files"] = list(_files(run, repo["id"], blobs))
     files = (
         (f"{RECORDS_FOLDER}/{part}{ENDING}", record_lines(each).encode()) for part, each in records.items() if each
     )
-    run.mirror(chain(repository.read(blobs), files))
-    return tip
+    in_lfs = ((path, file.read_bytes()) for path, file in large.items() if file)
+    run.mirror(chain(repository.read(in_git), in_lfs, files))
+    is_whole = all(file and not file.is_relative_to(run.folder) for file in large.values())
+    return tip if is_whole else tip + INCOMPLETE
 
 
 def _event(commit: Commit, repo_id: str) -> Record:
@@ -108,8 +117,31 @@ def _chosen(run: SyncRun, options: GitOptions, blobs: Iterator[Blob]) -> list[Bl
             if blob.size_bytes <= options.max_file_kb * 1000:
                 chosen.append(blob)
             else:
-                run.warn(f"{blob.path} was left out for its size. Raise `max_file_kb`, or list it in `exclude`.")
+                run.warn(f"{blob.path} {TOO_LARGE}")
     return chosen
+
+
+def _large_files(
+    run: SyncRun, options: GitOptions, repository: Repository, blobs: Sequence[Blob]
+) -> dict[str, Path | None]:
+    """The file to copy in place of each Git LFS pointer: the one that it stands for, else the last sync's, or none."""
+    files: dict[str, Path | None] = {}
+    for path, content in repository.read([blob for blob in blobs if blob.size_bytes <= MAX_POINTER_BYTES]):
+        if (oid := pointed_at(content)) is None:
+            continue
+        if (file := repository.large_file(oid)).is_file():
+            files[path] = file if file.stat().st_size <= options.max_file_kb * 1000 else None
+            if not files[path]:
+                run.warn(f"{path} {TOO_LARGE}")
+            continue
+        last = run.folder / path
+        files[path] = last if last.is_file() and not pointed_at(last.read_bytes()) else None
+        outcome = "its last copy stays" if files[path] else "it was left out"
+        run.warn(
+            f"{path} is in Git LFS and not on this machine, so {outcome}. Set `repository` to a clone in which "
+            "`git lfs pull` has run, or list it in `exclude`."
+        )
+    return files
 
 
 def _files(run: SyncRun, repo_id: str, blobs: Sequence[Blob]) -> Iterator[Record]:

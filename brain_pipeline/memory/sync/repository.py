@@ -5,6 +5,7 @@ import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -16,6 +17,7 @@ TIMEOUT_S = 1800
 BLOBS_PER_CALL = 200
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://|[\w.-]+@[\w.-]+:")
+_DEFAULT_BRANCH = re.compile(rb"^ref: (refs/heads/\S+)\tHEAD$", re.MULTILINE)
 _REGULAR_MODES = (b"100644", b"100755")
 # A hook that runs `brain sync` has these set for its own repository.
 _OF_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
@@ -51,6 +53,9 @@ class Repository:
         repository = cls(copy)
         if (copy / "HEAD").exists():
             repository._git("fetch", "--quiet", "--prune", "--", url, "+refs/heads/*:refs/heads/*")
+            # A fetch leaves HEAD at what was the default branch when the copy was made.
+            if default := _DEFAULT_BRANCH.search(repository._git("ls-remote", "--symref", "--", url, "HEAD")):
+                repository._git("symbolic-ref", "HEAD", os.fsdecode(default[1]))
         else:
             repository._git("clone", "--quiet", "--bare", "--", url, ".")
         return repository
@@ -91,6 +96,14 @@ class Repository:
                 start = output.index(b"\n", end) + 1
                 yield blob.path, output[start : start + blob.size_bytes]
                 end = start + blob.size_bytes + 1
+
+    def large_file(self, oid: str) -> Path:
+        """Where Git LFS keeps the file with this SHA-256, once it has been fetched."""
+        return self._git_folder / "lfs" / "objects" / oid[:2] / oid[2:4] / oid
+
+    @cached_property
+    def _git_folder(self) -> Path:
+        return self.path / os.fsdecode(self._git("rev-parse", "--git-common-dir").strip())
 
     def _git(self, *arguments: str, given: str = "", ok: Sequence[int] = (0,)) -> bytes:
         environment = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY}

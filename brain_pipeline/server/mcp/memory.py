@@ -31,6 +31,7 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
         entities: Entities = None,
         source_ref: Annotated[str | None, Field(description="A key; a later text under it replaces this.")] = None,
         day: Annotated[date | None, Field(description="The diary's day. By default, today.")] = None,
+        dry_run: Annotated[bool, Field(description="For forget: only show what would be erased.")] = False,
         limit: Limit = 10,
         offset: Offset = 0,
         brain_path: BrainPath = None,
@@ -40,7 +41,7 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
         - add (text; kind, tags, entities, source_ref): in force at once. `decision` is added, duplicate or superseded.
         - search (query; kind, tags): the best matches first.
         - list (kind, tags): the latest first.
-        - forget (id): erases it for good. Do so only when the user asks.
+        - forget (id; dry_run): erases it and its events' words for good. Do so only when the user asks.
         - diary (day; text): shows a day, after adding the text if there is one.
         """
         brain = pool.at(brain_path).brain
@@ -60,7 +61,7 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
             case "list":
                 return _plain(brain.memories(**filters))
             case "forget":
-                return _plain(brain.forget_memory(needed(id, "id", action)))
+                return _plain(brain.forget_memory(needed(id, "id", action), dry_run=dry_run))
             case "diary":
                 if text is not None:
                     brain.add_to_diary(text, day=day, tags=tags or ())

@@ -70,7 +70,7 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
 
         Call it after files have changed. It can take minutes, reports progress, and lets queries go on. If the brain
         uses an LLM, do a dry run first and show the user the cost. With `pending_chunks` above 0 or any
-        `failed_projections`, work is left: read `warnings`.
+        `failed_projections` or `away`, work is left: read `warnings`.
         """
         return await pool.at(brain_path).jobs.compile(reporting_to(context), dry_run=dry_run)
 

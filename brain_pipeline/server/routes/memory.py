@@ -75,9 +75,9 @@ def reject_memory(
 
 
 @router.delete("/memory/{id}")
-def forget_memory(brain: TheBrain, id: str) -> Forgotten:
-    """Erase it, with its earlier versions and its events' words."""
-    return brain.forget_memory(id)
+def forget_memory(brain: TheBrain, id: str, dry_run: Annotated[bool, Query(alias="dryRun")] = False) -> Forgotten:
+    """Erase it, with its earlier versions and its events' words. With `dryRun`, only show those."""
+    return brain.forget_memory(id, dry_run=dry_run)
 
 
 @router.get("/tags")

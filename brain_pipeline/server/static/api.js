@@ -30,4 +30,4 @@ async function call(method, route, params = {}, body = undefined) {
 
 export const get = (route, params) => call("GET", route, params);
 export const post = (route, body = {}) => call("POST", route, {}, body);
-export const remove = (route) => call("DELETE", route);
+export const remove = (route, params) => call("DELETE", route, params);

@@ -68,12 +68,14 @@ export function paged(limit, fetchPage, show) {
   return place;
 }
 
-/** A button that runs `work` once at a time, and shows what it returns or throws. It keeps the keyboard's focus. */
+/** A button that runs `work` once at a time, and shows what it returns or throws. It keeps the keyboard's focus.
+ * `confirm` is a question to ask first, or a function that fetches one. */
 export function action(label, work, { tone, name, confirm } = {}) {
   const onclick = async () => {
-    if (button.ariaBusy || (confirm && !(await confirmed(confirm, label)))) return;
+    if (button.ariaBusy) return;
     button.ariaBusy = "true";
     try {
+      if (confirm && !(await confirmed(confirm.call ? await confirm() : h("p", confirm), label))) return;
       const outcome = await work();
       if (outcome) toast(outcome);
     } catch (error) {
@@ -96,7 +98,7 @@ function confirmed(question, label) {
     const dialog = h(
       "dialog",
       { "aria-label": label, oncancel: answer(false) },
-      h("p", question),
+      question,
       h("div.row", h("button", { onclick: answer(false) }, "Cancel"), h("button.danger", { onclick: answer(true) }, label)),
     );
     document.body.append(dialog);

@@ -2,6 +2,7 @@
 
 import { get, post, remove } from "../api.js";
 import { counted, h, link, moment, sentence } from "../dom.js";
+import { excerpt } from "../excerpt.js";
 import { action, chip, choice, empty, filters, heading, loaded, paged, searchBox, userText } from "../parts.js";
 import { eventRow } from "./timeline.js";
 
@@ -10,7 +11,6 @@ const PAGE = 20;
 const STATEMENTS = "fact,decision,rule";
 const KINDS = { "": "Facts, decisions and rules", all: "Every kind", fact: "Facts", decision: "Decisions", rule: "Rules", diary: "Diary", rollup: "Rollups" };
 const STATES = { "": "Active", archived: "Archived", superseded: "Superseded", rejected: "Rejected" };
-const FORGETTING = "Delete this memory for good, with its earlier versions and the words of the events that it came from?";
 
 async function history(id) {
   const memory = await get(`memory/${encodeURIComponent(id)}`);
@@ -19,6 +19,16 @@ async function history(id) {
     memory.event_count > 0 && [h("h3", `From ${counted(memory.event_count, "event")}${shown}`), h("ul.rows", memory.events.map((event) => eventRow(event)))],
     h("h3", "Revisions"),
     h("ul.rows", memory.revisions.map(({ at, change, note }) => h("li", moment(at), chip(change), h("span", note)))),
+  ];
+}
+
+async function whatGoes(route) {
+  const { memories, event_rows: events } = await remove(route, { dryRun: true });
+  const row = ({ state, kind, text }) => h("li", chip(`${state} ${kind}`), h("span.text", { dir: "auto" }, excerpt(text)));
+  return [
+    h("p", "Delete these for good?"),
+    h("ul.rows", memories.map(row)),
+    events.length > 0 && [h("h3", `And the words of ${counted(events.length, "event")}`), h("ul.rows", events.map((event) => eventRow(event)))],
   ];
 }
 
@@ -32,7 +42,7 @@ function actions({ id, state }, reload) {
   return [
     state === "active" && move("Archive", "archive", "Archived. Search no longer finds it."),
     state === "archived" && move("Restore", "promote", "It is active again."),
-    action("Delete", done(() => remove(route), "Deleted."), { tone: "danger", confirm: FORGETTING }),
+    action("Delete", done(() => remove(route), "Deleted."), { tone: "danger", confirm: () => whatGoes(route) }),
   ];
 }
 

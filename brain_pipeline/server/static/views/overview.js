@@ -48,7 +48,8 @@ async function learn() {
 
 async function compile() {
   const done = await post("compile");
-  return done.changed ? `Compiled: ${counted(done.nodes, "node")}, ${counted(done.edges, "edge")}.` : "Nothing had changed.";
+  const outcome = done.changed ? `Compiled: ${counted(done.nodes, "node")}, ${counted(done.edges, "edge")}.` : "Nothing had changed.";
+  return done.away.length ? `${outcome} Away, and kept as it was: ${counted(done.away.length, "place")}.` : outcome;
 }
 
 export function overview() {

@@ -14,7 +14,7 @@ export function eventRow(event, style) {
     "li",
     moment(event.at, style),
     chip(["commit", "conversation"].includes(event.source) ? event.source : `${event.source} ${event.action}`),
-    h("span.text", { dir: "auto" }, actor && h("strong", `${actor}: `), excerpt(event.text || event.ref)),
+    h("span.text", { dir: "auto" }, actor && h("strong", `${actor}: `), event.erased ? h("em.muted", "Erased with a forgotten memory") : excerpt(event.text || event.ref)),
   );
 }
 
