@@ -30,6 +30,12 @@ def nodes_and_edges(context: dg.AssetExecutionContext, brains: BrainsResource) -
     yield from materialize(context, brains, "nodes")
 
 
+@stage_asset("edge_periods", kinds={"polars", "parquet"})
+def edge_periods(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
+    """One row per period and label of each edge between two entities."""
+    yield from materialize(context, brains, "edge_periods")
+
+
 @stage_asset("statements", kinds={"onnx", "parquet"})
 def statements(context: dg.AssetExecutionContext, brains: BrainsResource) -> Results:
     """One row per place in a source that states a decision or a task, with whether it still holds."""

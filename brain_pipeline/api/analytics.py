@@ -12,6 +12,7 @@ from brain_pipeline.schema.analytics import AnalyticsReport, ExportFormat, Expor
 
 if TYPE_CHECKING:
     from brain_pipeline.graph.arguments import Names
+    from brain_pipeline.graph.window import Moment
 
 
 class AnalyticsApi(BrainBase):
@@ -44,14 +45,20 @@ class AnalyticsApi(BrainBase):
                 raise BrainError(describe(error)) from error
 
     def export(
-        self, folder: str | Path | None = None, *, format: ExportFormat = "parquet", tables: "Names" = None
+        self,
+        folder: str | Path | None = None,
+        *,
+        format: ExportFormat = "parquet",
+        tables: "Names" = None,
+        as_of: "Moment" = None,
     ) -> ExportReport:
         """Write some tables, or all, with their data dictionary; or the graph. The default folder is `export/`."""
         from brain_pipeline.analytics.export import export
+        from brain_pipeline.graph.window import day_of
 
         target = Path(folder).expanduser().absolute() if folder else self.path / "export"
         try:
-            return export(self._snapshot(), target, format, tables)
+            return export(self._snapshot(), target, format, tables, day_of(as_of))
         except OSError as error:
             raise BrainError(describe(error)) from error
 

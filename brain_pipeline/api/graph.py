@@ -39,11 +39,13 @@ class GraphApi(SetupApi):
         since: "Moment" = None,
         until: "Moment" = None,
         time_roles: "Names" = None,
+        as_of: "Moment" = None,
     ) -> Spine:
-        """Everything about one entity, grouped by role."""
+        """Everything about one entity, grouped by role. `as_of` keeps what was stated by a day and held on it."""
         from brain_pipeline.graph.spine import SpineQuery
+        from brain_pipeline.graph.window import day_of
 
-        snapshot = self._snapshot()
+        snapshot, day = self._snapshot(), day_of(as_of)
         query = SpineQuery.of(
             snapshot.domain,
             depth=depth,
@@ -53,9 +55,9 @@ class GraphApi(SetupApi):
             time_roles=time_roles,
             window=window,
             since=since,
-            until=until,
+            until=until or (day if window else None),
         )
-        return self._warm_graph.reader(snapshot).spine(entity, query)
+        return self._warm_graph.reader(snapshot, day).spine(entity, query)
 
     def neighbors(
         self,
@@ -65,15 +67,17 @@ class GraphApi(SetupApi):
         edge_types: "Names" = None,
         direction: Direction = "both",
         limit: int | None = None,
+        as_of: "Moment" = None,
     ) -> Neighbors:
         """The nodes within some hops of an entity. `limit` never changes the total."""
         from brain_pipeline.graph.arguments import following, within
+        from brain_pipeline.graph.window import day_of
 
         snapshot = self._snapshot()
         follow = following(snapshot.domain, edge_types, direction)
         within("the number of hops", hops, 1)
         within("the limit", limit or 0, 0)
-        return self._warm_graph.reader(snapshot).neighbors(entity, hops, follow, limit)
+        return self._warm_graph.reader(snapshot, day_of(as_of)).neighbors(entity, hops, follow, limit)
 
     def shortest_path(
         self, start: str, end: str, *, edge_types: "Names" = None, direction: Direction = "both"

@@ -101,6 +101,8 @@ class EdgeSpec:
     conflict: Conflict | None = None
     by_rules: bool = False
     """Whether only rules make it, so that no LLM is told of it."""
+    temporal: bool = False
+    """Whether it can begin and end, so that its quotes are read for days and roles."""
 
     @property
     def policy(self) -> Conflict:
@@ -149,6 +151,8 @@ class Domain:
     rules: tuple[Rule, ...] = ()
     rules_without_llm: tuple[Rule, ...] = ()
     """Rules that guess at what a sentence means. They are left out of a chunk that is an LLM's to read."""
+    head_relations: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
+    """The edge types that it takes from the relation head, each with the likeliest types of its start and its end."""
     parsers: tuple[Parser, ...] = ()
     checks: tuple[Check, ...] = ()
     document_id: Callable[[Document], str] | None = None
@@ -177,7 +181,14 @@ class Domain:
         """A digest of everything that is declared."""
         specs = [*map(asdict, self.nodes.values()), *map(asdict, self.edges.values())]
         parsers = list(map(asdict, self.parsers))
-        roles = (dict(self.name_types), self.namesakes, self.tagging, self.hubs, self.time_roles)
+        roles = (
+            dict(self.name_types),
+            self.namesakes,
+            self.tagging,
+            self.hubs,
+            self.time_roles,
+            dict(self.head_relations),
+        )
         return digest(self.name, self.version, specs, roles, parsers)
 
     def apply_rules(

@@ -54,6 +54,7 @@ class _Edge(_Type):
     directed: bool = True
     sensitive: bool = False
     single_valued: bool = False
+    temporal: bool = False
     inverse: str = ""
     phrases: Words = []
 

@@ -17,6 +17,7 @@ from brain_pipeline.extraction.people import is_only_a_label, people_in_layout, 
 from brain_pipeline.extraction.phrases import readable_text
 from brain_pipeline.extraction.recipes import Result, Results
 from brain_pipeline.extraction.records import record_facts
+from brain_pipeline.extraction.relations import tied_edges
 from brain_pipeline.extraction.structure import document_node, tag_nodes
 from brain_pipeline.extraction.subject import Subject
 from brain_pipeline.extraction.validation import validate
@@ -85,6 +86,10 @@ def _chunk_facts(
     rules.edges += people.edges
     if not result:
         return [FactBatch(rules, chunk)]
-    edges = with_whole_names(result.facts, names)
-    model = Facts([name for name in names if id(name) in from_model], edges, result.facts.rejects)
+    model = Facts([name for name in names if id(name) in from_model], rejects=result.facts.rejects)
+    if result.is_llm:
+        model.edges = with_whole_names(result.facts, names)
+    else:
+        tied = tied_edges(result.facts.edges, chunk, names, subject, domain)
+        model.nodes, model.edges = model.nodes + tied.nodes, tied.edges
     return [FactBatch(rules, chunk), FactBatch(model, chunk, result)]

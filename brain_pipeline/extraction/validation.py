@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 from brain_pipeline.domains.spec import Domain, EdgeSpec, NodeSpec, PropertyType
-from brain_pipeline.schema.facts import EdgeFact, Facts, NodeFact, Reject
+from brain_pipeline.schema.facts import LABEL, EdgeFact, Facts, NodeFact, Reject
 from brain_pipeline.schema.records import AT
 
 Fact = TypeVar("Fact", NodeFact, EdgeFact)
@@ -43,7 +43,11 @@ def _checked(fact: Fact, spec: NodeSpec | EdgeSpec | None, rejects: list[Reject]
     kept = {}
     for name, value in fact.properties.items():
         declared = spec.properties.get(name)
-        if _FITS[declared](value) if declared else spec.open or name == AT:
+        if (
+            _FITS[declared](value)
+            if declared
+            else spec.open or name == AT or (name == LABEL and isinstance(spec, EdgeSpec))
+        ):
             kept[name] = str(value) if declared == "date" else value
         else:
             reason = "wrong_property_type" if declared else "unknown_property"

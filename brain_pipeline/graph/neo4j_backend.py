@@ -12,6 +12,7 @@ from brain_pipeline.graph.neo4j_rows import BUCKETS, differing_buckets, selectio
 from brain_pipeline.graph.neo4j_server import Neo4jServer
 from brain_pipeline.graph.walk import ADJACENT
 from brain_pipeline.linking.assemble import EDGE_ID_SEPARATOR
+from brain_pipeline.periods.summary import PERIOD_COLUMNS
 from brain_pipeline.schema.analytics import GraphStats
 from brain_pipeline.schema.tables.graph import EDGES, NODES
 
@@ -55,7 +56,10 @@ class Neo4jGraph(GraphBackend):
         progress.start("Comparing with Neo4j")
         self._prepare()
         new_nodes, gone_nodes = self._difference(NODES.conform(nodes), _ALL_NODES, _NODE_KEY)
-        new_edges, gone_edges = self._difference(EDGES.conform(edges), _ALL_EDGES, _EDGE_KEY)
+        edges = EDGES.conform(edges).hstack(
+            edges.select(name for name in PERIOD_COLUMNS if name in edges.columns).get_columns()
+        )
+        new_edges, gone_edges = self._difference(edges, _ALL_EDGES, _EDGE_KEY)
         changes = {
             "nodes_written": (new_nodes, self._write_nodes),
             "edges_deleted": (gone_edges, self._delete_edges),

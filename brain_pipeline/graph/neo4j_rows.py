@@ -43,7 +43,13 @@ def stored_values(rows: pl.DataFrame, brain_id: str) -> Iterator[dict[str, Any]]
     for row in rows.with_columns(moment(pl.col("properties"), (AT,)).alias(AT)).iter_rows(named=True):
         at = row.pop(AT)
         stated = _flattened(json.loads(row["properties"])) if row["properties"] != "{}" else {}
-        yield stated | row | {"brain": brain_id} | ({AT: at} if at else {})
+        # A column without a value must not hide a stated property of its name, such as `valid_from`.
+        yield (
+            stated
+            | {name: value for name, value in row.items() if value is not None}
+            | {"brain": brain_id}
+            | ({AT: at} if at else {})
+        )
 
 
 def _flattened(properties: Mapping[str, Any]) -> dict[str, Any]:

@@ -19,8 +19,11 @@ if TYPE_CHECKING:
 
 
 def load_neo4j(snapshot: Snapshot, progress: Progress) -> dict[str, int]:
+    from brain_pipeline.periods.summary import with_periods
+
+    edges = with_periods(snapshot.tables["edges"], snapshot.tables["edge_periods"])
     with closing(open_neo4j(snapshot.brain, snapshot.domain)) as graph:
-        sent = graph.load(snapshot.tables["nodes"], snapshot.tables["edges"], progress)
+        sent = graph.load(snapshot.tables["nodes"], edges, progress)
         verify_counts(graph, snapshot, "Neo4j")
         name, manifest = snapshot.brain.config.brain.name, snapshot.manifest
         graph.mark_shown(name=name, snapshot=manifest.id, graph=graph_digest(manifest))
@@ -76,8 +79,10 @@ def open_neo4j(brain: BrainFolder, domain: Domain | None = None) -> "Neo4jGraph"
 
 
 def graph_digest(manifest: Manifest) -> str:
-    """Equal for two snapshots that have the same nodes and edges, as a file's name is the digest of its bytes."""
-    return digest([[file.path for file in manifest.tables.get(name, [])] for name in ("nodes", "edges")])
+    """Equal for two snapshots that have the same nodes, edges and periods: a file's name is its digest."""
+    return digest(
+        [[file.path for file in manifest.tables.get(name, [])] for name in ("nodes", "edges", "edge_periods")]
+    )
 
 
 def undirected_types(domain: Domain) -> frozenset[str]:

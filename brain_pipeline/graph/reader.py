@@ -1,9 +1,12 @@
 """Answers questions about the current graph, and keeps it loaded between them."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import TYPE_CHECKING, Any, TypeVar
+
+import polars as pl
 
 from brain_pipeline.graph.backend import GraphBackend
 from brain_pipeline.graph.duckdb_backend import DuckDBGraph
@@ -13,7 +16,9 @@ from brain_pipeline.graph.evidence import cited_edges
 from brain_pipeline.graph.projection import graph_digest, open_neo4j, undirected_types
 from brain_pipeline.graph.spine import SpineQuery
 from brain_pipeline.graph.walk import EdgeFilter, reach, shortest_path
-from brain_pipeline.schema.traversal import Entity, Neighbors, Reached, ShortestPath, Spine
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.periods.as_of import graph_as_of
+from brain_pipeline.schema.traversal import Entity, Neighbors, Period, Reached, ShortestPath, Spine
 from brain_pipeline.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -41,16 +46,21 @@ class WarmGraph:
             raise BackendBehind(f"Neo4j does not show snapshot {snapshot.manifest.id} yet. `brain compile` loads it.")
         return graph
 
-    def reader(self, snapshot: Snapshot) -> "GraphReader":
+    def reader(self, snapshot: Snapshot, as_of: date | None = None) -> "GraphReader":
+        """The graph as of a day always comes from the snapshot's files, whatever the backend."""
+        shown = (graph_digest(snapshot.manifest), snapshot.forgotten, undirected_types(snapshot.domain))
+        if as_of:
+            graph, periods = self._keep("as_of", (shown, snapshot.manifest.id, as_of), lambda: _as_of(snapshot, as_of))
+            return GraphReader(snapshot, graph, self.directory(snapshot), periods, [], as_of)
+        periods = self._keep("periods", shown, lambda: _by_ends(snapshot.tables))
         warnings = []
         if snapshot.brain.config.brain.graph_backend == "neo4j" and not snapshot.forgotten:
             try:
-                return GraphReader(snapshot, self.current_neo4j(snapshot), self.directory(snapshot), [])
+                return GraphReader(snapshot, self.current_neo4j(snapshot), self.directory(snapshot), periods, [])
             except BackendBehind as behind:
                 warnings.append(f"{behind} This answer is from the snapshot's own files.")
-        key = (graph_digest(snapshot.manifest), snapshot.forgotten, undirected_types(snapshot.domain))
-        graph = self._keep("duckdb", key, lambda: _in_memory(snapshot))
-        return GraphReader(snapshot, graph, self.directory(snapshot), warnings)
+        graph = self._keep("duckdb", shown, lambda: _in_memory(snapshot, snapshot.tables))
+        return GraphReader(snapshot, graph, self.directory(snapshot), periods, warnings)
 
     def _keep(self, name: str, key: Hashable, make: Callable[[], Cached]) -> Cached:
         with self._lock:
@@ -65,17 +75,24 @@ class GraphReader:
     snapshot: Snapshot
     graph: GraphBackend
     directory: NodeDirectory
+    periods: pl.DataFrame
+    """`edge_periods`, with each edge's ends."""
     warnings: list[str]
+    as_of: date | None = None
 
     def spine(self, entity: str, query: SpineQuery) -> Spine:
         root, *namesakes = self._find(entity)
-        return query.answer(self.graph, root).model_copy(update={"namesakes": namesakes, "warnings": self.warnings})
+        spine = query.answer(self.graph, root)
+        self._add_periods([item for group in spine.groups for item in group.items])
+        return spine.model_copy(update={"namesakes": namesakes, "warnings": self.warnings, "as_of": self.as_of})
 
     def neighbors(self, entity: str, hops: int, follow: EdgeFilter, limit: int | None) -> Neighbors:
         root, *namesakes = self._find(entity)
         reached = reach(self.graph, root.id, hops, follow)
         items = [Reached(**row) for row in reached[:limit].to_dicts()]
+        self._add_periods(items)
         return Neighbors(
+            as_of=self.as_of,
             root=root,
             namesakes=namesakes,
             warnings=self.warnings,
@@ -101,12 +118,29 @@ class GraphReader:
             warnings=self.warnings,
         )
 
+    def _add_periods(self, items: Sequence[Reached]) -> None:
+        by_ends = {frozenset(item.path[-2:]): item for item in items}
+        ids = list(set[str]().union(*by_ends))
+        for row in self.periods.filter(pl.col("from_node").is_in(ids), pl.col("to_node").is_in(ids)).to_dicts():
+            if item := by_ends.get(frozenset((row.pop("from_node"), row.pop("to_node")))):
+                item.periods.append(Period(**row))
+
     def _find(self, entity: str) -> list[Entity]:
         return self.directory.find(entity, self.snapshot.domain)
 
 
-def _in_memory(snapshot: Snapshot) -> DuckDBGraph:
+def _as_of(snapshot: Snapshot, day: date) -> tuple[DuckDBGraph, pl.DataFrame]:
+    tables = graph_as_of(snapshot.tables, day)
+    return _in_memory(snapshot, tables), _by_ends(tables)
+
+
+def _by_ends(tables: Frames) -> pl.DataFrame:
+    periods = tables["edge_periods"].join(tables["edges"].select("edge_id", "from_node", "to_node"), on="edge_id")
+    return periods.sort("edge_id", "ordinal").select("from_node", "to_node", *Period.model_fields)
+
+
+def _in_memory(snapshot: Snapshot, tables: Frames) -> DuckDBGraph:
     """Not `graph/brain.duckdb`, so that no reader of ours holds that file, or is held up by someone who does."""
     graph = DuckDBGraph(undirected=undirected_types(snapshot.domain))
-    graph.load(snapshot.tables["nodes"], snapshot.tables["edges"])
+    graph.load(tables["nodes"], tables["edges"])
     return graph

@@ -23,6 +23,11 @@ def bounds(window: str | None, since: Moment, until: Moment) -> tuple[datetime |
     return first, last
 
 
+def day_of(as_of: Moment) -> date | None:
+    moment = _moment("the as-of day", as_of, time.min)
+    return moment.date() if moment else None
+
+
 def _before(end: datetime, window: str) -> datetime:
     found = re.fullmatch(r"0*([1-9][0-9]*)([hdwm])", window.strip().lower())
     if not found:

@@ -128,6 +128,14 @@ STAGES = {
             other_assets=("edges",),
         ),
         Stage(
+            "edge_periods",
+            "graph",
+            reads="sources chunks times nodes edges evidence mentions",
+            writes="edge_periods",
+            code="periods domains",
+            settings="brain.domain",
+        ),
+        Stage(
             "statements",
             "graph",
             reads="sources chunks nodes mentions",
@@ -163,16 +171,16 @@ STAGES = {
         Stage(
             "snapshot",
             "graph",
-            reads=f"{_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} statements runs llm_calls",
+            reads=f"{_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} edge_periods statements runs llm_calls",
             writes="[snapshot] runs llm_calls",
             code="lake memory",
         ),
         Stage(
             "graph_load",
             "outputs",
-            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} statements runs llm_calls",
+            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} edge_periods statements runs llm_calls",
             writes="[database]",
-            code="analytics graph",
+            code="analytics graph periods",
             settings="neo4j brain.graph_backend brain.id brain.name brain.domain",
         ),
         Stage(
@@ -202,7 +210,7 @@ STAGES = {
         Stage(
             "marts",
             "analytics",
-            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} statements runs llm_calls",
+            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} edge_periods statements runs llm_calls",
             writes="[marts]",
             code="analytics dbt_project",
         ),

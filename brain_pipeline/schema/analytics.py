@@ -1,5 +1,6 @@
 """What exporting, migrating and building the marts return."""
 
+from datetime import date
 from typing import Literal
 
 from brain_pipeline.schema.reports import Report
@@ -41,6 +42,7 @@ class ExportReport(Report):
     path: str
     files: list[str]
     rows: dict[str, int]
+    as_of: date | None = None
 
 
 class AnalyticsReport(Report):

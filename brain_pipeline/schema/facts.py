@@ -14,6 +14,9 @@ ABOUT = "ABOUT"
 ATTENDED = "ATTENDED"
 """From a person to a meeting's document, in the domains that declare it."""
 
+LABEL = "label"
+"""The property, allowed on any edge, that says in a few words how its ends are related."""
+
 ASSERTED = 1.0
 """The `type_confidence` of a type that was stated and not guessed. No vote overrules it."""
 
@@ -88,6 +91,8 @@ class EdgeFact:
     quote: Range | None = None
     properties: dict[str, Any] = field(default_factory=dict)
     confidence: float = 1.0
+    ends: tuple[Range | None, Range | None] | None = None
+    """Where the relation head read the two names. A name without a place is the document's subject."""
 
 
 class Reject(NamedTuple):
@@ -111,12 +116,15 @@ class Facts:
     def from_json(cls, value: dict[str, Any]) -> Self:
         return cls(
             [NodeFact(**node | _ranges(node, "span", "quote")) for node in value["nodes"]],
-            [
-                EdgeFact(**edge | _ranges(edge, "quote") | {"start": Ref(*edge["start"]), "end": Ref(*edge["end"])})
-                for edge in value["edges"]
-            ],
+            list(map(_edge, value["edges"])),
             [Reject(*reject) for reject in value["rejects"]],
         )
+
+
+def _edge(edge: dict[str, Any]) -> EdgeFact:
+    ends = edge.get("ends") and tuple(span and tuple(span) for span in edge["ends"])
+    refs = {"start": Ref(*edge["start"]), "end": Ref(*edge["end"])}
+    return EdgeFact(**edge | _ranges(edge, "quote") | refs | {"ends": ends})
 
 
 def _values(fact: NodeFact | EdgeFact) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What the spine, `neighbors` and a shortest path return, and the error for an entity that is not found."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import AliasChoices, Field
@@ -28,6 +28,20 @@ class UnknownEntity(UsageError):
         super().__init__(f"no entity has the id or name {entity!r}. {remedy}")
 
 
+class Period(Report):
+    """A row of `edge_periods`."""
+
+    edge_id: str
+    label: str | None
+    valid_from: date | None
+    valid_until: date | None
+    has_ended: bool
+    source_id: str
+    quote: str | None
+    end_source_id: str | None
+    end_quote: str | None
+
+
 class Reached(Entity):
     depth: int
     """The fewest edges between the root and it."""
@@ -37,12 +51,15 @@ class Reached(Entity):
     """That edge."""
     path: list[str]
     """The ids from the root to it, both included."""
+    periods: list[Period] = []
+    """Those of every edge between it and the node before it on that path."""
 
 
 class _Rooted(Report):
     root: Entity
     namesakes: list[Entity] = []
     """Other nodes with the name that was asked for. Ask for one by its id."""
+    as_of: date | None = None
     warnings: list[str] = []
 
 

@@ -137,6 +137,8 @@ class SpineRequest(Request):
     since: Text | None = None
     until: Text | None = None
     time_roles: Texts | None = None
+    as_of: Text | None = None
+    """A day: only what was stated by then, and held then."""
 
 
 class Explore(Request):

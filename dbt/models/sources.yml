@@ -158,6 +158,22 @@ sources:
     - {name: prompt_tokens, data_type: BIGINT, description: As the provider counted them.}
     - {name: completion_tokens, data_type: BIGINT, description: As the provider counted them.}
     - {name: cost_usd, data_type: DOUBLE, description: 'Null without a price; without counts, the most that it can be.'}
+  - name: edge_periods
+    description: One row per period and label of each edge between two entities.
+    columns:
+    - {name: edge_id, data_type: VARCHAR, description: The edge.}
+    - {name: ordinal, data_type: BIGINT, description: 'The position among the edge''s periods, from 0.'}
+    - {name: label, data_type: VARCHAR, description: 'A role such as `chair`, or how else the two are related.'}
+    - {name: valid_from, data_type: DATE, description: Its first day; null where no source says when it began.}
+    - {name: valid_until, data_type: DATE, description: 'Its last day; null where that is unknown, or it still holds.'}
+    - {name: has_ended, data_type: BOOLEAN, description: 'Whether a source ends it, with or without a day.'}
+    - {name: first_stated_on, data_type: DATE, description: The earliest day on which a source states it.}
+    - {name: last_stated_on, data_type: DATE, description: The latest such day.}
+    - {name: source_id, data_type: VARCHAR, description: The source that tells of it first.}
+    - {name: quote, data_type: VARCHAR, description: Its words; null for a file's metadata.}
+    - {name: end_stated_on, data_type: DATE, description: The day on which its end was stated.}
+    - {name: end_source_id, data_type: VARCHAR, description: The source that ends it.}
+    - {name: end_quote, data_type: VARCHAR, description: 'The words that end it, which may be those of a successor.'}
   - name: wiki_pages
     description: One row per node that has a page.
     columns:

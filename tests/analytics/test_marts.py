@@ -22,6 +22,8 @@ NOTES = {
     "2026-01-05.md": "Ada Brennick set up Quillon Mill. See [[nowhere]].",
     "2026-02-05.md": "Ada Brennick set up Quillon Mill. Tomas Okonedo set up Harrow Mill.",
     "photo.xyz": "?",
+    "roles.graph.jsonl": '{"type": "WORKS_FOR", "from": "person:tomas-okonedo", "to": "organization:harrow-mill", '
+    '"properties": {"label": "miller"}}',
 }
 
 
@@ -51,6 +53,13 @@ def test_the_marts_tell_the_truth_and_go_with_their_snapshot(tmp_path, monkeypat
     assert {p["name"]: (p["chunks"], p["jaccard"]) for p in pairs} == {"Quillon Mill": (2, 1), "Harrow Mill": (1, 0.5)}
     coverage = {row["path"]: (row["status"], row["entities"], row["cited_share"]) for row in mart("source_coverage")}
     assert (coverage["2026-02-05.md"], coverage["photo.xyz"]) == (("ok", 4, 1), ("skipped", 0, None))
+    [held] = mart("role_holders")
+    assert [held[name] for name in ("holder", "organization", "role", "is_open")] == [
+        "Tomas Okonedo",
+        "Harrow Mill",
+        "miller",
+        True,
+    ]
     days = mart("growth_by_day")
     assert [sum(day[name] for day in days) for name in ("snapshots", "nodes_gained")] == [2, built.nodes]
     [quality] = mart("extraction_quality", "prompt_version = 'v7'")

@@ -48,6 +48,20 @@ def test_labels_types_and_properties_are_real(make_space):
 
 
 @on_a_server
+def test_a_relationship_carries_its_periods_and_follows_their_change(make_space):
+    space = make_space("neo4j", domain="general")
+    space.build({"2021-05-01.md": "Tom Weller was elected chair of the Harbour Committee."}, projections=LOAD)
+    space.build({"2025-07-23.md": "Nora Quill takes over as chair of the Harbour Committee."}, projections=LOAD)
+    rows = space.brain.cypher(
+        "MATCH (p:Person {brain: $brain})-[r:WORKS_FOR]->() WHERE r.valid_from <= date('2023-01-01') "
+        "RETURN p.name, r.roles, toString(r.valid_until), r.has_ended"
+    )
+    assert [list(row.values()) for row in rows] == [["Tom Weller", ["chair"], "2025-07-23", True]]
+    items = space.brain.neighbors("Harbour Committee", edge_types="WORKS_FOR", as_of="2023-01-01").items
+    assert [item.name for item in items] == ["Tom Weller"]
+
+
+@on_a_server
 def test_only_the_difference_is_sent(make_space, monkeypatch):
     monkeypatch.setattr(neo4j_backend, "LISTED_ROWS", 1)
     space = make_space("neo4j")

@@ -43,11 +43,12 @@ def export(
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="By default export/ in the brain.")] = None,
     format: Annotated[Literal["parquet", "csv", "graphml"], typer.Option(help="GraphML holds the graph.")] = "parquet",
     tables: Annotated[str | None, typer.Option(metavar="A,B", help="Only these tables.")] = None,
+    as_of: Annotated[str | None, typer.Option(metavar="DAY", help="The graph as it was known on this day.")] = None,
     brain: BrainOption = ".",
     as_json: JsonOption = False,
 ) -> None:
     """Write the tables with their data dictionary, or the graph, to a folder."""
-    report = open_brain(brain).export(folder, format=format, tables=tables)
+    report = open_brain(brain).export(folder, format=format, tables=tables, as_of=as_of)
     if as_json:
         print_json(report)
     else:

@@ -12,11 +12,12 @@ from brain_pipeline.cli.progress import showing_progress
 from brain_pipeline.core.plurals import counted
 
 if TYPE_CHECKING:
-    from brain_pipeline.schema.traversal import Entity, ShortestPath, Spine
+    from brain_pipeline.schema.traversal import Entity, Reached, ShortestPath, Spine
 
 app = typer.Typer()
 EntityArgument = Annotated[str, typer.Argument(help="An id or a name.")]
 EdgeTypes = Annotated[str | None, typer.Option(metavar="A,B", help="Follow only these types of edge.")]
+AsOf = Annotated[str | None, typer.Option(metavar="DAY", help="Only what was stated by this day, and held on it.")]
 Direction = Annotated[Literal["out", "in", "both"], typer.Option(help="Which way to follow edges.")]
 
 
@@ -31,6 +32,7 @@ def spine(
     since: Annotated[str | None, typer.Option(help="The first day or time, instead of a window.")] = None,
     until: Annotated[str | None, typer.Option(help="The last day or time.")] = None,
     time_roles: Annotated[str | None, typer.Option(metavar="A,B", help="The roles that time binds; * for all.")] = None,
+    as_of: AsOf = None,
     brain: BrainOption = ".",
     as_json: JsonOption = False,
 ) -> None:
@@ -45,6 +47,7 @@ def spine(
         since=since,
         until=until,
         time_roles=time_roles,
+        as_of=as_of,
     )
     _warn(result.warnings)
     print_json(result) if as_json else _print_spine(result)
@@ -57,12 +60,15 @@ def neighbors(
     edge_types: EdgeTypes = None,
     direction: Direction = "both",
     limit: Annotated[int | None, typer.Option(help="How many to show. By default 50, and all in JSON.")] = None,
+    as_of: AsOf = None,
     brain: BrainOption = ".",
     as_json: JsonOption = False,
 ) -> None:
     """List the nodes near an entity."""
     limit = 50 if limit is None and not as_json else limit
-    result = open_brain(brain).neighbors(entity, hops=hops, edge_types=edge_types, direction=direction, limit=limit)
+    result = open_brain(brain).neighbors(
+        entity, hops=hops, edge_types=edge_types, direction=direction, limit=limit, as_of=as_of
+    )
     _warn(result.warnings)
     if as_json:
         print_json(result)
@@ -71,7 +77,7 @@ def neighbors(
     print(f"{counted(result.total, 'node')} within {counted(hops, 'hop')}", end="")
     print(f"; the first {result.shown} follow, and --limit shows more." if result.capped else ".")
     if result.items:
-        rows = ((item.depth, item.type, item.name, item.edge_id) for item in result.items)
+        rows = ((item.depth, item.type, item.name, " ".join([item.edge_id, *_periods(item)])) for item in result.items)
         print_table(("hops", "type", "name", "by the edge"), rows)
 
 
@@ -142,7 +148,16 @@ def _print_spine(result: "Spine") -> None:
         print(f"\n{group.role}: {'; '.join([f'{group.total:,}', *notes])}")
         for item in group.items:
             when = f"{item.at:%Y-%m-%d %H:%M}  " if item.at else ""
-            print(f"  {when}{item.name}  ({', '.join([item.via, *item.path[-2:0:-1]])})")
+            print(f"  {when}{item.name}  ({', '.join([item.via, *item.path[-2:0:-1]])})", *_periods(item))
+
+
+def _periods(item: "Reached") -> list[str]:
+    """Such as `[chair from 2021-05-01 until 2025-07-23]`. A period that says nothing more than its edge is left out."""
+    described = []
+    for period in item.periods:
+        end = f"until {period.valid_until}" if period.valid_until else "ended" * period.has_ended
+        described.append(" ".join(filter(None, (period.label, period.valid_from and f"from {period.valid_from}", end))))
+    return [f"[{words}]" for words in dict.fromkeys(described) if words]
 
 
 def _print_path(result: "ShortestPath") -> None:

@@ -34,7 +34,7 @@ GENERAL = Domain(
     edge_types=(
         EdgeSpec("TAGGED", "A source carries a tag.", ("Document", "Memory", "Rollup"), ("Topic",), inverse="Tag of"),
         EdgeSpec("FOUNDED", "Set up.", _AGENT, ("Organization", "Place", "Event"), inverse="Founded by"),
-        EdgeSpec("WORKS_FOR", "Works or worked for, or leads.", ("Person",), _AGENT, inverse="People"),
+        EdgeSpec("WORKS_FOR", "Works or worked for, or leads.", ("Person",), _AGENT, inverse="People", temporal=True),
         EdgeSpec(
             "BORN_IN",
             "Was born in.",
@@ -51,12 +51,12 @@ GENERAL = Domain(
             ("Place",),
             inverse="Location of",
         ),
-        EdgeSpec("PART_OF", "Is a part or member of.", inverse="Parts"),
+        EdgeSpec("PART_OF", "Is a part or member of.", inverse="Parts", temporal=True),
         EdgeSpec(
             "CREATED", "Wrote, directed, built or made.", _AGENT, ("Work", "Concept", "Place"), inverse="Created by"
         ),
-        EdgeSpec("FAMILY_OF", "Is a relative or spouse of.", ("Person",), ("Person",), directed=False),
-        EdgeSpec("RELATED_TO", "Has another stated relation to.", directed=False),
+        EdgeSpec("FAMILY_OF", "Is a relative or spouse of.", ("Person",), ("Person",), directed=False, temporal=True),
+        EdgeSpec("RELATED_TO", "Has another stated relation to.", directed=False, temporal=True),
         EdgeSpec(
             "ATTENDED", "Was present at.", ("Person",), ("Document", "Event"), inverse="Attended by", by_rules=True
         ),
@@ -75,6 +75,17 @@ GENERAL = Domain(
     hubs=("Document", "Memory"),
     time_roles=("Event", "Document", "Memory", "Rollup"),
     rules_without_llm=(relations,),
+    head_relations={
+        "FOUNDED": ("Person", "Organization"),
+        "WORKS_FOR": ("Person", "Organization"),
+        "BORN_IN": ("Person", "Place"),
+        "LOCATED_IN": (None, "Place"),
+        "PART_OF": (None, None),
+        "CREATED": ("Person", "Work"),
+        "FAMILY_OF": ("Person", "Person"),
+        "ATTENDED": ("Person", "Event"),
+        "RELATED_TO": (None, None),
+    },
     # Titles and citations are text like any other, so a publication can be read without the domain of its verses.
     parsers=(Parser("jwpub", (".jwpub",), "brain_pipeline.domains.tj.jwpub:parse"),),
 )

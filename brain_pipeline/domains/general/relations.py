@@ -25,6 +25,8 @@ class Pattern(NamedTuple):
     second_type: str | None
     backwards: bool = False
     """Whether the edge starts at the second name."""
+    guesses_types: bool = True
+    """If not, the names must have the types already: one leaves towns and calls as well as firms."""
 
 
 _DATE = r"(?: (?:on|in)? ?(?:[A-Z][a-z]+ )?\d[\d ,]*(?:[A-Z][a-z]+,? \d+)?,?)?"
@@ -32,6 +34,9 @@ _ASIDE = r"(?: ?\([^()]*\))?,?"
 _WORDS = r"(?:(?!(?:not|no|who|which|that|and|of|on|by|in|from|for|with|to|about|near) )[\w'’.-]+,? ){0,7}"
 _IS_A = rf"{_ASIDE} (?:is|was) an? {_WORDS}"
 _ROLE = r"(?:CEO|CTO|CFO|chief \w+(?: officer)?|president|chair(?:man|woman)?|treasurer|secretary|head|employee)"
+_CHANGES_ROLE = (
+    r"(?:(?:takes|took|taken) over as|(?:steps|stepped) down as|resigned as|became|was (?:elected|appointed))"
+)
 _KIN = r"(?:son|daughter|father|mother|brother|sister|wife|husband|widow|grandson|granddaughter|nephew|niece|cousin)"
 _MADE = r"(?:written|directed|composed|created|designed|painted)"
 _MADE_BY = rf"(?:\w+ and )?{_MADE}(?: and \w+)? by"
@@ -50,6 +55,9 @@ PATTERNS = (
     Pattern(
         "WORKS_FOR", rf"{_ASIDE} (?:(?:is|was) )?(?:the |an? )?{_ROLE} (?:of|at)(?: the)?", "Person", "Organization"
     ),
+    Pattern(
+        "WORKS_FOR", rf"{_ASIDE} (?:has )?{_CHANGES_ROLE} (?:the |new )*{_ROLE} of(?: the)?", "Person", "Organization"
+    ),
     Pattern("BORN_IN", rf"{_ASIDE} (?:who )?was born{_DATE} in(?: the)?", "Person", "Place"),
     Pattern("BORN_IN", rf" ?\( ?born{_DATE} in(?: the)?", "Person", "Place"),
     Pattern("LOCATED_IN", rf"{_IS_A}{_SETTLEMENT} (?:located |situated )?in(?: the)?", "Place", "Place"),
@@ -62,9 +70,19 @@ PATTERNS = (
     ),
     Pattern("CREATED", rf"(?:{_IS_A}|{_ASIDE} was ){_MADE_BY}", "Work", "Person", backwards=True),
     Pattern("FAMILY_OF", rf"{_ASIDE} (?:(?:is|was) )?(?:the|an?) (?:\w+ )?{_KIN} of", "Person", "Person"),
+    Pattern(
+        "WORKS_FOR",
+        rf"{_ASIDE} (?:has )?(?:joined|left|resigned from|retired from)(?: the)?",
+        "Person",
+        "Organization",
+        guesses_types=False,
+    ),
     Pattern("FAMILY_OF", rf"{_ASIDE} (?:married|(?:is|was) married to)", "Person", "Person"),
 )
-_CUE = re.compile(rf"found|work|employ|born| in |part of|division|subsidiary|branch| by |married|{_ROLE}|{_KIN}")
+_CUE = re.compile(
+    r"found|work|joined|left|resigned|retired|employ|born| in |part of|division|subsidiary|branch| by |married"
+    rf"|{_ROLE}|{_KIN}"
+)
 _DOUBT = re.compile(
     r"\?|\b(?:if|whether|unless|den(?:y|ies|ied)|false|untrue|myth|rumou?r\w*|not true|claim\w*)\b", re.I
 )
@@ -89,6 +107,8 @@ def relations(document: Document, chunk: Chunk, names: Sequence[NodeFact]) -> It
                 continue
             for second_span, second in in_sentence[index + 1 : index + 2 + MAX_NAMES_BETWEEN]:
                 pattern = _matching(chunk.text[first_span[1] : second_span[0]])
+                if pattern and not pattern.guesses_types and (first.type, second.type) != pattern[2:4]:
+                    continue
                 if pattern and not _OWNER.match(chunk.text, second_span[1]):
                     ends = [_as(first, pattern.first_type), _as(second, pattern.second_type)]
                     yield from ends

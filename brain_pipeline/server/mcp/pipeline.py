@@ -48,16 +48,18 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
         since: Time = None,
         until: Time = None,
         time_roles: Annotated[list[str] | None, Field(description="The roles that the time binds, or `*`.")] = None,
+        as_of: Annotated[str | None, Field(description="A day: only what was stated by then, and held then.")] = None,
         brain_path: BrainPath = None,
     ) -> Spine:
         """Everything linked to one person, project or thing, grouped by role, in one call.
 
         Use it for "what is going on with X?" and for counts: a group's `total` is true even when its items are
-        `capped`. An unknown entity is an error that lists candidates; call again with one of their ids.
+        `capped`. An unknown entity is an error that lists candidates; call again with one of their ids. An item's
+        `periods` say in which role and when a relation held; one with `has_ended` is history.
         """
         times: dict[str, Any] = {"window": window, "since": since, "until": until, "time_roles": time_roles}
         return pool.at(brain_path).brain.spine(
-            entity, depth=depth, per_group=per_group, roles=roles, hubs=hubs, **times
+            entity, depth=depth, per_group=per_group, roles=roles, hubs=hubs, as_of=as_of, **times
         )
 
     @tool(server)

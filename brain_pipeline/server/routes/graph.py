@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Query
 
 from brain_pipeline.schema.memories import Page
 from brain_pipeline.schema.server import GraphNode, GraphView, GraphWritten
-from brain_pipeline.schema.traversal import Quote, Spine
+from brain_pipeline.schema.traversal import Direction, Neighbors, Quote, Spine
 from brain_pipeline.server import requests
 from brain_pipeline.server.routes import Limit, Offset, Some, TheBrain
 
@@ -25,6 +25,7 @@ def spine(
     since: str | None = None,
     until: str | None = None,
     time_roles: Annotated[list[str] | None, Query(alias="timeRoles")] = None,
+    as_of: Annotated[str | None, Query(alias="asOf")] = None,
 ) -> Spine:
     """Everything about one entity, grouped by role. An unknown one gives 404, with `candidates`."""
     return brain.spine(
@@ -37,6 +38,7 @@ def spine(
         since=since,
         until=until,
         time_roles=time_roles,
+        as_of=as_of,
     )
 
 
@@ -44,6 +46,20 @@ def spine(
 def spine_from_body(brain: TheBrain, body: requests.SpineRequest) -> Spine:
     """The same as the GET."""
     return brain.spine(**body.given())
+
+
+@router.get("/neighbors")
+def neighbors(
+    brain: TheBrain,
+    entity: str,
+    hops: int = 1,
+    edge_types: Annotated[list[str] | None, Query(alias="edgeTypes")] = None,
+    direction: Direction = "both",
+    limit: Limit = 50,
+    as_of: Annotated[str | None, Query(alias="asOf")] = None,
+) -> Neighbors:
+    """The nodes near an entity, each with the periods of the relation that leads to it."""
+    return brain.neighbors(entity, hops=hops, edge_types=edge_types, direction=direction, limit=limit, as_of=as_of)
 
 
 @router.get("/nodes")

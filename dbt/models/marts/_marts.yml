@@ -94,6 +94,67 @@ models:
               name: co_occurrence_jaccard_is_between_0_and_1
               arguments: {low: 0, high: 1}
 
+  - name: role_holders
+    description: One row per period in which a person worked for, belonged to or held a role in something.
+    config: {contract: {enforced: true}}
+    data_tests:
+      - unique_key:
+          name: role_holders_key_is_unique
+          arguments: {columns: [edge_id, ordinal]}
+    columns:
+      - name: edge_id
+        data_type: VARCHAR
+        description: The `WORKS_FOR` or `PART_OF` edge.
+      - name: ordinal
+        data_type: BIGINT
+        description: The position among that edge's periods.
+      - name: holder_id
+        data_type: VARCHAR
+        description: The person.
+        data_tests:
+          - relationships:
+              name: role_holders_holder_id_has_a_profile
+              arguments: {to: "ref('entity_profiles')", field: entity_id}
+      - name: holder
+        data_type: VARCHAR
+        description: Their name.
+      - name: organization_id
+        data_type: VARCHAR
+        description: What they work for or belong to.
+        data_tests:
+          - not_null: {name: role_holders_organization_id_is_not_null}
+      - name: organization
+        data_type: VARCHAR
+        description: Its name.
+      - name: role
+        data_type: VARCHAR
+        description: Such as `chair`; null where the sources name none.
+      - name: valid_from
+        data_type: DATE
+        description: The first day; null where unknown.
+      - name: valid_until
+        data_type: DATE
+        description: The last day; null where unknown, or still holding.
+        data_tests:
+          - not_before:
+              name: role_holders_ends_after_it_begins
+              arguments: {other: valid_from}
+      - name: is_open
+        data_type: BOOLEAN
+        description: Whether no source has ended it.
+      - name: first_stated_on
+        data_type: DATE
+        description: The earliest day on which a source states it.
+      - name: last_stated_on
+        data_type: DATE
+        description: The latest such day.
+      - name: path
+        data_type: VARCHAR
+        description: The source that tells of it first.
+      - name: quote
+        data_type: VARCHAR
+        description: Its words.
+
   - name: source_coverage
     description: One row per source, with how much of it reached the graph.
     config: {contract: {enforced: true}}

@@ -7,6 +7,8 @@ models:
     description: One row per node that stands for a thing, and not for a source.
   - name: stg_edges
     description: One row per edge.
+  - name: stg_edge_periods
+    description: One row per period and label of each edge between two entities.
   - name: stg_evidence
     description: One row per place that supports a node or an edge.
   - name: stg_rejects

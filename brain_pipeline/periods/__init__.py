@@ -1,0 +1,1 @@
+"""When each relation held, and in which role: the table `edge_periods`."""

@@ -1,0 +1,46 @@
+"""The graph as it was known on a day, with the relations that held on it."""
+
+from datetime import date
+
+import polars as pl
+
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.periods.claims import with_stated_on
+
+TABLES_AS_OF = ("nodes", "edges", "edge_periods", "evidence")
+_OF_THE_END = ("valid_until", "end_stated_on", "end_source_id", "end_quote")
+
+
+def graph_as_of(tables: Frames, day: date) -> dict[str, pl.DataFrame]:
+    """The tables in `TABLES_AS_OF`, less what was stated later or did not hold then. Undated text stays in."""
+    evidence = with_stated_on(tables["evidence"], tables).filter(_by(day, "stated_on")).drop("stated_on")
+    stated = evidence["subject_id"].implode()
+    nodes = tables["nodes"].filter(pl.col("canonical_id").is_in(stated))
+    periods, node_ids = _periods_on(tables["edge_periods"], day), nodes["canonical_id"].implode()
+    edge_id = pl.col("edge_id")
+    edges = tables["edges"].filter(
+        edge_id.is_in(stated),
+        edge_id.is_in(periods["edge_id"].implode()) | ~edge_id.is_in(tables["edge_periods"]["edge_id"].implode()),
+        pl.col("from_node").is_in(node_ids),
+        pl.col("to_node").is_in(node_ids),
+    )
+    subjects = pl.concat([nodes["canonical_id"], edges["edge_id"]]).implode()
+    kept = periods.join(edges, on="edge_id", how="semi"), evidence.filter(pl.col("subject_id").is_in(subjects))
+    return dict(zip(TABLES_AS_OF, (nodes, edges, *kept), strict=True))
+
+
+def _periods_on(periods: pl.DataFrame, day: date) -> pl.DataFrame:
+    """An end that was stated later is not yet known. One without a day lies before the words that tell of it."""
+    is_end_known = pl.col("has_ended") & _by(day, "end_stated_on")
+    is_over = pl.col("has_ended") & (pl.col("valid_until") < day).fill_null(pl.col("end_stated_on") <= day)
+    return periods.filter(
+        _by(day, "first_stated_on"), _by(day, "valid_from"), ~(is_end_known & is_over).fill_null(False)
+    ).with_columns(
+        *(pl.when(is_end_known).then(name).alias(name) for name in _OF_THE_END),
+        has_ended=is_end_known,
+        last_stated_on=pl.when(pl.col("last_stated_on") <= day).then("last_stated_on").otherwise("first_stated_on"),
+    )
+
+
+def _by(day: date, column: str) -> pl.Expr:
+    return (pl.col(column) <= day).fill_null(True)

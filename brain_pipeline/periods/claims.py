@@ -1,0 +1,82 @@
+"""What each piece of evidence for an edge claims about its role and its time."""
+
+import json
+from collections.abc import Iterator
+from datetime import date
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.periods.roles import role_in
+from brain_pipeline.periods.wording import Phase, Time, Wording, read_wording
+from brain_pipeline.schema.documents import Range
+from brain_pipeline.schema.facts import LABEL, Role
+
+LASTING_WHEN_PAST = ("FAMILY_OF", "PART_OF")
+"""For these, a past tense as in "was the son of" or "was part of" says nothing of an end."""
+
+
+class Claim(NamedTuple):
+    edge_id: str
+    from_node: str
+    to_node: str
+    label: str | None
+    wording: Wording
+    stated_on: date | None
+    source_id: str
+    quote: str | None
+
+
+def entity_evidence(tables: Frames, domain: Domain) -> pl.DataFrame:
+    """The evidence for each edge between two entities, with its edge's columns and the day on which it was stated."""
+    own_types = [spec.name for spec in domain.node_types]
+    entities = tables["nodes"].filter(pl.col("node_type").is_in(own_types))["canonical_id"].implode()
+    edges = tables["edges"].filter(pl.col("from_node").is_in(entities), pl.col("to_node").is_in(entities))
+    edges = edges.select("edge_id", "edge_type", "from_node", "to_node", "properties")
+    return with_stated_on(edges.join(tables["evidence"], left_on="edge_id", right_on="subject_id"), tables)
+
+
+def with_stated_on(evidence: pl.DataFrame, tables: Frames) -> pl.DataFrame:
+    return (
+        evidence.join(tables["chunks"].select("chunk_id", of_chunk="stated_on"), on="chunk_id", how="left")
+        .join(tables["sources"].select("source_id", of_source="stated_on"), on="source_id", how="left")
+        .with_columns(stated_on=pl.coalesce("of_chunk", "of_source"))
+        .drop("of_chunk", "of_source")
+    )
+
+
+def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[Claim]:
+    """In the order of the sources' ids and of their text, so that no result depends on the order of arrival."""
+    is_cited = pl.col("chunk_id").is_in(evidence["chunk_id"].drop_nulls().implode())
+    mentions = tables["mentions"].filter(is_cited, role=Role.NAME.value).sort("char_start", "char_end")
+    names = mentions.select("chunk_id", "canonical_id", "char_start", "char_end").rows_by_key(
+        ["chunk_id", "canonical_id"]
+    )
+    days = tables["times"].filter(is_cited).sort("char_start")
+    times = days.select("chunk_id", "char_start", "char_end", "first_day", "last_day").rows_by_key("chunk_id")
+    for row in evidence.sort("source_id", "chunk_id", "char_start", "char_end", "edge_id").iter_rows(named=True):
+        label, wording = json.loads(row["properties"]).get(LABEL), Wording(Phase.HOLDS)
+        if row["quote"]:
+            starts, ends = (
+                _inside(names.get((row["chunk_id"], row[end]), []), row) for end in ("from_node", "to_node")
+            )
+            start, end = _nearest(starts or [(0, 0)], ends or [(0, 0)])
+            own_times = [Time(*time) for time in _inside(times.get(row["chunk_id"], []), row)]
+            role = role_in(row["quote"], start, end) if row["edge_type"] != "FAMILY_OF" else None
+            label, wording = label or role, read_wording(row["quote"], start, end, own_times)
+            if wording.phase == Phase.HELD and row["edge_type"] in LASTING_WHEN_PAST and not role:
+                wording = wording._replace(phase=Phase.HOLDS)
+        ids = row["edge_id"], row["from_node"], row["to_node"]
+        yield Claim(*ids, label and str(label), wording, row["stated_on"], row["source_id"], row["quote"])
+
+
+def _inside(spans: list[Any], quoted: dict[str, Any]) -> list[Any]:
+    """Those of a chunk's spans that lie in a quote, counted from the quote's start."""
+    first, last = quoted["char_start"], quoted["char_end"]
+    return [(start - first, end - first, *rest) for start, end, *rest in spans if first <= start and end <= last]
+
+
+def _nearest(starts: list[Range], ends: list[Range]) -> tuple[Range, Range]:
+    return min(((start, end) for start in starts for end in ends), key=lambda pair: abs(pair[0][0] - pair[1][0]))

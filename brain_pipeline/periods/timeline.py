@@ -1,0 +1,137 @@
+"""Folds claims into periods, in the order of their days."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import date
+
+import polars as pl
+
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.periods.claims import Claim, entity_evidence, read_claims
+from brain_pipeline.periods.roles import ONE_HOLDER
+from brain_pipeline.periods.wording import Phase
+from brain_pipeline.schema.tables.periods import EDGE_PERIODS
+
+_BEGINNING, _ENDING = (Phase.BEGINS, Phase.SUCCEEDS), (Phase.ENDS, Phase.FORMER)
+
+
+@dataclass
+class Period:
+    edge_id: str
+    label: str | None
+    source_id: str
+    quote: str | None
+    valid_from: date | None = None
+    valid_until: date | None = None
+    has_ended: bool = False
+    first_stated_on: date | None = None
+    last_stated_on: date | None = None
+    end_stated_on: date | None = None
+    end_source_id: str | None = None
+    end_quote: str | None = None
+
+    def note(self, stated_on: date | None) -> None:
+        days = list(filter(None, (self.first_stated_on, self.last_stated_on, stated_on)))
+        self.first_stated_on, self.last_stated_on = min(days, default=None), max(days, default=None)
+
+    def end(self, day: date | None, by: Claim) -> None:
+        self.valid_until, self.has_ended = day and max(day, self.valid_from or day), True
+        self.end_stated_on, self.end_source_id, self.end_quote = by.stated_on, by.source_id, by.quote
+
+    def is_open(self, on: date | None) -> bool:
+        """An end that was announced beforehand leaves it open until that day."""
+        return not self.has_ended or bool(on and self.valid_until and on < self.valid_until)
+
+
+def edge_periods(tables: Frames, domain: Domain) -> pl.DataFrame:
+    evidence = entity_evidence(tables, domain)
+    is_temporal = pl.col("edge_type").is_in([name for name, spec in domain.edges.items() if spec.temporal])
+    changing = EDGE_PERIODS.frame(map(asdict, periods_of(read_claims(evidence.filter(is_temporal), tables))))
+    lasting = (
+        evidence.filter(~is_temporal)
+        .sort("stated_on", "source_id", "chunk_id", "char_start", "char_end", nulls_last=True)
+        .group_by("edge_id")
+        .agg(pl.first("source_id", "quote"), first_stated_on=pl.min("stated_on"), last_stated_on=pl.max("stated_on"))
+        .with_columns(has_ended=False)
+    )
+    rows = pl.concat([changing, EDGE_PERIODS.conform(lasting)])
+    return rows.with_columns(ordinal=pl.int_range(pl.len()).over("edge_id"))
+
+
+def periods_of(claims: Iterable[Claim]) -> list[Period]:
+    """Undated claims come last. They cannot be set in order, so they neither end nor reopen a dated period."""
+    timeline = _Timeline()
+    for claim in sorted(claims, key=_order):
+        timeline.add(claim)
+    return [period for periods in timeline.by_pair.values() for period in periods]
+
+
+def _day(claim: Claim) -> date | None:
+    """The day that a claim speaks of: the one in its words, or else the one on which it was stated."""
+    phase, since, until = claim.wording
+    if until and not since and phase != Phase.HOLDS:
+        return min(until, claim.stated_on or until)
+    return since or claim.stated_on or until
+
+
+def _order(claim: Claim) -> tuple[date, bool, date]:
+    return _day(claim) or date.max, claim.wording.phase in _ENDING, claim.stated_on or date.max
+
+
+class _Timeline:
+    def __init__(self) -> None:
+        self.by_pair: dict[tuple[str, str], list[Period]] = defaultdict(list)
+        self._by_role: dict[tuple[str, str | None], list[tuple[Period, Claim]]] = defaultdict(list)
+        """Each period in an organisation's role, with the latest claim that it held."""
+
+    def add(self, claim: Claim) -> None:
+        (phase, since, until), day = claim.wording, _day(claim)
+        known = self.by_pair[claim.from_node, claim.to_node]
+        own = [period for period in known if (period.edge_id, period.label) == (claim.edge_id, claim.label)]
+        if phase in _ENDING:
+            self._end(claim, known, own)
+            return
+        period = next((period for period in own if period.is_open(day)), None)
+        if own and (day is None or (phase == Phase.HELD and not since)):
+            period = period or own[-1]
+        if period is None:
+            period = self._open(claim, day if phase in _BEGINNING else since)
+            if phase == Phase.HELD:
+                period.end(until, claim)
+        elif phase in _BEGINNING and period.first_stated_on == day:
+            period.valid_from = period.valid_from or day
+        period.note(claim.stated_on)
+        if until:
+            period.end(until, claim)
+        if day and claim.label and (phase != Phase.HELD or since):
+            self._take_role(period, claim, day)
+
+    def _open(self, claim: Claim, valid_from: date | None) -> Period:
+        period = Period(claim.edge_id, claim.label, claim.source_id, claim.quote, valid_from)
+        period.note(claim.stated_on)
+        self.by_pair[claim.from_node, claim.to_node].append(period)
+        return period
+
+    def _end(self, claim: Claim, known: list[Period], own: list[Period]) -> None:
+        """Leaving an organisation ends every role in it, and giving up a role ends that one."""
+        (phase, since, until), day = claim.wording, _day(claim)
+        if not (own if claim.label else [period for period in known if period.edge_id == claim.edge_id]):
+            own = [self._open(claim, since)]
+        for period in own if claim.label else known:
+            is_same_time = day or not (period.first_stated_on or period.valid_from)
+            if is_same_time and (not period.has_ended or (period.valid_until is None and phase == Phase.ENDS)):
+                is_news = phase == Phase.ENDS or until or period.source_id != claim.source_id
+                period.end((until or day) if is_news else None, claim)
+
+    def _take_role(self, period: Period, claim: Claim, day: date) -> None:
+        """A successor ends the period of whoever had the role. Two who are said to have it on one day both stay."""
+        holders = self._by_role[claim.to_node, claim.label]
+        others = [(held, by) for held, by in holders if by.from_node != claim.from_node and held.is_open(day)]
+        phase = claim.wording.phase
+        if claim.label in ONE_HOLDER or (phase == Phase.SUCCEEDS and len(others) == 1):
+            for held, by in others:
+                if _day(by) != day or (phase in _BEGINNING and by.wording.phase not in _BEGINNING):
+                    held.end(day, claim)
+        holders[:] = [*others, (period, claim)]
