@@ -18,8 +18,8 @@ class TablesWithout(Frames):
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._frames:
             rows = self._tables[name]
-            if "source_id" in rows.columns:
-                rows = rows.filter(~pl.col("source_id").is_in(self._source_ids, nulls_equal=True))
+            for column in {"source_id", "end_source_id"}.intersection(rows.columns):
+                rows = rows.filter(~pl.col(column).is_in(self._source_ids, nulls_equal=True))
             if "source_ids" in rows.columns:
                 rows = rows.filter(~pl.col("source_ids").list.eval(pl.element().is_in(self._source_ids)).list.any())
             keys = {"nodes": ["canonical_id"], "edges": ["edge_id", "from_node", "to_node"]}.get(name, [])
