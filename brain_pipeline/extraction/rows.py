@@ -8,13 +8,15 @@ from typing import Any
 
 from brain_pipeline.core.names import slug
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.agenda import AgendaItem, agenda_items
 from brain_pipeline.extraction.coreference import Entities
 from brain_pipeline.extraction.document import FactBatch, gather_facts
 from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.extraction.outline import outline
 from brain_pipeline.extraction.recipes import Result, Results
 from brain_pipeline.extraction.structure import link_targets
 from brain_pipeline.schema.documents import Chunk, Document, Range
-from brain_pipeline.schema.facts import ABOUT, EdgeFact, NodeFact, Ref, Reject
+from brain_pipeline.schema.facts import ABOUT, AGENDA_ITEM, EdgeFact, NodeFact, Ref, Reject, Standing
 
 Row = dict[str, Any]
 Job = tuple[Sequence[Document], Results]
@@ -60,6 +62,10 @@ class RowMaker:
                 ordinal += 1
             distinct = dict.fromkeys((reason, json.dumps(payload, sort_keys=True)) for reason, payload in rejects)
             extracted.rejects += (common | {"stage": "extraction", "reason": r, "payload": p} for r, p in distinct)
+        if self.domain.tagging and document.origin == "file":
+            common = {"source_id": document.source_id} | self._provenance(None)
+            for number, item in enumerate(agenda_items(outline(document.chunks)), ordinal):
+                extracted.extractions.append(_item_row(item) | common | {"ordinal": number})
 
     def _provenance(self, result: Result | None) -> Row:
         if result is None:
@@ -99,6 +105,19 @@ def _node_rows(node: NodeFact, chunk: Chunk | None, entities: Entities, document
     }
     for alias in node.aliases:
         yield identity | {"kind": "alias", "name": alias, "to_key": slug(alias), **_quote(chunk, node.span)}
+
+
+def _item_row(item: AgendaItem) -> Row:
+    return {
+        "kind": AGENDA_ITEM,
+        "chunk_id": item.chunk.chunk_id,
+        "name": item.title,
+        "to_key": item.ticket,
+        "standing": str(Standing.NAME if item.is_heading else Standing.LIKELY),
+        **dict(zip(("name_start", "name_end"), item.head or (), strict=False)),
+        **dict(zip(("scope_start", "scope_end"), item.scope, strict=True)),
+        "confidence": 1.0,
+    }
 
 
 def _edge_rows(edge: EdgeFact, chunk: Chunk | None, entities: Entities, rejects: list[Reject]) -> Iterator[Row]:

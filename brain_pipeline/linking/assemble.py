@@ -23,6 +23,14 @@ def assemble_nodes(mentions: pl.DataFrame, spellings: pl.DataFrame, domain: Doma
     )
 
 
+def occasion_counts(mentions: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
+    """One file may hold a year of meetings, so each of its days counts."""
+    places = mentions.select("canonical_id", "source_id", "chunk_id")
+    places = looked_up(places, chunks.select("chunk_id", "stated_on"), "chunk_id")
+    days = places.group_by("canonical_id", "source_id").agg(pl.col("stated_on").drop_nulls().n_unique().clip(1))
+    return days.group_by("canonical_id").agg(occasion_count=pl.sum("stated_on"))
+
+
 def check_edges(facts: pl.DataFrame, nodes: pl.DataFrame, domain: Domain) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Split edge facts into those that the domain allows, with their `edge_id`, and the rest, with a `reason`."""
     facts = looked_up(facts, nodes.select(from_node="canonical_id", from_type="node_type"), "from_node")

@@ -5,7 +5,13 @@ import polars as pl
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.frames import looked_up, quotes_at
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.linking.assemble import assemble_edges, assemble_nodes, check_edges, property_values
+from brain_pipeline.linking.assemble import (
+    assemble_edges,
+    assemble_nodes,
+    check_edges,
+    occasion_counts,
+    property_values,
+)
 from brain_pipeline.linking.attachments import with_attachments
 from brain_pipeline.linking.context import CONTEXT, with_context
 from brain_pipeline.linking.decisions import Decisions
@@ -20,6 +26,7 @@ from brain_pipeline.linking.record_nodes import with_recorded
 from brain_pipeline.linking.resolution import renamed_ends, resolve
 from brain_pipeline.linking.things import with_one_key_a_thing
 from brain_pipeline.linking.titles import with_title_mentions
+from brain_pipeline.linking.topics.facts import with_topics
 from brain_pipeline.schema.facts import LINKS_TO, Role
 from brain_pipeline.schema.tables.extraction import PROVENANCE, REJECTS
 from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, MENTIONS, NODES, PROPERTY_VALUES
@@ -48,11 +55,13 @@ def link(
 
     decisions = decisions or Decisions()
     node_facts = _node_facts(facts, sources, chunks, domain, decisions, language)
+    node_facts, generic = with_topics(node_facts, corpus, domain, language)
     node_facts, became = resolve(with_attachments(node_facts, sources, domain), decisions)
     node_facts = looked_up(node_facts.select(_NODE_FACT), documents, "source_id")
     spellings, mentions = node_facts.select("canonical_id", "name"), node_facts.filter(kind == "node")
     del node_facts
-    nodes = assemble_nodes(mentions, spellings, domain)
+    nodes = assemble_nodes(mentions, spellings, domain).join(occasion_counts(mentions, chunks), on="canonical_id")
+    nodes = nodes.with_columns(is_generic=pl.col("canonical_id").is_in(generic))
 
     others = _quoted(facts.filter(kind.is_in(["edge", "link"])), chunks).join(documents, on="source_id")
     candidates = [

@@ -22,7 +22,7 @@ def run(tables: Frames, brain: BrainFolder, domain: Domain, llm: Llm, progress: 
     settings = brain.config.brain
     added = {"wiki_pages": plan_pages(tables, domain, settings.vault_namespace), LEADS.name: LEADS.frame()}
     tables = ChainMap(added, cast("Any", tables))
-    added |= find_themes(tables, settings.vault_namespace)
+    added |= find_themes(tables, domain, settings.vault_namespace)
     result = StageResult(tables=added)
     if not brain.config.wiki.synthesis:
         return result

@@ -17,6 +17,9 @@ ATTENDED = "ATTENDED"
 LABEL = "label"
 """The property, allowed on any edge, that says in a few words how its ends are related."""
 
+AGENDA_ITEM = "item"
+"""The kind of the rows of `extractions` from which linking makes topics."""
+
 ASSERTED = 1.0
 """The `type_confidence` of a type that was stated and not guessed. No vote overrules it."""
 

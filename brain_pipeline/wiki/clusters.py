@@ -14,7 +14,7 @@ MAX_SHARERS = 31
 """A thing that more documents name ties none of them together."""
 
 
-def cluster(uses: pl.DataFrame) -> pl.DataFrame:
+def cluster(uses: pl.DataFrame, max_size: int = MAX_SIZE) -> pl.DataFrame:
     """`uses` has a row for each `document` and `thing` that it names. Returns each tied `document` with a `cluster`."""
     sharers = pl.len().over("thing")
     # Weights move only when the number of sharers doubles.
@@ -36,18 +36,18 @@ def cluster(uses: pl.DataFrame) -> pl.DataFrame:
         both = [pl.lit(roots.gather(ties[end])) for end in ("one", "other")]
         moved = ties.select("weight", one=pl.min_horizontal(both), other=pl.max_horizontal(both))
         ties = moved.filter(pl.col("one") != pl.col("other")).group_by("one", "other").agg(pl.sum("weight"))
-        for one, other in _strongest(ties, sizes).iter_rows():
+        for one, other in _strongest(ties, sizes, max_size).iter_rows():
             low, high = sorted((root(one), root(other)))
-            if low != high and size[low] + size[high] <= MAX_SIZE:
+            if low != high and size[low] + size[high] <= max_size:
                 parent[high], size[low] = low, size[low] + size[high]
     return numbers.select("document", cluster=pl.Series(list(map(root, parent)), dtype=pl.Int64))
 
 
-def _strongest(ties: pl.DataFrame, sizes: pl.Series) -> pl.DataFrame:
+def _strongest(ties: pl.DataFrame, sizes: pl.Series, max_size: int) -> pl.DataFrame:
     """Each cluster with the neighbour that it would join, the strongest ties first. `ties` has each pair once."""
     own, others = sizes.gather(ties["one"]), sizes.gather(ties["other"])
     strong = ties.select("one", "other", strength=ties["weight"] ** 2 / (own * others)).filter(
-        own + others <= MAX_SIZE, pl.col("strength") >= MIN_STRENGTH
+        own + others <= max_size, pl.col("strength") >= MIN_STRENGTH
     )
     both_ways = pl.concat([strong, strong.select(one="other", other="one", strength="strength")])
     best = both_ways.sort(-pl.col("strength"), "one", "other").unique("one", keep="first", maintain_order=True)

@@ -23,14 +23,16 @@ MAX_SOURCES_LINKED = 5
 
 
 def index_page(renderer: Renderer, snapshot: Snapshot, pages: pl.DataFrame) -> Page:
-    ranked = pages.sort(-pl.col("source_count"), "name", "canonical_id")
+    counts = snapshot.tables["nodes"].select("canonical_id", "occasion_count")
+    named = -pl.coalesce("occasion_count", "source_count")
+    ranked = pages.join(counts, on="canonical_id", how="left").sort(named, "name", "canonical_id")
     by_type = ranked.partition_by("node_type", as_dict=True)
     sections = [
         {"title": spec.plural, "total": rows.height, "rows": rows.head(MAX_INDEX_ENTRIES).to_dicts()}
         for name, spec in sorted(snapshot.domain.nodes.items(), key=lambda item: item[1] == snapshot.domain.document)
         if (rows := by_type.get((name,))) is not None
     ]
-    themes = snapshot.tables["themes"].sort(-pl.col("documents"), "path")
+    themes = snapshot.tables["themes"].sort(-pl.coalesce("weight", "documents"), "path")
     return renderer.page(
         "index",
         {"type": "Index"},

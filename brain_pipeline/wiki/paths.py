@@ -27,15 +27,17 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\s*\.|$)", re.IGNORECASE)
 
 
 def plan_pages(tables: Frames, domain: Domain, namespace: str) -> pl.DataFrame:
-    """The `wiki_pages` table: each source has a page, and so has what two sources name or one is about.
+    """The `wiki_pages` table: each source has a page, and so has what one is about, or two name.
 
+    Two days of one source count as two, and a generic word earns no page however often it is used.
     A person's words in the wiki have the page that they stand on, and get no second one.
     """
     sources, node_id = tables["sources"].drop_nulls("canonical_id"), pl.col("canonical_id")
     entitled = pl.concat([sources["canonical_id"], tables["edges"].filter(edge_type=ABOUT)["to_node"]])
     always = [name for name, spec in domain.nodes.items() if spec.always_page]
+    is_earned = (pl.col("occasion_count") >= 2) & ~pl.col("is_generic")
     nodes = tables["nodes"].filter(
-        node_id.is_in(entitled.implode()) | (pl.col("source_count") >= 2) | pl.col("node_type").is_in(always),
+        node_id.is_in(entitled.implode()) | is_earned | pl.col("node_type").is_in(always),
         ~node_id.is_in(sources.filter(origin=HUMAN)["canonical_id"].implode()),
     )
     folders = {name: f"{namespace}/{spec.plural}" for name, spec in domain.nodes.items()}

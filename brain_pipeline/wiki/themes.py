@@ -1,9 +1,14 @@
-"""Themes: clusters of documents, each with its central things and their best quotes."""
+"""Themes: clusters of documents, each with its central things and their best quotes.
+
+Every week's minutes name the same things, so of dated notes it is the topics that are clustered, and not the files.
+"""
 
 import polars as pl
 
 from brain_pipeline.core.hashing import digest
+from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
+from brain_pipeline.schema.facts import Role
 from brain_pipeline.schema.tables.review import THEME_MEMBERS, THEMES
 from brain_pipeline.wiki.clusters import cluster
 from brain_pipeline.wiki.page_hashes import PageRows, cited, hashed
@@ -12,32 +17,51 @@ from brain_pipeline.wiki.statements import ranked, sentences_naming
 
 FOLDER = "Themes"
 MIN_DOCUMENTS = 3
+MAX_TOPICS = 10
 CENTRAL_NODES = 8
 NAMED_AFTER = 3
+MAX_NAME_CHARS = 70
+"""A theme is named after fewer things if their names are long."""
 
 
-def find_themes(tables: Frames, namespace: str) -> dict[str, pl.DataFrame]:
+def find_themes(tables: Frames, domain: Domain, namespace: str) -> dict[str, pl.DataFrame]:
     """The tables `themes` and `theme_members`. Only files count: the journal's sources all read alike."""
-    documents = tables["sources"].filter(origin="file").select(document="canonical_id").drop_nulls().unique()
+    files = tables["sources"].filter(origin="file").select("source_id", document="canonical_id").drop_nulls()
+    passages = _passages_of_topics(tables, files)
+    documents = files.join(passages, on="source_id", how="anti")
     named = tables["edges"].select(document="from_node", thing="to_node").join(documents, on="document", how="semi")
     # A document uses itself, so that a link ties it to its target.
-    uses = pl.concat([named, documents.with_columns(thing="document")]).unique()
-    clusters = cluster(uses).filter(pl.len().over("cluster") >= MIN_DOCUMENTS)
+    under = _named_under(tables, passages, domain.type_of("person"))
+    of_documents, of_topics = (
+        pl.concat([things, units.select("document", thing="document")]).unique()
+        for things, units in ((named, documents), (under, passages))
+    )
+    uses = pl.concat([of_documents, of_topics])
+    clusters = pl.concat(
+        [cluster(of_documents), cluster(of_topics, MAX_TOPICS).with_columns(cluster=-1 - pl.col("cluster"))]
+    ).filter(pl.len().over("cluster") >= MIN_DOCUMENTS)
     members = _members(tables, uses, clusters)
     central = members.filter(pl.col("rank") < CENTRAL_NODES)
-    members = members.join(_quotes(tables, central, clusters), on="canonical_id", how="left").sort("cluster", "rank")
+    reach = pl.concat([documents, passages.select(*files.columns, "stated_on")], how="diagonal")
+    reach = reach.join(clusters, on="document")
+    sizes = reach.group_by("cluster").agg(
+        documents=pl.n_unique("source_id"), weight=pl.struct("source_id", "stated_on").n_unique()
+    )
+    members = members.join(_quotes(tables, central, reach), on="canonical_id", how="left").sort("cluster", "rank")
 
     line = pl.concat_str("name", "quote", separator=": ", ignore_nulls=True)
+    names = pl.col("name").unique(maintain_order=True).head(NAMED_AFTER)
+    lengths = names.str.len_chars().cum_sum()
     themes = members.group_by("cluster", maintain_order=True).agg(
         centre=pl.first("canonical_id"),
         centre_name=pl.first("name"),
-        name=pl.col("name").unique(maintain_order=True).head(NAMED_AFTER).str.join(" · "),
-        documents=pl.sum("is_document"),
+        name=names.filter((lengths <= MAX_NAME_CHARS) | (lengths == lengths.first())).str.join(" · "),
         overview=line.head(CENTRAL_NODES).str.join("\n"),
     )
     ids = pl.Series([f"theme:{digest(centre)[:12]}" for centre in themes["centre"]], dtype=pl.String)
     paths = unique_paths(ids, f"{namespace}/{FOLDER}", themes["centre_name"])
     themes = themes.with_columns(theme_id=ids, path=spelled_as_noted(paths, tables["sources"], namespace))
+    themes = themes.join(sizes, on="cluster")
     members = members.join(themes.select("cluster", "theme_id"), on="cluster")
     return {THEMES.name: THEMES.conform(themes), THEME_MEMBERS.name: THEME_MEMBERS.conform(members)}
 
@@ -52,29 +76,58 @@ def theme_rows(tables: Frames, documents: pl.DataFrame) -> PageRows:
     return PageRows("theme_id", tables["themes"], [hashed(members, "theme_id")], lambda pages: {"members": members})
 
 
+def _passages_of_topics(tables: Frames, files: pl.DataFrame) -> pl.DataFrame:
+    """The dated text that is about each topic with a page. The topic is in the column `document`."""
+    scopes = (
+        tables["mentions"]
+        .filter(role=Role.TOPIC.value)
+        .join(files, on="source_id", how="semi")
+        .join(tables["chunks"].select("chunk_id", "stated_on").drop_nulls(), on="chunk_id")
+        .sort("chunk_id", "char_start", -pl.col("char_end"), "canonical_id")
+    )
+    # A heading over other topics would tie them all together.
+    has_inner = (pl.col("char_start").shift(-1).over("chunk_id") < pl.col("char_end")).fill_null(False)
+    innermost = scopes.filter(has_inner.mean().over("canonical_id") < 0.5)
+    return innermost.join(tables["wiki_pages"], on="canonical_id", how="semi").rename({"canonical_id": "document"})
+
+
+def _named_under(tables: Frames, passages: pl.DataFrame, person: str | None) -> pl.DataFrame:
+    """What each topic's text names, but for people, who speak of everything."""
+    chunks = tables["mentions"].join(passages, on="chunk_id", how="semi")
+    people = tables["nodes"].filter(node_type=person or "")
+    named = chunks.join(tables["wiki_pages"], on="canonical_id", how="semi").join(people, on="canonical_id", how="anti")
+    return (
+        passages.join(named.select("chunk_id", thing="canonical_id", at="char_start"), on="chunk_id")
+        .filter(pl.col("at").is_between("char_start", "char_end"))
+        .select("document", "thing")
+    )
+
+
 def _members(tables: Frames, uses: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:
     """A thing belongs where most of the documents that name it are, and is the more central the more of them do."""
     inside = (
         uses.with_columns(everywhere=pl.len().over("thing"))
         .join(clusters, on="document")
         .group_by("cluster", canonical_id="thing")
-        .agg(pl.first("everywhere"), inside=pl.len(), is_document=(pl.col("thing") == pl.col("document")).any())
+        .agg(pl.first("everywhere"), inside=pl.len(), is_clustered=(pl.col("thing") == pl.col("document")).any())
     )
     is_source = pl.col("canonical_id").is_in(tables["sources"]["canonical_id"].drop_nulls().implode())
-    is_thing = ~is_source & (2 * pl.col("inside") > pl.col("everywhere"))
-    centrality = pl.col("inside").cast(pl.Int64).pow(2) / pl.col("everywhere")
+    is_free = ~is_source & ~pl.col("canonical_id").is_in(clusters["document"].implode())
+    # A topic of the notes is the more central the more often it has come up.
+    weight = pl.when(pl.col("is_clustered") & ~is_source).then("occasion_count").otherwise("inside")
+    centrality = weight.cast(pl.Int64) * pl.col("inside") / pl.col("everywhere")
     return (
-        inside.filter(pl.col("is_document") | is_thing)
+        inside.filter(pl.col("is_clustered") | (is_free & (2 * pl.col("inside") > pl.col("everywhere"))))
         .join(tables["wiki_pages"], on="canonical_id", how="semi")
-        .join(tables["nodes"].select("canonical_id", "name"), on="canonical_id")
+        .join(tables["nodes"].select("canonical_id", "name", "occasion_count"), on="canonical_id")
+        .with_columns(is_document=is_source)
         .sort("is_document", -centrality, "name", "canonical_id")
         .with_columns(rank=pl.int_range(pl.len()).over("cluster"))
     )
 
 
-def _quotes(tables: Frames, central: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:
+def _quotes(tables: Frames, central: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
     """The best sentence that names each central thing in the theme, unless a more central one has taken it."""
-    sources = tables["sources"].select("source_id", document="canonical_id").join(clusters, on="document")
     things = central.filter(~pl.col("is_document")).select("canonical_id", "cluster", centrality="rank")
     naming = sentences_naming(tables, things).join(things, on="canonical_id")
     return (

@@ -48,7 +48,7 @@ sources:
     - {name: source_id, data_type: VARCHAR, description: The source.}
     - {name: ordinal, data_type: BIGINT, description: 'The position among the source''s facts, from 0.'}
     - {name: chunk_id, data_type: VARCHAR, description: The chunk; null for a file's name or metadata.}
-    - {name: kind, data_type: VARCHAR, description: '`node`, `edge`, `alias` or `link`.'}
+    - {name: kind, data_type: VARCHAR, description: '`node`, `edge`, `alias`, `link`, or `item` for an agenda item.'}
     - {name: name, data_type: VARCHAR, description: 'A node''s or alias''s name as written, or a link''s target.'}
     - {name: full_name, data_type: VARCHAR, description: The fullest name that this source has for the node.}
     - {name: node_key, data_type: VARCHAR, description: 'The slug of the node''s full name; for an edge, its start''s.'}
@@ -57,7 +57,7 @@ sources:
     - {name: type_confidence, data_type: DOUBLE, description: How sure the type is; 1 when it was asserted.}
     - {name: standing, data_type: VARCHAR, description: 'How sure a name is: `name`, `likely`, `title` or `possible`.'}
     - {name: edge_type, data_type: VARCHAR, description: 'An edge''s type; for a node, the edge from the document.'}
-    - {name: to_key, data_type: VARCHAR, description: 'The slug of an edge''s end, an alias or a whole title.'}
+    - {name: to_key, data_type: VARCHAR, description: 'A ticket, or the slug of an edge''s end, an alias or a title.'}
     - {name: to_type, data_type: VARCHAR, description: The type of an edge's end.}
     - {name: to_id, data_type: VARCHAR, description: 'The id of an edge''s end, where the fact states one.'}
     - {name: properties, data_type: JSON, description: The properties that the fact states.}
@@ -94,6 +94,8 @@ sources:
     - {name: confidence, data_type: DOUBLE, description: The highest confidence of its evidence.}
     - {name: low_confidence, data_type: BOOLEAN, description: Whether that is under its type's threshold.}
     - {name: source_count, data_type: BIGINT, description: How many sources give evidence for it.}
+    - {name: occasion_count, data_type: BIGINT, description: 'As `source_count`, but each day of a source counts.'}
+    - {name: is_generic, data_type: BOOLEAN, description: 'Whether it is only an ordinary word, or a template''s.'}
   - name: edges
     description: One row per type of relation between two nodes.
     columns:
@@ -217,15 +219,16 @@ sources:
     - {name: second_chunk_id, data_type: VARCHAR, description: Its chunk; null for metadata.}
     - {name: second_quote, data_type: VARCHAR, description: What it says.}
   - name: themes
-    description: One row per cluster of documents that name the same things or link to each other.
+    description: One row per cluster of documents, or of the topics of dated notes, that name the same things.
     columns:
     - {name: theme_id, data_type: VARCHAR, description: '`theme:` and a digest of its most central node''s id.'}
     - {name: name, data_type: VARCHAR, description: The names of its most central nodes.}
     - {name: path, data_type: VARCHAR, description: 'Its overview page, from the vault''s root.'}
-    - {name: documents, data_type: BIGINT, description: How many documents it has.}
+    - {name: documents, data_type: BIGINT, description: 'How many documents it has, or its topics come up in.'}
+    - {name: weight, data_type: BIGINT, description: 'The days and documents that it takes up, which rank it.'}
     - {name: overview, data_type: VARCHAR, description: 'Its central nodes with a quote each, as plain text.'}
   - name: theme_members
-    description: One row per document in a theme, and per thing with a page that is named mostly there.
+    description: One row per document or topic in a theme, and per thing with a page that is named mostly there.
     columns:
     - {name: canonical_id, data_type: VARCHAR, description: The node.}
     - {name: theme_id, data_type: VARCHAR, description: The theme.}

@@ -36,6 +36,8 @@ class Lexicon:
     work_words: frozenset[str]
     person_words: frozenset[str]
     generic_titles: frozenset[str]
+    form_words: frozenset[str]
+    """Name the parts of a meeting, whatever it is about."""
 
     def is_verb(self, word: str) -> bool:
         stems = {word}

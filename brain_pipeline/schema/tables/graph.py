@@ -21,6 +21,8 @@ NODES = Table(
         Column("name", Type.TEXT, "The name that its own document, or else most sources, give it."),
         Column("aliases", Type.TEXTS, "Its other names and spellings."),
         *_ASSERTED,
+        Column("occasion_count", Type.INTEGER, "As `source_count`, but each day of a source counts.", nullable=True),
+        Column("is_generic", Type.BOOLEAN, "Whether it is only an ordinary word, or a template's.", nullable=True),
     ),
 )
 

@@ -76,20 +76,21 @@ CONTRADICTIONS = Table(
 
 THEMES = Table(
     "themes",
-    "One row per cluster of documents that name the same things or link to each other.",
+    "One row per cluster of documents, or of the topics of dated notes, that name the same things.",
     key=("theme_id",),
     columns=(
         Column("theme_id", Type.TEXT, "`theme:` and a digest of its most central node's id."),
         Column("name", Type.TEXT, "The names of its most central nodes."),
         Column("path", Type.TEXT, "Its overview page, from the vault's root."),
-        Column("documents", Type.INTEGER, "How many documents it has."),
+        Column("documents", Type.INTEGER, "How many documents it has, or its topics come up in."),
+        Column("weight", Type.INTEGER, "The days and documents that it takes up, which rank it.", nullable=True),
         Column("overview", Type.TEXT, "Its central nodes with a quote each, as plain text."),
     ),
 )
 
 THEME_MEMBERS = Table(
     "theme_members",
-    "One row per document in a theme, and per thing with a page that is named mostly there.",
+    "One row per document or topic in a theme, and per thing with a page that is named mostly there.",
     key=("canonical_id",),
     split_by="theme_id",
     columns=(
