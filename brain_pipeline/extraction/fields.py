@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from brain_pipeline.core.names import slug
-from brain_pipeline.domains.spec import Domain, EdgeSpec
+from brain_pipeline.domains.spec import Domain, EdgeSpec, NameKind
 from brain_pipeline.schema.documents import FIELD, Chunk, Range, Span
 from brain_pipeline.schema.facts import ASSERTED, EdgeFact, Facts, NodeFact
 
@@ -57,7 +57,7 @@ def _values(mark: Span, chunk: Chunk) -> Iterator[tuple[str, Range]]:
         yield value, (mark.char_start, mark.char_end)
 
 
-def _node(name: str, span: Range | None, allowed: tuple[str, ...], usual: str, domain: Domain) -> NodeFact | None:
+def _node(name: str, span: Range | None, allowed: tuple[str, ...], usual: NameKind, domain: Domain) -> NodeFact | None:
     """`usual` is the kind of name to assume where the edge allows several types."""
     preferred = domain.type_of(usual)
     node_type = preferred if preferred in allowed else allowed[0] if allowed else domain.type_of("thing")

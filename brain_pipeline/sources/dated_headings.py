@@ -74,6 +74,9 @@ def with_days(parsed: Parsed, path: str, language: str = "en", date_order: str =
     _resolve(headings, parsed, path, date_order, warnings)
     if title.day and parsed.stated_on and (title.written is named or not _names_a_record(title)):
         title.day = parsed.stated_on
+    # `date` in the frontmatter is the day of what the note tells. `created` may be that of a long diary's first entry.
+    if not title.day and "date" in parsed.properties and sum(bool(heading.day) for heading in headings) == 1:
+        title.day = parsed.stated_on
     _drop_mentions(headings)
     dated = [heading for heading in headings if heading.day]
     opens = len(dated) == 1 and dated[0].start < (OPENING_BLOCKS if dated[0].level == _LINE_LEVEL else 1)
@@ -146,9 +149,9 @@ def _date_line(blocks: Sequence[Block], number: int, language: str) -> WrittenDa
     if block.kind == "row" or len(line) > MAX_LINE_CHARS or not (found := _own_date(line, language)):
         return None
     if block.kind == "item":
-        heads_text = not block.prefix.startswith(" ") and following and following.prefix.startswith(" ")
+        heads_text = bool(following and following.prefix.startswith(" ")) and not block.prefix.startswith(" ")
     else:
-        heads_text = rest or (following and not _is_bare_date(following, language))
+        heads_text = bool(rest or (following and not _is_bare_date(following, language)))
     is_bold = any(m.kind == "strong" and m.char_start == 0 and m.char_end >= len(line.rstrip(":")) for m in block.marks)
     # Where nothing is marked as a heading, `Board meeting, 3 March 2026` stands among the first lines.
     is_named = not found.before or _RECORD.search(" ".join(found.before))

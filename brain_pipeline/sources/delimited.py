@@ -117,7 +117,7 @@ def _is_one_column(records: list[list[str]]) -> bool:
     named, *rest = [cells for cells in records if cells]
     are_numbers = all(len(cells) <= 2 and numbers.readings(",".join(cells)) for cells in rest)
     below_title = [len(cells) > 1 for cells in dropwhile(lambda cells: len(cells) == 1, rest)]
-    return len(named) == 1 and (are_numbers or 2 * sum(below_title) < len(below_title))
+    return len(named) == 1 and (are_numbers or 2 * sum(below_title) <= len(below_title))
 
 
 def _first_row(rows: list[Row]) -> int:

@@ -88,6 +88,10 @@ def test_layouts_of_two_meetings(path, text):
     assert days(text, path) == ["2025-12-30", "2026-01-06"]
 
 
+def test_an_agenda_item_does_not_move_the_frontmatters_day():
+    assert days("---\ndate: 2026-03-02\n---\n## Fair 30 June 2026\n\nsaid") == ["2026-03-02"]
+
+
 def test_a_day_ends_with_its_heading():
     assert days("## 2026-03-02\n\nsaid\n\n## 2026-03-09\n\nText\n\n## Resources\n\nsaid") == ["2026-03-02", "None"]
 

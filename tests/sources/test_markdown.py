@@ -136,6 +136,8 @@ BLOB = "iVBORw0KGgoAAAANSUhEUg9z" * 20
         ("It opens on ~~Tuesday~~ Friday.", "It opens on Friday."),
         ("~~Ada left [[Mill]].~~ Ada stays ~~for now~~.", "Ada stays."),
         ("It is <del>not</del> open, <s>12</s>15 pounds.", "It is open, 15 pounds."),
+        ("<del>\n\nOld\n\n</del>\n\nNew <span style='text-decoration: line-through'>not</span>.", "New."),
+        ("See [~~this~~](https://a.org) that", "See that"),
         ("<p>It is <del>not</del> open.</p>", "It is open."),
         (
             "- [ ] ~~Sell it~~\n- [X] Paint\n- [/] Oil\n- [-] Sell\n- ☐ Mend",

@@ -8,14 +8,13 @@ import re
 from collections.abc import Iterator
 
 from lxml import etree
+from lxml.etree import _Element as Element
 
 from brain_pipeline.sources.list_numbers import numeral
 
 LABEL_STYLE = "BrainListLabel"
 """The style of the run that holds a paragraph's indent and its number or bullet."""
 LEVELS = 9
-
-Element = etree._Element
 
 _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I", "decimalZero": "01"}
 _BOXES = {"[ ]": "☐□❏❑\uf06f\uf071\uf0a8", "[x]": "☑☒\uf0fd\uf0fe"}
@@ -47,7 +46,7 @@ class Markup:
 
     def _of_style(self, name: str | None, properties: str) -> Iterator[Element]:
         seen = set()
-        while name in self._styles and name not in seen:
+        while name and name in self._styles and name not in seen:
             seen.add(name)
             yield from self._styles[name].iterfind(f"{{*}}{properties}")
             name = _value(self._styles[name], "basedOn")
@@ -63,7 +62,7 @@ class Markup:
     def _label(self, paragraph: Element) -> None:
         properties = list(self._inherited(paragraph, "pPr", "pStyle"))
         list_id, depth = (_first(properties, f"numPr/{name}") for name in ("numId", "ilvl"))
-        if list_id not in self._lists or paragraph.find("{*}pPr/{*}rPr/{*}del") is not None:
+        if not list_id or list_id not in self._lists or paragraph.find("{*}pPr/{*}rPr/{*}del") is not None:
             return
         definition, levels = self._levels(list_id)
         style = _value(paragraph, "pPr/pStyle")
@@ -135,7 +134,7 @@ def _fill_row(row: Element) -> None:
             row.remove(cell)
 
 
-def _by(root: Element | None, tag: str, key: str) -> dict[str | None, Element]:
+def _by(root: Element | None, tag: str, key: str) -> dict[str, Element]:
     return (
         {} if root is None else {name: each for each in root.iterfind(f"{{*}}{tag}") if (name := _attribute(each, key))}
     )

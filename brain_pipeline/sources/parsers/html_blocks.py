@@ -11,8 +11,7 @@ from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.documents import URL, Block, BlockKind, Parsed, Span
 from brain_pipeline.sources.addresses import web_address, with_addresses
 from brain_pipeline.sources.list_numbers import numeral
-from brain_pipeline.sources.parsers.html_hidden import is_unseen, mark_struck
-from brain_pipeline.sources.parsers.html_hidden import words_in as words_in
+from brain_pipeline.sources.parsers.html_hidden import is_unseen, mark_struck, words_in
 from brain_pipeline.sources.parsers.html_tables import holds_data, table_of
 from brain_pipeline.sources.parsers.text import SECTION_SEPARATOR, as_task, plain_boxes, raised, without_blobs
 
@@ -106,11 +105,15 @@ class _Writer:
     bullet: str = ""
 
     def walk(self, root: html.HtmlElement) -> None:
-        walk, skipped = etree.iterwalk(root, events=("start", "end")), None
+        walk = etree.iterwalk(root, events=("start", "end"))
+        skipped: html.HtmlElement | None = None
         for event, element in walk:
             if event == "end":
+                is_before_a_stop = (element.tail or " ")[0] in ".,;:!?"
                 if element is not skipped:
                     self.close(element)
+                elif is_before_a_stop:
+                    self.text = self.text.rstrip(" ")
                 if element is not root:
                     self.write(element.tail)
             elif (element is not root and is_unseen(element)) or self._writes_table(element):

@@ -49,7 +49,6 @@ _MARKDOWN.inline.ruler.before("link", "highlight", highlight_rule)
 _MARKDOWN.block.ruler.at("reference", _reference_rule)
 _CODE = re.compile(r"<(pre|code)\b[^<>]*>(.*?)</\1>", re.DOTALL | re.IGNORECASE)
 _SCRIPT = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
-_STRUCK = re.compile(r"<(del|s|strike)(?:\s[^<>]*)?>.{0,5000}?</\1>", re.DOTALL | re.IGNORECASE)
 _ANCHOR = re.compile(r"""<a\s[^<>]*?href=["']([^"'<>]+)["'][^<>]*>([^<>\[\]]+)</a>""", re.IGNORECASE)
 _CALLOUT = re.compile(r"\[![^\[\]\n]+\][+-]?\s*")
 
@@ -163,7 +162,7 @@ def _html(source: str) -> Iterator[Block]:
 
 def _html_text(source: str) -> tuple[str, tuple[Span, ...]]:
     """CommonMark reads no Markdown inside HTML, but people write links there, and Obsidian follows them."""
-    source = _ANCHOR.sub(r"[\2](<\1>)", _STRUCK.sub("", _SCRIPT.sub("", source)))
+    source = _ANCHOR.sub(r"[\2](<\1>)", _SCRIPT.sub("", source))
     bare = HTML_MARKUP.sub(" ", _CODE.sub(r"`` \2 ``", source))
     words = "\n".join(" ".join(line.split()) for line in html.unescape(bare).split("\n") if line.strip())
     return render_inline(_MARKDOWN.parseInline(words)[0].children or [])

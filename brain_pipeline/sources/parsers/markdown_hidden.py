@@ -1,4 +1,4 @@
-"""What a Markdown file holds and no reader of the note sees: comments, encoded blobs and a drawing's data."""
+"""What a Markdown file holds and the note does not say: comments, blobs, drawing data, and struck HTML."""
 
 import re
 from collections.abc import Iterator
@@ -8,10 +8,13 @@ from brain_pipeline.sources.parsers.text import blobs
 
 QUERY_LANGUAGES = frozenset({"dataview", "dataviewjs", "query", "tasks", "base", "compressed-json"})
 """Of code blocks that Obsidian replaces with their result."""
+MAX_CODE_CHARS = 2000
+"""How far the end of inline code is looked for."""
 
 _OPENER = re.compile(
     r"^[ \t>]*(?:[-*+] +)?(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})|(?P<code>`+)|\\.|(?P<comment>(?<!\d)%%|<!--)"
-    r"|(?P<table><table\b)",
+    r"|(?P<table><table\b)|<(?P<struck>del|s|strike)(?:\s[^<>]*)?>"
+    r"|<(?P<styled>span|div|p|font)\s[^<>]*(?:line-through|display: ?none)[^<>]*>",
     re.MULTILINE | re.IGNORECASE,
 )
 _BLANK_LINES = re.compile(r"(?<=\n)[ \t]*\n")
@@ -44,30 +47,39 @@ def visible(body: str, warnings: list[str]) -> tuple[str, list[int]]:
 
 
 def _hidden(body: str, warnings: list[str]) -> Iterator[Range]:
-    position = 0
+    position = table_end = 0
     unclosed: set[str] = set()  # Each is looked for once, or a file full of them would take quadratic time.
     while found := _OPENER.search(body, position):
-        position, opener = found.end(), found[0].lower()
-        if fence := found["fence"]:
-            closing = re.compile(rf"\n[ \t>]*{fence}{fence[0]}*[ \t]*$", re.MULTILINE).search(body, position)
-            position = closing.end() if closing else len(body)
-        elif ticks := found["code"]:
-            closing = re.compile(rf"(?<!`){ticks}(?!`)|\n[ \t]*\n").search(body, position, position + 2000)
-            position = closing.end() if closing and closing[0] == ticks else position
-        elif opener in unclosed or not found.lastgroup:
+        position, closer = found.end(), _closer(found)
+        if found["fence"] or found["code"]:
+            position = _after_code(body, found)
+        elif not closer or closer in unclosed or (found["table"] and position < table_end):
             continue
-        elif (end := body.find(closer := {"%%": "%%", "<!--": "-->"}.get(opener, "</table>"), position)) < 0:
-            unclosed.add(opener)
+        elif (end := body.find(closer, position)) < 0:
+            unclosed.add(closer)
             if found["comment"] and body[found.start() - 1 : found.start()] in ("", "\n"):
-                warnings.append(
-                    f"a comment that opens with {opener} is never closed, so it was read. End it with {closer}."
-                )
+                warnings.append(f"a comment is never closed, so it was read as text. End it with {closer}.")
         elif found["table"]:  # To CommonMark a blank line ends a piece of HTML.
             yield from (blank.span() for blank in _BLANK_LINES.finditer(body, position, end))
-            position = end
+            table_end = end
         else:
             position = end + len(closer)
             yield _with_its_space(body, found.start(), position)
+
+
+def _closer(found: re.Match[str]) -> str:
+    if element := found["struck"] or found["styled"] or (found["table"] or "")[1:]:
+        return f"</{element}>"
+    return {"%%": "%%", "<!--": "-->"}.get(found[0], "")
+
+
+def _after_code(body: str, found: re.Match[str]) -> int:
+    """A fence that is never closed runs to the end, and a lone backtick opens nothing."""
+    if fence := found["fence"]:
+        closing = re.compile(rf"\n[ \t>]*{fence}{fence[0]}*[ \t]*$", re.MULTILINE).search(body, found.end())
+        return closing.end() if closing else len(body)
+    closing = re.compile(rf"(?<!`){found[0]}(?!`)|\n[ \t]*\n").search(body, found.end(), found.end() + MAX_CODE_CHARS)
+    return closing.end() if closing and closing[0] == found[0] else found.end()
 
 
 def _with_its_space(body: str, start: int, end: int) -> Range:
@@ -78,5 +90,5 @@ def _with_its_space(body: str, start: int, end: int) -> Range:
     while last < len(body) and body[last] in " \t":
         last += 1
     if first and body[first - 1] != "\n":
-        return (first, end) if last > end or body[last : last + 1] in ("", "\n") else (start, end)
+        return (first, end) if last > end or body[last : last + 1] in "\n.,;:!?" else (start, end)
     return (first, last + 1) if body[last : last + 1] == "\n" else (start, last)

@@ -36,7 +36,6 @@ _FIELDS = (
     re.compile(rf"\({_FIELD_NAME} +(?P<value>[^()\n]+)\)"),
 )
 _INLINE_QUERY = re.compile(r"\$= ?\S|= ?(?:this\.|\[\[|[a-z]+\()")
-_STRIKE = re.compile(r"<(/?)(?:del|s|strike)(?:\s[^<>]*)?>", re.IGNORECASE)
 _BREAK = re.compile(r"<(?:br|li)\b", re.IGNORECASE)
 _IMAGE_SIZE = re.compile(r"(?:^|\|)\d+(?:x\d+)?$")
 _HREF = re.compile(r"""<a\s[^<>]*?href=["']([^"']*)""", re.IGNORECASE)
@@ -92,16 +91,19 @@ def link_target(written: str) -> str:
 
 def render_inline(tokens: Sequence[Token]) -> tuple[str, tuple[Span, ...]]:
     text, opened, bold = "", 0, 0
-    href = ""
+    href, after_dropped = "", False
     marks: list[Span] = []
     tokens = list(_asserted(tokens))
     for before, token in zip([None, *tokens], tokens, strict=False):
         start = len(text)
+        after_dropped = before is not None and (
+            before.type == "dropped" or (after_dropped and before.type.endswith("_close"))
+        )
         if token.type == "text":
             if before and before.type == "html_inline" and before.content.lower() == "<sup>":
                 text += raised(text, token.content)
             words = plain_boxes(token.content)
-            if before and before.type == "dropped" and text[-1:] in ("", " ", "\n"):
+            if after_dropped and text[-1:] in ("", " ", "\n"):
                 words = words.lstrip(" ")
                 text = text.rstrip(" ") if words[:1] in tuple(".,;:!?") else text
                 start = len(text)
@@ -121,7 +123,7 @@ def render_inline(tokens: Sequence[Token]) -> tuple[str, tuple[Span, ...]]:
             opened, href = start, html.unescape(anchor[1]) if anchor else str(token.attrs["href"])
         elif token.type == "link_close" or (token.type == "html_inline" and token.content.lower() == "</a>"):
             if target := _local(href) or web_address(href):
-                text += "" if text[opened:].strip() else target
+                text += "" if text[opened:].strip() or after_dropped else target
                 marks.append(Span("link" if _local(href) else URL, opened, len(text), target))
             href = ""
         elif token.type == "html_inline" and _CHECKBOX.match(token.content):
@@ -150,28 +152,16 @@ def render_inline(tokens: Sequence[Token]) -> tuple[str, tuple[Span, ...]]:
 
 def _asserted(tokens: Sequence[Token]) -> Iterator[Token]:
     """Struck words and Dataview's queries give way to a token `dropped`. A block's id is cut from its line."""
-    closed = sum(
-        bool(found[1]) for token in tokens if token.type == "html_inline" and (found := _STRIKE.match(token.content))
-    )
     depth = 0
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
-        tag = _STRIKE.match(token.content) if token.type == "html_inline" and closed else None
-        if token.type == "s_open" or (tag and not tag[1]):
-            depth += 1
-        elif token.type == "s_close" or tag:
-            depth = max(0, depth - 1)
+        depth += {"s_open": 1, "s_close": -1}.get(token.type, 0)
+        if depth or (token.type == "text" and not token.content):
+            continue
+        if token.type == "s_close" or (token.type == "code_inline" and _INLINE_QUERY.match(token.content)):
             yield Token("dropped", "", 0)
-        elif token.type == "code_inline" and _INLINE_QUERY.match(token.content):
-            yield Token("dropped", "", 0)
-        elif token.type == "text" and not depth:
-            if token.content:
-                ends_line = following is None or following.type == "softbreak"
-                yield (
-                    token.copy(content=_BLOCK_ID.sub("", token.content))
-                    if ends_line and "^" in token.content
-                    else token
-                )
-        elif not depth:
+        elif token.type == "text" and "^" in token.content and (following is None or following.type == "softbreak"):
+            yield token.copy(content=_BLOCK_ID.sub("", token.content))
+        else:
             yield token
 
 

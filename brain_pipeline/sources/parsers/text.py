@@ -6,10 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from brain_pipeline.schema.documents import Block, Parsed, Range
-from brain_pipeline.sources.addresses import addresses as addresses
+from brain_pipeline.sources.addresses import addresses
 from brain_pipeline.sources.dates_in_text import is_date_line
 from brain_pipeline.sources.parsers import SourceFile
-from brain_pipeline.sources.tables import CELL_SEPARATOR as CELL_SEPARATOR
 
 # A line shorter than this was ended on purpose; an editor wraps later.
 WRAPPED_LINE_CHARS = 50

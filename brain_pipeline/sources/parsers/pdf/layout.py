@@ -12,7 +12,8 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from brain_pipeline.sources.parsers.pdf.geometry import Page, Row, Run, rows_of
-from brain_pipeline.sources.parsers.text import BULLET, CELL_SEPARATOR
+from brain_pipeline.sources.parsers.text import BULLET
+from brain_pipeline.sources.tables import CELL_SEPARATOR
 
 COLUMN_CHARS = 16
 """Text beside text is a table, and is read across, unless the lines on both sides are as long as this."""
