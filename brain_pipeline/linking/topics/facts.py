@@ -10,13 +10,11 @@ from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.topics.known import KnownNodes, Node
 from brain_pipeline.linking.topics.phrases import OCCASION, key_of, note_sentences, occurrences, phrase_counts
-from brain_pipeline.linking.topics.salience import KEY_PHRASE, MIN_LINES, WORTH_A_PAGE, salience
+from brain_pipeline.linking.topics.salience import KEY_PHRASE, MAX_CAPITALS, MIN_LINES, WORTH_A_PAGE, salience
 from brain_pipeline.linking.topics.threads import STANDING_OCCASIONS, STANDING_SHARE, Item, Thread, threads
 from brain_pipeline.schema.facts import AGENDA_ITEM, MENTIONS, Role, Standing
 
 CONFIDENCE = 0.8
-MAX_CAPITALS = 0.8
-"""A phrase that is capitalised more often is a name, and the extractors judge those."""
 MANY_LINES = 8
 UNTITLED_OCCASIONS = 3
 """A ticket that never has a title is a topic if it comes up this often, and its project is known."""

@@ -9,7 +9,7 @@ from brain_pipeline.core.names import slug
 from brain_pipeline.domains.spec import COMMON_NODES, Domain
 from brain_pipeline.extraction.lexicon import Lexicon
 from brain_pipeline.linking.topics.phrases import key_of
-from brain_pipeline.linking.topics.salience import MIN_LINES, WORTH_A_PAGE
+from brain_pipeline.linking.topics.salience import MAX_CAPITALS, MIN_LINES, WORTH_A_PAGE
 from brain_pipeline.linking.topics.threads import STANDING_OCCASIONS, STANDING_SHARE
 
 _CLOCK = re.compile(r"\d[ap]m\b")
@@ -75,10 +75,11 @@ class KnownNodes:
         standing = (STANDING_SHARE * pl.col("all_occasions")).clip(STANDING_OCCASIONS)
         is_template = (pl.col("lines") < MIN_LINES) & (pl.col("occasions") >= standing)
         verdicts: dict[str, bool] = {}
-        for key, ordinary, template in counts.select("key", is_ordinary, is_template).iter_rows():
+        for key, capitals, ordinary, template in counts.select("key", "capitals", is_ordinary, is_template).iter_rows():
             if node := self.by_key.get(key):
                 # Many teams speak of one company, and it is still that company.
-                is_word = node.canonical_type == self._untyped or self._lexicon.is_ordinary(key)
+                is_acronym = node.full_name.removesuffix("s").isupper() and node.canonical_type == self._untyped
+                is_word = is_acronym or capitals < MAX_CAPITALS or self._lexicon.is_ordinary(key.rpartition("-")[2])
                 is_generic = template or (ordinary and is_word) or all(map(self.is_small, key.split("-")))
                 verdicts[node.canonical_id] = is_generic and verdicts.get(node.canonical_id, True)
         return [node_id for node_id, is_generic in verdicts.items() if is_generic]

@@ -11,6 +11,8 @@ WORTH_A_PAGE = 0.33
 """The salience that a much-used phrase needs, and a name that other teams use too, and a nested item's title."""
 MIN_LINES = 3
 """A key phrase stands in this many different sentences."""
+MAX_CAPITALS = 0.8
+"""A phrase that is capitalised more often is a name, and the extractors judge those."""
 _SHARES = """after_the after_a after_on after_to after_is in_title opens ends before_object before_number open_left
     open_right same_left same_right""".split()
 
