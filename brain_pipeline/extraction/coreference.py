@@ -7,7 +7,7 @@ from typing import NamedTuple
 from brain_pipeline.core.names import slug
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.kinds import DEFINED, TITLES
-from brain_pipeline.extraction.lexicon import Lexicon
+from brain_pipeline.extraction.lexicon import Lexicon, is_dictionary_word
 from brain_pipeline.schema.facts import ABOUT, ASSERTED, NodeFact, Standing
 
 SURE = 0.9
@@ -81,7 +81,9 @@ class Entities:
             forms = []
             if words[0] in TITLES or "@" in group[0].name:
                 continue
-            if node_type == person and "of" not in words:
+            if node_type == person and self._may_be_no_person(words, group[0].name):
+                forms = [words[-1]] if self._types.get(words[-1], ("",))[0] == person else []
+            elif node_type == person and "of" not in words:
                 # A middle name in full often tells a son from his father, so only initials may be left out.
                 forms = [words[0], words[-1], "-".join(word for word in words if len(word) > 1)]
                 forms += [] if words[-2] in self._lexicon.given_names else ["-".join(words[-2:])]
@@ -101,6 +103,14 @@ class Entities:
                 elif form != self._subject:
                     same[form] = longer
         return same
+
+    def _may_be_no_person(self, words: list[str], name: str) -> bool:
+        """A model takes "Jupyter Notebook" and "Richard LTS" for people."""
+        ends_in_acronym = (
+            name[-2:].isupper() and name[-2:].isalpha() and not name.isupper() and bool(words[-1].strip("ivx"))
+        )
+        is_plain = words[0] not in self._lexicon.given_names and is_dictionary_word(words[-1])
+        return ends_in_acronym or (is_plain and self._types["-".join(words)][1] < SURE)
 
     def _is_firm(self, key: str, name: str) -> bool:
         """Whether an organisation goes by its first word, as "Quillon Works" does and "Linux Foundation" does not."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain_pipeline.domains.spec import NameKind
-from brain_pipeline.extraction.lexicon import Lexicon
+from brain_pipeline.extraction.lexicon import Lexicon, is_dictionary_word
 
 
 class Guess(NamedTuple):
@@ -52,14 +52,19 @@ def guess_kind(words: Sequence[str], before: str, after: str, lexicon: Lexicon) 
             return Guess("person", 0.8)
         head = words[words.index("of") - 1] if "of" in words[1:] else words[0 if "de" in words[1:2] else -1]
         if (kind := _kind_of_noun(head.rstrip("."), lexicon)) and not (has_given_name and head in _OFTEN_SURNAMES):
-            return Guess(kind, 0.7)
+            is_role = kind == "person" and not has_given_name and is_dictionary_word(words[0])
+            return UNKNOWN if is_role else Guess(kind, 0.7)
         if words[0] in _PLACE_OPENERS:
             return Guess("place", 0.6)
     if has_given_name:
         return Guess("person", 0.8 if len(words) > 1 else 0.4)
     if _PLACE_BEFORE.search(before):
         return Guess("place", 0.6)
-    if 2 <= len(words) <= 4 and not any(_is_vocabulary(word, lexicon) for word in words):
+    if (
+        2 <= len(words) <= 4
+        and not is_dictionary_word(words[0])
+        and not any(_is_vocabulary(word, lexicon) for word in words)
+    ):
         return Guess("person", 0.3)
     return UNKNOWN
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from brain_pipeline.core.names import fold
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.kinds import UNKNOWN, Guess, guess_kind
 from brain_pipeline.extraction.lexicon import Lexicon
@@ -22,6 +23,7 @@ _REST_OF_A_NAME = re.compile(
     r"(?<=\b[OD])['’][A-Z]\w+|"
     r"\.js\b|(?:\+\+?|#)(?![\w+])|(?<=\.[A-Z])\.|,? [JS]r\b\.?|(?<=[a-z])-[A-Z][a-z]+\b(?! [A-Z])"
 )
+_JOINING_SIGN = re.compile(r" & |/|(?<=\w)\+(?=\w)")
 _WITH = re.compile(r" (?:with|con|avec|mit) ")
 _CAPITALISES_NOUNS = ("de", "lb")
 
@@ -33,6 +35,8 @@ def rule_names(chunk: Chunk, text: str, domain: Domain, language: str, lexicon: 
         words, sentence = [word.folded for word in phrase.words], phrase.sentence
         is_everyday = is_no_name(words, lexicon) and not phrase.honoured
         if is_everyday and not _ACRONYM.fullmatch(f"({text[phrase.start : phrase.end]})"):
+            continue
+        if _is_several(text[phrase.start : phrase.end], sentence, lexicon):
             continue
         before, after = text[sentence.char_start : phrase.start], text[phrase.end : sentence.char_end]
         guess = Guess("person", 0.9) if phrase.honoured else guess_kind(words, before, after, lexicon)
@@ -150,6 +154,16 @@ def overlap(one: Range | None, other: Range | None) -> bool:
     return bool(one and other and one[0] < other[1] and other[0] < one[1])
 
 
+def _is_several(written: str, sentence: Span, lexicon: Lexicon) -> bool:
+    """Notes join names with signs: "Nora & Ivo", "IBM/Red Hat". Linking finds each that the corpus knows."""
+    if sentence.kind == "prose" or not (signs := _JOINING_SIGN.findall(written)):
+        return False
+    parts = written.split(" & ")
+    return signs != [" & "] or any(
+        not part.istitle() or " " in part or fold(part) in lexicon.given_names for part in parts
+    )
+
+
 def _is_fragment(part: NodeFact, whole: NodeFact) -> bool:
     return part.type_confidence < ASSERTED and " " not in part.name and " of " not in whole.name
 
@@ -196,7 +210,8 @@ def _checked(name: NodeFact, chunk: Chunk, text: str, lexicon: Lexicon) -> NodeF
     written, sentence = text[slice(*span)], chunk.sentence_at(span[0])
     is_scrap = len(written) <= (3 if written.islower() else 2) and written.isascii() and not written.isupper()
     is_torn = written.count('"') % 2 or written.count("(") != written.count(")") or words[-1].end > sentence.char_end
-    if MASK in written or is_scrap or is_torn:
+    is_torn |= text.endswith(("O'", "O’"), 0, span[0])
+    if MASK in written or is_scrap or is_torn or _is_several(written, sentence, lexicon):
         return None
     standing = limit_standing(Standing(name.standing), chunk, sentence, is_typed=name.type_confidence >= 0.9)
     return replace(name, name=written, span=span, standing=standing)

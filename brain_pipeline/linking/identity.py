@@ -1,12 +1,10 @@
 """Decides which keys become nodes, of which type, and so with which id."""
 
-from collections.abc import Mapping
-
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.frames import looked_up
-from brain_pipeline.linking.context import IS_LISTED, IS_SPEAKER
+from brain_pipeline.linking.context import IS_LISTED, IS_SPEAKER, OCCASION
 from brain_pipeline.linking.keys import IS_SUBJECT
 from brain_pipeline.schema.facts import ASSERTED, Standing
 
@@ -16,17 +14,30 @@ SURE_OF_TYPE = 0.89
 SUBJECT_VOTES = 3
 
 
-def identify(names: pl.DataFrame, lower_case: Mapping[str, int], domain: Domain) -> pl.DataFrame:
-    """Keep the facts whose key earns a node, and give them `canonical_id` and `canonical_type`."""
+def identify(names: pl.DataFrame, by_usage: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+    """Keep the facts whose key earns a node, and give them `canonical_id` and `canonical_type`.
+
+    `by_usage` overrules the type that the extractors guessed for a key.
+    """
     counts = _is_no_repeat(names)
-    votes = names.select("kind", "key", "source_id", "standing", "node_type", "type_confidence", subject=IS_SUBJECT)
+    votes = names.select(
+        "kind",
+        "key",
+        "source_id",
+        "standing",
+        "node_type",
+        "type_confidence",
+        subject=IS_SUBJECT,
+        occasion=OCCASION.hash(),
+        said=pl.col("quote").hash(),
+    )
     is_kept = counts & names["key"].is_in(_earned(votes.filter(counts, kind="node"))["key"].implode())
     formats = {name: spec.id_format.partition("{slug}") for name, spec in domain.nodes.items()}
     before, after = (
         pl.col("canonical_type").replace_strict({name: parts[side] for name, parts in formats.items()})
         for side in (0, 2)
     )
-    ids = _types(votes.filter(is_kept), domain).with_columns(canonical_id=pl.concat_str(before, "key", after))
+    ids = _types(votes.filter(is_kept), by_usage, domain).with_columns(canonical_id=pl.concat_str(before, "key", after))
     return looked_up(names.filter(is_kept), ids, "source_id", "key", "node_type")
 
 
@@ -50,7 +61,10 @@ def _is_no_repeat(names: pl.DataFrame) -> pl.Series:
 
 def _earned(mentions: pl.DataFrame) -> pl.DataFrame:
     standing = pl.col("standing")
-    likely = pl.col("source_id").filter(standing == Standing.LIKELY).n_unique()
+    # An agenda item that is carried over from week to week says it once.
+    likely = pl.min_horizontal(
+        pl.col(each).filter(standing == Standing.LIKELY).n_unique() for each in ("occasion", "said")
+    )
     return (
         mentions.group_by("key")
         .agg(named=(standing == Standing.NAME).any(), titled=(standing == Standing.TITLE).any(), likely=likely)
@@ -58,7 +72,7 @@ def _earned(mentions: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _types(votes: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+def _types(votes: pl.DataFrame, by_usage: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     """Each source has one vote on a key's type. A source that is sure of a namesake keeps it as a node of its own."""
     opinions = votes.group_by("source_id", "key", "node_type").agg(pl.max("type_confidence"), pl.any("subject"))
     # Whole numbers add up alike in any order, and cubing lets one sure source outvote many guesses.
@@ -76,6 +90,8 @@ def _types(votes: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     is_distinctive = pl.col("titled") & pl.col("key").str.contains("-", literal=True)
     is_namesake = pl.concat_str("node_type", "winner", separator=" ").is_in(namesakes) & ~is_distinctive
     stands = (pl.col("type_confidence") >= ASSERTED) | (is_namesake & (pl.col("type_confidence") >= SURE_OF_TYPE))
-    return opinions.join(winners, on="key").select(
+    types = opinions.join(winners, on="key").select(
         "source_id", "key", "node_type", canonical_type=pl.when(stands).then("node_type").otherwise("winner")
     )
+    types = looked_up(types, by_usage.rename({"guessed": "canonical_type"}), "key", "canonical_type")
+    return types.with_columns(canonical_type=pl.coalesce("instead", "canonical_type")).drop("instead")

@@ -20,6 +20,7 @@ from brain_pipeline.linking.identity import identify
 from brain_pipeline.linking.keys import corpus_keys
 from brain_pipeline.linking.known_names import with_known_names
 from brain_pipeline.linking.links import resolve_links
+from brain_pipeline.linking.noise import without_noise
 from brain_pipeline.linking.notes import IS_NOTE_SUBJECT, with_notes
 from brain_pipeline.linking.people import with_one_key_a_person
 from brain_pipeline.linking.record_nodes import with_recorded
@@ -27,6 +28,7 @@ from brain_pipeline.linking.resolution import renamed_ends, resolve
 from brain_pipeline.linking.things import with_one_key_a_thing
 from brain_pipeline.linking.titles import with_title_mentions
 from brain_pipeline.linking.topics.facts import with_topics
+from brain_pipeline.linking.usage import types_by_usage
 from brain_pipeline.schema.facts import LINKS_TO, Role
 from brain_pipeline.schema.tables.extraction import PROVENANCE, REJECTS
 from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, MENTIONS, NODES, PROPERTY_VALUES
@@ -112,11 +114,23 @@ def _node_facts(
     named = with_context(_quoted(named, chunks), sources, chunks)
     named = with_one_key_a_person(named, domain, decisions, language)
     named = with_one_key_a_thing(named, domain, decisions)
-    named = identify(named, lower_case, domain).drop(CONTEXT)
+    named = without_noise(named, lower_case, domain)
+    named = identify(named, types_by_usage(named, _agents(facts, domain), domain), domain).drop(CONTEXT)
     stated = _quoted(facts.filter(is_name, has_id), chunks).with_columns(
         canonical_id="node_id", canonical_type="node_type", is_alias=IS_NOTE_SUBJECT
     )
     return pl.concat([named, stated], how="diagonal")
+
+
+def _agents(facts: pl.DataFrame, domain: Domain) -> pl.Series:
+    """The keys at those ends of edges where a thing of no known type cannot stand."""
+    edges, thing = facts.select("kind", "edge_type", "node_key", "to_key").filter(kind="edge"), domain.type_of("thing")
+    starts = [name for name, spec in domain.edges.items() if spec.from_types and thing not in spec.from_types]
+    ends = [name for name, spec in domain.edges.items() if spec.to_types and thing not in spec.to_types]
+    kind = pl.col("edge_type")
+    return pl.concat(
+        [edges.filter(kind.is_in(starts))["node_key"], edges.filter(kind.is_in(ends))["to_key"]]
+    ).drop_nulls()
 
 
 def _quoted(facts: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:

@@ -36,6 +36,8 @@ def with_one_key_a_person(names: pl.DataFrame, domain: Domain, decisions: Decisi
     people = same_people(_full_names(keys, names), may_join)
     names = rekeyed(names, mapped("key", {name.key: key for key, some in people.items() for name in some[1:]}))
 
+    names = rekeyed(names, pl.when(pl.col("name").str.contains("@")).then(mapped("key", _sole_owners(names, people))))
+
     circles = _circles(names, people)
     directory = Directory(people, _sexes(names, people), circles)
     meanings = []
@@ -107,6 +109,12 @@ def _looks_personal(name: Name) -> bool:
     return not is_vocabulary and not (last.isupper() and not name.written.isupper()) and "of" not in name.words
 
 
+def _sole_owners(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> dict[str, str]:
+    """The handles and addresses of those who have no full name, as in "Naomi (@nwash)"."""
+    declared = names.filter(pl.col("name").str.contains("@"), kind="alias").select("to_key", "key").unique()
+    return dict(declared.filter(pl.col("to_key").is_unique(), ~pl.col("key").is_in(list(people))).iter_rows())
+
+
 def _circles(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> Circles:
     circles = Circles()
     rows = names.select("source_id", "day", "key", is_present=_IS_PRESENT).filter(pl.col("key").is_in(list(people)))
@@ -134,7 +142,7 @@ def _uses(
         pl.col("key").is_in(list(directory.keys()))
         | _IS_TITLED
         | pl.col("name").str.contains(r"@|^\w[. ]+\w\b")
-        | (pl.col("source_id").is_in(meetings) & ~pl.col("key").str.contains("-", literal=True))
+        | (pl.col("source_id").is_in(meetings) & pl.col("key").str.contains("^[^-]+(?:-i)?$"))
     )
     uses = (
         names.select(*_USE, "kind", "in_article", is_listed=IS_LISTED, is_speaker=IS_SPEAKER)

@@ -1,7 +1,8 @@
 """Decides whom a short name means: a first name, a surname with a title, a handle, an address, or initials.
 
 The circles are tried from the inside out: those present that day, those named that day, those named in the source, a
-team's members, and everyone. The first circle in which anyone fits decides, and if two fit there, nobody is chosen.
+team's members of those weeks, all its members, and everyone. The first circle in which anyone fits decides, and if two
+fit there, nobody is chosen.
 """
 
 import re
@@ -10,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 from brain_pipeline.core.names import slug
@@ -21,7 +23,8 @@ SEVERAL = ""
 """What a name means if two people fit it."""
 RECENT_DAYS = 60
 
-_MIDDLE_INITIALS = re.compile(r"^(\w)(?:[. ]+\w\b)+[. ]+")
+_MIDDLE_INITIALS = re.compile(r"(?<=^\w)(?:[. ]+\w\b)+")
+"""The middle initials of "A. T. Darian"."""
 
 
 class Reach(IntEnum):
@@ -62,6 +65,9 @@ class Circles:
         self.days[person].update([day] if day else [])
         self.present[source_id, day].update([person] * is_present)
 
+    def is_recent(self, person: str, day: date | None) -> bool:
+        return day is not None and any(abs(day - other).days <= RECENT_DAYS for other in self.days[person])
+
 
 class Directory:
     def __init__(self, people: Mapping[str, Sequence[Name]], sexes: Mapping[str, str], circles: Circles) -> None:
@@ -69,6 +75,7 @@ class Directory:
         self._people, self._sexes, self._circles = people, sexes, circles
         self._forms: dict[str, dict[str, Reach]] = defaultdict(dict)
         self._handles: dict[str, set[str]] = defaultdict(set)
+        self._candidates = cache(self._find_candidates)
         self._members = {key for key, names in people.items() if any(name.is_member for name in names)}
         self._in_notes = {key for key, names in people.items() if any(name.in_notes for name in names)}
         for key, names in people.items():
@@ -82,57 +89,46 @@ class Directory:
 
     def meaning(self, use: Use) -> str | None:
         """A person's key, SEVERAL, or None if nobody fits."""
-        fitting = self._fitting(use)
         place, circles = (use.source_id, use.day), self._circles
-        if use.is_listed:  # Nobody is on a list twice.
-            fitting = {
-                key: reach for key, reach in fitting.items() if key not in circles.present[place] or "@" in use.written
-            }
-        far = {key for key, reach in fitting.items() if reach == Reach.CORPUS and self._reaches(key, use)}
-        near = set(fitting) if use.is_personal or use.is_speaker else far
-        members = far & self._members
-        recent = {
-            key
-            for key in members
-            if use.day and any(abs(use.day - day).days <= RECENT_DAYS for day in circles.days[key])
-        }
-        if found := circles.present[place] & set(fitting):
-            return self._one(found, use)
-        if found := near & circles.named[place] or near & circles.in_source[use.source_id]:
-            return self._one(found & recent or found, use)
-        if found := self._misspelt(use, circles.present[place]) if not far else None:
-            return self._one(found, use)
-        found = recent or members or far
+        fitting, near, far, members = self._candidates(use._replace(source_id="", day=None))
+        present = circles.present[place]
+        if use.is_listed and "@" not in use.written:  # Nobody is on a list twice.
+            fitting, near, far, members = (some - present for some in (fitting, near, far, members))
+        recent = {key for key in members if circles.is_recent(key, use.day)}
+        named = near & circles.named[place] or near & circles.in_source[use.source_id]
+        found = fitting & present or named & recent or named or recent or members or far or self._misspelt(use, present)
         return self._one(found, use) if found else None
+
+    def _find_candidates(self, use: Use) -> tuple[set[str], ...]:
+        """Whom it can mean if they are present; if the source names them; anywhere; and the members among those."""
+        fitting = self._fitting(use)
+        is_a_name = use.is_personal or use.is_speaker
+        # A model takes an unusual name or a handle for a firm or a town.
+        is_unusual = not use.in_article and not is_dictionary_word(use.key) and not use.written.isupper()
+        if use.key in lexicon_for("en").places and not is_a_name:
+            fitting = {}
+        far = {key for key, reach in fitting.items() if reach == Reach.CORPUS}
+        far &= self._in_notes if use.in_article else far
+        members = far & self._members if is_a_name or is_unusual or "@" in use.written else set()
+        near = set(fitting) if is_a_name or is_unusual else members
+        return set(fitting), near, far if is_a_name else members, members
 
     def _fitting(self, use: Use) -> dict[str, Reach]:
         title, _, surname = use.key.partition("-")
         if title in TITLES and surname:
-            named = {key for key in self._forms.get(surname, {}) if self._people[key][0].key.endswith(f"-{surname}")}
+            named = (key for key in self._forms.get(surname, {}) if key.endswith(f"-{surname}"))
             return dict.fromkeys((key for key in named if self._may_bear(key, TITLES[title])), Reach.CORPUS)
         local, at, _ = use.written.partition("@")
         owners = self._handles.get(use.key, set())
         if at and (owners or local):
-            found = owners or {
-                key
-                for key, reach in self._forms.get(slug(local), {}).items()
-                if reach == Reach.CORPUS and slug(local) != self._people[key][0].core[0]
-            }
-            return dict.fromkeys(found, Reach.CORPUS)
-        form = (
-            slug(_MIDDLE_INITIALS.sub(r"\1 ", use.written))
-            if "-" in use.key and use.key not in self._forms
-            else use.key
-        )
+            # "zoe.larkspur@" and "zlarkspur@" say who it is, and "zoe@" does not.
+            spelled = (key for key in self._forms.get(slug(local), {}) if slug(local) not in key.split("-"))
+            return dict.fromkeys(owners or (spelled if len(local) > 3 else ()), Reach.CORPUS)
+        forms = self._forms.get(use.key) or self._forms.get(slug(_MIDDLE_INITIALS.sub("", use.written)), {})
         is_label = use.is_speaker and use.written.isupper()
-        forms = {key: reach for key, reach in self._forms.get(form, {}).items() if reach > Reach.LABEL or is_label}
-        is_word = is_dictionary_word(use.key) and not use.is_speaker and not at
-        return forms | dict.fromkeys(() if is_word or len(use.key) < 3 else owners, Reach.CORPUS)
-
-    def _reaches(self, key: str, use: Use) -> bool:
-        is_handle = key in self._handles.get(use.key, ()) or use.key not in self._people[key][0].words
-        is_a_name = use.is_personal or use.is_speaker or (key in self._members and is_handle)
-        return is_a_name and (key in self._in_notes or not use.in_article)
+        is_word = len(use.key) < 3 or (is_dictionary_word(use.key) and not use.is_speaker and not at)
+        fitting = {key: reach for key, reach in forms.items() if reach > Reach.LABEL or is_label}
+        return fitting | dict.fromkeys(() if is_word else owners, Reach.CORPUS)
 
     def _may_bear(self, key: str, title: str) -> bool:
         """A "Mrs" may be the wife of anyone who is not known to be a woman."""
@@ -142,14 +138,14 @@ class Directory:
         return sex in {MAN: (MAN, None), WOMAN: (WOMAN, WIFE, None), WIFE: (WOMAN, WIFE)}[title]
 
     def _misspelt(self, use: Use, present: set[str]) -> set[str]:
-        """Among those present, "Antione" is Antoine, and "Mike" is Michael."""
-        if "-" in use.key or not (use.is_speaker or use.is_personal) or use.is_listed or use.written.isupper():
+        """Among those present, "Antione" is Antoine, "Mike" is Michael, and "Nora I" opens a remark of Nora's."""
+        word = use.key.removesuffix("-i")
+        is_word = is_dictionary_word(word) and word not in lexicon_for("en").given_names
+        if "-" in word or is_word or use.is_listed or use.written.isupper():
             return set()
         firsts = {(key, name.core[0]) for key in present for name in self._people.get(key, ())}
-        is_word = is_dictionary_word(use.key) and use.key not in lexicon_for("en").given_names
-        return {
-            key for key, first in firsts if not is_word and (is_slip(use.key, first) or is_short_for(use.key, first))
-        }
+        may_be_short = use.is_speaker or use.is_personal
+        return {key for key, first in firsts if is_slip(word, first) or (may_be_short and is_short_for(word, first))}
 
     def _one(self, found: set[str], use: Use) -> str:
         """An accent tells Michael from Michaël."""

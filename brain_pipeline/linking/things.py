@@ -22,6 +22,8 @@ _SAME_PLACES = {
     "us": "united-states",
     "uk": "united-kingdom",
 }
+RARE = 20
+"""A long form that stands this many times less often than an acronym fits it by chance."""
 CLEAR_LEAD = 3
 """How many times as often one long form must stand with an acronym as the next does."""
 
@@ -133,7 +135,9 @@ def _acronyms(things: Mapping[str, Thing]) -> Iterator[tuple[str, str]]:
 def _long_form(short: Thing, candidates: list[Thing]) -> Thing | None:
     """Two letters fit many names by chance, so these need more evidence."""
     sources, places = set(short.sources), lexicon_for("en").places
-    candidates = [each for each in candidates if each.is_place == short.is_place]
+    candidates = [
+        each for each in candidates if each.is_place == short.is_place and not each.key.startswith(f"{short.key}-")
+    ]
     shared = {each.key: len(sources.intersection(each.sources)) for each in candidates}
     ranked = sorted(candidates, key=lambda each: (-shared[each.key], each.key))
     if not ranked or (len(ranked) > 1 and shared[ranked[0].key] < max(1, CLEAR_LEAD * shared[ranked[1].key])):
@@ -141,10 +145,8 @@ def _long_form(short: Thing, candidates: list[Thing]) -> Thing | None:
     best = ranked[0]
     if best.key.replace("-", " ") in places:
         return best
-    is_established = len(best.occasions) > 1 and 20 * len(best.occasions) >= len(short.occasions)
-    return (
-        best
-        if (shared[best.key] > 0 and is_established)
-        or (len(short.key) > 2 and (shared[best.key] or is_established or len(short.key) > 3))
-        else None
-    )
+    is_established = len(best.occasions) > 1 and RARE * len(best.occasions) >= len(short.occasions)
+    signs = (shared[best.key] > 0) + is_established
+    if len(short.key) == 2:
+        return best if signs == 2 and best.key.rpartition("-")[2] in lexicon_for("en").organization_words else None
+    return best if signs or len(short.key) > 3 else None

@@ -30,6 +30,8 @@ class Lexicon:
     womens_names: frozenset[str]
     mens_names: frozenset[str]
     places: frozenset[str]
+    organizations: frozenset[str]
+    """Known everywhere, so that notes never say what they are."""
     place_words: frozenset[str]
     organization_words: frozenset[str]
     event_words: frozenset[str]

@@ -1,0 +1,103 @@
+"""Lets every mention in notes vote on a type by how it is used: people say and ask, and software is run and updated.
+
+A model that learned from newspapers knows only people, organisations and places, and takes software for one of them.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from brain_pipeline.domains.spec import Domain, NameKind
+from brain_pipeline.extraction.kinds import DEFINED
+from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.linking.context import AFTER, BEFORE, IS_LISTED, IS_SPEAKER
+from brain_pipeline.linking.full_names import is_given_name
+from brain_pipeline.linking.noise import Shape, shape_of
+
+_USING = r"us(?:e[sd]?|ing)|via|into|run(?:s|ning)?|(?:install|updat|upgrad|deploy|deprecat|enabl)\w*|an?|on"
+_ACTING = (
+    r"sa(?:id|ys)|th(?:inks|ought)|wrote|replied|will|(?:ask|want|agre|offer|suggest|approv|propos|announc|report|sign"
+    r"|hir|fund|donat|request|not|shar|volunteer|mention|rais|join|confirm)(?:e?s|ed)"
+)
+_ADDRESSING = r"ask\w*|thanks?(?: to)?|(?:talk|speak|spoke|mee?t|reach)\w* (?:out )?(?:to|with)|by"
+_IN_BRACKETS_AFTER_A_NAME = r"^(?:[^|(]*\| )?(?:[^|(]*: )?(?:\p{Lu}[\w.’'-]* )+\((?:[^()]*[,/] ?)?$"
+_CUES = {
+    "used": BEFORE.str.contains(rf"(?i)\b(?:{_USING}) $")
+    | AFTER.str.contains(r"^ (?:v?\d+(?:\.\w+)*(?: |$|[,.)])|support|version|API)"),
+    "inside": BEFORE.str.contains(r"\b[Ii]n $"),
+    "articled": BEFORE.str.contains(r"\b[Tt]he $"),
+    "acts": AFTER.str.contains(rf"^(?: \w+ly)? (?:{_ACTING})\b") | BEFORE.str.contains(rf"(?i)\b(?:{_ADDRESSING}) $"),
+    "speaks": IS_SPEAKER & (pl.col("type_confidence") > 0),
+    "employs": BEFORE.str.contains(r"(?i)\b(?:at|from|works? for|joined|left|company:|affiliation:) (?:the )?$")
+    | BEFORE.str.contains(_IN_BRACKETS_AFTER_A_NAME),
+    "placed": BEFORE.str.contains(r"(?:\b(?:[Ii]n|at|to|from|near|of|visit\w*)|,) (?:the )?$"),
+}
+_CONFERENCE = re.compile(r"\w(?:Con|Conf)$")
+
+
+class Usage(NamedTuple):
+    """How many of a key's mentions have each cue."""
+
+    key: str
+    name: str
+    is_jotted: bool
+    """Whether all of them are."""
+    used: int
+    inside: int
+    articled: int
+    acts: int
+    speaks: int
+    employs: int
+    placed: int
+
+
+def types_by_usage(names: pl.DataFrame, agents: pl.Series, domain: Domain) -> pl.DataFrame:
+    """Each `key` with a `guessed` type that its usage speaks against, and the type that it has `instead`.
+
+    `agents` are the keys whose types an edge relies on.
+    """
+    is_stated = pl.col("in_article") | IS_LISTED | (pl.col("type_confidence") >= DEFINED)
+    is_stated |= pl.col("node_key").is_in(agents.implode())
+    guesses = names.filter(~is_stated.any().over("key"), kind="node")
+    usages = (
+        guesses.select("key", "full_name", "is_alias", "is_jotted", **_CUES)
+        .group_by("key")
+        .agg(pl.col("full_name").sort_by("is_alias", "full_name").first(), pl.all("is_jotted"), pl.sum(*_CUES))
+    )
+    rows = [
+        (row[0], domain.type_of(guessed), domain.type_of(instead))
+        for row in usages.iter_rows()
+        for guessed, instead in _corrections(Usage(*row))
+    ]
+    schema = dict.fromkeys(("key", "guessed", "instead"), pl.String)
+    return pl.DataFrame(rows, schema=schema, orient="row").drop_nulls().unique(["key", "guessed"], keep="first")
+
+
+def _corrections(usage: Usage) -> Iterator[tuple[NameKind, NameKind]]:
+    lexicon, shape, words = lexicon_for("en"), shape_of(usage.name), usage.key.split("-")
+    is_named = is_given_name(words[0]) or "@" in usage.name
+    settled: NameKind | None = None
+    if " ".join(words) in lexicon.organizations:
+        settled = "organization"
+    elif (shape == Shape.BODY and words[-1] in lexicon.event_words) or _CONFERENCE.search(usage.name):
+        settled = "event"
+    elif usage.name.endswith(".js"):
+        settled = "thing"
+    if settled:
+        yield from ((guessed, settled) for guessed in ("person", "organization", "place", "thing"))
+        return
+
+    is_unlike_a_person = shape != Shape.OWN and (usage.is_jotted or len(words) > 1) and not is_named
+    against_a_person = usage.used + usage.inside + usage.articled + is_unlike_a_person
+    is_no_person = against_a_person > usage.acts + usage.speaks + 2 * is_named
+    otherwise: NameKind = "person" if is_named and not against_a_person and shape == Shape.OWN else "thing"
+    if is_no_person:
+        yield "person", "thing"
+    agency = usage.acts + usage.employs
+    if shape != Shape.BODY and (2 * usage.used + usage.inside > 2 * agency or (usage.is_jotted and not agency)):
+        yield "organization", otherwise
+    is_known_place = shape == Shape.BODY or " ".join(words) in lexicon.places or usage.name in ("US", "U.S.")
+    if not is_known_place and (usage.used > usage.placed or (usage.is_jotted and not usage.placed)):
+        yield "place", otherwise
