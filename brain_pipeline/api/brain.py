@@ -2,6 +2,7 @@
 
 from brain_pipeline.api.analytics import AnalyticsApi
 from brain_pipeline.api.compile import CompileApi
+from brain_pipeline.api.corrections import CorrectionsApi
 from brain_pipeline.api.events import EventsApi
 from brain_pipeline.api.graph import GraphApi
 from brain_pipeline.api.lint import LintApi
@@ -21,6 +22,7 @@ class Brain(
     GraphApi,
     SearchApi,
     LintApi,
+    CorrectionsApi,
     MaintenanceApi,
     EventsApi,
     MemoriesApi,

@@ -65,6 +65,8 @@ class LintApi(BrainBase):
         decision = decider.unmerge(node, other)
         if decision is None and other:
             ids = [decider.node(each)["canonical_id"] for each in (node, other)]
+            if ids[0] == ids[1]:
+                raise UsageError(f"{node} and {other} are names of {ids[0]}. Part them with --alias NAME.")
             decision = Decision(decision="split", ids=ids, message=f"{ids[0]} and {ids[1]} stay two nodes.")
         if decision is None:
             raise UsageError(

@@ -60,11 +60,8 @@ def guess_kind(words: Sequence[str], before: str, after: str, lexicon: Lexicon) 
         return Guess("person", 0.8 if len(words) > 1 else 0.4)
     if _PLACE_BEFORE.search(before):
         return Guess("place", 0.6)
-    if (
-        2 <= len(words) <= 4
-        and not is_dictionary_word(words[0])
-        and not any(_is_vocabulary(word, lexicon) for word in words)
-    ):
+    is_wordlike = is_dictionary_word(words[0]) or words[-1] in lexicon.places
+    if 2 <= len(words) <= 4 and not is_wordlike and not any(_is_vocabulary(word, lexicon) for word in words):
         return Guess("person", 0.3)
     return UNKNOWN
 

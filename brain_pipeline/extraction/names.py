@@ -24,6 +24,7 @@ _REST_OF_A_NAME = re.compile(
     r"\.js\b|(?:\+\+?|#)(?![\w+])|(?<=\.[A-Z])\.|,? [JS]r\b\.?|(?<=[a-z])-[A-Z][a-z]+\b(?! [A-Z])"
 )
 _JOINING_SIGN = re.compile(r" & |/|(?<=\w)\+(?=\w)")
+_BEGUN_EARLIER = re.compile(r"(?<=\b[OD]['’])|(?<=[A-Z]{2}-)")
 _WITH = re.compile(r" (?:with|con|avec|mit) ")
 _CAPITALISES_NOUNS = ("de", "lb")
 
@@ -210,7 +211,7 @@ def _checked(name: NodeFact, chunk: Chunk, text: str, lexicon: Lexicon) -> NodeF
     written, sentence = text[slice(*span)], chunk.sentence_at(span[0])
     is_scrap = len(written) <= (3 if written.islower() else 2) and written.isascii() and not written.isupper()
     is_torn = written.count('"') % 2 or written.count("(") != written.count(")") or words[-1].end > sentence.char_end
-    is_torn |= text.endswith(("O'", "O’"), 0, span[0])
+    is_torn |= bool(_BEGUN_EARLIER.match(text, span[0])) and sentence.kind != "prose"
     if MASK in written or is_scrap or is_torn or _is_several(written, sentence, lexicon):
         return None
     standing = limit_standing(Standing(name.standing), chunk, sentence, is_typed=name.type_confidence >= 0.9)

@@ -3,6 +3,7 @@
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.linking.ids import once_called
 from brain_pipeline.schema.traversal import Entity, UnknownEntity
 
 MAX_CANDIDATES = 10
@@ -10,6 +11,7 @@ MAX_CANDIDATES = 10
 
 class NodeDirectory:
     def __init__(self, nodes: pl.DataFrame) -> None:
+        self._as_stored = nodes
         self._nodes = nodes.select(
             "name",
             "source_count",
@@ -20,7 +22,10 @@ class NodeDirectory:
         )
 
     def find(self, entity: str, domain: Domain) -> list[Entity]:
-        """The nodes with this id, else this exact name, else this name or alias in any case; the likeliest first."""
+        """The nodes with this id, else this exact name, else this name or alias in any case; the likeliest first.
+
+        An id that a node had before it was retyped, renamed or merged finds it too.
+        """
         text = pl.lit(_encodable(entity))
         for matches in (
             pl.col("id") == text,
@@ -30,6 +35,8 @@ class NodeDirectory:
         ):
             if not (found := self._nodes.filter(matches)).is_empty():
                 return _ranked(found, domain, MAX_CANDIDATES)
+        if heirs := once_called(self._as_stored, _encodable(entity), domain):
+            return _ranked(self._nodes.filter(pl.col("id").is_in(heirs)), domain, MAX_CANDIDATES)
         raise UnknownEntity(entity, self.containing(entity, domain, MAX_CANDIDATES))
 
     def containing(self, part: str, domain: Domain, limit: int) -> list[Entity]:

@@ -69,6 +69,7 @@ class _Graph:
         node_id = pl.col("canonical_id")
         is_thing = ~pl.col("canonical_type").is_in(self._of_sources)
         alike = node_id.str.splitn(":", 2).struct[1].is_in(keys) | pl.col("name").str.to_lowercase().is_in(spellings)
+        alike |= pl.col("node_key").is_in(keys)
         found = facts.filter(node_id.is_in(list(names)) | (is_thing & alike)).select(*_NODE, "name").unique()
         self._by_id: dict[str, Node] = {}
         self._by_key: dict[str, set[str]] = {}
@@ -85,6 +86,9 @@ class _Graph:
         name, prefix = self._bare(given), given.partition(":")[0]
         if name != given and not is_person and prefix in self._prefixes and ">" not in given and given.isprintable():
             by_slug = self._by_id.get(f"{prefix}:{slug(name)}")
+            heirs = {each for each in self._by_key.get(slug(name), ()) if each.startswith(f"{prefix}:")}
+            if not by_slug and len(heirs) == 1 and self._prefixes[prefix] in self._domain.name_types.values():
+                return self._by_id[heirs.pop()]  # The id is one that the node once had.
             return by_slug or (given, self._prefixes[prefix], name)
         new_type, order = self._domain.type_of("person" if is_person else "thing"), list(self._domain.nodes)
         known = [self._by_id[each] for each in self._by_key.get(slug(name), ())]

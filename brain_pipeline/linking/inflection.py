@@ -26,9 +26,9 @@ def uninflected(names: pl.DataFrame, language: str) -> dict[str, str]:
     keys, titled = set(names["key"].unique()), set(names.filter(IS_SUBJECT)["key"])
     with_umlaut = names.select("key", "full_name").filter(pl.col("full_name").str.contains("[äöüÄÖÜ]")).unique()
     same = {slug(name.lower().translate(_UMLAUTS)): key for key, name in with_umlaut.sort("key").iter_rows()}
-    same |= _russian([key for key in keys if not key.isascii() and re.search("[а-я]", key)])
-    if language.partition("-")[0] == "de":
-        same |= _german(keys)
+    forms = list(_russian([key for key in keys if not key.isascii() and re.search("[а-я]", key)]))
+    forms += _german(keys) if language.partition("-")[0] == "de" else ()
+    same |= {key: base for key, base in forms if key != base}
     same = {key: base for key, base in same.items() if key != base and key in keys and key not in titled}
     return {key: same.get(base, base) for key, base in same.items()}
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 from ahocorasick_rs import AhoCorasick
@@ -11,6 +11,7 @@ from brain_pipeline.core.names import fold, slug
 from brain_pipeline.extraction.lexicon import is_dictionary_word
 from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.linking.context import IS_LISTED
+from brain_pipeline.linking.decisions import Alias
 from brain_pipeline.linking.titles import flattened
 from brain_pipeline.schema.facts import MENTIONS, Standing
 
@@ -22,16 +23,20 @@ _JOINED_BEFORE = re.compile(r"(?<=[@_\\])|(?<=\w[./-])")
 _JOINED_AFTER = re.compile(r"[_/\\.]\w|-[a-z0-9]")
 
 
-def with_known_names(names: pl.DataFrame, chunks: pl.DataFrame) -> tuple[pl.DataFrame, Mapping[str, int]]:
+def with_known_names(
+    names: pl.DataFrame, chunks: pl.DataFrame, aliases: Sequence[Alias]
+) -> tuple[pl.DataFrame, Mapping[str, int]]:
     """Add the mentions. Also returns how often each name that is made of everyday words stands in lower case, by key.
 
-    Such a name must have its capitals, and any other is found in any case. A mention added here makes no node.
+    Such a name must have its capitals, and any other is found in any case. A mention added here makes no node,
+    unless it is of one of the `aliases` that a person has added.
     """
-    known = _known(names)
+    declared = {slug(each.alias) for each in aliases}
+    known = _known(names, aliases)
     if known.is_empty():
         return names, {}
     lower_case: Counter[str] = Counter()
-    found = pl.DataFrame(list(_search(known, chunks, lower_case)), schema=_MATCH, orient="row")
+    found = pl.DataFrame(list(_search(known, chunks, declared, lower_case)), schema=_MATCH, orient="row")
     found = found.cast({name: names.schema[name] for name in ("name_start", "name_end")})
     placed = _in_sentences(_unclaimed(found, names), chunks)
     like = known.sort("source_id", "ordinal", "name").unique("pattern", keep="first")
@@ -46,15 +51,22 @@ def with_known_names(names: pl.DataFrame, chunks: pl.DataFrame) -> tuple[pl.Data
         model_id=pl.lit("rules"),
     )
     unset = ("properties", "role", "scope_start", "scope_end", "to_key", "prompt_version")
-    return pl.concat([names, added.drop("pattern", *unset)], how="diagonal"), lower_case
+    names = pl.concat([names, added.drop("pattern", *unset)], how="diagonal")
+    is_declared = pl.col("key").is_in(pl.Series(list(declared), dtype=pl.String).implode())
+    standing = pl.when(is_declared).then(pl.lit(Standing.NAME.value)).otherwise("standing")
+    return names.with_columns(standing=standing), lower_case
 
 
-def _known(names: pl.DataFrame) -> pl.DataFrame:
+def _known(names: pl.DataFrame, aliases: Sequence[Alias]) -> pl.DataFrame:
     """One fact for each spelling to look for, with its `pattern`. Of someone on a list, the first name is one too."""
     is_sure = pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]) | (pl.col("kind") == "alias")
     sure = names.filter(is_sure, pl.col("chunk_id").is_not_null()).sort("source_id", "ordinal", "name")
     first_names = sure.filter(IS_LISTED).with_columns(pl.col("name").str.extract(r"^(\p{L}{3,}) ")).drop_nulls("name")
-    known = pl.concat([sure, first_names]).unique("name", keep="first")
+    like = names.sort("source_id", "ordinal").head(1) if aliases else names
+    added = [
+        like.with_columns(name=pl.lit(each.alias), node_type=pl.lit(each.node_type), is_alias=False) for each in aliases
+    ]
+    known = pl.concat([*added, sure, first_names]).unique("name", keep="first")
     known = known.with_columns(pl.col("name").str.strip_prefix("@")).filter(pl.col("name").str.len_chars() > 1)
     spellings = known["name"].to_list()
     keys = pl.Series(list(map(slug, spellings)), dtype=pl.String)
@@ -65,7 +77,9 @@ def _known(names: pl.DataFrame) -> pl.DataFrame:
     return known.with_columns(full_name="name").filter(pl.col("pattern").str.len_chars() > 3)
 
 
-def _search(known: pl.DataFrame, chunks: pl.DataFrame, lower_case: Counter[str]) -> Iterator[tuple[object, ...]]:
+def _search(
+    known: pl.DataFrame, chunks: pl.DataFrame, declared: set[str], lower_case: Counter[str]
+) -> Iterator[tuple[object, ...]]:
     spellings: dict[str, set[str]] = defaultdict(set)
     for pattern, name in known.select("pattern", "name").iter_rows():
         spellings[pattern].add(name)
@@ -81,7 +95,7 @@ def _search(known: pl.DataFrame, chunks: pl.DataFrame, lower_case: Counter[str])
             if start < reached or _JOINED_BEFORE.match(text, start) or _JOINED_AFTER.match(text, end):
                 continue
             is_lower = written.islower()
-            if is_everyday[number] and is_lower:
+            if is_everyday[number] and is_lower and not (written in spellings[pattern] and slug(written) in declared):
                 lower_case[slug(written)] += 1
             elif written in spellings[pattern] or (
                 not is_everyday[number] and _is_recased(written, spellings[pattern])

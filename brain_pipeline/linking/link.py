@@ -14,9 +14,11 @@ from brain_pipeline.linking.assemble import (
 )
 from brain_pipeline.linking.attachments import with_attachments
 from brain_pipeline.linking.context import CONTEXT, with_context
+from brain_pipeline.linking.corrections import corrected, without_wrong_edges
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.declared_edges import with_declared
 from brain_pipeline.linking.identity import identify
+from brain_pipeline.linking.ids import key_of
 from brain_pipeline.linking.keys import corpus_keys
 from brain_pipeline.linking.known_names import with_known_names
 from brain_pipeline.linking.links import resolve_links
@@ -59,6 +61,7 @@ def link(
     node_facts = _node_facts(facts, sources, chunks, domain, decisions, language)
     node_facts, generic = with_topics(node_facts, corpus, domain, language)
     node_facts, became = resolve(with_attachments(node_facts, sources, domain), decisions)
+    node_facts, became, wrong = corrected(node_facts, became, decisions, domain)
     node_facts = looked_up(node_facts.select(_NODE_FACT), documents, "source_id")
     spellings, mentions = node_facts.select("canonical_id", "name"), node_facts.filter(kind == "node")
     del node_facts
@@ -74,6 +77,7 @@ def link(
         _links(others.filter(kind == "link"), links, documents),
     ]
     edge_facts, refused = check_edges(pl.concat(frame.select(_EDGE_FACT) for frame in candidates), nodes, domain)
+    edge_facts, refused = without_wrong_edges(edge_facts, refused, wrong, domain)
     del candidates
 
     support = [
@@ -110,11 +114,12 @@ def _node_facts(
     # One variable, so that each step's frame is freed by the next.
     named = corpus_keys(facts.drop(_OF_EDGES).filter(is_name, ~has_id), titles, domain.type_of("person"))
     named = with_title_mentions(named, chunks)
-    named, lower_case = with_known_names(named, chunks)
+    named, lower_case = with_known_names(named, chunks, decisions.aliases)
     named = with_context(_quoted(named, chunks), sources, chunks)
     named = with_one_key_a_person(named, domain, decisions, language)
     named = with_one_key_a_thing(named, domain, decisions)
-    named = without_noise(named, lower_case, domain)
+    noted = facts.select(id=pl.col("node_id").filter(IS_NOTE_SUBJECT))["id"]
+    named = without_noise(named, lower_case, decisions.vouched_keys.union(map(key_of, noted)), domain)
     named = identify(named, types_by_usage(named, _agents(facts, domain), domain), domain).drop(CONTEXT)
     stated = _quoted(facts.filter(is_name, has_id), chunks).with_columns(
         canonical_id="node_id", canonical_type="node_type", is_alias=IS_NOTE_SUBJECT

@@ -12,6 +12,7 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions, Merge, Split, record_merges, record_splits
+from brain_pipeline.linking.ids import once_called
 from brain_pipeline.schema.findings import Decision
 
 MAX_SUGGESTIONS = 5
@@ -77,6 +78,11 @@ class MergeSplitRecorder:
         things, name = nodes.filter(~is_document).sort("canonical_id"), pl.col("name").str.to_lowercase()
         found = things.filter(canonical_id=id_or_name)
         found = found if found.height else things.filter(name == id_or_name.lower())
+        if found.is_empty():
+            is_alias = pl.col("aliases").list.eval(pl.element().str.to_lowercase()).list.contains(id_or_name.lower())
+            found = things.filter(
+                is_alias | pl.col("canonical_id").is_in(once_called(things, id_or_name, self._domain))
+            )
         if found.height == 1:
             return found.row(0, named=True)
         if found.height:

@@ -5,7 +5,7 @@ learned from newspapers takes "Draft Statement" and "Deprecate Yarn" for names.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import StrEnum
 
 import polars as pl
@@ -32,7 +32,7 @@ class Shape(StrEnum):
 
 
 # In running text, small words stand on either side of a name.
-_IS_IN_RUNNING_TEXT = BEFORE.str.contains(r"""(?:\b\p{Ll}+,? ["“]?|\w \(|, )$""") & ~(
+_IS_IN_RUNNING_TEXT = BEFORE.str.contains(r"""(?:\b\p{Ll}+,? ["“]?|, )$""") & ~(
     AFTER.str.contains(r"^ \p{Lu}")
     | BEFORE.str.contains(r"\p{Lu}\w* (?:of|and|for|the|to|on|in) $") & ~BEFORE.str.contains(r"\b\p{Ll}{4}")
 )
@@ -40,14 +40,21 @@ _IS_A_SUBJECT = AFTER.str.contains(r"^(?:['’]s)? (?:is|was|are|were|has|have|h
 _IS_A_LABEL = AFTER.str.contains(r"^:") & (BEFORE == "")
 
 
-def without_noise(names: pl.DataFrame, lower_case: Mapping[str, int], domain: Domain) -> pl.DataFrame:
-    """`lower_case` says how often each key that is made of everyday words is written without capitals."""
+def without_noise(
+    names: pl.DataFrame, lower_case: Mapping[str, int], vouched: Collection[str], domain: Domain
+) -> pl.DataFrame:
+    """`lower_case` says how often each key that is made of everyday words is written without capitals.
+
+    A person has `vouched` for some keys, by correcting their nodes or writing on their pages.
+    """
     is_guess = ~(IS_LISTED | IS_SPEAKER | IS_SUBJECT | pl.col("in_article") | (pl.col("type_confidence") >= ASSERTED))
     is_guess &= pl.col("quote").is_not_null() & (pl.col("standing") != Standing.POSSIBLE) & (pl.col("kind") == "node")
+    is_guess &= ~pl.col("key").is_in(pl.Series(list(vouched), dtype=pl.String).implode())
     spellings = names.select("name", is_guess=is_guess).filter("is_guess")["name"].unique()
     shape = mapped("name", {name: shape_of(name).value for name in spellings})
 
-    is_running = _IS_IN_RUNNING_TEXT | _IS_A_SUBJECT
+    is_an_aside = BEFORE.str.contains(r"\w \($") & (pl.col("standing") == Standing.NAME)
+    is_running = _IS_IN_RUNNING_TEXT | _IS_A_SUBJECT | is_an_aside
     usual = pl.col("key").replace_strict(lower_case, default=0, return_dtype=pl.Int64) if lower_case else pl.lit(0)
     is_mostly_small = usual > (is_running.fill_null(False).sum().over("key") * 2)
     is_jotted, is_a_person = pl.col("is_jotted"), pl.col("node_type") == (domain.type_of("person") or "")

@@ -11,6 +11,7 @@ from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.linking.context import BEFORE, IS_LISTED, IS_SPEAKER, OCCASION
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.full_names import Name, is_given_name, same_people
+from brain_pipeline.linking.ids import key_of
 from brain_pipeline.linking.inflection import uninflected
 from brain_pipeline.linking.keys import IS_SUBJECT, mapped, rekeyed
 from brain_pipeline.linking.short_names import SEVERAL, Circles, Directory, Use
@@ -39,7 +40,8 @@ def with_one_key_a_person(names: pl.DataFrame, domain: Domain, decisions: Decisi
     names = rekeyed(names, pl.when(pl.col("name").str.contains("@")).then(mapped("key", _sole_owners(names, people))))
 
     circles = _circles(names, people)
-    directory = Directory(people, _sexes(names, people), circles)
+    merged = {key_of(each): key_of(decisions.survivor(each)) for each in decisions.merges}
+    directory = Directory(people, _sexes(names, people), circles, merged)
     meanings = []
     for use in _uses(names, keys, directory, {*people, *decisions.settled_keys}, circles):
         meant = directory.meaning(use)

@@ -70,8 +70,15 @@ class Circles:
 
 
 class Directory:
-    def __init__(self, people: Mapping[str, Sequence[Name]], sexes: Mapping[str, str], circles: Circles) -> None:
-        """`sexes` has what a title before a full name has shown, by the person's key."""
+    def __init__(
+        self,
+        people: Mapping[str, Sequence[Name]],
+        sexes: Mapping[str, str],
+        circles: Circles,
+        merged: Mapping[str, str],
+    ) -> None:
+        """By key, `sexes` has what a title before a name has shown, and `merged` whom a person was merged into."""
+        self._merged = {key: kept for key, kept in merged.items() if kept in people}
         self._people, self._sexes, self._circles = people, sexes, circles
         self._forms: dict[str, dict[str, Reach]] = defaultdict(dict)
         self._handles: dict[str, set[str]] = defaultdict(set)
@@ -149,6 +156,7 @@ class Directory:
 
     def _one(self, found: set[str], use: Use) -> str:
         """An accent tells Michael from Michaël."""
+        found = {self._merged.get(key, key) for key in found} if len(found) > 1 else found
         exact = {key for key in found if self._people[key][0].written.split()[0] == use.written}
         best = exact if len(exact) == 1 and all(self._people[key][0].core[0] == use.key for key in found) else found
         return next(iter(best)) if len(best) == 1 else SEVERAL

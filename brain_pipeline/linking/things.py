@@ -146,7 +146,8 @@ def _long_form(short: Thing, candidates: list[Thing]) -> Thing | None:
     if best.key.replace("-", " ") in places:
         return best
     is_established = len(best.occasions) > 1 and RARE * len(best.occasions) >= len(short.occasions)
-    signs = (shared[best.key] > 0) + is_established
+    is_a_body = best.key.rpartition("-")[2] in lexicon_for("en").organization_words
+    signs = (shared[best.key] > 0) + is_established + is_a_body
     if len(short.key) == 2:
-        return best if signs == 2 and best.key.rpartition("-")[2] in lexicon_for("en").organization_words else None
+        return best if signs == 3 else None
     return best if signs or len(short.key) > 3 else None

@@ -96,7 +96,9 @@ def _corrections(usage: Usage) -> Iterator[tuple[NameKind, NameKind]]:
     if is_no_person:
         yield "person", "thing"
     agency = usage.acts + usage.employs
-    if shape != Shape.BODY and (2 * usage.used + usage.inside > 2 * agency or (usage.is_jotted and not agency)):
+    # "The TSC" may be a body, but no firm is "the Quillon".
+    against = 2 * usage.used + usage.inside + (usage.articled if len(words) == 1 and not usage.name.isupper() else 0)
+    if shape != Shape.BODY and (against > 2 * agency or (usage.is_jotted and not agency)):
         yield "organization", otherwise
     is_known_place = shape == Shape.BODY or " ".join(words) in lexicon.places or usage.name in ("US", "U.S.")
     if not is_known_place and (usage.used > usage.placed or (usage.is_jotted and not usage.placed)):

@@ -5,6 +5,7 @@ Names are compared only within blocks that share a key, so the work grows with t
 
 import shlex
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import polars as pl
@@ -12,6 +13,7 @@ import polars as pl
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
+from brain_pipeline.linking.ids import keys_of
 from brain_pipeline.linking.notes import IS_NOTE_SUBJECT
 from brain_pipeline.lint.finding import MAX_SOURCES_NAMED, finding, path_of
 from brain_pipeline.schema.facts import ABOUT, MENTIONS
@@ -58,9 +60,12 @@ def duplicate_nodes(tables: Frames, domain: Domain, decisions: Decisions) -> Ite
     nodes = names.join(cited, left_on="id", right_on="subject_id", how="semi").rows_by_key(
         "id", named=True, unique=True
     )
+    paired = tables["nodes"].filter(pl.col("canonical_id").is_in(list(nodes)))
+    spellings = dict(paired.select("canonical_id", "aliases").iter_rows())
     parted = {frozenset((split.node_id, split.new_id)) for split in decisions.splits}
     for *ids, reason in pairs.iter_rows():
-        if frozenset(ids) in parted:
+        keys = (keys_of(each, spellings[each]) for each in ids)
+        if frozenset(ids) in parted or any(decisions.keeps_apart(one, other, domain) for one, other in product(*keys)):
             continue
         keep, other = sorted(ids, key=lambda each: (*_merit(nodes[each]), each))
         rank, why = _REASONS[reason]

@@ -11,6 +11,7 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.lint import duplicates, links, structure
 from brain_pipeline.lint.contradictions.rows import contradiction_findings
+from brain_pipeline.lint.dismissed import not_dismissed
 from brain_pipeline.pipeline.stages import StageResult
 from brain_pipeline.schema.findings import Finding
 from brain_pipeline.schema.tables.review import LINT_FINDINGS
@@ -25,9 +26,9 @@ def run(
     published: Frames,
     lake: Lake,
 ) -> StageResult:
-    rows = (found.model_dump(exclude={"quotes", "is_new"}) for found in _checks(tables, brain, domain, decisions))
+    findings = not_dismissed(_checks(tables, brain, domain, decisions), dismissed, tables["nodes"], domain)
+    rows = (found.model_dump(exclude={"quotes", "is_new"}) for found in findings)
     found = LINT_FINDINGS.frame(rows).sort("message").unique("finding_id", keep="first")
-    found = found.filter(~pl.col("finding_id").is_in(list(dismissed)))
     before = published[LINT_FINDINGS.name].select("finding_id", "first_seen_in")
     dated = found.drop("first_seen_in").join(before, on="finding_id", how="left")
     return StageResult(

@@ -63,9 +63,9 @@ class LintReport(Report):
 
 
 class Decision(Report):
-    """What `merge`, `split` or `dismiss` recorded in the journal."""
+    """What `merge`, `split`, `dismiss` or a correction recorded in the journal."""
 
-    decision: Literal["merged", "unmerged", "split", "dismissed", "restored"]
+    decision: Literal["merged", "unmerged", "split", "dismissed", "restored", "retyped", "wrong", "aliased"]
     ids: list[str]
     """The nodes or findings concerned. The first is the node that was kept or made."""
     message: str
