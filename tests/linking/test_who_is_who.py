@@ -15,6 +15,7 @@ from brain_pipeline.schema.facts import EdgeFact, Facts, NodeFact, Ref
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
 from brain_pipeline.schema.tables.extraction import EXTRACTIONS, REJECTS
 from brain_pipeline.sources.chunking import chunk_blocks
+from brain_pipeline.sources.dated_headings import with_days
 from brain_pipeline.sources.parsers import SourceFile, markdown
 
 PRESENT = "## Present\n\n- Zoë Larkspur @zlark (chair)\n- Tobit Hale <tobit@example.org>\n\n## Notes\n\n"
@@ -51,7 +52,7 @@ class Graph:
         parsed = text if isinstance(text, Parsed) else markdown.parse(SourceFile("a.md", text.encode(), language))
         chunks = [
             Chunk(f"{name}#{n}", p.locator, p.text, f"{name}#{n}", p.sentences, p.marks, p.day)
-            for n, p in enumerate(chunk_blocks(parsed.blocks))
+            for n, p in enumerate(chunk_blocks(with_days(parsed, "a.md", language).blocks))
         ]
         title = parsed.title or "note"
         return Document(f"n/{name}", name, "file", "markdown", title, language, [], [], parsed.properties, None, chunks)
