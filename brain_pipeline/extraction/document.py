@@ -11,7 +11,6 @@ from brain_pipeline.extraction.names import (
     overlap,
     reconcile,
     rule_names,
-    with_whole_names,
 )
 from brain_pipeline.extraction.people import is_only_a_label, people_in_layout, with_people
 from brain_pipeline.extraction.phrases import readable_text
@@ -88,7 +87,7 @@ def _chunk_facts(
         return [FactBatch(rules, chunk)]
     model = Facts([name for name in names if id(name) in from_model], rejects=result.facts.rejects)
     if result.is_llm:
-        model.edges = with_whole_names(result.facts, names)
+        model.edges = result.facts.edges
     else:
         tied = tied_edges(result.facts.edges, chunk, names, subject, domain)
         model.nodes, model.edges = model.nodes + tied.nodes, tied.edges

@@ -10,7 +10,7 @@ from brain_pipeline.extraction.kinds import UNKNOWN, Guess, guess_kind
 from brain_pipeline.extraction.lexicon import Lexicon
 from brain_pipeline.extraction.phrases import MASK, Phrase, find_phrases, words_of
 from brain_pipeline.schema.documents import Chunk, Document, Range, Span
-from brain_pipeline.schema.facts import ASSERTED, EdgeFact, Facts, NodeFact, Ref, Standing
+from brain_pipeline.schema.facts import ASSERTED, NodeFact, Standing
 
 # A list or table with more entries than this in one chunk is an inventory, and its entries need a second source.
 LONG_LIST_ITEMS = 15
@@ -136,19 +136,6 @@ def note_acronyms(names: Sequence[NodeFact], text: str) -> None:
             initials = iter(word[0].upper() for word in re.findall(r"\w+", name.name))
             if all(letter in initials for letter in found[1] if letter.isalpha()):
                 name.aliases = [*name.aliases, found[1]]
-
-
-def with_whole_names(found: Facts, names: Sequence[NodeFact]) -> list[EdgeFact]:
-    """A model's edges, with each end called as the rules have mended its name: "Mrs. Dunnage" for "Dunnage"."""
-
-    def mended(end: Ref, quote: Range | None) -> Ref:
-        spans = [node.span for node in found.nodes if node.name == end.name and overlap(node.span, quote)]
-        there = [name for name in names if any(overlap(name.span, span) for span in spans)]
-        return end if not there or any(name.name == end.name for name in there) else there[0].ref
-
-    return [
-        replace(edge, start=mended(edge.start, edge.quote), end=mended(edge.end, edge.quote)) for edge in found.edges
-    ]
 
 
 def overlap(one: Range | None, other: Range | None) -> bool:

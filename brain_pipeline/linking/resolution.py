@@ -4,8 +4,10 @@ from collections.abc import Collection
 
 import polars as pl
 
+from brain_pipeline.core.names import slug
 from brain_pipeline.linking.decisions import Decisions, Split
 from brain_pipeline.linking.ids import key_of
+from brain_pipeline.linking.keys import mapped
 from brain_pipeline.linking.notes import IS_NOTE_SUBJECT
 
 MOST_MENTIONS = 0.75
@@ -55,7 +57,14 @@ def successors(facts: pl.DataFrame, recorded: Collection[str]) -> dict[str, str]
     which can turn out to be short for another: it then means the node to which most mentions of that name went.
     """
     wanted = pl.DataFrame({"then": list(recorded)}, schema={"then": pl.String})
-    standing = facts.select("canonical_id", "key", "node_key", is_noted=IS_NOTE_SUBJECT).filter(~pl.col("is_noted"))
+    standing = facts.select("canonical_id", "key", "node_key", "name", is_noted=IS_NOTE_SUBJECT).filter(
+        ~pl.col("is_noted")
+    )
+    # What linking finds by itself, such as a topic, has only its wording.
+    wordings = standing.filter(pl.col("node_key").is_null(), pl.col("key").is_not_null())["name"].drop_nulls().unique()
+    standing = standing.with_columns(
+        node_key=pl.coalesce("node_key", mapped("name", {each: slug(each) for each in wordings}))
+    )
     gone = wanted.join(standing, left_on="then", right_on="canonical_id", how="anti")
     keyed = gone.with_columns(key=pl.col("then").str.replace(r"^[^:]*:", ""))
     retyped = keyed.join(standing, on="key").select("then", "canonical_id").unique()

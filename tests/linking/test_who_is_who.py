@@ -198,7 +198,13 @@ def test_a_title_finds_its_bearer_and_a_wife_is_not_her_husband():
 
 def test_a_models_edge_follows_its_mended_name():
     text = "Osric Dunnage rests. Mrs. Dunnage set up Larch Dairy."
-    edge = EdgeFact("FOUNDED", Ref("Dunnage", "Person"), Ref("Larch Dairy", "Organization"), (21, len(text)))
+    edge = EdgeFact(
+        "FOUNDED",
+        Ref("Dunnage", "Person"),
+        Ref("Larch Dairy", "Organization"),
+        (21, len(text)),
+        ends=((26, 33), (41, 52)),
+    )
     model = {"Osric Dunnage": "Person", "Dunnage": "Person", "Larch Dairy": "Organization"}
     assert Graph(text, model=model, edges=[edge]).edges("FOUNDED")["from_node"].to_list() == ["person:mrs-dunnage"]
 
