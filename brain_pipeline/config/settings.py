@@ -37,6 +37,11 @@ class Config(Section):
     sync: SyncSection = SyncSection()
     automation: AutomationSection = AutomationSection()
 
+    @property
+    def has_ocr(self) -> bool:
+        """`--no-models` has no setting for it, so that it holds for brains that were made before OCR was."""
+        return self.sources.ocr == "on" or (self.sources.ocr == "auto" and self.compiler.extractor != "rules")
+
     def get(self, key: str) -> Any:
         section, name = split_key(key)
         return getattr(self, section).model_dump(mode="json")[name]

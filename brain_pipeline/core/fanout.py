@@ -1,7 +1,7 @@
 """The one way to spread work over cores or machines: a function, mapped over batches, with results in order."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from enum import Enum
@@ -39,7 +39,9 @@ def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def fan_out(work: Callable[[Item], Result], items: Iterable[Item], spread: Parallelism | Cluster) -> Iterator[Result]:
+def fan_out(
+    work: Callable[[Item], Result], items: Iterable[Item], spread: Parallelism | Cluster
+) -> Generator[Result, None, None]:
     """Yield `work(item)` for each item, in order, holding only a few items and results in memory at a time.
 
     On a cluster, `work` and the items must pickle, carry all that they need, and be safe to run twice.

@@ -35,6 +35,13 @@ class ResultStore:
         """Those of the keys that have a result."""
         return {key for key, _ in self._select("input_key, x''", recipe_id, keys)}
 
+    def keys(self, recipe_id: str) -> list[str]:
+        if not self.path.exists():
+            return []
+        with self._database.connect() as connection:
+            rows = connection.execute("select input_key from results where recipe_id = ?", (recipe_id,))
+            return [key for (key,) in rows]
+
     def _select(self, columns: str, recipe_id: str, keys: Iterable[str]) -> list[tuple[str, bytes]]:
         if not self.path.exists():
             return []

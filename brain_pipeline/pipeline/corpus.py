@@ -9,6 +9,7 @@ from brain_pipeline.lake.manifest import NO_RECIPE, RecipeUse, Summary
 from brain_pipeline.lake.staging import Staging
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.pipeline.inputs import Inputs
+from brain_pipeline.pipeline.ocr_cache import ocr_recipe
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.schema.reports import FileCounts
@@ -26,7 +27,7 @@ class Corpus:
         self._inputs, self._require_read = inputs, require_read
         self.staging = Staging(inputs.lake, inputs.head, inputs.published)
         own, stamp = inputs.brain.config.brain, inputs.version(STAGES["parsed_chunks"])
-        self.reader = Reader(inputs.parsers, own.language, stamp, timezone=own.timezone)
+        self.reader = Reader(inputs.parsers, own.language, stamp, timezone=own.timezone, ocr=ocr_recipe(inputs.brain))
         self.rules_id = inputs.version(STAGES["extractions"])
         self.paid_recipes = [key for key, recipe in inputs.recipes().items() if recipe.get("extractor") == "llm"]
         self.outdated_recipes = inputs.outdated_recipes()

@@ -8,6 +8,7 @@ from functools import partial
 import polars as pl
 
 from brain_pipeline.config.sections.compiler import CompilerSection
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.lake.manifest import stale_notice
 from brain_pipeline.lake.staging import PER_SOURCE
 from brain_pipeline.lake.tables import Frames
@@ -17,6 +18,7 @@ from brain_pipeline.models.llm import describe_usage
 from brain_pipeline.pipeline.corpus import is_backfilled, needs_parsing
 from brain_pipeline.pipeline.extraction_cache import ExtractionCache
 from brain_pipeline.pipeline.extractions import extract_batch
+from brain_pipeline.pipeline.ocr_cache import OcrCache
 from brain_pipeline.pipeline.old_chunks import OldChunks
 from brain_pipeline.pipeline.parsed_chunks import read_sources
 from brain_pipeline.pipeline.runner import Runner
@@ -31,7 +33,8 @@ def dry_run(runner: Runner) -> CompileReport:
     corpus, head, parse = runner.corpus, runner.inputs.head, STAGES["parsed_chunks"]
     days, due = runner.days(parse), corpus.backlog.filter(needs_parsing(runner.options))
     held = corpus.rows(SOURCES, CHUNKS, among=corpus.backlog.join(due, on="source_id", how="anti"))
-    read = _joined(runner.call(parse, read_sources, due=due, tries=Counter()))
+    ocr = OcrCache(runner.brain, runner.progress, dry_run=True)
+    read = _joined(runner.call(parse, read_sources, due=due, tries=Counter(), ocr=ocr))
     parsed = _joined([held, OldChunks(corpus, due.filter(~is_backfilled(runner.options))).put_back(read)])
     for stage in BUILD:
         if stage.asks_a_server:
@@ -41,6 +44,8 @@ def dry_run(runner: Runner) -> CompileReport:
     failed = parsed["sources"].filter(status="failed").sort("source_id").select("path", "error")
     warnings = away_warnings(runner.inputs.scan.away)
     warnings += [f"cannot read {path}: {error}" for path, error in failed.iter_rows()]
+    if ocr.pages_left:
+        warnings.append(f"OCR has yet to read {counted(ocr.pages_left, 'page')}, whose text is not in this estimate.")
     stale = _stale_chunks(runner, held, OldChunks(corpus, due).put_back(read))
     if stale and not runner.options.replace_stale:
         warnings.append(stale_notice(stale))

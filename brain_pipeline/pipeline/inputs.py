@@ -20,7 +20,7 @@ from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, Stage
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.sources.away import last_away
 from brain_pipeline.sources.generated import journal_sources
-from brain_pipeline.sources.parsers import Parsers
+from brain_pipeline.sources.parsers import IMAGE, Parsers
 from brain_pipeline.sources.scan import Scan, scan
 from brain_pipeline.wiki.away import HUMAN_FOLDER, WikiState, read_wiki
 
@@ -34,7 +34,8 @@ class Inputs:
     def __init__(self, brain: BrainFolder, progress: Progress | None = None, *, allow_empty: bool = False) -> None:
         self.brain, self._progress, self._allow_empty = brain, progress or Progress(), allow_empty
         self.domain, self.lake, self.journal = load_domain(brain), Lake(brain.lake), Journal(brain.journal)
-        self.parsers, self.recipe = Parsers(self.domain.parsers), configured_recipe(brain, self.domain)
+        self.parsers = Parsers([*[IMAGE] * brain.config.has_ocr, *self.domain.parsers])
+        self.recipe = configured_recipe(brain, self.domain)
         self.head: Manifest | None = self.lake.head()
         self.journal_seq = self.journal.last_seq()
         self._confirms_deletions = allow_empty and bool(last_away(brain))

@@ -1,7 +1,7 @@
 """`parsed_chunks`: reads the sources that are new into `sources` and `chunks`."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -13,10 +13,12 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.workers import BYTES_WORTH_PROCESSES, SOURCES_PER_TASK, spread_for
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.pipeline.corpus import Corpus, is_backfilled, needs_parsing
+from brain_pipeline.pipeline.ocr_cache import OcrCache
 from brain_pipeline.pipeline.old_chunks import OldChunks
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.stages import StageResult
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
+from brain_pipeline.sources.reader import SourceRows, Waiting
 from brain_pipeline.sources.scan import Scan
 from brain_pipeline.sources.scanned import ScannedSource
 
@@ -39,7 +41,8 @@ def run(
     tries = Counter(before := read_note(ledger))
     due = backlog.filter(needs_parsing(options))
     old = OldChunks(corpus, due.filter(~is_backfilled(options)))
-    for batch in map(old.put_back, read_sources(brain, domain, scan, corpus, progress, due, tries)):
+    ocr = OcrCache(brain, progress)
+    for batch in map(old.put_back, read_sources(brain, domain, scan, corpus, progress, due, tries, ocr)):
         corpus.add(batch)
         counts["sources"] += batch["sources"].height
         counts["chunks"] += batch["chunks"].height
@@ -58,26 +61,43 @@ def read_sources(
     progress: Progress,
     due: pl.DataFrame,
     tries: Counter[str],
+    ocr: OcrCache,
 ) -> Iterator[dict[str, pl.DataFrame]]:
-    """Yield batches of `sources` and `chunks` for rows of the backlog. This writes nothing.
+    """Yield batches of `sources` and `chunks` for rows of the backlog. This writes nothing but OCR's results.
 
     `tries` counts, by version, the times that a parser was interrupted.
     """
     if due.is_empty():
         return
     files = [replace(scan.sources[key], day=day.isoformat()) for key, day in due.select("source_id", "day").iter_rows()]
-    size_bytes = sum(found.size_bytes for found in files if found.content_hash)
-    progress.start("Reading files", len(files))
-    sources: list[pl.DataFrame] = []
-    chunks: list[pl.DataFrame] = []
     last_tries = frozenset(version for version, count in tries.items() if count + 1 >= TRIES)
     work = replace(corpus.reader, settings=brain.config.sources, last_tries=last_tries)
-    for read in fan_out(work.parse, work.load_each(_tasks(files)), spread_for(brain, domain, progress, size_bytes)):
-        tries.update(read.interrupted)
-        corpus.correct_scan(read.found)
+    spread = spread_for(brain, domain, progress, sum(found.size_bytes for found in files if found.content_hash))
+    waiting: dict[str, Waiting] = {}
+
+    def noted(reads: Iterable[SourceRows]) -> Iterator[SourceRows]:
+        for read in reads:
+            tries.update(read.interrupted)
+            corpus.correct_scan(read.found)
+            waiting.update((each.found.source_id, each) for each in read.waiting)
+            progress.advance(len(read.found))
+            yield read
+
+    progress.start("Reading files", len(files))
+    yield from _batches(noted(fan_out(work.parse, work.load_each(_tasks(files)), spread)))
+    if waiting and (ready := ocr.fill(list(waiting.values()), work)):
+        progress.start("Laying out what OCR read", len(ready))
+        loaded = work.load_each(_tasks([each.found for each in ready]))
+        tasks = ((batch, ocr.results([waiting[found.source_id] for found, *_ in batch])) for batch in loaded)
+        yield from _batches(noted(fan_out(work.parse_after_ocr, tasks, spread)))
+
+
+def _batches(reads: Iterable[SourceRows]) -> Iterator[dict[str, pl.DataFrame]]:
+    sources: list[pl.DataFrame] = []
+    chunks: list[pl.DataFrame] = []
+    for read in (read for read in reads if read.sources):
         sources.append(SOURCES.frame(read.sources))
         chunks.append(CHUNKS.frame(read.chunks))
-        progress.advance(len(read.sources))
         if _rows(chunks) >= CHUNKS_PER_STAGED_BATCH:
             yield {"sources": pl.concat(sources), "chunks": pl.concat(chunks)}
             sources, chunks = [], []

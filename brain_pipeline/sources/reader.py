@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from brain_pipeline.config.sections.sources import SourcesSection
 from brain_pipeline.core.child_process import ChildProcess, Interrupted, TimedOut
@@ -20,8 +20,9 @@ from brain_pipeline.schema.documents import Parsed
 from brain_pipeline.sources.archive import MB, too_large
 from brain_pipeline.sources.away import cause_of
 from brain_pipeline.sources.chunking import chunk_blocks
-from brain_pipeline.sources.parsers import Parser, Parsers, SourceFile
+from brain_pipeline.sources.parsers import IMAGE, WITH_PICTURES, Parser, Parsers, SourceFile
 from brain_pipeline.sources.parsers.frontmatter import day_in
+from brain_pipeline.sources.pictures import TURN_OCR_ON, NoText, Ocr, OcrWanted, Picture
 from brain_pipeline.sources.scanned import FILE_ORIGIN, ScannedSource, cannot_open
 from brain_pipeline.sources.wiki_copies import ONLY_GENERATED, PARTLY_GENERATED, persons_part
 from brain_pipeline.sources.zips import ZipReader
@@ -38,6 +39,13 @@ TIMED_BYTES = 50 * MB
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
+class Waiting(NamedTuple):
+    """A source that has no rows until OCR has read some pictures."""
+
+    found: ScannedSource
+    pictures: list[Picture]
+
+
 @dataclass
 class SourceRows:
     sources: list[Row] = field(default_factory=list)
@@ -46,6 +54,7 @@ class SourceRows:
     """Each source as it was when it was read, which may be later than the scan."""
     interrupted: list[str] = field(default_factory=list)
     """The versions over which a parser hung or crashed."""
+    waiting: list[Waiting] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -58,11 +67,17 @@ class Reader:
     last_tries: frozenset[str] = frozenset()
     """The versions that are not tried again if their parser hangs or crashes."""
     timezone: str = "UTC"
+    ocr: str | None = None
+    """The recipe of OCR, if that is on."""
+    recognised: Mapping[str, bytes] | None = None
+    """Its results, once it has run."""
 
     def version_id(self, found: ScannedSource) -> str:
         if found.kept_version_id:
             return found.kept_version_id
-        return f"{found.version}-{(digest(self.stamp, found.context) if found.context else self.stamp)[:12]}"
+        parser = self.parsers.for_path(found.path) if self.ocr else None
+        context = [found.context, self.ocr] if parser and parser.format in WITH_PICTURES else found.context
+        return f"{found.version}-{(digest(self.stamp, context) if context else self.stamp)[:12]}"
 
     def read(self, batch: Sequence[ScannedSource]) -> SourceRows:
         return self.parse(self.load(batch))
@@ -87,6 +102,9 @@ class Reader:
         with ChildProcess() as child:
             return self._read(batch, child)
 
+    def parse_after_ocr(self, task: tuple[Loaded, Mapping[str, bytes]]) -> SourceRows:
+        return replace(self, recognised=task[1]).parse(task[0])
+
     def _is_parsed(self, found: ScannedSource) -> bool:
         is_small = found.size_bytes <= self.settings.for_source(found.source_id).max_file_mb * MB
         return is_small and not (found.error or found.skipped) and self.parsers.for_path(found.path) is not None
@@ -106,11 +124,17 @@ class Reader:
                 try:
                     parsed = self._parse(found, added or data, neighbours, parser, child)
                     parsed.warnings += [PARTLY_GENERATED] if added else []
+                except OcrWanted as wanted:
+                    if self.recognised is None:
+                        result.waiting.append(Waiting(found, wanted.args[0]))
+                        continue
+                    result.interrupted.append(self.version_id(found))
+                    outcome = {"status": "failed", "error": self._interrupted(found, wanted)}
                 except Interrupted as error:
                     result.interrupted.append(self.version_id(found))
                     outcome = {"status": "failed", "error": self._interrupted(found, error)}
                 except UnreadableSource as error:
-                    outcome = {"status": "failed", "error": str(error)}
+                    outcome = {"status": "skipped" if isinstance(error, NoText) else "failed", "error": str(error)}
             source = self._source_row(found, parser, parsed) | outcome
             result.sources.append(source)
             result.chunks += _chunk_rows(found.source_id, source["title"], source["stated_on"], parsed)
@@ -130,7 +154,8 @@ class Reader:
         if found.size_bytes > settings.max_file_mb * MB:
             raise too_large(found.size_bytes, "it has", "max_file_mb", settings)
         file = SourceFile(found.path, data, self.language, settings, self.timezone, neighbours)
-        if parser.isolated or len(data) > ISOLATED_BYTES:
+        file = replace(file, ocr=Ocr(self.recognised or {})) if self.ocr else file
+        if parser.isolated or (len(data) > ISOLATED_BYTES and parser != IMAGE):
             return child.call(self._seconds_for(found), _parse_safely, parser, file)
         return _parse_safely(parser, file)
 
@@ -138,9 +163,14 @@ class Reader:
         parts = max(1, math.ceil(found.size_bytes / TIMED_BYTES))
         return parts * self.settings.for_source(found.source_id).timeout_seconds
 
-    def _interrupted(self, found: ScannedSource, error: Interrupted) -> str:
+    def _interrupted(self, found: ScannedSource, error: Interrupted | OcrWanted) -> str:
         """A busy machine may be to blame, so the source is given a version that no scan will find."""
         message = "its parser crashed or ran out of memory. Save it again, or list it in .brainignore."
+        if isinstance(error, OcrWanted):
+            message = (
+                "OCR crashed, ran out of memory or took longer than sources.timeout_seconds over one of its pages. "
+                "Save it again, or list it in .brainignore."
+            )
         if isinstance(error, TimedOut):
             seconds = self._seconds_for(found)
             message = (
@@ -199,6 +229,8 @@ def _parse_safely(parser: Parser, file: SourceFile) -> Parsed:
     """Whatever one file does to a parser must cost no other file."""
     try:
         parsed = parser.parse(file)
+        if file.ocr and file.ocr.wanted:  # A source's own bytes are loaded again, so that photos do not fill memory.
+            raise OcrWanted([each._replace(data=b"") if each.data is file.data else each for each in file.ocr.wanted])
         properties = json.loads(_storable(json.dumps(parsed.properties, ensure_ascii=False, allow_nan=False)))
         blocks = [
             replace(b, text=_storable(b.text), section=_storable(b.section))
@@ -210,6 +242,8 @@ def _parse_safely(parser: Parser, file: SourceFile) -> Parsed:
         return replace(
             parsed, blocks=blocks, title=_storable(parsed.title or ""), properties=properties, warnings=warnings
         )
+    except (OcrWanted, NoText):
+        raise
     except UnreadableSource as error:
         raise UnreadableSource(_storable(str(error))) from error
     except (MemoryError, RecursionError) as error:
@@ -234,6 +268,8 @@ def _storable(text: str) -> str:
 
 def _no_parser(path: str) -> str:
     ending = PurePosixPath(path).suffix.lower()
+    if ending in IMAGE.endings:
+        return f"it is a picture, so it needs OCR. {TURN_OCR_ON}"
     if ending == ".zip":
         return "it lies inside two other zips, and is not opened. Unpack it if its files should be in the brain."
     kind = f"{ending} files" if ending else "files without an ending"

@@ -23,6 +23,8 @@ class ReadSettings(Section):
     """A zip is refused if the files that would be read in it unpack to more."""
     timeout_seconds: int = Field(default=300, gt=0)
     """How long a parser may take over one file, or over each 50 MB of a larger one."""
+    ocr_max_pages: int = Field(default=1000, gt=0)
+    """A file with more pages that need OCR is refused."""
     options: dict[str, str | int | bool | list[str]] = {}
     """Settings for a plugin's parser, which its own docs list."""
 
@@ -39,6 +41,10 @@ class ReadSettings(Section):
 class SourcesSection(ReadSettings):
     files: dict[str, ReadSettings] = {}
     """The settings above for some files only, by pattern: `{"visa/*.csv" = {date_order = "mdy"}}`."""
+    ocr: Literal["auto", "on", "off"] = "auto"
+    """Whether scans and pictures are read. `auto` is on, unless `compiler.extractor` is `rules`."""
+    ocr_model: str | None = Field(default=None, min_length=1)
+    """A PP-OCR recognition model for another script: a folder or Hugging Face name with `model.onnx` and `keys.txt`."""
 
     @field_serializer("files")
     def _as_written(self, files: dict[str, ReadSettings]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from brain_pipeline.schema.documents import Parsed
 from brain_pipeline.sources.archive import MB, too_large
 from brain_pipeline.sources.dated_headings import with_days
 from brain_pipeline.sources.decode import decode
+from brain_pipeline.sources.pictures import Ocr
 
 CODE_ENDINGS = """.py .pyi .js .mjs .cjs .jsx .ts .tsx .java .kt .scala .go .rs .c .h .cc .cpp .hpp .cs .swift .rb
     .php .pl .lua .r .jl .ex .exs .dart .sh .bash .zsh .ps1 .sql"""
@@ -32,6 +33,8 @@ class SourceFile:
     """The other files of its export that it needs, by path."""
     depth: int = 0
     """How many mails it lies in, as an attachment."""
+    ocr: Ocr | None = None
+    """None if OCR is off."""
 
     def text(self, warnings: list[str], *, declared: str | None = None, separators: str = "\n") -> str:
         """The file as text, whatever its encoding and line ends. `declared` is the encoding that it claims."""
@@ -88,6 +91,10 @@ BUILT_IN = (
     Parser("mbox", (".mbox", ".mbx", "/mbox"), f"{__name__}.mail:parse_mailbox"),
     Parser("confluence", ("/entities.xml",), f"{__name__}.wikis.confluence_xml:parse"),
 )
+IMAGE = Parser("image", (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp"), f"{__name__}.image:parse", False)
+"""Only a brain with OCR has it, so that no other opens its photos."""
+WITH_PICTURES = ("pdf", "image", "mail", "mbox")
+"""The formats whose text depends on OCR."""
 
 
 def _export(app: str, endings: str, module: str, function: str = "parse", *, isolated: bool = False) -> Parser:

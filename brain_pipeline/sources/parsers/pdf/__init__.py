@@ -12,13 +12,12 @@ from brain_pipeline.sources.parsers import SourceFile
 from brain_pipeline.sources.parsers.pdf.bidi import may_be_garbled
 from brain_pipeline.sources.parsers.pdf.geometry import Page
 from brain_pipeline.sources.parsers.pdf.glyphs import read_page
-from brain_pipeline.sources.parsers.pdf.layout import without_running_heads
+from brain_pipeline.sources.parsers.pdf.layout import body_size, without_running_heads
 from brain_pipeline.sources.parsers.pdf.prose import page_blocks
+from brain_pipeline.sources.parsers.pdf.scans import UNSURE, is_unsure, needs_ocr, scanned_page
 from brain_pipeline.sources.parsers.pdf.title import find_title
+from brain_pipeline.sources.pictures import TURN_OCR_ON, TextLine
 
-RUN_OCR = "Add a text layer, for example with `ocrmypdf`, or list it in .brainignore."
-STAMP_CHARS = 40
-"""A scanner's stamp or a page number, which is all the text that a scanned page may have."""
 MAX_PAGES_NAMED = 8
 
 _UNSET = ("anonymous", "unspecified", "unknown")
@@ -26,32 +25,20 @@ _UNSET = ("anonymous", "unspecified", "unknown")
 
 def parse(file: SourceFile) -> Parsed:
     parsed = Parsed([])
-    pages: list[Page] = []
-    lost: dict[str, list[int]] = {"scanned": [], "damaged": []}
     with closing(_open(file.data)) as document:
         metadata = document.get_metadata_dict(skip_empty=True)
-        if has_form := document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
-            document.init_forms()
-        for index in range(len(document)):
-            try:
-                if has_form:  # What was typed into its fields becomes part of the page when that is next opened.
-                    with closing(document[index]) as page:
-                        raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
-                with closing(document[index]) as page:
-                    pages.append(read_page(page, index + 1))
-                    if _is_scan(page, pages[-1]):
-                        lost["scanned"].append(index + 1)
-            except pdfium.PdfiumError:
-                lost["damaged"].append(index + 1)
-    if not pages:
-        raise UnreadableSource(f"none of its pages can be opened. {GET_IT_AGAIN}")
-    if len(lost["scanned"]) == len(pages) or not any(page.runs for page in pages):
-        raise UnreadableSource(f"it is a scan or has no text, so it needs OCR. {RUN_OCR}")
-    if lost["scanned"]:
-        parsed.warnings.append(f"pictures without text need OCR, on {_listed(lost['scanned'])}. {RUN_OCR}")
-    if lost["damaged"]:
-        parsed.warnings.append(f"{_listed(lost['damaged'])} cannot be opened. {GET_IT_AGAIN}")
-    _check_letters(pages, parsed.warnings)
+        pages, scans = _read_pages(document, parsed.warnings)
+    _check_letters([page for page in pages if page.number not in scans], parsed.warnings)
+    if scans and file.ocr:
+        read = file.ocr.lines(file.data, scans, f"{__name__}.scans:draw_page", file.settings.ocr_max_pages)
+        if read is None:
+            return parsed
+        pages = _with_scans(pages, read, parsed.warnings)
+    elif scans:
+        pages = _without_scans(pages, scans, parsed.warnings)
+    if not any(page.runs for page in pages):
+        cause = "OCR found no text in it, or none that it can read" if scans else "its pages are blank"
+        raise UnreadableSource(f"{cause}. List it in .brainignore if that is right.")
 
     parsed.blocks = page_blocks(without_running_heads(pages))
     parsed.title = find_title(parsed.blocks, metadata.get("Title", ""))
@@ -72,25 +59,60 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         raise UnreadableSource(message) from error
 
 
-def _is_scan(page: pdfium.PdfPage, read: Page) -> bool:
-    if sum(len(run.text) for run in read.runs) > STAMP_CHARS:
-        return False
-    bounds = (picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
-    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
-    return bool(covered > (page.get_width() * page.get_height() / 2 if read.runs else 0))
+def _read_pages(document: pdfium.PdfDocument, warnings: list[str]) -> tuple[list[Page], list[int]]:
+    """Its pages, and the numbers of those that need OCR."""
+    pages, scans, damaged = [], [], []
+    if has_form := document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+        document.init_forms()
+    for index in range(len(document)):
+        try:
+            if has_form:  # What was typed into its fields becomes part of the page when that is next opened.
+                with closing(document[index]) as page:
+                    raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
+            with closing(document[index]) as page:
+                pages.append(read_page(page, index + 1))
+                if needs_ocr(page, pages[-1]):
+                    scans.append(index + 1)
+        except pdfium.PdfiumError:
+            damaged.append(index + 1)
+    if not pages:
+        raise UnreadableSource(f"none of its pages can be opened. {GET_IT_AGAIN}")
+    if damaged:
+        warnings.append(f"{_listed(damaged)} cannot be opened. {GET_IT_AGAIN}")
+    return pages, scans
+
+
+def _with_scans(pages: list[Page], read: dict[int, list[TextLine]], warnings: list[str]) -> list[Page]:
+    """A page whose picture holds no more text than was typed on it, such as a photo with its caption, stays typed."""
+    size = body_size(page for page in pages if page.number not in read) or 10
+    if unsure := [number for number, lines in read.items() if is_unsure(lines)]:
+        warnings.append(UNSURE.format(_listed(unsure)))
+    scans = [scanned_page(page.number, read.get(page.number, []), size) for page in pages]
+    return [
+        scan if scan.runs and (page.unmapped or scan.chars > 1.2 * page.chars) else page
+        for page, scan in zip(pages, scans, strict=True)
+    ]
+
+
+def _without_scans(pages: list[Page], scans: list[int], warnings: list[str]) -> list[Page]:
+    is_unmapped = any(page.unmapped > page.chars for page in pages)
+    if not any(page.runs for page in pages if page.number not in scans):
+        cause = "its fonts do not say which letters they draw" if is_unmapped else "it is a scan"
+        raise UnreadableSource(f"{cause}, so it needs OCR. {TURN_OCR_ON}")
+    cause = "pictures, or fonts that do not say which letters they draw," if is_unmapped else "pictures without text"
+    warnings.append(f"{cause} need OCR, on {_listed(scans)}. {TURN_OCR_ON}")
+    return [page._replace(runs=[]) if page.unmapped > page.chars else page for page in pages]
 
 
 def _check_letters(pages: list[Page], warnings: list[str]) -> None:
     """A font without a map to Unicode draws well and copies as nonsense."""
-    unmapped, total = sum(page.unmapped for page in pages), sum(len(run.text) for page in pages for run in page.runs)
-    if unmapped > total / 2:
-        raise UnreadableSource(f"its fonts do not say which letters they draw, so it needs OCR. {RUN_OCR}")
-    if unmapped > total / 20:
-        warnings.append(f"its fonts do not say which letters {unmapped:,} of its signs are. OCR would recover them.")
+    remedy = "Add the document that it was made from, such as the Word file."
+    if (unmapped := sum(page.unmapped for page in pages)) > sum(page.chars for page in pages) / 20:
+        warnings.append(f"its fonts do not say which letters {unmapped:,} of its signs are. {remedy}")
     if garbled := [page.number for page in pages if may_be_garbled(page)]:
         warnings.append(
-            f"its right-to-left text may be garbled on {_listed(garbled)}, as its fonts misname joined letters or set "
-            "vowel marks apart. Add the document that it was made from, such as the Word file."
+            f"its right-to-left text may be garbled on {_listed(garbled)}, as its fonts misname or misplace joined "
+            f"letters or vowel marks. {remedy}"
         )
 
 

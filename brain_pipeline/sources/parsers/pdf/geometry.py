@@ -79,6 +79,10 @@ class Page(NamedTuple):
     unmapped: int = 0
     """How many signs its fonts give no letter for."""
 
+    @property
+    def chars(self) -> int:
+        return sum(len(run.text) for run in self.runs)
+
 
 def rows_of(runs: Iterable[Run]) -> list[Row]:
     """Lines from the top, each with its runs from the left."""

@@ -73,6 +73,8 @@ def _boxes(rules: list[Rule], xs: list[float], ys: list[float], runs: list[Run])
         """Whether a place is one with that to its left, or with that above it."""
         if row == len(middles) or column == len(centres) or (row, column) in covered:
             return False
+        if to_the_left and row > 0 and not is_ruled[column]:
+            return False
         edge, place = (xs[column], middles[row]) if to_the_left else (ys[row], centres[column])
         return not any(rule.start < place < rule.end for rule in along[to_the_left, edge])
 
@@ -81,11 +83,7 @@ def _boxes(rules: list[Rule], xs: list[float], ys: list[float], runs: list[Run])
         if (row, column) in covered:
             continue
         right, bottom = column + 1, row + 1
-        while (
-            is_open(row, right, to_the_left=True)
-            and (is_ruled[right] or row == 0)
-            and not _are_two(held, row, column, right)
-        ):
+        while is_open(row, right, to_the_left=True) and not _are_two(held, row, column, right):
             right += 1
         while all(is_open(bottom, each, to_the_left=False) for each in range(column, right)):
             bottom += 1
