@@ -88,8 +88,9 @@ class OcrCache:
     def _own_model(self) -> "OwnModel | None":
         from brain_pipeline.models.ocr import OwnModel
 
-        files = _own_files(self._brain)
-        return files and OwnModel(files.require("model.onnx", progress=self._progress), files.require("keys.txt"))
+        if (files := _own_files(self._brain)) is None:
+            return None
+        return OwnModel(files.require("model.onnx", progress=self._progress), files.require("keys.txt"))
 
 
 def _own_files(brain: BrainFolder) -> ModelFiles | None:

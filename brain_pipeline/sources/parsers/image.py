@@ -33,7 +33,7 @@ def parse(file: SourceFile) -> Parsed:
     blocks = page_blocks([scanned_page(number, lines) for number, lines in read.items()])
     is_doubted = any(map(is_unsure, read.values()))
     if sum(sign.isalnum() for block in blocks for sign in block.text) < MIN_LETTERS:
-        raise NoText("OCR found no text in it, or none that it can read.")
+        raise NoText(UNSURE.format("it") if is_doubted else "OCR found no text in it.")
     blocks = [replace(block, section="picture") for block in blocks] if count == 1 else blocks
     return Parsed(blocks, warnings=[UNSURE.format("it")] * is_doubted)
 

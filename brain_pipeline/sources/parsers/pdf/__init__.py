@@ -37,8 +37,8 @@ def parse(file: SourceFile) -> Parsed:
     elif scans:
         pages = _without_scans(pages, scans, parsed.warnings)
     if not any(page.runs for page in pages):
-        cause = "OCR found no text in it, or none that it can read" if scans else "its pages are blank"
-        raise UnreadableSource(f"{cause}. List it in .brainignore if that is right.")
+        cause = "OCR found no text in it" if scans else "its pages are blank"
+        raise UnreadableSource(" ".join([f"{cause}.", *parsed.warnings, "List it in .brainignore to pass it over."]))
 
     parsed.blocks = page_blocks(without_running_heads(pages))
     parsed.title = find_title(parsed.blocks, metadata.get("Title", ""))

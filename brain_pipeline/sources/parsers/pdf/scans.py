@@ -69,6 +69,10 @@ def scanned_page(number: int, lines: list[TextLine], body_size: float = 10) -> P
 
 
 def is_unsure(lines: list[TextLine]) -> bool:
-    """Whether OCR doubts much of what it saw."""
-    doubted = [max(1, line.right - line.left) for line in lines if line.confidence < SURE]
-    return 4 * sum(doubted) > sum(line.right - line.left for line in lines) > 0
+    """Whether OCR doubts much of what it saw. It also leaves a blank for each letter that it does not know."""
+    doubted = total = 0.0
+    for text, confidence, left, top, right, bottom in lines:
+        if (heights := (right - left) / max(1, bottom - top)) > 4:  # Shorter ones are as often parts of a drawing.
+            total += heights
+            doubted += heights * (confidence < SURE or len("".join(text.split())) < heights / 2)
+    return 4 * doubted > total

@@ -24,9 +24,12 @@ def find_title(blocks: list[Block], stated: str = "") -> str | None:
     opening = [block for block in blocks[:OPENING_BLOCKS] if block.section == blocks[0].section]
     ends = accumulate(len(block.text) for block in opening)
     opening = opening[: 1 + sum(end <= OPENING_CHARS for end in ends)]
-    headings = sorted((block for block in opening if block.kind == "heading"), key=lambda block: block.level)
+    # A large initial makes the first line of a paragraph look like a heading.
+    whole = [block for block, after in zip(opening, [*blocks[1:], None], strict=False) if not _goes_on(after)]
+    headings = sorted((block for block in whole if block.kind == "heading"), key=lambda block: block.level)
     headings += (block for block in opening[:1] if _is_bold_line(block))
     texts = [each.text for each in headings if not _NO_TITLE.search(each.text) and not _FIRST_SECTION.match(each.text)]
+    texts = [text for text in texts if not text.islower() or " " in text]
     named = _words(stated) if not _NO_TITLE.search(stated.strip()) else []
     # A journal's or a firm's name may be set larger than the title.
     if named and (printed := next((block.text for block in opening if _words(block.text) == named), None)):
@@ -35,6 +38,12 @@ def find_title(blocks: list[Block], stated: str = "") -> str | None:
         return texts[0]
     used = {word for block in blocks[: 10 * OPENING_BLOCKS] for word in _words(block.text)}
     return stated.strip() if 2 * sum(word in used for word in named) > len(named) else None
+
+
+def _goes_on(after: Block | None) -> bool:
+    return bool(
+        after and len(after.text) > MAX_BOLD_CHARS and after.text.split()[0].islower() and after.kind == "prose"
+    )
 
 
 def _is_bold_line(block: Block) -> bool:
