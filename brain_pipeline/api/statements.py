@@ -17,7 +17,7 @@ from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.statements.corrections import REASSIGNED, REJECTED, REOPENED, Correction, Corrections, record
 
 if TYPE_CHECKING:
-    from brain_pipeline.statements.listing import StatementReader, Test, Thread
+    from brain_pipeline.statements.listing import StatementReader, Subject, Test, Thread
 
 Day = date | str | None
 DEFAULT_LIMIT = 100
@@ -67,8 +67,8 @@ class StatementsApi(BrainBase):
         snapshot, (first, last) = self._snapshot(), _period(since, until)
         reader = _reader(snapshot)
         last = last or max(reader.today, first or date.min)
-        name, test = _about(snapshot, reader, about) if about is not None else (None, None)
-        return brief(reader, first or default_since(reader, last), last, name, test)
+        subject = None if about is None else _about(snapshot, reader, about)
+        return brief(reader, first or default_since(reader, last), last, subject)
 
     def close_statement(self, statement_id: str, *, dropped: bool = False) -> StatementCorrection:
         """Record that a task is done, or `dropped`; or that a decision no longer stands."""
@@ -124,7 +124,7 @@ class StatementsApi(BrainBase):
         threads = [thread for thread in reversed(reader.threads(as_of)) if thread[0].kind == kind]
         threads = [thread for thread in threads if any(is_within(each.stated_on, since, until) for each in thread)]
         if about is not None:
-            _, is_about = _about(snapshot, reader, about)
+            is_about = _about(snapshot, reader, about).concerns
             threads = [thread for thread in threads if any(map(is_about, thread))]
         if owner is not None:
             is_owned = _owned_by(snapshot, reader, owner)
@@ -157,8 +157,8 @@ def _entity(snapshot: Snapshot, name: str) -> Entity:
     return NodeDirectory(snapshot.tables["nodes"]).find(name, snapshot.domain)[0]
 
 
-def _about(snapshot: Snapshot, reader: "StatementReader", about: str) -> tuple[str, "Test"]:
-    from brain_pipeline.statements.listing import about_words
+def _about(snapshot: Snapshot, reader: "StatementReader", about: str) -> "Subject":
+    from brain_pipeline.statements.listing import Subject, about_words
 
     language = snapshot.brain.config.brain.language
     try:
@@ -166,8 +166,8 @@ def _about(snapshot: Snapshot, reader: "StatementReader", about: str) -> tuple[s
     except UnknownEntity:
         if not any(map(test := about_words(about, language), reader.statements)):
             raise
-        return about, test
-    return entity.name, reader.about_node(entity.id, language)
+        return Subject(about, None, test)
+    return Subject(entity.name, entity.id, reader.about_node(entity.id, language))
 
 
 def _owned_by(snapshot: Snapshot, reader: "StatementReader", owner: str) -> "Test":

@@ -12,6 +12,7 @@ from brain_pipeline.pipeline.stages import PROJECTIONS
 from brain_pipeline.schema.maintenance import BrainInfo
 from brain_pipeline.schema.reports import Status
 from brain_pipeline.sources.away import last_away
+from brain_pipeline.statements.method import describe_method
 
 
 class StatusApi(BrainBase):
@@ -48,6 +49,7 @@ class StatusApi(BrainBase):
             vault=str(inputs.brain.vault),
             wiki=str(inputs.brain.wiki),
             parquet={name: list(map(str, inputs.lake.paths(head, name))) for name in head.tables} if head else {},
+            statements_by=describe_method(inputs.brain),
             sync=last_results(inputs.brain),
             away=last_away(inputs.brain),
         )

@@ -138,10 +138,10 @@ STAGES = {
         Stage(
             "statements",
             "graph",
-            reads="sources chunks nodes mentions",
-            writes="statements",
-            code="statements models linking extraction",
-            settings="brain.language compiler.extractor search.embedder",
+            reads="sources chunks times nodes mentions",
+            writes="statements deferred_work",
+            code="statements claims models linking extraction",
+            settings="brain.language compiler.extractor search.embedder lint.nli_model",
         ),
         Stage(
             "contradictions",

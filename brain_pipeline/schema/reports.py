@@ -88,6 +88,8 @@ class Status(Report):
     vault: str
     wiki: str
     parquet: dict[str, list[str]]
+    statements_by: str = ""
+    """What finds decisions and tasks: the local head, or the rules and why."""
     sync: list[SyncResult] = []
     """The last result of each sync job."""
     away: list[Away] = []

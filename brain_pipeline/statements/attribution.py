@@ -42,6 +42,9 @@ class Attribution:
         for chunk_id, *values in mentions.select(columns).sort(columns).iter_rows():
             self._mentions[chunk_id].append(Mention(*values))
         self._times: dict[str, list[Time]] = defaultdict(list)
+        times = tables["times"].filter(is_wanted).select("chunk_id", *Time._fields).sort("chunk_id", "char_start")
+        for chunk_id, *values in times.iter_rows():
+            self._times[chunk_id].append(Time(*values))
         days = tables["chunks"].filter(is_wanted).select("chunk_id", "source_id", "stated_on")
         days = days.join(tables["sources"].select("source_id", of_source="stated_on"), on="source_id")
         self._days = dict(days.select("chunk_id", pl.coalesce("stated_on", "of_source")).iter_rows())

@@ -1,13 +1,20 @@
 """What someone who was away needs to know of a period. It returns data, which a terminal or a page then shows."""
 
 from datetime import date, timedelta
+from typing import Literal
 
 import polars as pl
 
-from brain_pipeline.schema.statements import Brief
-from brain_pipeline.statements.listing import StatementReader, Test, is_within
+from brain_pipeline.schema.statements import Brief, RoleChange
+from brain_pipeline.statements.listing import StatementReader, Subject, is_within
 
 DEFAULT_DAYS = 30
+
+_ENDS: tuple[tuple[Literal["began", "ended"], str, str, str, str], ...] = (
+    ("began", "valid_from", "first_stated_on", "quote", "source_id"),
+    ("ended", "valid_until", "end_stated_on", "end_quote", "end_source_id"),
+)
+"""The columns of `edge_periods` for each end of a period."""
 
 
 def default_since(reader: StatementReader, until: date) -> date:
@@ -17,15 +24,12 @@ def default_since(reader: StatementReader, until: date) -> date:
     return (latest if isinstance(latest, date) else until) - timedelta(DEFAULT_DAYS - 1)
 
 
-def brief(
-    reader: StatementReader, since: date, until: date, about: str | None = None, test: Test | None = None
-) -> Brief:
-    """`test` chooses the statements that concern `about`."""
+def brief(reader: StatementReader, since: date, until: date, about: Subject | None = None) -> Brief:
     dated = reader.tables["chunks"].filter(pl.col("stated_on").is_between(since, until)).sort("stated_on", "source_id")
     result = Brief(
         since=since,
         until=until,
-        about=about,
+        about=about.name if about else None,
         paths=[reader.paths[source_id] for source_id in dated["source_id"].unique(maintain_order=True)],
         **{name: [] for name in ("decided", "opened", "carried_over", "done", "overdue", "changed", "roles")},
     )
@@ -34,7 +38,7 @@ def brief(
         is_stated, fell_due, ended = (
             is_within(day, since, until) for day in (latest.stated_on, latest.due_on, latest.closed_on)
         )
-        if not (is_stated or fell_due or ended) or (test and not any(map(test, thread))):
+        if not (is_stated or fell_due or ended) or (about and not any(map(about.concerns, thread))):
             continue
         item = reader.item(thread, until)
         if ended:
@@ -47,4 +51,30 @@ def brief(
             (result.opened if is_within(item.first_stated_on, since, until) else result.carried_over).append(item)
     for closed in (result.done, result.changed):
         closed.sort(key=lambda item: item.closed_on or until)
+    if not about or about.node_id:
+        result.roles = _role_changes(reader, since, until, about.node_id if about else None)
     return result
+
+
+def _role_changes(reader: StatementReader, since: date, until: date, node_id: str | None) -> list[RoleChange]:
+    """What began or ended in the period, as far as the sources had said so by its end."""
+    periods = reader.tables["edge_periods"].join(reader.tables["edges"], on="edge_id")
+    if node_id:
+        periods = periods.filter((pl.col("from_node") == node_id) | (pl.col("to_node") == node_id))
+    changes = []
+    for change, day, stated_on, quote, source_id in _ENDS:
+        is_known = (pl.col(stated_on) <= until).fill_null(True)
+        for row in periods.filter(pl.col(day).is_between(since, until), is_known).iter_rows(named=True):
+            changes.append(
+                RoleChange(
+                    edge_id=row["edge_id"],
+                    day=row[day],
+                    change=change,
+                    subject=reader.names[row["from_node"]],
+                    relation=f"{row['label']} of" if row["label"] else row["edge_type"].replace("_", " ").lower(),
+                    object=reader.names[row["to_node"]],
+                    quote=row[quote],
+                    path=reader.paths.get(row[source_id]),
+                )
+            )
+    return sorted(changes, key=lambda each: (each.day, each.change != "ended", each.edge_id))

@@ -1,13 +1,17 @@
-"""Says which sentences state a decision or a task."""
+"""Says which sentences state a decision or a task: by the fitted head, or by the rules where that cannot serve."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.hashing import digest_bytes
+from brain_pipeline.models.embedding.sentences import Sentence, sentence_vectors, unstored_vectors
+from brain_pipeline.models.heads import load_head
 from brain_pipeline.schema.statements import Kind
-from brain_pipeline.statements import rules
-from brain_pipeline.statements.candidates import Candidate
+from brain_pipeline.statements import cues, head, rules
+from brain_pipeline.statements.candidates import Candidate, message_candidates
+from brain_pipeline.statements.method import HEAD, RULES
 
-RULES = "rules"
 MARKED_CONFIDENCE, CUED_CONFIDENCE = 0.9, 0.6
 
 
@@ -17,12 +21,71 @@ class Judgement(NamedTuple):
     model_id: str
 
 
-def classify(candidates: Sequence[Candidate]) -> list[Judgement | None]:
+class MessageSentence(NamedTuple):
+    text: str
+    kind: Literal["decision", "task", "done"] | None
+    confidence: float
+    """That it is of that kind; 0 if it has none."""
+    is_reversal: bool
+    """It takes an earlier decision back."""
+    lasting: float | None
+    """The probability that it will matter later, whatever its kind. Only the head gives one."""
+
+
+def classify_by_rules(candidates: Sequence[Candidate]) -> list[Judgement | None]:
     """One result for each candidate."""
-    return [_by_rules(each) for each in candidates]
+    return [_marked(each) or _cued(each) for each in candidates]
 
 
-def _by_rules(candidate: Candidate) -> Judgement | None:
-    if kind := rules.marked_kind(candidate):
-        return Judgement(kind, MARKED_CONFIDENCE, RULES)
+def classify_by_head(candidates: Sequence[Candidate], brain: BrainFolder) -> list[Judgement | None]:
+    """What the writer marked is taken at their word. Raises a `ModelError` if the sentence model cannot be loaded."""
+    fitted, judgements = load_head(head.NAME), [_marked(each) for each in candidates]
+    logits = head.feature_logits(fitted, candidates)
+    within = [row for row in head.is_within_reach(fitted, logits).nonzero()[0] if rules.may_state(candidates[row])]
+    if asked := [row for row in within if not judgements[row]]:
+        vectors = sentence_vectors(brain, [_sentence(candidates[row]) for row in asked])
+        for row, (decision, task, *_) in zip(asked, head.probabilities(fitted, logits[asked], vectors), strict=True):
+            if (best := max(decision, task)) > head.THRESHOLD:
+                judgements[row] = Judgement("decision" if decision == best else "task", round(float(best), 2), HEAD)
+    return judgements
+
+
+def classify_message(text: str, method: str = HEAD) -> list[MessageSentence]:
+    """Each sentence of a message that stands alone. `method_for` gives a brain's `method`. Nothing is stored."""
+    candidates = message_candidates(text)
+    if method == RULES or not candidates:
+        return list(map(_message_by_rules, candidates))
+    fitted, vectors = load_head(head.NAME), unstored_vectors([each.body for each in candidates])
+    sentences = []
+    for each, row in zip(
+        candidates, head.probabilities(fitted, head.feature_logits(fitted, candidates), vectors), strict=True
+    ):
+        decision, task, done, reversal, lasting = (round(float(score), 2) for score in row)
+        scores: dict[Literal["decision", "task", "done"], float] = {"decision": decision, "task": task, "done": done}
+        if marked := _marked(each):
+            scores = {marked.kind: marked.confidence}
+        kind = max(scores, key=scores.__getitem__)
+        stated = (kind, scores[kind]) if scores[kind] > head.THRESHOLD else (None, 0.0)
+        sentences.append(MessageSentence(each.text, *stated, reversal > head.THRESHOLD, lasting))
+    return sentences
+
+
+def _sentence(candidate: Candidate) -> Sentence:
+    return Sentence(digest_bytes(candidate.line.chunk.text.encode()), candidate.body)
+
+
+def _marked(candidate: Candidate) -> Judgement | None:
+    return Judgement(kind, MARKED_CONFIDENCE, RULES) if (kind := rules.marked_kind(candidate)) else None
+
+
+def _cued(candidate: Candidate) -> Judgement | None:
     return Judgement(kind, CUED_CONFIDENCE, RULES) if (kind := rules.cued_kind(candidate)) else None
+
+
+def _message_by_rules(candidate: Candidate) -> MessageSentence:
+    text, is_reversal = candidate.text, cues.asserts(cues.REVERSED, candidate.body)
+    if judged := _marked(candidate) or _cued(candidate):
+        return MessageSentence(text, judged.kind, judged.confidence, is_reversal, None)
+    if cues.FINISHED.search(text) and rules.reported_outcome(candidate) == "done":
+        return MessageSentence(text, "done", CUED_CONFIDENCE, is_reversal, None)
+    return MessageSentence(text, None, 0.0, is_reversal, None)

@@ -17,8 +17,8 @@ def phrases(pattern: str) -> regex.Pattern[str]:
 _NAME = NAME.replace("'’", "’")
 
 TASK_HEADING = phrases(
-    r"^(?:\S+ ){0,3}(?:action (?:items?|points?)|to[- ]?dos?|next steps?|tareas|próximos pasos)(?: \S+){0,4}$"
-    r"|^(?:(?:new|open|my|our) )?(?:actions?|tasks?|follow[- ]?ups?|(?-i:AIs)|acciones|pendientes):?$"
+    r"^\W*(?:\S+ ){0,2}(?:action (?:items?|points?)|to[- ]?dos?|tareas)(?! review)(?: \S+){0,4}\W*$"
+    r"|^\W*(?:(?:new|open|my|our) )?(?:actions?|tasks?|next steps?|(?-i:AIs)|acciones|pendientes|próximos pasos)\W*$"
 )
 DECISION_HEADING = phrases(
     r"^(?:key )?(?:decisions?(?: made| taken)?|decided|agreed|resolutions?|decisi[oó]n(?:es)?|acuerdos?):?$"
@@ -37,10 +37,10 @@ SPOKEN = regex.compile(rf"{NAME}(?:[:,]| [-–—]) |[\[(]{NAME}[\])]")
 
 TASK_LABEL = phrases(
     r"^\W*(?:action(?: item| point)?|to[- ]?do|task|next steps?|(?-i:AI|AR)|tarea|acción|pendiente)"
-    r"(?: ?\([^)]*\)| for [^:]{1,30})?(?: ?[:\]]| [-–—] )(?=.*\w)|(?-i:TODO|ACTION)(?=.*\w)"
+    r"(?: ?\([^)]*\)| for [^:]{1,30}|(?: @?\p{Lu}\w+){1,2})?(?: ?[:\]]| [-–—] )(?=.*\w)|(?-i:TODO|ACTION)(?=.*\w)"
 )
 DECISION_LABEL = phrases(
-    r"^\W*(?:decision|decided|agreed|resolved|resolution|verdict|decisión|acuerdo)(?: ?[:\]]| [-–—] )(?=.*\w)"
+    r"^\W*(?:decision|decided|agreed|resolved|resolution|verdict|conclusion|consensus|decisión|acuerdo)(?: ?[:\]]| [-–—] )(?=.*\w)"
 )
 TASK_COLUMN = phrases(r"(?<=^|\| )(?:action(?: items?)?|task|to[- ]?do|tarea|acción): ")
 OWNER_COLUMN = phrases(r"(?<=^|\| )(?:owner|assignee|assigned to|who|responsible|responsable): ")
@@ -48,6 +48,7 @@ DONE_COLUMN = phrases(
     r"(?<=^|\| )(?:status|state|estado): (?:done|completed?|closed|finished|hech[oa])|done: (?:yes|x)"
 )
 DONE_SUFFIX = phrases(r"(?:[(\[]|[-–—:>] )(?:done|completed?|hecho)[)\].!]*$|^\W*(?-i:DONE)|^\W*done[:\])]|[✅✔✓]")
+ADDRESS = regex.compile(r"https?://\S+")
 ONLY_NAME = regex.compile(rf"{NAME}:?")
 PERSON_ENTRY = regex.compile(r"\p{Lu}[\w.'’-]*(?: \p{Lu}[\w.'’-]*){1,2}(?: \(.*\))?(?:,| [-–—]) \p{Lu}.*")
 """As in "Ana Ruiz (chair) - Quillon Works"."""
@@ -55,8 +56,8 @@ PERSON_ENTRY = regex.compile(r"\p{Lu}[\w.'’-]*(?: \p{Lu}[\w.'’-]*){1,2}(?: \
 DECIDED = phrases(
     r"decided|agreed|approved|resolved (?:to|that)|voted (?:to|for|against)|settled on|(?:we|I"
     r"|they)(?:'ve| have)? chosen?"
-    r"|(?:the )?decision (?:is|was)|(?:reached|have|was|is) (?:a )?consensus|consensus (?:is|was|to|that)"
-    r"|(?:motion|vote|proposal) (?:has )?(?:passe[sd]|carrie[sd]|failed)|(?:we'll|we will|we're"
+    r"|decision (?:is|was|to|not to)|(?:reached|have|was|is) (?:a )?consensus|consensus (?:is|was|to|that)"
+    r"|(?:motion|votes?|proposal) (?:has )?(?:passe[sd]|carrie[sd]|failed)|(?:we'll|we will|we're"
     r"|we are|let's) go(?:ing)? with"
     r"|decidi(?:mos|do|ó|eron)|acord(?:amos|ado|ó|aron)|aprob(?:amos|ad[oa]|ó|aron)|se (?:acuerda"
     r"|aprueba|decide)|elegimos"

@@ -1,14 +1,17 @@
 """What one source states by itself. It is stored, so a compile reads only the sources that are new."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
+from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.outline import Line
-from brain_pipeline.schema.documents import Range
+from brain_pipeline.schema.documents import Document, Range
 from brain_pipeline.statements import cues, rules
-from brain_pipeline.statements.candidates import Candidate
-from brain_pipeline.statements.classifier import RULES, Judgement
+from brain_pipeline.statements.candidates import Candidate, candidates
+from brain_pipeline.statements.classifier import Judgement, classify_by_head, classify_by_rules
+from brain_pipeline.statements.method import RULES
 
 MAX_QUOTE_CHARS = 400
 MAX_HEADING_CHARS = 160
@@ -32,7 +35,17 @@ class Extracted(NamedTuple):
     """The chunk, offsets and text of the name under which a list groups it."""
 
 
-def extract(candidates: Sequence[Candidate], judgements: Sequence[Judgement | None]) -> Iterator[Extracted]:
+def extract_documents(documents: Sequence[Document], brain: BrainFolder, method: str) -> dict[str, list[Extracted]]:
+    """By source. They are classified together, so that a sentence which many of them repeat gets one vector."""
+    by_source = {document.source_id: list(candidates(document.chunks)) for document in documents}
+    every = [each for listed in by_source.values() for each in listed]
+    judgements = iter(classify_by_rules(every) if method == RULES else classify_by_head(every, brain))
+    return {
+        source: list(_extract(listed, list(islice(judgements, len(listed))))) for source, listed in by_source.items()
+    }
+
+
+def _extract(candidates: Sequence[Candidate], judgements: Sequence[Judgement | None]) -> Iterator[Extracted]:
     """Reports are kept only where they have a day, since no other can be known to follow a task."""
     for candidate, judged in zip(candidates, judgements, strict=True):
         if judged:

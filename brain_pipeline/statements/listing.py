@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from datetime import date
+from typing import NamedTuple
 
 import polars as pl
 
@@ -16,6 +17,14 @@ from brain_pipeline.statements.statement import Statement
 Thread = list[Statement]
 """The places that state one task or decision, the earliest first."""
 Test = Callable[[Statement], bool]
+
+
+class Subject(NamedTuple):
+    """What a listing or a brief is narrowed to."""
+
+    name: str
+    node_id: str | None
+    concerns: Test
 
 
 class StatementReader:

@@ -45,6 +45,13 @@ def cued_kind(candidate: Candidate) -> Kind | None:
     return "task" if cues.asserts(cues.PROMISED, body) else None
 
 
+def may_state(candidate: Candidate) -> bool:
+    """Not a row, a bare address or a label such as "Action items:", which only says what follows it."""
+    body = cues.ADDRESS.sub("", candidate.body)
+    is_label = body.endswith(":") and len(words(body)) <= 3
+    return candidate.line.kind != "row" and bool(words(body)) and not (is_label or _is_only_a_heading(candidate))
+
+
 def is_ticked(candidate: Candidate) -> bool:
     """Of a task: whether it is written down as done."""
     text = candidate.text

@@ -46,8 +46,8 @@ DEFERRED_WORK = Table(
     "One row per step that left work for the next compile.",
     key=("step",),
     columns=(
-        Column("step", Type.TEXT, "`contradiction` or `lead`."),
-        Column("items", Type.INTEGER, "How many pairs of claims, or pages, are waiting."),
+        Column("step", Type.TEXT, "`statement`, `contradiction` or `lead`."),
+        Column("items", Type.INTEGER, "How many sources, pairs of claims or pages are waiting."),
         Column("reason", Type.TEXT, "Why, with the remedy."),
     ),
 )

@@ -1,0 +1,24 @@
+"""Whether a brain's decisions and tasks are found by the head or by the rules. Importing this loads no model."""
+
+from brain_pipeline.config.folder import BrainFolder
+
+HEAD, RULES = "statements-head", "rules"
+"""As `model_id` spells them."""
+
+
+def method_for(brain: BrainFolder) -> str:
+    return RULES if why_no_head(brain) else HEAD
+
+
+def why_no_head(brain: BrainFolder) -> str | None:
+    config = brain.config
+    if config.compiler.extractor == "rules":
+        return "compiler.extractor is rules"
+    if config.search.embedder == "none":
+        return "search.embedder is none"
+    return None if config.brain.language.split("-")[0] == "en" else "the head knows only English"
+
+
+def describe_method(brain: BrainFolder) -> str:
+    reason = why_no_head(brain)
+    return f"rules, since {reason}" if reason else "the local head"
