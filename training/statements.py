@@ -106,9 +106,8 @@ def report(title: str, data: Data, found: NDArray[np.bool_], rows: NDArray[np.bo
         counted = rows & (data.weights[:, column] > OTHER_KIND_WEIGHT)
         right, sure = data.is_labelled[counted & found[:, column], column], counted & data.is_sure[:, column]
         if sure.any():
-            print(
-                f"{title}, {output}: precision {right.mean():.2f}, recall {found[sure, column].mean():.2f} of {sure.sum()}"
-            )
+            recall = found[sure, column].mean()
+            print(f"{title}, {output}: precision {right.mean():.2f}, recall {recall:.2f} of {sure.sum()}")
 
 
 def main() -> None:

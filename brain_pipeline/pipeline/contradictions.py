@@ -36,6 +36,6 @@ def run(tables: Frames, brain: BrainFolder, domain: Domain, dismissed: set[str],
     added = {
         CONTRADICTIONS.name: found.filter(~pl.col("finding_id").is_in(list(dismissed))),
         SKIPPED_CHECKS.name: SKIPPED_CHECKS.frame(skipped),
-        DEFERRED_WORK.name: DEFERRED_WORK.frame(deferred),
+        DEFERRED_WORK.name: pl.concat([tables[DEFERRED_WORK.name], DEFERRED_WORK.frame(deferred)]),
     }
     return StageResult(tables=added, warnings=warnings)

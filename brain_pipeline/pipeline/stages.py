@@ -146,7 +146,7 @@ STAGES = {
         Stage(
             "contradictions",
             "graph",
-            reads=f"{_CORPUS} {_GRAPH}",
+            reads=f"{_CORPUS} {_GRAPH} deferred_work",
             writes="contradictions skipped_checks deferred_work",
             code="lint models extraction domains",
             settings=f"lint {_DOMAIN}",

@@ -40,7 +40,8 @@ TASK_LABEL = phrases(
     r"(?: ?\([^)]*\)| for [^:]{1,30}|(?: @?\p{Lu}\w+){1,2})?(?: ?[:\]]| [-–—] )(?=.*\w)|(?-i:TODO|ACTION)(?=.*\w)"
 )
 DECISION_LABEL = phrases(
-    r"^\W*(?:decision|decided|agreed|resolved|resolution|verdict|conclusion|consensus|decisión|acuerdo)(?: ?[:\]]| [-–—] )(?=.*\w)"
+    r"^\W*(?:decision|decided|agreed|resolved|resolution|verdict|conclusion|consensus|decisión"
+    r"|acuerdo)(?: ?[:\]]| [-–—] )(?=.*\w)"
 )
 TASK_COLUMN = phrases(r"(?<=^|\| )(?:action(?: items?)?|task|to[- ]?do|tarea|acción): ")
 OWNER_COLUMN = phrases(r"(?<=^|\| )(?:owner|assignee|assigned to|who|responsible|responsable): ")

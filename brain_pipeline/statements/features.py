@@ -17,11 +17,11 @@ COLUMNS = 1 << 17
 MAX_TOKENS = 60
 
 _SCALES = {"marked": 4.0, "cued": 3.0, "cue": 3.0, "class": 2.5}
-"""These hold from one team to the next. A larger value lets the fit give them more weight than it gives to words."""
+"""These hold from team to team. A larger value lets the fit give them more weight than it gives to words."""
 _TOKEN = regex.compile(r"https?://\S+|@[\w-]+|\w+(?:[-./]\w+)*|['’]\p{L}+|[?:;,(\[+]")
 _GRAMMAR = frozenset(
-    """will 'll would should could can may might must shall need needs going please let 's 't not no we i you he she they
-    it to is are was were be been has have had do did if ? : ; , ( [ +""".split()
+    """will 'll would should could can may might must shall need needs going please let 's 't not no we i you he she
+    they it to is are was were be been has have had do did if ? : ; , ( [ +""".split()
 )
 _CUES = {
     name: getattr(cues, name)
@@ -36,17 +36,21 @@ _CLASSES = {
         "refused": "rejected|declined|denied|vetoed|turned down|ruled out|against",
         "voted": r"unanimous\w*|passe[sd]|carrie[sd]|elected|appointed|in favou?r|ayes?|abstentions?|seconded|voted",
         "accord": "agree|agrees|agreement|consensus|aligned|on board|supports?|supportive|ok with|fine with|approves?",
-        "unopposed": r"no(?: \S+){0,2} (?:concerns?|opposition|dissent|blockers?)|no ?(?:one|body) (?:\w+ )?(?:obj|opp)\w+",
-        "onward": r"go(?:ing)? (?:ahead|forward|with)|mov(?:e|ing) (?:ahead|forward)|proceed\w*|from now on|stick\w* with",
+        "unopposed": r"no(?: \S+){0,2} (?:concerns?|opposition|dissent|blockers?)|no ?(?:one"
+        r"|body) (?:\w+ )?(?:obj|opp)\w+",
+        "onward": r"go(?:ing)? (?:ahead|forward|with)|mov(?:e|ing) (?:ahead|forward)|proceed\w*"
+        r"|from now on|stick\w* with",
         "deferred": r"postponed|deferred|tabled|on hold|cancell?ed|skip\w*|ran out of time",
-        "collective": r"(?:we|group|team|board|council|committee|everyone|all)(?:'ll| will| won't| are going| is going)",
+        "collective": r"(?:we|group|team|board|council|committee|everyone|all)(?:'ll| will| won't"
+        r"| are going| is going)",
         "talk": r"discuss\w*|talked|asked|noted|mention\w+|presented|explained|raised|wonder\w*|thinks?|thought",
         "sought": r"(?:seek\w*|need\w*|ask\w* for|get|reach|build|await\w*|pending|request\w*|for|any) (?:\w+ )?"
         r"(?:approval|consensus|agreement|decisions?|votes?|objections?)",
         "earlier": r"previously|already|last (?:week|time|meeting|year|month)|ago|had|originally|earlier",
         "errand": r"follow[- ]up|reach out|circle back|look into|take a look|check (?:with|on|in)|get back|ping|draft"
         r"|write up|put together|set up|schedule|send|(?:open|file|create|submit) an?",
-        "offered": r"offer\w+|happy to|willing to|signed up|takes? (?:this|that|it|on)|plans? (?:to|on)|intends? to|owns",
+        "offered": r"offer\w+|happy to|willing to|signed up|takes? (?:this|that|it|on)|plans? (?:to"
+        r"|on)|intends? to|owns",
         "due": r"by (?:the )?(?:end|next|tomorrow|eo[dwm]|\w+day)|(?:this|next) (?:week|meeting)|tomorrow|asap|today",
     }.items()
 }

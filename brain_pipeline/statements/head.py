@@ -27,7 +27,7 @@ def feature_logits(head: Head, candidates: Sequence[Candidate]) -> Scores:
 
 
 def is_within_reach(head: Head, logits: Scores) -> NDArray[np.bool_]:
-    """Whether a vector could still make a sentence a decision or a task. Most need none, and that is most of the cost."""
+    """Whether a vector could still make a sentence a decision or a task. Vectors are most of the cost."""
     within: NDArray[np.bool_] = np.any(logits[:, :2] + head.weights["reach"] > 0, axis=1)
     return within
 

@@ -201,8 +201,8 @@ sources:
   - name: deferred_work
     description: One row per step that left work for the next compile.
     columns:
-    - {name: step, data_type: VARCHAR, description: '`contradiction` or `lead`.'}
-    - {name: items, data_type: BIGINT, description: 'How many pairs of claims, or pages, are waiting.'}
+    - {name: step, data_type: VARCHAR, description: '`statement`, `contradiction` or `lead`.'}
+    - {name: items, data_type: BIGINT, description: 'How many sources, pairs of claims or pages are waiting.'}
     - {name: reason, data_type: VARCHAR, description: 'Why, with the remedy.'}
   - name: contradictions
     description: One row per pair of statements, in two sources, that cannot both be true and that nobody has dismissed.
