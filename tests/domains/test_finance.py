@@ -64,7 +64,8 @@ def test_amounts_are_exact():
         ("Date,Amount\n03/04/2026,-1.50", "sources.date_order", {"date_order": "dmy"}, "-1.50"),
         ("Date;Amount\n2026-03-14;-1.234", "sources.decimal_mark", {"decimal_mark": ","}, "-1234.00"),
         ("Date,Merchant,Amount\n2026-03-14,Café,3.50", "options.positive", {"options": {"positive": "out"}}, "-3.50"),
-        ("2026-03-14,Café,-3.50", "options.columns", {"options": {"columns": ["date", "payee", "amount"]}}, "-3.50"),
+        ("2026-03-14,Café,3.50", "options.positive", {"options": {"positive": "out"}}, "-3.50"),
+        ("2026-03-14,Café,-3.50,9.00", "options.columns", {"options": {"columns": ["date", "", "amount"]}}, "-3.50"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_the_setting_that_resolves_it(content, cause, settings, amount):
@@ -134,3 +135,59 @@ def test_a_sale_is_received_from_its_customer():
 def test_a_misspelt_role_is_named():
     with pytest.raises(UnreadableSource, match="'paye', which is no role"):
         statement("2026-03-14,Café,-3.50", options={"columns": ["date", "paye", "amount"]})
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "POS14MAR HARBOUR FUEL",
+        "POS DEBIT 0412 HARBOUR FUEL 03/14",
+        "CARD PAYMENT TO HARBOUR FUEL ON 14-03-2026",
+        "PURCHASE AUTHORIZED ON 03/14 HARBOUR FUEL #20",
+        "Card xxxx1234 Harbour Fuel",
+        "Refund: Harbour Fuel (555-0100) rate 1.1342",
+        "HARBOUR FUEL REFUND",
+        "SQ *HARBOUR FUEL",
+        "HARBOUR FUEL*2K41X",
+        "Kartenzahlung Harbour Fuel//Kiel",
+        "PAIEMENT PAR CARTE 14/03 HARBOUR FUEL",
+    ],
+)
+def test_a_vendor_is_one_however_it_was_paid(description):
+    [record] = records(f"Date,Description,Amount\n2026-03-14,{description},-1\n")
+    assert record["vendor"].lower() == "harbour fuel"
+
+
+@pytest.mark.parametrize(
+    "name", ["Credit Union", "Card Factory", "Order of the Oar", "7-Eleven", "Acme (UK) Ltd", "POS"]
+)
+def test_a_name_is_not_taken_for_a_prefix(name):
+    assert records(f"Date,Payee,Amount\n2026-03-14,{name},-1\n")[0]["vendor"] == name
+
+
+@pytest.mark.parametrize(
+    ("content", "is_guessed"),
+    [
+        ("Date processed,Merchant trading name,Original amount,Amount billed\n14 Mar 2026,Café,-4,-3.50\n", False),
+        ("Datum;Naam;Bedrag;Tegenrekening;Naam tegenpartij\n14.03.2026;Ada;-3,50;NL00BANK0123456789;Café\n", False),
+        ("Date,Counterparty,Name,Amount\n2026-03-14,NL00BANK0123456789,Café,-3.50\n", False),
+        ("Date,Details,Amount,\n2026-03-14,Café,£3.50,\n2026-03-15,Repaid,+ £9.00,CR\nPage 1,,end\n", False),
+        ("Date,Details,Debit,Credit\n2026-03-14,DEBIT PURCHASE,3.50,\n,13/03/26 Café\n", False),
+        ("14.03.2026;Café;13.03.2026;-3,50;EUR\n", True),
+        ("Diwrnod,Manylion,Swm,Gweddill\n2026-03-14,Café,-3.50,6.50\n2026-03-15,Trust,20.00,26.50\n", True),
+    ],
+)
+def test_columns_are_told_by_the_words_in_their_names_or_by_their_values(content, is_guessed):
+    first = records(content)[0]
+    assert (first["properties"]["date"], first["properties"]["amount"], first["vendor"]) == (
+        "2026-03-14",
+        "-3.50",
+        "Café",
+    )
+    assert any("taken by their values" in warning for warning in statement(content).warnings) == is_guessed
+
+
+def test_a_list_of_prices_is_no_statement():
+    parsed = statement("Day,Fish,Price\n2026-03-14,Hake,3.50\n")
+    assert texts(parsed) == ["Day: 2026-03-14 | Fish: Hake | Price: 3.50"]
+    assert "no transactions" in parsed.warnings[0]

@@ -9,8 +9,8 @@ from brain_pipeline.plugins import Row, UnreadableSource, read_numbers
 
 SET_POSITIVE = 'Set options.positive to "out" or "in" for this file in sources.files.'
 
-_DIRECTIONS = dict.fromkeys("debit dr d dbit s soll af withdrawal expense cargo".split(), -1)
-_DIRECTIONS |= dict.fromkeys("credit cr c crdt h haben bij deposit income abono".split(), 1)
+DIRECTIONS = dict.fromkeys("debit dr d dbit s soll af withdrawal expense cargo".split(), -1)
+DIRECTIONS |= dict.fromkeys("credit cr c crdt h haben bij deposit income abono".split(), 1)
 # Cards and shops list what was spent as positive, and current accounts do the opposite.
 _OF_SPENDING = frozenset("merchant merchantname cardmember cardno cardnumber cardusedfortransaction orderid".split())
 _NOTHING = ("", "-", "--", "–")
@@ -31,6 +31,8 @@ def read_amounts(
             if value_of[cell] is None and cell not in _NOTHING:
                 raise UnreadableSource(f"the amount {cell!r} on line {row.lines[0]} is no number. Correct that cell.")
     values = [[value_of[columns.cell(row, role)] for row in rows] for role in roles]
+    if "amount" not in columns and "debit" not in columns and any(value and value < 0 for value in values[1]):
+        return values[1]  # A lone column of money in, which shows money out with a minus.
     if is_split:
         return _netted(values[0], values[1], positive)
     signs = _signs(rows, values[0], columns, positive, warnings)
@@ -61,10 +63,15 @@ def _signs(
     """What each amount is multiplied by. A row that says its own direction keeps it, whatever the others need."""
     marks = ["".join(_MARKED.findall(columns.cell(row, "amount"))).upper() for row in rows]
     stated = [
-        next((_DIRECTIONS[key(c)] for c in columns.cells(row, "direction") if key(c) in _DIRECTIONS), 0) for row in rows
+        next((DIRECTIONS[key(c)] for c in columns.cells(row, "direction") if key(c) in DIRECTIONS), 0) for row in rows
     ]
     has_minus = any(value and value < 0 and not mark for value, mark in zip(values, marks, strict=True))
     own = [1 if mark else 0 if has_minus else sign for mark, sign in zip(marks, stated, strict=True)]
+    has_plus = ["+" in columns.cell(row, "amount") for row in rows]
+    if any(has_plus) and not has_minus and not positive:  # Where money in has a plus, spending has no sign.
+        own = [sign or (1 if plus else -1) for sign, plus in zip(own, has_plus, strict=True)]
+    elif not has_minus and not all(has_plus):
+        own = [sign or plus for sign, plus in zip(own, has_plus, strict=True)]
     above, below = _tally([value for value, sign in zip(values, own, strict=True) if not sign])
     if above > below and not positive:
         are_expenses = any(key(columns.cell(row, "category")) in ("expense", "expenses") for row in rows)

@@ -11,8 +11,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from brain_finance.amounts import read_amounts
-from brain_finance.columns import ROLES, Columns, key
+from brain_finance.amounts import DIRECTIONS, SET_POSITIVE, read_amounts
+from brain_finance.columns import ROLES, Columns, is_day, is_number, key
+from brain_finance.inference import roles_from_values
+from brain_finance.vendors import vendor_in
 from brain_pipeline.plugins import (
     Block,
     Parsed,
@@ -24,7 +26,6 @@ from brain_pipeline.plugins import (
     parse_csv,
     read_days,
     read_heading,
-    read_numbers,
     read_table,
     unit_of,
 )
@@ -38,12 +39,6 @@ _BALANCE = re.compile(
     r"(opening|closing|beginning|ending|starting|previous) balance( .*)?|balance( (brought|carried) forward)?"
     r"|saldo( inicial| final| anterior)?|(anfangs|end)saldo"
 )
-_CHANNEL = re.compile(
-    r"^(?:pago en|compra en|recibo|transferencia emitida a|n[oó]mina recibida|virement postal|ordre e-banking"
-    r"|card payment to|direct debit to|pos(?: purchase)?|debit card purchase) ",
-    re.IGNORECASE,
-)
-_REFERENCE = re.compile(r"[\s:]+(?:(?:ref|id|no|nr)[.:]?\s+)?#?\d{3,}\b.*", re.IGNORECASE)
 
 
 class Options(BaseModel):
@@ -58,7 +53,14 @@ class Options(BaseModel):
 def parse(file: SourceFile) -> Parsed:
     parsed, options = Parsed([]), _options(file)
     table = _from_header(read_table(file.text(parsed.warnings, separators=" ")))
-    columns = Columns(options.columns or (table.header.cells if table.header else []))
+    columns = Columns(options.columns) if options.columns else Columns(_names(table), table.rows)
+    guessed = None if columns.are_a_statement or options.columns else roles_from_values(table.rows)
+    if guessed:
+        columns = Columns(guessed)
+        parsed.warnings.append(
+            f"its columns have no known names, and were taken by their values for {json.dumps(guessed)}. "
+            "Confirm or correct that in options.columns for this file in sources.files."
+        )
     if not columns.are_a_statement:
         return _other_table(file, table, options)
     if "journalnumber" in columns.keys:
@@ -67,19 +69,30 @@ def parse(file: SourceFile) -> Parsed:
         )
     read_heading(table, parsed)
     for row in table.rows:
-        if len(row.cells) > len(columns.names) and (table.header or len(row.cells) > len(table.rows[0].cells)):
+        is_spilt = any(key(cell) not in DIRECTIONS for cell in row.cells[len(columns.names) :])
+        if is_spilt and (table.header or len(row.cells) > len(table.rows[0].cells)):
             raise UnreadableSource(
                 f"line {row.lines[0]} has more cells than there are columns. Quote the cell that holds the separator."
             )
-    dated = _dated(table.rows, columns, file)
+    whole = _with_continuations(table.rows, columns)
+    dated = _dated(whole, columns, file)
     rows = [row for row, _ in dated]
     amounts = read_amounts(rows, columns, file.settings.decimal_mark, options.positive, parsed.warnings)
+    is_unsigned = not any(amount and amount < 0 for amount in amounts)
+    if guessed and is_unsigned and not options.positive:
+        if table.header:  # Any list of prices has such columns.
+            return _other_table(file, table, options)
+        raise UnreadableSource(
+            f"it has no header and no signs, so nothing says which way its money went. {SET_POSITIVE}"
+        )
     seen: Counter[str] = Counter()
     for (row, day), amount in zip(dated, amounts, strict=True):
         if amount is not None:
             parsed.blocks.append(_block(row, day, amount, columns, options, seen))
             parsed.stated_on = max(parsed.stated_on or day, day)
-    _warn_of_omissions(table.rows, columns, parsed)
+    _warn_of_omissions(whole, columns, parsed)
+    if not parsed.blocks:
+        parsed.warnings.append("it holds no booked transaction.")
     return parsed
 
 
@@ -99,23 +112,47 @@ def _options(file: SourceFile) -> Options:
     return options
 
 
+def _names(table: Table) -> list[str]:
+    return table.header.cells if table.header else []
+
+
 def _from_header(table: Table) -> Table:
     """Some banks put a summary above the transactions that is as wide as they are."""
     rows = [*table.above, *filter(None, [table.header]), *table.rows]
     for index, row in enumerate(rows[:50]):
-        if Columns(row.cells).are_a_statement:
+        if Columns(row.cells).are_a_statement or _heads(row, rows[index + 1 : index + 21]):
             return Table(rows[:index], row, [below for below in rows[index:] if below.cells != row.cells])
     return table
+
+
+def _heads(row: Row, below: Sequence[Row]) -> bool:
+    return not any(map(is_number, row.cells)) and Columns(row.cells, below).are_a_statement
+
+
+def _with_continuations(rows: Sequence[Row], columns: Columns) -> list[Row]:
+    """Some banks put the second line of a description in a row of its own."""
+    whole: list[Row] = []
+    for row in rows:
+        text = columns.cell(row, "description")
+        follows = whole and whole[-1].lines[1] + 1 == row.lines[0] and columns.cell(whole[-1], "description")
+        if follows and row.filled == [text] and row.cells[0] != text:
+            cells = list(whole[-1].cells)
+            cells[len(row.cells) - 1] += f" {text}"
+            whole[-1] = Row((whole[-1].lines[0], row.lines[1]), cells)
+        else:
+            whole.append(row)
+    return whole
 
 
 def _other_table(file: SourceFile, table: Table, options: Options) -> Parsed:
     if options.columns:
         raise UnreadableSource(f"its columns need a date, and an amount or a debit and a credit. {NAME_COLUMNS}")
-    first = table.rows[0].cells if table.rows else []
-    has_date = any(read_days([cell], "mdy") != [None] for cell in first if not cell.isdigit())
-    looks_like_one = has_date and any(read_numbers([cell], ".") != [None] for cell in first)
+    looks_like_one = any(
+        any(is_day(cell) for cell in row.cells if not cell.isdigit()) and any(map(is_number, row.cells))
+        for row in table.rows[:10]
+    )
     if looks_like_one and not table.header:
-        raise UnreadableSource(f"it has no header, so its columns are unknown. {NAME_COLUMNS}")
+        raise UnreadableSource(f"it has no header, and its values do not tell its columns. {NAME_COLUMNS}")
     parsed = parse_csv(file)
     if looks_like_one:
         parsed.warnings.append(f"it gave no transactions, as no columns are known as date and amount. {NAME_COLUMNS}")
@@ -129,9 +166,9 @@ def _dated(rows: Sequence[Row], columns: Columns, file: SourceFile) -> list[tupl
     dated = []
     for row in rows:
         written = columns.first_filled(row, "date")
-        has_amount = any(columns.cell(row, role) for role in ("amount", "debit", "credit"))
+        has_amount = any(is_number(columns.cell(row, role)) for role in ("amount", "debit", "credit"))
         if day := day_of.get(written):
-            label = columns.cell(row, "payee") or columns.first_filled(row, "description")
+            label = columns.payee(row) or columns.first_filled(row, "description")
             if key(columns.cell(row, "status")) not in _NOT_BOOKED and not _BALANCE.fullmatch(fold(label)):
                 dated.append((row, day))
         elif has_amount and re.search(r"\d", written) and not _SUMMARY.fullmatch(fold(written)):
@@ -140,12 +177,10 @@ def _dated(rows: Sequence[Row], columns: Columns, file: SourceFile) -> list[tupl
 
 
 def _block(row: Row, day: date, amount: Decimal, columns: Columns, options: Options, seen: Counter[str]) -> Block:
-    payee, category = columns.cell(row, "payee"), columns.cell(row, "category")
+    payee, category = columns.payee(row), columns.cell(row, "category")
     note = " ".join(filter(None, (columns.first_filled(row, "description"), *columns.cells(row, "detail"))))
     # A seller's export describes what was sold, which is no name.
-    party = (
-        columns.first_filled(row, "customer") if "customer" in columns else _REFERENCE.sub("", _CHANNEL.sub("", note))
-    )
+    party = columns.first_filled(row, "customer") if "customer" in columns else vendor_in(note)
     unit = next(filter(None, (unit_of(columns.cell(row, role)) for role in ("amount", "debit", "credit"))), "")
     stated = {
         "date": day.isoformat(),
@@ -163,7 +198,7 @@ def _block(row: Row, day: date, amount: Decimal, columns: Columns, options: Opti
     record: dict[str, Any] = {
         "id": f"tx:{day}:{stated['amount']}:{digest}",
         "properties": {name: value for name, value in stated.items() if value},
-        "vendor": payee or party,
+        "vendor": vendor_in(payee) or party,
         "category": category,
         "tax_year": _tax_year(day, options.tax_year_start),
     }
