@@ -6,7 +6,7 @@ meets nothing new opens nothing.
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -49,12 +49,18 @@ def open_downloads(
     return [found for sources in folders.values() for found in sources.values()]
 
 
+def listed_zips(brain: BrainFolder) -> Collection[str]:
+    """Holds the id and the signature, with a space between, of each zip that a scan would not open."""
+    return next(iter(read_note(brain.state / NOTE).values()), ())
+
+
 class _Findings:
     def __init__(self, brain: BrainFolder, parsers: Parsers, settled_before: int) -> None:
         self._brain, self._parsers, self._settled_before = brain, parsers, settled_before
-        self._before = read_note(brain.state / NOTE)
-        self._now: dict[str, Any] = {}
         self._stamp = digest(code_version("sources"), brain.config.sources.model_dump(), brain.config.brain.domain)
+        note = read_note(brain.state / NOTE)
+        self._before: dict[str, Any] = note.get(self._stamp, {})
+        self._now: dict[str, Any] = {}
 
     def members(self, file: ScannedSource) -> Iterator[ScannedSource]:
         """Or the zip itself with its error, if it cannot be opened."""
@@ -78,7 +84,7 @@ class _Findings:
         self, sources: dict[str, ScannedSource], zips: ZipReader, path: str, look: Callable[[str, bytes], Survey]
     ) -> Survey:
         found = sources[path]
-        key = f"{self._stamp[:12]} {look.__name__} {found.content_hash}"
+        key = f"{look.__name__} {found.content_hash}"
         if not found.content_hash:
             return Survey(None, [], [])
         if key not in self._now:
@@ -90,12 +96,12 @@ class _Findings:
 
     def save(self) -> None:
         if self._now.keys() != self._before.keys():
-            write_note(self._brain.state / NOTE, self._now)
+            write_note(self._brain.state / NOTE, {self._stamp: self._now})
 
     def _listing(self, file: ScannedSource) -> list[Member] | str:
         assert file.location
         status = os.stat(file.location)
-        key = f"{self._stamp[:12]} {file.source_id} {signature(status)}"
+        key = f"{file.source_id} {signature(status)}"
         listing: list[Member] | str | None = self._before.get(key)
         if listing is None:
             settings = self._brain.config.sources.for_source(file.source_id)

@@ -26,7 +26,7 @@ from brain_pipeline.sources.away import (
     note_away,
     storable_path,
 )
-from brain_pipeline.sources.downloads import NOTE, open_downloads
+from brain_pipeline.sources.downloads import NOTE, listed_zips, open_downloads
 from brain_pipeline.sources.generated import GeneratedSource
 from brain_pipeline.sources.lfs import MAX_POINTER_BYTES, pointed_at
 from brain_pipeline.sources.parsers import Parsers
@@ -118,11 +118,12 @@ def scan(
 def glance(brain: BrainFolder, parsers: Parsers) -> tuple[str, int]:
     """Without opening a file: a digest that changes when any does, and at most how many bytes a scan would read."""
     known = read_note(brain.state / "scan.json")
-    marks, unread_bytes = [], 0
+    marks, unread_bytes, zips = [], 0, listed_zips(brain)
     for folder, (path, _, status) in _list_files(brain):
         marks.append((folder, path, mark := None if isinstance(status, OSError) else signature(status)))
         if not isinstance(status, OSError) and known.get(f"{folder}/{path}", [None])[0] != mark:
-            unread_bytes += status.st_size if parsers.for_path(path) or is_zip(path) else 0
+            is_new_zip = is_zip(path) and f"{folder}/{path} {mark}" not in zips
+            unread_bytes += status.st_size if parsers.for_path(path) or is_new_zip else 0
     return digest(marks), unread_bytes
 
 

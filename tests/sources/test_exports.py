@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from brain_pipeline.sources.parsers import SourceFile
 from brain_pipeline.sources.parsers.wikis import logseq
+from brain_pipeline.sources.scan import glance
 from tests.sources.samples import chunks, parse, texts, zipped
 from tests.support import Workspace
 
@@ -78,7 +79,7 @@ def test_a_zip_is_read_as_the_folder_that_it_unpacks_to(space, monkeypatch):
     assert space.table("links")["to_source_id"].to_list() == [f"notes/n.zip/Jobs {OTHER}_all.csv"]
     with monkeypatch.context() as patch:
         patch.delattr("zipfile.ZipFile")
-        assert space.inputs.is_settled()
+        assert space.inputs.is_settled() and glance(space.folder, space.inputs.parsers)[1] == 0
     assert space.build({"s.zip": zipped(slack() | {"new.md": "New."})}).files.added == 1
 
 

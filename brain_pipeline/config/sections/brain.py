@@ -30,7 +30,7 @@ class BrainSection(Section):
     language: str = Field(default="en", pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
     """The main language of the sources, as a code such as `en` or `es`."""
     timezone: str = "UTC"
-    """An IANA zone, for the times that people read. At first, the machine's."""
+    """An IANA zone, for the times that people read and the days of messages. At first, the machine's."""
     sources: list[str | SourceFolder] = Field(default=[INBOX])
     """The folders to read: paths, or `{name = "...", path = "..."}`. The name begins each `source_id`."""
     vault: str = Field(default="vault", min_length=1)

@@ -159,7 +159,9 @@ class _Writer:
             replace(b, section=SECTION_SEPARATOR.join(filter(None, [section, name, b.section])), day=b.day or day)
             for b in parsed.blocks
         ]
-        return [heading_over(parsed.title, blocks[0]), *blocks] if parsed.title and blocks else blocks
+        if parsed.title and blocks and blocks[0].text != parsed.title:
+            blocks.insert(0, heading_over(parsed.title, blocks[0]))
+        return blocks
 
 
 def _cause(error: Exception) -> str:
