@@ -75,10 +75,10 @@ class _Findings:
             return
         folders = self._brain.source_folders
         rules = inherited_rules(folders[file.folder] / file.path, folders.values())
-        for path, names, size, content_hash, error in listing:
+        for path, names, size, content_hash, damage in listing:
             if not is_passed_over(path, rules):
                 inside = replace(file, path=f"{file.path}/{path}", member=names)
-                yield replace(inside, size_bytes=size, content_hash=content_hash, error=error)
+                yield replace(inside, size_bytes=size, content_hash=content_hash, error=damage)
 
     def survey(
         self, sources: dict[str, ScannedSource], zips: ZipReader, path: str, look: Callable[[str, bytes], Survey]

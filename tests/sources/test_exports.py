@@ -139,7 +139,7 @@ def test_a_logseq_outline_keeps_its_blocks_depths_and_lines(blocks, indent):
 
 def test_a_notion_page_reads_alike_as_markdown_and_as_html():
     markdown = (
-        f"# Roof\n\nDate: March 3, 2026 3:04 PM\nTags: house, slate\nOwner: Ada (Ada%20{OTHER}.md)\n\n- [x]  Order"
+        f"# Roof\n\nDate: @March 3, 2026 3:04 PM\nTags: house, slate\nOwner: Ada (Ada%20{OTHER}.md)\n\n- [x]  Order"
     )
     rows = {
         "Date": "<time>@March 3, 2026 3:04 PM</time>",

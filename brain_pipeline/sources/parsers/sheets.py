@@ -22,7 +22,7 @@ from brain_pipeline.sources.archive import COMPOUND_FILE, GET_IT_AGAIN, LOCKED, 
 from brain_pipeline.sources.decode import tidy
 from brain_pipeline.sources.parsers import SourceFile
 from brain_pipeline.sources.parsers.sheet_markup import SheetMarkup, read_markup
-from brain_pipeline.sources.tables import holds_values, merge_cells, table_blocks
+from brain_pipeline.sources.tables import Cells, holds_values, merge_cells, table_blocks
 
 _MANIFEST = "META-INF/manifest.xml"
 
@@ -72,7 +72,7 @@ def _sheet_blocks(sheet: CalamineSheet, markup: SheetMarkup) -> Iterator[Block]:
         for first, last in sheet.merged_cell_ranges or []
         if first[0] >= top and first[1] >= left
     ]
-    rows = merge_cells(grid, merged) if merged else iter(grid)
+    rows: Iterator[Cells] = merge_cells(grid, merged) if merged else iter(grid)
     for start, end in pairwise([0, *_table_starts(grid), len(grid)]):
         lines = ((number, number) for number in range(top + start + 1, top + end + 1))
         yield from table_blocks(islice(rows, end - start), lines=lines, section=sheet.name, unit="row")

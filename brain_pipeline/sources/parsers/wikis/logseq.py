@@ -68,7 +68,7 @@ def parse(file: SourceFile) -> Parsed:
 
 def _take_page_properties(lines: list[str]) -> dict[str, str]:
     """They are the first lines of the file, or all of its first block."""
-    properties = {}
+    properties: dict[str, str] = {}
     for number, line in enumerate(lines):
         found = _PROPERTY.fullmatch((line if properties else line.removeprefix("- ")).strip())
         if not found and (properties or line.strip()):

@@ -19,6 +19,11 @@ _ID = re.compile(r" [0-9a-f]{32}(?:_all)?(?=\.\w+$)")
 _PROPERTIES = re.compile(r"(\A# .*\n\n)((?:[^\W_][^:\n]{0,40}: .*(?:\n|\Z))+)(?=\n|\Z)")
 _RELATION = re.compile(r"([^,:\s][^,:\n]{0,200}) \(([^\s]{0,2000}[0-9a-f]{32}(?:\.md|\.csv|\?pvs=\d+)?)\)")
 _RELATED_PATH = re.compile(r" \([^\s]{0,2000}?[0-9a-f]{32}(?:\.md|\.csv|\?pvs=\d+)?\)")
+_DATE_MENTION = re.compile(
+    r"(?<![\w.])@(?=(?:Tomorrow|(?:Last |Next )?(?:To|Yester|Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b"
+    r"|\w+ \d\d?, \d{4})"
+)
+"""The `@` before a date, which would make it look like a person's handle."""
 _ASIDE = re.compile(r"^[ \t]*</?aside>$", re.MULTILINE)
 _DATE_NAMES = ("date", "meeting date", "event time", "created", "created time")
 """The first of these that a page has gives its day."""
@@ -35,10 +40,14 @@ def parse(file: SourceFile) -> Parsed:
     return parsed
 
 
+def _text(file: SourceFile, warnings: list[str]) -> str:
+    return _DATE_MENTION.sub("", file.text(warnings))
+
+
 def _database(file: SourceFile) -> Parsed:
     """A relation is written as the other page's name and then its path."""
     warnings: list[str] = []
-    parsed = tabular.parse(replace(file, data=_RELATED_PATH.sub("", file.text(warnings)).encode()))
+    parsed = tabular.parse(replace(file, data=_RELATED_PATH.sub("", _text(file, warnings)).encode()))
     parsed.warnings += warnings
     return parsed
 
@@ -46,7 +55,7 @@ def _database(file: SourceFile) -> Parsed:
 def _markdown_page(file: SourceFile) -> Parsed:
     """A database's page has its properties below its title, one a line."""
     parsed = Parsed([])
-    text = _ASIDE.sub("", file.text(parsed.warnings))
+    text = _ASIDE.sub("", _text(file, parsed.warnings))
     if found := _PROPERTIES.match(text):
         lines = found[2].splitlines()
         _use_properties(((line.partition(": ")[::2]) for line in lines), file, parsed)
