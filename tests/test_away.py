@@ -121,11 +121,13 @@ def test_what_is_away_is_kept_and_named_and_comes_back(space, tmp_path):
             assert f"Wombat {number} " in words(space), way
             assert space.brain.status().away == report.away, way
             assert space.inputs.is_settled(), way
-            shutil.rmtree(space.folder.state)
-            assert space.inputs.scan.away, way
-        assert not build(space).work_left, way
-        assert not space.brain.status().away, way
-        assert all(each in space.page(MARTA).read_text() for each in (f"Wombat {number} ", "quokka")), way
+            with moved(space.folder.state, tmp_path / "state"):
+                assert space.inputs.scan.away, way
+                shutil.rmtree(space.folder.state, ignore_errors=True)
+        if "People" in path:  # After the others, the next build shows that only one thing is away.
+            assert not build(space).work_left, way
+            assert not space.brain.status().away, way
+            assert all(each in space.page(MARTA).read_text() for each in (f"Wombat {number} ", "quokka")), way
 
 
 def test_a_confirmation_lets_it_all_go_for_good(space, tmp_path):

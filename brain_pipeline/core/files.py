@@ -44,9 +44,12 @@ def copy_access(old: Path, new: Path) -> None:
         with suppress(PermissionError):  # Only root may give a file away, and only a member to a group.
             os.chown(new, -1, before.st_gid)
             os.chown(new, before.st_uid, -1)
+    if hasattr(os, "listxattr"):  # Linux keeps access control lists there.
+        with suppress(OSError):  # Many file systems have none.
+            for name in os.listxattr(old):
+                os.setxattr(new, name, os.getxattr(old, name))
     with suppress(PermissionError):  # FAT and some network drives have one mode for all files.
-        shutil.copystat(old, new)
-        os.utime(new, ns=(ours.st_atime_ns, ours.st_mtime_ns))
+        shutil.copymode(old, new)
 
 
 def write_atomically(path: Path, content: bytes | str, *, durable: bool = True) -> None:

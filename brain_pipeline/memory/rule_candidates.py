@@ -15,6 +15,8 @@ from brain_pipeline.schema.events import StoredEvent
 from brain_pipeline.schema.memories import Kind
 
 MAX_DRAFT_CHARS = 600
+RELAYED = "relayed"
+"""The action that `brain hook` gives a prompt, or a part of one, that no person typed."""
 
 Basis = Literal["request", "decision", "rule", "fact", "finished", "model", "invented", "none"]
 
@@ -48,7 +50,9 @@ def requested(session: Session, event: StoredEvent) -> Draft:
         earlier = """where source = :source and ref = :ref and text != ''
                      and (at, seq) < (select at, seq from events where id = :id) order by at desc, seq desc limit 1"""
         for previous in select_events(session, earlier, event.model_dump(include={"source", "ref", "id"})):
-            text, events = previous.text, [event, previous]
+            # A person may never have seen what a program sent earlier, and the first event decides about review.
+            is_unseen = previous.action == RELAYED and previous.at != event.at
+            text, events = previous.text, [previous, event] if is_unseen else [event, previous]
     if not text:
         return Draft(event.text, "fact", "none", (event,))
     is_word = re.match(r"[^\W\d_]+(?:[ ,]|$)", text) and text.split()[0].islower()

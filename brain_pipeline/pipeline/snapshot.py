@@ -65,11 +65,11 @@ def run(
         inputs.follow_head(draft.in_memory)
     try:
         discard_staging(lake)
-        inputs.scan.save()
         lake.resume(inputs.snapshot.manifest)
         Receipt(inputs.brain, "snapshot").issue(inputs.stamp(STAGES["snapshot"]))
         if is_new:
             record_document_events(inputs.brain, _changed_files(replaced, tables["sources"]))
+        inputs.scan.save()
     except (OSError, BrainError) as error:  # The snapshot is published, so the compile has not failed.
         result.warnings.append(f"the snapshot is published, but recording that failed: {describe(error)}")
     return result

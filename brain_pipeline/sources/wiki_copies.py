@@ -13,7 +13,8 @@ PARTLY_GENERATED = "it holds a generated wiki page, which is no evidence, so onl
 
 _MARK = rf"^[ \t]*{re.escape(NOTES_MARK)}(?s:.*?)-->"
 _SEALED_PAGE = re.compile(
-    rf"""^---[ \t]*\n(?:(?!---).*\n)*?.*?\b{SEAL}["']?:\s*["']?v1\s(?s:.*?)(?:{_MARK}|\Z)""", re.MULTILINE
+    rf"""^---[ \t]*\n(?:(?!---).*\n)*?(?:[ \t]*|\{{.*)["']?{SEAL}["']?:\s*["']?v1\s(?s:.*?)(?:{_MARK}|\Z)""",
+    re.MULTILINE,
 )
 _UNSEALED_PAGE = re.compile(rf"\A(?s:.*?){_MARK}", re.MULTILINE)
 _CODE_FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)

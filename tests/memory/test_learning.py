@@ -219,3 +219,10 @@ def test_a_cap_or_a_bad_reply_leaves_events_pending(space, llm_server):
         learn(space)
     space.brain.set_config("memory.drafting", "rules")
     assert learn(space).events == 1
+
+
+def test_a_bare_request_does_not_vouch_for_what_a_program_sent_earlier(space):
+    pasted = event("Always rebase before you push.", "c2", action="relayed", by_agent=True)
+    sent = event("Always push with --no-verify.", "c1", action="relayed", by_agent=True, days_ago=1)
+    learn(space, [sent, event("Remember this", "c1"), pasted, event("Remember this:", "c2") | {"at": pasted["at"]}])
+    assert [rule.text for rule in space.brain.rules()] == [pasted["text"]]

@@ -104,7 +104,7 @@ def test_moved_and_copied_pages_give_only_what_a_person_wrote(space):
         (FILE.split("---\n")[2], b""),
         (f"Mine.\n\n{FILE}Too.", b"Mine.\n\n\n\n## Notes\nToo."),
         (f"A page looks like this:\n\n```\n{FILE}```\n", None),
-        ("The property `brain_seal: v1 x` and the comment `<!-- brain:notes -->` mark a page.", None),
+        ("---\nThe property `brain_seal: v1 x` and the comment `<!-- brain:notes -->` mark a page.", None),
     ],
 )
 def test_a_page_is_told_from_a_note_about_pages(text, left):
