@@ -72,7 +72,7 @@ def _sheet_blocks(sheet: CalamineSheet, markup: SheetMarkup) -> Iterator[Block]:
         for first, last in sheet.merged_cell_ranges or []
         if first[0] >= top and first[1] >= left
     ]
-    rows: Iterator[Cells] = merge_cells(grid, merged) if merged else iter(grid)
+    rows: Iterator[Cells] = iter(merge_cells(grid, merged) if merged else grid)
     for start, end in pairwise([0, *_table_starts(grid), len(grid)]):
         lines = ((number, number) for number in range(top + start + 1, top + end + 1))
         yield from table_blocks(islice(rows, end - start), lines=lines, section=sheet.name, unit="row")
