@@ -57,7 +57,7 @@ def listed_zips(brain: BrainFolder) -> Collection[str]:
 class _Findings:
     def __init__(self, brain: BrainFolder, parsers: Parsers, settled_before: int) -> None:
         self._brain, self._parsers, self._settled_before = brain, parsers, settled_before
-        self._stamp = digest(code_version("sources"), brain.config.sources.model_dump(), brain.config.brain.domain)
+        self._stamp = digest(code_version("sources"), brain.config.sources.model_dump(), parsers.endings)
         note = read_note(brain.state / NOTE)
         self._before: dict[str, Any] = note.get(self._stamp, {})
         self._now: dict[str, Any] = {}

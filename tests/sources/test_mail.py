@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain_pipeline.core.errors import UnreadableSource
+from brain_pipeline.sources.parsers import Parsers, SourceFile
+from brain_pipeline.sources.pictures import Ocr
 from tests.sources.samples import chunks, docx, paragraph, parse, texts
 
 ADA = "Ada Brennick <ada@example.org>"
@@ -103,6 +105,12 @@ def test_attachments_are_read_and_a_broken_one_costs_nothing_else():
         ("quote.docx", "Slates cost 410."),
     ]
     assert [warning.partition(":")[0] for warning in parsed.warnings] == ["its attachment cut.pdf was not read"]
+
+
+def test_with_ocr_an_attached_photo_is_asked_for():
+    file = SourceFile("a.eml", mail("Receipt.", files={"till.jpg": b"photo"}), "en", ocr=Ocr())
+    Parsers().for_path(file.path).parse(file)
+    assert [picture.data for picture in file.ocr.wanted] == [b"photo"]
 
 
 def test_a_mailbox_says_each_thing_once():

@@ -128,6 +128,10 @@ class Parsers:
         """A domain's own parsers take an ending from the built-in ones."""
         self._by_ending = {ending: parser for parser in (*BUILT_IN, *extra) for ending in parser.endings}
 
+    @property
+    def endings(self) -> list[str]:
+        return sorted(self._by_ending)
+
     def for_path(self, path: str) -> Parser | None:
         name = path.rpartition("/")[2].lower()
         if parser := self._by_ending.get(f"/{name}"):

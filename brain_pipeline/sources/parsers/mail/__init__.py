@@ -13,7 +13,7 @@ from brain_pipeline.core.plurals import counted
 from brain_pipeline.schema.documents import URL, Block, Parsed
 from brain_pipeline.sources.archive import COMPOUND_FILE
 from brain_pipeline.sources.dates_in_text import sure_day
-from brain_pipeline.sources.parsers import Parsers, SourceFile
+from brain_pipeline.sources.parsers import IMAGE, Parsers, SourceFile
 from brain_pipeline.sources.parsers.html_blocks import html_blocks, load_html
 from brain_pipeline.sources.parsers.mail.mime import read_mime, split_mailbox
 from brain_pipeline.sources.parsers.mail.model import Mail, name_in
@@ -30,6 +30,7 @@ from brain_pipeline.sources.parsers.messages import (
     with_links,
 )
 from brain_pipeline.sources.parsers.text import SECTION_SEPARATOR, unwrap
+from brain_pipeline.sources.pictures import NoText
 from brain_pipeline.sources.tables import labelled_row
 
 UNKNOWN_SENDER = "Unknown sender"
@@ -103,7 +104,7 @@ class _Writer:
     """Turns mail into blocks. It remembers the words and attachments that it has seen in the file."""
 
     def __init__(self, file: SourceFile, warnings: list[str]) -> None:
-        self._file, self._warnings, self._parsers = file, warnings, Parsers()
+        self._file, self._warnings, self._parsers = file, warnings, Parsers([IMAGE] if file.ocr else [])
         self._attachments: set[str] = set()
         self._originals: set[str] = set()
         self._forwarded: dict[int, tuple[Block, str]] = {}
@@ -150,6 +151,8 @@ class _Writer:
             if self._file.depth >= MAX_DEPTH:
                 raise UnreadableSource(f"it lies more than {MAX_DEPTH} attachments deep. Save it as a file of its own.")
             parsed = parser.parse(replace(self._file, path=name, data=data, depth=self._file.depth + 1))
+        except NoText:
+            return []
         except Exception as error:  # Whatever one attachment does to its parser must not cost the mailbox.
             self._warnings.append(f"its attachment {name} was not read: {_cause(error)}")
             return []
