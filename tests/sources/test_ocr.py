@@ -7,12 +7,14 @@ from email.message import EmailMessage
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
+from pypdfium2 import PdfDocument
 
-from brain_pipeline.core.errors import UnreadableSource
+from brain_pipeline.core.errors import ModelError, UnreadableSource
+from brain_pipeline.models.ocr import OwnModel
 from brain_pipeline.pipeline import ocr_cache
 from brain_pipeline.sources.parsers import IMAGE, Parsers, SourceFile
-from brain_pipeline.sources.pictures import NoText, Ocr, recognise
-from tests.sources.samples import texts
+from brain_pipeline.sources.pictures import NoText, Ocr, Picture, recognise
+from tests.sources.samples import chunks, line, pdf, texts
 from tests.support import Workspace
 
 NOTE = ["The sluice was mended on Friday", "and the wheel turns again."]
@@ -113,3 +115,18 @@ def test_a_page_over_which_ocr_fails_is_named_and_tried_again(tmp_path, monkeypa
     assert "OCR crashed" in outcomes(space)["note.png"][1]
     space.build()
     assert space.table("chunks").select("locator", "text").rows() == [("picture", " ".join(NOTE))]
+
+
+def test_scanned_pages_take_their_place_among_typed_ones():
+    with closing(PdfDocument(pdf([line(72, 200, "A typed cover.")]))) as document:
+        with closing(PdfDocument(saved(picture(), "PDF"))) as scan:
+            document.import_pages(scan)
+        document.save(packed := io.BytesIO())
+    assert chunks(read("a.pdf", packed.getvalue())) == [("page 1", "A typed cover."), ("page 2", " ".join(NOTE))]
+
+
+def test_a_model_that_cannot_be_loaded_stops_the_compile_and_blames_no_file(tmp_path):
+    (model := tmp_path / "model.onnx").write_text("not a model")
+    wanted = Picture("", 1, "brain_pipeline.sources.parsers.image:draw_frame", saved(picture(), "PNG"))
+    with pytest.raises(ModelError, match=r"Check sources\.ocr_model"):
+        recognise(wanted, OwnModel(model, model))

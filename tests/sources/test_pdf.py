@@ -160,3 +160,16 @@ def test_a_link_keeps_its_target():
     assert [(block.text[start:end], to) for _, start, end, to in block.marks] == [
         ("the ticket", "https://example.org/412")
     ]
+
+
+@pytest.mark.parametrize(
+    ("stroke", "text"),
+    [
+        ("120 595 m 132 595", "It costs 15 pounds."),
+        ("120 590 m 132 590", "It costs 12 15 pounds."),
+        ("20 595 m 500 595", "It costs 12 15 pounds."),
+    ],
+    ids=["struck", "underlined", "a chart's grid"],
+)
+def test_struck_words_are_dropped(stroke, text):
+    assert texts(parse("a.pdf", pdf([line(66, 200, "It costs 12 15 pounds."), f"{stroke} l S"]))) == [text]

@@ -49,7 +49,9 @@ def parse(file: SourceFile) -> Parsed:
         mark_struck(page, *sheets)
         add_outlined(html_blocks(page), parsed, labels.get(path) or f"chapter {number}")
     if not parsed.blocks:
-        raise UnreadableSource("it has no text, only pictures at most. It needs OCR, or a place in .brainignore.")
+        raise UnreadableSource(
+            "it has no text, only pictures at most. Save it as a PDF for OCR, or list it in .brainignore."
+        )
     return parsed
 
 

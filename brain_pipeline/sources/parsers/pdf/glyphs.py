@@ -45,6 +45,8 @@ def read_page(page: pdfium.PdfPage, number: int) -> Page:
         glyphs = bidi.as_drawn(glyphs, turn) if leftward else glyphs
         runs, unmapped = [], 0
         for run, own in _runs(textpage, glyphs, [rule for rule in rules if rule.is_down]):
+            if not (own := _unstruck(run, own, rules)):
+                continue
             own = bidi.as_read(own, is_leftward_page=leftward > 1 / 2) if leftward else own
             run.text, count = _UNMAPPED.subn("", _text(own))
             unmapped += count
@@ -94,6 +96,22 @@ def _runs(textpage: pdfium.PdfTextPage, glyphs: list[Glyph], walls: list[Rule]) 
             runs.append((run := Run("", left, top, right, bottom, bottom - top, turn), own := [glyph]))
         space, floor, before = "", bottom, (left + right) / 2
     return runs
+
+
+def _unstruck(run: Run, glyphs: list[Glyph], rules: list[Rule]) -> list[Glyph]:
+    """A rule strikes words out if it runs through their middle, and ends where the text does or sooner."""
+    low, high = (bisect_left(rules, (False, run.top + share * run.size)) for share in (0.4, 0.7))
+    strikes = [r for r in rules[low:high] if run.left - run.size < r.start and r.end < run.right + run.size]
+    if not strikes:
+        return glyphs
+    kept: list[Glyph] = []
+    for glyph in glyphs:
+        left, _, right, _ = upright(glyph.box, run.turn)
+        if glyph.text == " ":
+            kept += [glyph] * bool(kept and kept[-1].text != " ")
+        elif not any(strike.start < (left + right) / 2 < strike.end for strike in strikes):
+            kept.append(glyph)
+    return kept[:-1] if kept and kept[-1].text == " " else kept
 
 
 def _turn(textpage: pdfium.PdfTextPage, glyph: Glyph) -> int:

@@ -76,7 +76,11 @@ def _may_have_header(rows: list[list[Cell]]) -> bool:
     first, *rest = ([cell for cell in row if cell.text] for row in rows)
     with_values = sum(holds_values(cell.text for cell in row) for row in rest)
     is_full = len(first) + 1 >= len(rows[0]) > 2 and 2 * sum(len(row) > 2 for row in rest) > len(rest)
-    return first[0].is_header or first[0].text.endswith(":") or is_full or 2 * with_values > len(rest)
+    if first[0].is_header or first[0].text.endswith(":"):
+        return True
+    # A name with nothing below it is not written, so a few rows must not lose their first to a guess.
+    has_spare_names = len(rest) < 3 and len(first) > max(map(len, rest), default=0) + 1
+    return (is_full or 2 * with_values > len(rest)) and not has_spare_names
 
 
 def _has_values(runs: Sequence[Run]) -> bool:
