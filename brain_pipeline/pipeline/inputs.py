@@ -18,7 +18,6 @@ from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, Stage
 from brain_pipeline.snapshot import Snapshot
-from brain_pipeline.sources.away import last_away
 from brain_pipeline.sources.generated import journal_sources
 from brain_pipeline.sources.parsers import IMAGE, Parsers
 from brain_pipeline.sources.scan import Scan, scan
@@ -38,7 +37,6 @@ class Inputs:
         self.recipe = configured_recipe(brain, self.domain)
         self.head: Manifest | None = self.lake.head()
         self.journal_seq = self.journal.last_seq()
-        self._confirms_deletions = allow_empty and bool(last_away(brain))
 
     @cached_property
     def scan(self) -> Scan:
@@ -103,8 +101,6 @@ class Inputs:
     def is_current(self, stage: Stage) -> bool:
         """For the snapshot or a projection."""
         if not Receipt(self.brain, stage.name).holds(self.stamp(stage)) or self.head is None:
-            return False
-        if stage.name == "wiki_pages" and self._confirms_deletions:  # Pages that were away are due now.
             return False
         return stage.name != "graph_load" or server_shows(self.brain, self.head)
 

@@ -94,10 +94,12 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     write_note(ledger_file(brain), {"stamp": stamp, "pages": ledger})
 
     files: list[Path | str] = [brain.root / AGENTS, brain.wiki / WIKI_MARKER, *wiki.renderer.own_files]
-    files += (vault / path for path in waiting | snapshot.untouchable_pages)
+    files += (vault / path for path in snapshot.untouchable_pages - waiting)
     counts = {f"pages_{outcome.value}": outcomes[outcome] for outcome in Outcome if outcome != Outcome.UNCHANGED}
     inside = os.path.join(vault, "")
     shown = {inside + path: signature for path, signature in present.items() if path != lint}
+    # No file has this signature, so the wiki stays due. A page may come back without any sign of change.
+    shown |= {inside + path: "away" for path in waiting}
     return ProjectionResult(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings, shown)
 
 
