@@ -21,6 +21,7 @@ run: setup
 	test -f build/example/config.toml || $(BIN)/brain init build/example --source examples/notes $(INIT_OPTIONS)
 	$(BIN)/brain compile --brain build/example
 	$(BIN)/brain lint --brain build/example
+	$(BIN)/brain brief --brain build/example
 	@echo "To try the commands above: source $(BIN)/activate; export BRAIN_HOME=$(BRAIN_HOME)"
 
 test: setup

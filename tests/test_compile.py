@@ -19,7 +19,7 @@ NOTE = {"a.md": "A letter came from Marta Okonedo."}
 def test_a_first_compile_of_the_examples_and_then_nothing_to_do(tmp_path, home):
     brain, notes = tmp_path / "my brain", REPOSITORY / "examples/notes"
     first = run_program("compile", "--brain", brain, "--source", notes, "--no-models")
-    assert "15 added" in first.stdout
+    assert "16 added" in first.stdout
     assert "index.md" in first.stdout
     assert "Linking" in first.stderr
     rows = run_program("sql", "select from_node from edges where edge_type = 'FOUNDED'", "--json", cwd=brain).stdout

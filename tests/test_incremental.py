@@ -101,3 +101,38 @@ def test_random_changes_give_all_that_a_clean_build_gives(space, tmp_path, seed,
     assert sum(len(result["citations"]) for result in search_results(clean)) > 30
     for view in (Workspace.state, database, search_results, wiki):
         assert view(space) == view(clean), view.__name__
+
+
+MINUTES = [
+    "- We decided to move invoicing to {thing}.",
+    "- Change of plan: we agreed to move invoicing to {thing} instead.",
+    "- {person} will send the lease to {thing} by Friday.",
+    "- {person} has sent the lease to {thing}.",
+    "- [ ] Oil the winch",
+    "- [x] Oil the winch",
+    "- {person} takes over as chair of {thing}.",
+    "- {thing}\n  - {person}: I'll draft the reply.\n  - No objections.",
+]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_dated_notes_give_the_same_history_in_any_order(space, tmp_path, seed):
+    pick = random.Random(seed)
+    notes = {
+        f"{pick.choice(['a', 'b'])}/2026-03-{pick.randint(1, 12):02}.md": "\n".join(
+            line.format(person=pick.choice(PEOPLE[:3]), thing=pick.choice(THINGS[:2]))
+            for line in pick.sample(MINUTES, 4)
+        )
+        for _ in range(14)
+    }
+    arriving = pick.sample(sorted(notes), len(notes))
+    space.build({"2026-02-01.md": "\n".join(MINUTES[4:6])} | {name: notes[name] for name in arriving[:4]})
+    (space.notes / "2026-02-01.md").unlink()
+    for batch in (arriving[4:8], arriving[8:]):
+        space.build({name: notes[name] for name in batch})
+    clean = Workspace(tmp_path / "clean", "clean", notes=space.notes)
+    clean.build()
+
+    assert set(clean.table("statements")["status"]) == {"standing", "superseded", "open", "done"}
+    assert clean.table("statements")["due_on"].count() and clean.table("times").height
+    assert space.state() == clean.state()

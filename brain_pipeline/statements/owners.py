@@ -19,30 +19,29 @@ class Name(NamedTuple):
 
 
 # In the patterns, § stands for a person's name and ¤ for an organization's.
-_OTHERS = r"(?: ?\([^)]*\))?(?:(?:,? and|,| y| &|/| \+| or) ?[§¤])*"
+_OTHERS = r"(?: ?\([^)]*\))?(?:(?:,? and|,| y| &| ?/| \+| (?:and/)?or)? ?[§¤])*"
 _COMMITS = (
-    r"(?:also |then |still |has |have |is |are )?(?:will|shall|can|should|must|would|going to|volunteer\w*|agreed to"
-    r"|offer\w+|needs? to|plans?|planning|intends?|promised|committed|takes?|took|working|happy to|on it|owns"
-    r"|va a|se encarga\w*|\w{2,}r[áé])"
+    r"(?:\w+ly |also |then |still |has |have |is |are )?(?:(?:will|shall|can|should|must|would)(?! be \w+ed)"
+    r"|going to|volunteer\w*|agreed to|offer\w+|needs? to|plans?|planning|intends?|promised|committed|takes?|took"
+    r"|working|happy to|on it|owns|asked to|tasked|va a|se encarga\w*|\w{2,}r[áé])"
 )
 _ASSIGNED = phrases(
-    r"(?:owner|assignee|assigned(?: to)?|who|responsible|responsable|(?:action(?: item)?|AI|todo) (?:for|on|to))"
-    r"[:\s]*(?P<name>[§¤])"
+    r"(?:owner|assignee|responsible|responsable|who(?=:)|assigned(?: to)?|(?:action(?: item)?|AI|todo) (?:for|on|to))"
+    r"[:\s]*(?P<name>[§¤])|(?-i:AI|ACTION|TODO) ?\(?(?P<name>§)"
 )
 _SUBJECT = phrases(
     rf"(?P<name>[§¤]){_OTHERS}(?:'ll|,? {_COMMITS})"
-    rf"|(?<=^|[:;,.(\]>–—-] ?|\b(?:ask\w*|and|for|is|AI|action|todo) )(?P<name>[§¤]){_OTHERS} to \w+"
-    r"|(?P<name>§)[,:]? (?:please|(?:can|could|would|will) you|por favor|puedes)"
+    rf"|(?<=^|[:;,.(\]>\d–—-] *|\b(?:ask\w*|but|so|is for|agreed|and(?<!§ and)) )(?P<name>[§¤]){_OTHERS}(?: -)? to \w+"
+    r"|(?P<name>§)[,: -]+(?:please|(?:can|could|would|will) you|por favor|puedes)"
     r"|(?P<me>I(?:'ll|'m|'d| will| can| am| need| have to| should| plan)|let me|remind me|voy a|tengo que|me encargo)"
     rf"|(?P<he>s?he)(?:'ll| {_COMMITS})"
 )
-_TAGGED = phrases(
-    r"^\W*(?:(?:action(?: item)?|to-?do|task|(?-i:AI)|next steps?)\W+)?(?P<name>§)"
-    rf"|(?:[(\[]|[-–—>:] )(?P<name>§){_OTHERS}(?:,[^)]*)?[)\].]*$"
-)
-_NOBODY_IN_PARTICULAR = phrases(r"we|let's|you|please|everyone|someone|anyone|all")
-_LIKE_A_NAME = regex.compile(r"(?<![\w@/.#-])(?:@[\w-]+|\p{Lu}[\p{L}-]+)(?![\w/]|\.\w)")
-_LABELS = frozenset("action ai todo task verdict decision next owner done update note due status".split())
+_OPENS = phrases(r"^\W*(?:(?:action(?: item)?|to-?do|task|(?-i:AI)|next steps?)\W+)?(?P<name>§)(?!'s)")
+_CLOSES = phrases(rf"(?:[(\[]|[-–—>:] )(?P<name>§){_OTHERS}(?:,[^)]*)?[)\].]*$")
+_LABEL = regex.compile(r"[\[(]§[\])]|§\.?(?::| [-–—])")
+_NOBODY_IN_PARTICULAR = phrases(r"(?:we|you|everyone|someone|anyone|all)(?:'ll| will| should| needs?| to)|let's|please")
+_LIKE_A_NAME = regex.compile(r"(?<![\w@.#-])(?:@[\w-]+|\p{Lu}[\p{L}-]+|(?<=^\[)\w+(?=\]))(?!\w|\.\w)")
+_NO_NAMES = frozenset("action ai ar todo task verdict decision next owner done update note due status will".split())
 
 
 def owner_of(quote: str, names: Sequence[Name], speaker: Name | None, language: str) -> Name | None:
@@ -50,24 +49,22 @@ def owner_of(quote: str, names: Sequence[Name], speaker: Name | None, language: 
     masked, at = _masked(quote, sorted([*names, *_unknown_names(quote, names, language)], key=lambda name: name[:2]))
     if found := _ASSIGNED.search(masked):
         return at[found.start("name")]
-    opening = at.get(len(masked) - len(masked.lstrip("[(")))
-    if found := _SUBJECT.search(masked):
-        if found["name"]:
-            return at[found.start("name")]
-        before = [name for place, name in at.items() if place < found.start() and name.node_id and name.is_person]
-        return before[-1] if found["he"] and before else speaker or (opening if _is_label(masked) else None)
-    if _NOBODY_IN_PARTICULAR.search(masked):
-        return None
-    for found in _TAGGED.finditer(masked):
-        name = at[found.start("name")]
-        if name.node_id or name.text.startswith("@") or (name is opening and _is_label(masked)):
+    speaker = speaker or (at[min(at)] if _LABEL.match(masked) else None)
+    for found in _SUBJECT.finditer(masked):
+        if found["me"] or found["he"]:
+            before = [name for place, name in at.items() if place < found.start() and name.node_id and name.is_person]
+            return before[-1] if found["he"] and before else speaker
+        if _may_act(name := at[found.start("name")]):
             return name
-    handles = [name for name in at.values() if name.text.startswith("@")]
-    return speaker or (handles[0] if len(handles) == 1 else None)
+    tags = [at[tag.start("name")] for pattern in (_CLOSES, _OPENS) if (tag := pattern.search(masked))]
+    if _NOBODY_IN_PARTICULAR.search(masked):
+        return next((name for name in tags if name.text.startswith("@")), None)
+    return next((name for name in tags if name.node_id or name.text.startswith("@")), speaker)
 
 
-def _is_label(masked: str) -> bool:
-    return bool(regex.match(r"[\[(]§[\])]|§(?::| [-–—])", masked))
+def _may_act(name: Name) -> bool:
+    """Capitals that have no node are seldom someone's initials, and often a thing's: "the PR will land"."""
+    return bool(name.node_id) or name.char_start == 0 or not name.text.split()[-1].isupper()
 
 
 def _unknown_names(quote: str, known: Sequence[Name], language: str) -> list[Name]:
@@ -75,8 +72,8 @@ def _unknown_names(quote: str, known: Sequence[Name], language: str) -> list[Nam
     lexicon, found = lexicon_for(language), list[Name]()
     for word in _LIKE_A_NAME.finditer(quote):
         (start, end), folded = word.span(), fold(word[0])
-        is_ordinary = folded in _LABELS or (lexicon.is_ordinary(folded) and folded not in lexicon.given_names)
-        if is_ordinary or folded == "will" or any(name.char_start < end and name.char_end > start for name in known):
+        is_ordinary = folded in _NO_NAMES or (lexicon.is_ordinary(folded) and folded not in lexicon.given_names)
+        if is_ordinary or any(name.char_start < end and name.char_end > start for name in known):
             continue
         if found and quote[found[-1].char_end : start] == " ":
             start = found.pop().char_start

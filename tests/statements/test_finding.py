@@ -1,0 +1,170 @@
+"""Which sentences are decisions and tasks, and whose they are."""
+
+from datetime import date
+
+import pytest
+
+from brain_pipeline.core.errors import ModelError
+from brain_pipeline.statements import classifier
+from brain_pipeline.statements.classifier import classify_message
+from brain_pipeline.statements.owners import Name, owner_of
+from tests.support import Workspace
+
+MINUTES = """# Harbour Committee
+
+## Attendees
+
+- [x] Nora Quill
+- [ ] Tobit Hale
+
+## Notes
+
+- Move the regatta to June
+  - Tobit Hale: the tides are better then.
+  - No objections.
+- We agreed to repaint the slipway.
+- Nobody has decided anything about the party.
+- Have we agreed on a budget?
+- If the council approved it, we could start early.
+- ~~We decided to sell the crane.~~
+- Nora Quill will book the hall by Friday.
+- It will rain on the day.
+
+```
+TODO: remove this line
+```
+
+## Action items
+
+- Order new fenders
+- [x] Pay the diver
+- Tobit Hale
+  - Call the insurer
+
+| Action | Owner | Due |
+|---|---|---|
+| Test the foghorn | Tobit Hale | 2026-03-20 |
+"""
+FOUND = {
+    "No objections.": ("decision", "standing", None, None),
+    "We agreed to repaint the slipway.": ("decision", "standing", None, None),
+    "Nora Quill will book the hall by Friday.": ("task", "open", "person:nora-quill", date(2026, 3, 6)),
+    "Order new fenders": ("task", "open", None, None),
+    "Pay the diver": ("task", "done", None, None),
+    "Call the insurer": ("task", "open", "person:tobit-hale", None),
+    "Action: Test the foghorn | Owner: Tobit Hale | Due: 2026-03-20": (
+        "task",
+        "open",
+        "person:tobit-hale",
+        date(2026, 3, 20),
+    ),
+}
+
+
+def found(space):
+    return {
+        quote: tuple(rest)
+        for quote, *rest in space.table("statements").select("quote", "kind", "status", "owner_id", "due_on").rows()
+    }
+
+
+def test_the_rules_take_what_is_marked_or_plainly_said(space):
+    space.build({"2026-03-02.md": MINUTES})
+    assert found(space) == FOUND
+    assent = space.brain.decisions(about="regatta").items[0]
+    assert (assent.topic, assent.context) == ("Move the regatta to June", "Tobit Hale: the tides are better then.")
+    assert space.brain.status().statements_by == "rules, since compiler.extractor is rules"
+
+
+def test_spanish_has_rules_and_an_undated_note_gets_no_day(tmp_path):
+    space = Workspace(tmp_path, language="es")
+    space.build(
+        {"acta.md": "Acordamos pintar la rampa. Marta Ruiz enviará el contrato el viernes. No se decidió nada más."}
+    )
+    rows = space.table("statements").sort("char_start")
+    assert rows.select("kind", "owner_name", "stated_on", "due_on").rows() == [
+        ("decision", None, None, None),
+        ("task", "Marta Ruiz", None, None),
+    ]
+
+
+def test_a_long_sentence_is_quoted_around_its_cue(space):
+    space.build({"a.md": "After " + "a long and winding talk " * 20 + "we agreed to sell the crane."})
+    (quote,) = space.table("statements")["quote"]
+    assert len(quote) <= 400 and quote.endswith("we agreed to sell the crane.")
+
+
+def test_only_a_new_source_is_read(space):
+    space.build({"a.md": "We agreed to sell the crane.", "b.md": "Nothing happened."})
+    space.write({"c.md": "- [ ] Oil the winch"})
+    assert space.run_stages("statements").results["statements"].counts == {"sources_read": 1}
+
+
+def test_the_rules_stand_in_for_a_model_that_cannot_be_loaded_and_say_so(space, monkeypatch):
+    def unreachable(*arguments):
+        raise ModelError("the model cannot be downloaded.")
+
+    monkeypatch.setattr("brain_pipeline.pipeline.statements.method_for", lambda brain: classifier.HEAD)
+    monkeypatch.setattr(classifier, "sentence_vectors", unreachable)
+    report = space.build({"a.md": "We agreed to sell the crane."})
+    assert "only the rules have sought decisions" in report.warnings[0] and not space.inputs.is_settled()
+    assert space.table("statements")["model_id"].to_list() == ["rules"]
+
+
+@pytest.mark.parametrize(
+    ("quote", "owner"),
+    [
+        ("Ana will ask Ben about the lease.", "Ana"),
+        ("Ben reported a leak, and Ana will fix it.", "Ana"),
+        ("Ana and Ben to draft the reply", "Ana"),
+        ("Ben: I'll do it.", "the speaker"),
+        ("Ben: Ana, could you send the slides?", "Ana"),
+        ("Ben said he would check.", "Ben"),
+        ("Book the hall (Ana)", "Ana"),
+        ("ACTION: Ana talk to Ben", "Ana"),
+        ("@ana to update all the docs", "@ana"),
+        ("Will look at it tomorrow.", "the speaker"),
+        ("We will tell Ben.", None),
+    ],
+)
+def test_the_owner_is_who_is_to_act(quote, owner):
+    names = [Name(at, at + 3, name, name) for name in ("Ana", "Ben") if (at := quote.find(name)) >= 0]
+    named = owner_of(quote, names, Name(0, 0, "the speaker", "speaker"), "en")
+    assert (named and named.text) == owner
+
+
+def test_the_rules_read_a_lone_message():
+    sentences = classify_message(
+        "We agreed to use Paddle instead. I'll tell Ana. The import is done. Lovely day.", "rules"
+    )
+    assert [(each.kind, each.is_reversal) for each in sentences] == [
+        ("decision", True),
+        ("task", False),
+        ("done", False),
+        (None, False),
+    ]
+
+
+@pytest.mark.models
+def test_the_head_finds_what_has_no_plain_cue(tmp_path):
+    space = Workspace(tmp_path, models=True, settings={"lint.nli_model": "none"})
+    more = "\n## Mooring fees\n\n- The members voted unanimously for a flat fee.\n"
+    more += "- Ilka Sandoval offered to write to the harbour master.\n"
+    space.build({"2026-03-02.md": MINUTES + more})
+    assert found(space) == FOUND | {
+        "The members voted unanimously for a flat fee.": ("decision", "standing", None, None),
+        "Ilka Sandoval offered to write to the harbour master.": ("task", "open", "person:ilka-sandoval", None),
+    }
+
+
+@pytest.mark.models
+def test_the_head_tells_what_will_matter_later():
+    lunch, denial, fact = (
+        classify_message(text)[0]
+        for text in (
+            "I decided to get a sandwich.",
+            "Nobody has agreed to anything.",
+            "The backup server is nas-2 on port 22.",
+        )
+    )
+    assert lunch.lasting < 0.5 < fact.lasting and denial.kind is None
