@@ -40,9 +40,11 @@ def selections(buckets: pl.DataFrame, rows: int) -> Iterator[list[bool]]:
 
 def stored_values(rows: pl.DataFrame, brain_id: str) -> Iterator[dict[str, Any]]:
     """Each row as properties: its columns, and beside them what its sources state, so that Cypher can filter on it."""
-    for row in rows.with_columns(moment(pl.col("properties"), (AT,)).alias(AT)).iter_rows(named=True):
-        at = row.pop(AT)
-        stated = _flattened(json.loads(row["properties"])) if row["properties"] != "{}" else {}
+    if "properties" in rows.columns:
+        rows = rows.with_columns(moment(pl.col("properties"), (AT,)).alias(AT))
+    for row in rows.iter_rows(named=True):
+        at, properties = row.pop(AT, None), row.get("properties", "{}")
+        stated = _flattened(json.loads(properties)) if properties != "{}" else {}
         # A column without a value must not hide a stated property of its name, such as `valid_from`.
         yield (
             stated

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 
 
 def load_neo4j(snapshot: Snapshot, progress: Progress) -> dict[str, int]:
+    from brain_pipeline.graph.neo4j_statements import statement_graph
     from brain_pipeline.periods.summary import with_periods
 
     edges = with_periods(snapshot.tables["edges"], snapshot.tables["edge_periods"])
     with closing(open_neo4j(snapshot.brain, snapshot.domain)) as graph:
         sent = graph.load(snapshot.tables["nodes"], edges, progress)
+        sent |= graph.load_statements(*statement_graph(snapshot.tables), progress)
         verify_counts(graph, snapshot, "Neo4j")
         name, manifest = snapshot.brain.config.brain.name, snapshot.manifest
         graph.mark_shown(name=name, snapshot=manifest.id, graph=graph_digest(manifest))
@@ -38,10 +40,10 @@ def server_shows(brain: BrainFolder, head: Manifest) -> bool:
         with closing(open_neo4j(brain)) as graph:
             if graph.shown().get("graph") != graph_digest(head):
                 return False
-            held = graph.stats()
+            held, statements = graph.stats(), graph.count_statements()
     except BrainError:
         return False  # The load that follows names the cause.
-    return (held.nodes, held.edges) == (head.rows("nodes"), head.rows("edges"))
+    return (held.nodes, held.edges, statements) == (head.rows("nodes"), head.rows("edges"), head.rows("statements"))
 
 
 def verify_counts(graph: "GraphBackend", snapshot: Snapshot, name: str) -> GraphStats:
@@ -79,10 +81,9 @@ def open_neo4j(brain: BrainFolder, domain: Domain | None = None) -> "Neo4jGraph"
 
 
 def graph_digest(manifest: Manifest) -> str:
-    """Equal for two snapshots that have the same nodes, edges and periods: a file's name is its digest."""
-    return digest(
-        [[file.path for file in manifest.tables.get(name, [])] for name in ("nodes", "edges", "edge_periods")]
-    )
+    """Equal for two snapshots that have the same nodes, edges, periods and statements: a file's name is its digest."""
+    shown = ("nodes", "edges", "edge_periods", "statements")
+    return digest([[file.path for file in manifest.tables.get(name, [])] for name in shown])
 
 
 def undirected_types(domain: Domain) -> frozenset[str]:

@@ -24,7 +24,7 @@ def load_and_verify(before: BrainFolder, after: BrainFolder, progress: Progress 
     if (previous, backend) == ("neo4j", "duckdb"):
         warnings.append(
             "Neo4j keeps its copy, which is no longer updated. To delete it, run there: MATCH "
-            f"(n:BrainNode|BrainSnapshot {{brain: {after.config.brain.id!r}}}) DETACH DELETE n"
+            f"(n:BrainNode|BrainStatement|BrainSnapshot {{brain: {after.config.brain.id!r}}}) DETACH DELETE n"
         )
     return MigrationReport(
         backend=backend,

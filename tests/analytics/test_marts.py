@@ -14,7 +14,9 @@ from brain_pipeline.analytics.marts import Marts, sweep
 from brain_pipeline.lake.retention import RetainedSnapshots
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.tables.graph import NODES
+from tests.analytics.meetings import FIRST_MEETING, SECOND_MEETING
 from tests.analytics.storage import opens_in_duckdb_1_2
+from tests.graph.test_worked_queries import examples
 from tests.llm_server import LlmServer, foundings
 from tests.support import Workspace
 
@@ -84,6 +86,30 @@ def test_the_marts_tell_the_truth_and_go_with_their_snapshot(tmp_path, monkeypat
     assert space.brain.marts_are_stale() and mart("entity_profiles")
     sweep(space.folder, RetainedSnapshots(lake, [lake.head()]))
     assert not marts.database.exists() and not marts.files()
+
+
+def test_the_marts_of_meetings_and_their_worked_queries(space):
+    space.build(FIRST_MEETING | SECOND_MEETING | {"2026-03-10.md": "- [ ] Tom Weller to call the roofer by 2026-03-12"})
+    space.brain.analytics()
+
+    def rows(query):
+        return [tuple(map(str, row.values())) for row in space.brain.sql(query)]
+
+    assert rows("select status, closed_on from marts.decisions order by first_stated_on") == [
+        ("superseded", "2026-03-09"),
+        ("standing", "None"),
+    ]
+    assert rows("select owner, status, times_stated, days_to_close, due_on from marts.tasks order by owner") == [
+        ("Nora Quill", "done", "2", "7", "None"),
+        ("Tom Weller", "open", "1", "None", "2026-03-12"),
+    ]
+    assert rows("select person, held_on, attendees from marts.attendance order by all") == [
+        ("Nora Quill", "2026-03-02", "2"),
+        ("Nora Quill", "2026-03-09", "1"),
+        ("Tom Weller", "2026-03-02", "2"),
+    ]
+    for query in examples("sql", of_marts=True):
+        assert rows(query), query
 
 
 def test_a_failing_dbt_test_is_named_and_the_earlier_marts_stay(space, tmp_path, monkeypatch):

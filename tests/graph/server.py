@@ -61,7 +61,7 @@ class Server(NamedTuple):
         _keep_trying(lambda: self.run("RETURN 1"), deadline_s=60)
 
     def forget(self, brain_id):
-        self.run("MATCH (n:BrainNode|BrainSnapshot {brain: $brain}) DETACH DELETE n", brain=brain_id)
+        self.run("MATCH (n:BrainNode|BrainStatement|BrainSnapshot {brain: $brain}) DETACH DELETE n", brain=brain_id)
 
 
 def free_port():

@@ -8,7 +8,9 @@ import pytest
 from brain_pipeline import BrainError, UsageError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph import neo4j_backend
+from brain_pipeline.graph.neo4j_statements import statement_graph
 from brain_pipeline.graph.projection import load_neo4j, verify
+from tests.analytics.meetings import FIRST_MEETING, SECOND_MEETING
 from tests.graph.server import free_port
 from tests.graph.studio import LOAD, node, records_file, studio_file
 
@@ -17,6 +19,10 @@ on_a_server = pytest.mark.neo4j
 
 def load(space, progress=None):
     return load_neo4j(space.inputs.snapshot, progress or Progress())
+
+
+def sent(space):
+    return {name: count for name, count in load(space).items() if count}
 
 
 def assert_shown(space):
@@ -70,8 +76,42 @@ def test_only_the_difference_is_sent(make_space, monkeypatch):
     assert not any(load(space).values())
     retyped = node("Code", "lib", "repo:atlas-api", type="Repo")
     space.build(records_file(retyped, node("Feed", "new", "venture:atlas"), name="more"))
-    assert load(space) == {"nodes_written": 2, "nodes_deleted": 1, "edges_written": 1, "edges_deleted": 1}
+    assert sent(space) == {"nodes_written": 2, "nodes_deleted": 1, "edges_written": 1, "edges_deleted": 1}
     assert_shown(space)
+
+
+@on_a_server
+def test_statements_are_nodes_and_follow_their_change(make_space, server):
+    space = make_space("neo4j", domain="general")
+    space.build(FIRST_MEETING, projections=LOAD)
+    space.build(SECOND_MEETING)
+    assert sent(space)["statement_nodes_written"] == space.table("statements").height
+    assert not sent(space)
+    assert_shown(space)
+
+    def ask(cypher):
+        return [list(row.values()) for row in space.brain.cypher(cypher)]
+
+    closed = "MATCH (d:BrainDecision {brain: $brain})-[:CLOSED_BY]->(later) RETURN d.status, later.stated_on.day"
+    owned = "MATCH (t:BrainTask {brain: $brain})-[:ASSIGNED_TO]->(p:Person) RETURN DISTINCT p.name, t.status"
+    assert (ask(closed), ask(owned)) == ([["superseded", 9]], [["Nora Quill", "done"]])
+    assert all(item.type for item in space.brain.neighbors("Nora Quill").items)
+
+    server.run("MATCH (t:BrainTask {brain: $brain}) DETACH DELETE t", brain=space.brain.get_config("brain.id"))
+    assert not space.brain.status().projections["graph_load"]
+    (space.notes / next(iter(SECOND_MEETING))).unlink()
+    space.build(projections=LOAD)
+    assert (ask(closed), ask(owned)) == ([], [["Nora Quill", "open"]])
+    assert ask("MATCH (s:BrainStatement {brain: $brain}) RETURN count(s)") == [[2]]
+
+
+def test_a_statement_has_a_relationship_for_each_thing_that_it_names(make_space):
+    space = make_space("duckdb", domain="general")
+    space.build(FIRST_MEETING | SECOND_MEETING)
+    nodes, edges = statement_graph(space.inputs.snapshot.tables)
+    assert sorted(nodes["node_type"]) == ["BrainDecision"] * 2 + ["BrainTask"] * 2
+    counts = dict(edges["edge_type"].value_counts().rows())
+    assert [counts[kind] for kind in ("STATED_IN", "ASSIGNED_TO", "REPEATS", "CLOSED_BY")] == [4, 2, 1, 2]
 
 
 @on_a_server

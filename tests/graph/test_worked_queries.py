@@ -1,4 +1,4 @@
-"""Runs every query of docs/queries.md on the example notes."""
+"""Runs every query of docs/queries.md on the example notes. Those of the marts run in their own test."""
 
 import re
 
@@ -8,9 +8,10 @@ import pytest
 from tests.support import REPOSITORY
 
 
-def examples(language):
+def examples(language, of_marts=False):
     page = (REPOSITORY / "docs/queries.md").read_text(encoding="utf-8")
     found = re.findall(rf"^```{language}\n(.*?)^```", page, flags=re.DOTALL | re.MULTILINE)
+    found = [each for each in found if ("marts." in each) == of_marts]
     assert found
     return found
 

@@ -94,6 +94,203 @@ models:
               name: co_occurrence_jaccard_is_between_0_and_1
               arguments: {low: 0, high: 1}
 
+  - name: decisions
+    description: One row per decision, however often it is stated.
+    config: {contract: {enforced: true}}
+    columns:
+      - name: decision_id
+        data_type: VARCHAR
+        description: The `thread_id` that its rows of `statements` share.
+        data_tests:
+          - unique: {name: decisions_decision_id_is_unique}
+          - not_null: {name: decisions_decision_id_is_not_null}
+      - name: statement_id
+        data_type: VARCHAR
+        description: The latest of those rows, which the other columns show.
+      - name: quote
+        data_type: VARCHAR
+        description: Its words.
+        data_tests:
+          - not_null: {name: decisions_quote_is_not_null}
+      - name: context
+        data_type: VARCHAR
+        description: The sentence before, where the quote means little alone.
+      - name: topic_id
+        data_type: VARCHAR
+        description: The most specific topic that it stands under.
+      - name: topic
+        data_type: VARCHAR
+        description: The heading that it stands under, or else that topic's name.
+      - name: speaker_id
+        data_type: VARCHAR
+        description: Who said or wrote it.
+      - name: speaker
+        data_type: VARCHAR
+        description: Their name.
+      - name: first_stated_on
+        data_type: DATE
+        description: The earliest day on which a source states it; null if none has a day.
+      - name: last_stated_on
+        data_type: DATE
+        description: The latest such day.
+        data_tests:
+          - not_before:
+              name: decisions_last_day_follows_the_first
+              arguments: {other: first_stated_on}
+      - name: times_stated
+        data_type: BIGINT
+        description: How many places state it.
+        data_tests:
+          - same_total:
+              name: decisions_hold_every_statement
+              arguments: {rows_of: "ref('stg_statements')", kind: decision}
+      - name: status
+        data_type: VARCHAR
+        description: "`standing` or `superseded`."
+        data_tests:
+          - accepted_values:
+              name: decisions_status_is_standing_or_superseded
+              arguments: {values: [standing, superseded]}
+      - name: superseded_by
+        data_type: VARCHAR
+        description: The decision that took its place; null if a report or a person ended it.
+        data_tests:
+          - relationships:
+              name: decisions_superseded_by_is_a_decision
+              arguments: {to: "ref('decisions')", field: decision_id}
+      - name: closed_on
+        data_type: DATE
+        description: The day on which it was superseded.
+      - name: closed_quote
+        data_type: VARCHAR
+        description: The words that ended it.
+      - name: path
+        data_type: VARCHAR
+        description: The source that states it last.
+      - name: confidence
+        data_type: DOUBLE
+        description: From 0 to 1.
+        data_tests:
+          - between:
+              name: decisions_confidence_is_a_share
+              arguments: {low: 0, high: 1}
+
+  - name: tasks
+    description: One row per task, however often it is carried over.
+    config: {contract: {enforced: true}}
+    columns:
+      - name: task_id
+        data_type: VARCHAR
+        description: The `thread_id` that its rows of `statements` share.
+        data_tests:
+          - unique: {name: tasks_task_id_is_unique}
+          - not_null: {name: tasks_task_id_is_not_null}
+      - name: statement_id
+        data_type: VARCHAR
+        description: The latest of those rows, which the other columns show.
+      - name: quote
+        data_type: VARCHAR
+        description: Its words.
+        data_tests:
+          - not_null: {name: tasks_quote_is_not_null}
+      - name: context
+        data_type: VARCHAR
+        description: The sentence before, where the quote means little alone.
+      - name: topic_id
+        data_type: VARCHAR
+        description: The most specific topic that it stands under.
+      - name: topic
+        data_type: VARCHAR
+        description: The heading that it stands under, or else that topic's name.
+      - name: owner_id
+        data_type: VARCHAR
+        description: Who is to do it.
+      - name: owner
+        data_type: VARCHAR
+        description: Their name, or the owner as written if that has no node.
+      - name: first_stated_on
+        data_type: DATE
+        description: The earliest day on which a source states it; null if none has a day.
+      - name: last_stated_on
+        data_type: DATE
+        description: The latest such day.
+        data_tests:
+          - not_before:
+              name: tasks_last_day_follows_the_first
+              arguments: {other: first_stated_on}
+      - name: times_stated
+        data_type: BIGINT
+        description: How many places state it.
+        data_tests:
+          - same_total:
+              name: tasks_hold_every_statement
+              arguments: {rows_of: "ref('stg_statements')", kind: task}
+      - name: due_on
+        data_type: DATE
+        description: The last day of the time by which it is to be done.
+      - name: status
+        data_type: VARCHAR
+        description: "`open`, `done` or `dropped`."
+        data_tests:
+          - accepted_values:
+              name: tasks_status_is_open_done_or_dropped
+              arguments: {values: [open, done, dropped]}
+      - name: closed_on
+        data_type: DATE
+        description: The day on which it was reported done or dropped.
+      - name: days_to_close
+        data_type: BIGINT
+        description: From `first_stated_on` to `closed_on`.
+      - name: closed_quote
+        data_type: VARCHAR
+        description: The words that ended it.
+      - name: path
+        data_type: VARCHAR
+        description: The source that states it last.
+      - name: confidence
+        data_type: DOUBLE
+        description: From 0 to 1.
+        data_tests:
+          - between:
+              name: tasks_confidence_is_a_share
+              arguments: {low: 0, high: 1}
+
+  - name: attendance
+    description: One row per person who was present, meeting and day.
+    config: {contract: {enforced: true}}
+    data_tests:
+      - unique_key:
+          name: attendance_key_is_unique
+          arguments: {columns: [person_id, meeting_id, held_on]}
+    columns:
+      - name: person_id
+        data_type: VARCHAR
+        description: The person.
+        data_tests:
+          - relationships:
+              name: attendance_person_id_has_a_profile
+              arguments: {to: "ref('entity_profiles')", field: entity_id}
+      - name: person
+        data_type: VARCHAR
+        description: Their name.
+      - name: meeting_id
+        data_type: VARCHAR
+        description: The document that lists them as present, or the event that they attended.
+        data_tests:
+          - not_null: {name: attendance_meeting_id_is_not_null}
+      - name: meeting
+        data_type: VARCHAR
+        description: Its title or name.
+      - name: held_on
+        data_type: DATE
+        description: The day of the text that says so; null if it has none.
+      - name: attendees
+        data_type: BIGINT
+        description: How many were at that meeting on that day.
+      - name: path
+        data_type: VARCHAR
+        description: The source that says so.
+
   - name: role_holders
     description: One row per period in which a person worked for, belonged to or held a role in something.
     config: {contract: {enforced: true}}

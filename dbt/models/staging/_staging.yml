@@ -9,6 +9,8 @@ models:
     description: One row per edge.
   - name: stg_edge_periods
     description: One row per period and label of each edge between two entities.
+  - name: stg_statements
+    description: One row per place that states a decision or a task, with the first day and the size of its thread.
   - name: stg_evidence
     description: One row per place that supports a node or an edge.
   - name: stg_rejects

@@ -1,2 +1,2 @@
-select chunk_id, source_id, length(text) as length_chars, recipe_id is null as is_pending
+select chunk_id, source_id, stated_on, length(text) as length_chars, recipe_id is null as is_pending
 from {{ source('brain', 'chunks') }}
