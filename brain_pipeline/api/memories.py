@@ -149,12 +149,12 @@ class MemoriesApi(BrainBase):
             return recall(session, prompt, wanted, as_list(exclude), limit, budget)
 
     def promote_memory(self, memory_id: str, *, reason: str = "") -> Memory:
-        """Make a candidate active, or bring back an archived memory."""
+        """Make a candidate active, even a rejected one, or bring back an archived or reversed memory."""
         with writing(self._folder()) as session:
-            return store.promote(session, store.get(session, memory_id), reason or "A person promoted it.")
+            return store.reconsider(session, store.get(session, memory_id), reason or "A person promoted it.")
 
     def reject_memory(self, memory_id: str, *, reason: str = "") -> Memory:
-        """Refuse a candidate, for good."""
+        """Refuse a candidate. Only `promote_memory` brings it back."""
         return self.review_memory(memory_id, "rejected", note=reason or "A person rejected it.")
 
     def archive_memory(self, memory_id: str, *, reason: str = "") -> Memory:

@@ -105,4 +105,10 @@ create table sync_jobs (
 ) without rowid
 """
 
-MIGRATIONS = (ENTRIES, MEMORY)
+# The memories that learning has yet to compare with the others, to see whether one reverses another.
+UNCOMPARED = """
+create table uncompared_memories (memory_id text primary key) without rowid;
+insert into uncompared_memories select id from memories where state = 'active' and kind in ('fact', 'decision', 'rule')
+"""
+
+MIGRATIONS = (ENTRIES, MEMORY, UNCOMPARED)

@@ -11,5 +11,12 @@ from brain_pipeline.memory.tags import changed_scores
 def has_work(brain: BrainFolder) -> bool:
     """Whether learning would change anything. It needs no Dagster to tell."""
     with reading(brain) as session:
-        checks = (learning.count_pending, learning.has_undecided, days_to_write, changed_scores, plan_rollups)
+        checks = (
+            learning.count_pending,
+            learning.has_undecided,
+            learning.has_uncompared,
+            days_to_write,
+            changed_scores,
+            plan_rollups,
+        )
         return any(check(session) for check in checks)

@@ -26,25 +26,29 @@ REMEMBER = regex.compile(
     |^(?:please,?\ )?{_THIS}[*_]*\s+""",
     regex.IGNORECASE | regex.VERBOSE | regex.MULTILINE,
 )
-DECISION = _any_of(
-    r"decided|decision(?: is|:)|(?:we|they|I)(?:'ve| have)? (?:agreed|chose|settled on|switched to)"
-    r"|(?:we'll|we will|we're|we are|let's) go(?:ing)? with"
-    r"|decidimos|decidido|decidió|acordamos|elegimos|قررنا|تقرر|اتفقنا|اخترنا"
-)
+DECIDED_IN_ARABIC = _any_of(r"(?<!(?:لم|لا|ما|ربما) )(?:قررنا|تقرر|اتفقنا|اخترنا)")
+"""The statements' classifier knows English and Spanish."""
+OWN_DECISION = _any_of(r"I(?:'ve| have)?(?: \w+)? (?:decided|chosen?|settled|agreed)|decidí|he decidido")
+"""Most of what one person decides is small."""
+# "Must call Ana" and "we must pay the rent" are to-dos. A rule forbids, or speaks of all of a kind.
 RULE = _any_of(
-    r"(?:^|(?<=\b(?:we|you|please|should) ))(?:always|never)(?! mind)|must(?! (?:be|have been) \w+ing)|from now on"
-    r"|^(?:siempre|nunca)|(?:se )?deben?|debemos|a partir de ahora|يجب|ممنوع|من الآن"
+    r"(?:^|(?<=\b(?:we|you|please|should) ))(?:always|never)(?! mind)|from now on|must(?:n't| not| never| always)"
+    r"|(?:(?<=\b(?:all|every|each|any) (?:\S+ ){1,3}|\bevery(?:one|body) )must|(?<=\w{3}s )must be)(?! \w+ing)"
+    r"|^(?:siempre|nunca)|se deben?|deben|no debemos|a partir de ahora|يجب|ممنوع|من الآن"
 )
 FACT = _any_of(
-    r"prefers?|is responsible for|(?:is|are) due|deadline|is called|works (?:at|for)|lives in|owns|root cause"
-    r"|caused by|the fix (?:is|was)|turns out|prefiere|prefiero|es responsable de|fecha límite|trabaja en|vive en"
-    r"|يفضل|نفضل|أنا أفضل|مسؤول عن|الموعد النهائي|يعمل في"
+    r"prefers?|is responsible for|is called|works (?:at|for)|lives in|owns|root cause"
+    r"|prefiere|prefiero|es responsable de|trabaja en|vive en|يفضل|نفضل|أنا أفضل|مسؤول عن|يعمل في"
 )
-HEDGE = _any_of(
-    r"maybe|perhaps|might|not sure|I guess|I wonder|if we|(?:not|never)(?: \w+)? (?:decided|agreed)"
-    r"|\w+n't(?: \w+)? (?:decided|agreed)|quizás?|tal vez|a lo mejor|no sé|no(?: \w+){0,2} decidi\w+"
-    r"|ربما|لست متأكد\w*"
+VALUE = _any_of(
+    r"^(?:the|our|my|el|la|nuestr[oa]|mi|(?-i:\p{Lu})\w+'s) (?:\S+ ){1,4}(?:is|are|\w+s (?:at|on|in)|es|está|son)"
+    r" (?:\S+ ){0,4}\S*(?:\d|\w[./@]\w)\S*"
 )
+"""A thing and its number, address or path, as in "Our VAT number is 482 1190"."""
+TAKEN_BACK = _any_of(
+    r"change of plans?|changed (?:our|my) minds?|after all|on second thoughts?|reversed?|cambio de planes?"
+)
+"""Unlike "instead" or "switch", these can only refer to an earlier decision."""
 NEGATION = _any_of(r"no|not|never|none|cannot|without|\w+n't|nunca|jamás|sin|ni|لا|لم|لن|ليس\w*|غير")
 FINISHED = frozenset({"completed", "done", "closed", "resolved", "finished", "fixed", "shipped"})
 """The actions that end a task."""

@@ -8,10 +8,10 @@ from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.retention import RetainedSnapshots, scrub
 from brain_pipeline.memory import store
 from brain_pipeline.memory.diary import days_to_write, write_entry
+from brain_pipeline.memory.drafts import is_request, requested
 from brain_pipeline.memory.events import select_events
 from brain_pipeline.memory.intake import PIPELINE
 from brain_pipeline.memory.pages import place_of
-from brain_pipeline.memory.rule_candidates import is_request, requested
 from brain_pipeline.memory.session import Session
 from brain_pipeline.memory.tags import score_tags
 from brain_pipeline.memory.text import gist
@@ -21,11 +21,13 @@ from brain_pipeline.sources.generated import erase_source
 
 _AMONG = "in (select value from json_each(?))"
 _TRACED_TO = f"id in (select memory_id from memory_events where event_id {_AMONG})"
-_VERSIONS = """
+_VERSIONS = f"""
     where state != 'forgotten' and id in (
         with recursive versions (id) as (
             select id from memories where id = :id or (state = 'rejected' and source_ref = :ref)
-            union select memories.id from memories join versions on superseded_by = versions.id)
+            union select memories.id from memories join versions on superseded_by = versions.id
+            where not exists (select 1 from revisions where memory_id = memories.id
+                and revision = memories.revision and change = '{store.REVERSED}'))
         select id from versions)
     order by id != :id, rowid"""
 

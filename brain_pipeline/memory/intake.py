@@ -46,6 +46,8 @@ def retain(session: Session, statement: Statement) -> Remembered:
 def as_update(session: Session, memory_id: str, given: dict[str, Any]) -> dict[str, Any]:
     """Fill in what a new text for a memory inherits from it. A memory that has no source ref gets one."""
     memory = store.get(session, memory_id)
+    if memory.state == "rejected":
+        raise UsageError(f"the memory {memory.id} is rejected. Add the text anew, or have a person promote it first.")
     if not store.NEXT_STATES[memory.state]:
         successor = f"Update {memory.superseded_by}" if memory.superseded_by else "Add the text anew"
         raise UsageError(f"the memory {memory.id} is {memory.state}, which is final. {successor} instead.")

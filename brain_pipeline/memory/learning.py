@@ -7,8 +7,8 @@ from datetime import date
 
 from brain_pipeline.memory import store
 from brain_pipeline.memory.clusters import Cluster, are_alike, cluster_events, subject_of
+from brain_pipeline.memory.drafts import Draft
 from brain_pipeline.memory.events import select_events
-from brain_pipeline.memory.rule_candidates import Draft
 from brain_pipeline.memory.scores import MAX_SCORE, PER_ECHO, score
 from brain_pipeline.memory.session import Session
 from brain_pipeline.memory.text import gist, hashtags
@@ -73,6 +73,10 @@ def has_undecided(session: Session) -> bool:
     return bool(session.value(f"select 1 from memories {_UNDECIDED}"))
 
 
+def has_uncompared(session: Session) -> bool:
+    return bool(session.value("select 1 from uncompared_memories"))
+
+
 def decide(session: Session, limit: int) -> Counter[str]:
     """Decide the best `limit` candidates, and count those that were `promoted`, `rejected` and left `waiting`."""
     candidates = store.select_memories(session, f"{_UNDECIDED} order by score desc, valid_at, rowid limit ?", [limit])
@@ -103,7 +107,7 @@ def _decide(session: Session, candidate: Memory, twin: Memory | None) -> str:
     is_request = value == 1.0
     if twin and twin.source_ref and candidate.source_ref not in (None, twin.source_ref):
         twin = None  # Two refs are two things, whatever they say.
-    if twin and twin.state in store.WAITING and not twin.by_agent and not is_request:
+    if twin and twin.state in store.WAITING and not twin.by_agent and not is_request and candidate.kind == "rule":
         value, why = min(round(value + PER_ECHO, 2), MAX_SCORE), f"{why}, and it was said before"
     is_worthy = value >= settings.promote_score and not candidate.by_agent
     if twin and twin.state != "superseded":

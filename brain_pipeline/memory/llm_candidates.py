@@ -11,7 +11,7 @@ from brain_pipeline.core.budget import count_tokens, shorten
 from brain_pipeline.core.terms import words
 from brain_pipeline.memory import cues
 from brain_pipeline.memory.clusters import Cluster, subject_of
-from brain_pipeline.memory.rule_candidates import MAX_DRAFT_CHARS, Draft, is_request
+from brain_pipeline.memory.drafts import MAX_DRAFT_CHARS, Draft, is_request
 from brain_pipeline.memory.text import tag_names
 from brain_pipeline.models.llm import Prompt, json_object
 from brain_pipeline.schema.events import StoredEvent, storable

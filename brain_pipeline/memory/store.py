@@ -12,7 +12,7 @@ from brain_pipeline.core.errors import NotFoundError, UsageError
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.memory.pages import page_of, place_of, rollup_node
 from brain_pipeline.memory.session import Parameters, Session
-from brain_pipeline.memory.text import tag_names, text_hash
+from brain_pipeline.memory.text import gist, tag_names, text_hash
 from brain_pipeline.schema.memories import Memory, State, Statement
 from brain_pipeline.sources.generated import write_source
 
@@ -29,6 +29,9 @@ NEXT_STATES: dict[State, tuple[State, ...]] = {
     "superseded": (),
     "forgotten": (),
 }
+"""Only a person can go back from `rejected`, or undo a reversal; see `reconsider`."""
+REVERSED = "reversed"
+"""The revision of a memory that was superseded by what another says, and not by a new version of itself."""
 
 
 def select_memories(session: Session, clause: str, parameters: Parameters = ()) -> list[Memory]:
@@ -85,6 +88,8 @@ def move(session: Session, memory: Memory, state: State, reason: str, **changes:
     if state not in NEXT_STATES[memory.state]:
         allowed = [each for each in NEXT_STATES[memory.state] if each != "superseded"]
         remedy = f"It can become {' or '.join(allowed)}" if allowed else "That is final; add its text anew instead"
+        if memory.state == "rejected":
+            remedy = f"A person can still promote it: `brain memory promote {memory.id}`"
         raise UsageError(f"the memory {memory.id} is {memory.state}, so it cannot become {state}. {remedy}.")
     if state == "active":
         _supersede_rivals(session, memory.model_copy(update={"state": state}))
@@ -99,6 +104,25 @@ def promote(session: Session, memory: Memory, reason: str, **changes: Any) -> Me
     if memory.state == "draft":
         memory = move(session, memory, "reviewed", reason)
     return move(session, memory, "active", reason, **changes)
+
+
+def reverse(session: Session, memory: Memory, later_id: str) -> Memory:
+    reason = f"{later_id} was said later, and reverses it."
+    return revise(session, memory, REVERSED, reason, state="superseded", reason=reason, superseded_by=later_id)
+
+
+def reconsider(session: Session, memory: Memory, reason: str) -> Memory:
+    """A person's promotion, which also overrules a rejection or a reversal."""
+    was_reversed = "select 1 from revisions where memory_id = ? and revision = ? and change = ?"
+    if memory.state != "rejected" and not session.value(was_reversed, [memory.id, memory.revision, REVERSED]):
+        return promote(session, memory, reason)
+    for key, text, ref in session.run("select id, text, source_ref from memories where state = 'active'").fetchall():
+        if gist(text) == gist(memory.text) and (memory.source_ref in (None, ref) or ref is None):
+            raise UsageError(f"the memory {key} is active and says the same, so {memory.id} is not needed. Use that.")
+    _supersede_rivals(session, memory.model_copy(update={"state": "active"}))
+    confidence = max(memory.confidence, session.config.memory.promote_score)
+    changes = {"state": "active", "reason": reason, "superseded_by": None, "confidence": confidence}
+    return revise(session, memory, "active", reason, **changes)
 
 
 def revise(session: Session, memory: Memory, change: str, note: str, /, **changes: Any) -> Memory:
@@ -135,6 +159,9 @@ def _supersede_rivals(session: Session, memory: Memory) -> None:
 
 
 def _record(session: Session, before: Memory | None, after: Memory, change: str, note: str) -> None:
+    was_active = "select 1 from revisions where memory_id = ? and state = 'active'"
+    if after.state == "active" and after.kind not in ("diary", "rollup") and not session.value(was_active, [after.id]):
+        session.run("insert or ignore into uncompared_memories values (?)", [after.id])
     kept = {name: getattr(after, name) for name in ("revision", "state", "confidence", "tags")}
     session.insert("revisions", kept | {"memory_id": after.id, "at": session.now, "change": change, "note": note})
     old, new = (page_of(session, each) if each and each.state == "active" else None for each in (before, after))

@@ -1,10 +1,11 @@
-"""`memories`: promotes or rejects candidates, writes the diary, and scores the tags."""
+"""`memories`: promotes or rejects candidates, supersedes what was reversed, writes the diary, and scores the tags."""
 
 from collections import Counter
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.memory import learning
 from brain_pipeline.memory.diary import days_to_write, write_entry
+from brain_pipeline.memory.reversals import supersede_reversed
 from brain_pipeline.memory.session import reading, writing
 from brain_pipeline.memory.tags import score_tags
 from brain_pipeline.pipeline.stages import StageResult
@@ -20,6 +21,7 @@ def run(brain: BrainFolder) -> StageResult:
             if not (decided := learning.decide(session, CANDIDATES_PER_TRANSACTION)):
                 break
         outcomes += decided
+    outcomes["superseded"] = supersede_reversed(brain)
     with reading(brain) as session:
         counts, days = dict(outcomes), days_to_write(session)
     for day in days:

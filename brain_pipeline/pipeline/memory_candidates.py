@@ -2,17 +2,20 @@
 
 from collections import Counter
 from datetime import date
+from functools import partial
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.fanout import batches
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.memory import learning
 from brain_pipeline.memory.clusters import Cluster
+from brain_pipeline.memory.drafts import Draft, is_request, requested
 from brain_pipeline.memory.llm_candidates import Pack, is_for_a_model, packs
-from brain_pipeline.memory.rule_candidates import Draft, by_rules, is_request, requested
+from brain_pipeline.memory.local_candidates import draft_locally
 from brain_pipeline.memory.session import reading, writing
 from brain_pipeline.models.llm import CallFailed, Llm
 from brain_pipeline.pipeline.stages import StageResult
+from brain_pipeline.statements.method import RULES, method_for
 
 CLUSTERS_PER_TRANSACTION = 200
 """Other writers wait for a transaction, so a long import is learned by parts."""
@@ -32,20 +35,25 @@ def run(brain: BrainFolder, days: list[date], llm: Llm, progress: Progress) -> S
 
 
 def _draft(brain: BrainFolder, llm: Llm, progress: Progress, clusters: list[Cluster]) -> Counter[str]:
-    if brain.config.memory.drafting != "auto" or not llm.is_configured:
-        return _draft_by_rules(brain, progress, clusters)
+    method = method_for(brain)
+    if brain.config.memory.drafting == "auto" and llm.is_configured:
+        draft_rest = partial(_draft_by_model, brain, llm, progress)
+    elif method == RULES:
+        return _draft_locally(brain, RULES, progress, clusters)
+    else:
+        draft_rest = partial(_draft_locally, brain, method, progress)
     # The rules go first, so that a model that is down keeps no request from being remembered.
-    counts = _draft_by_rules(brain, progress, [[e for e in each if not is_for_a_model(e)] for each in clusters])
-    return counts + _draft_by_model(brain, llm, progress, [[e for e in each if is_for_a_model(e)] for each in clusters])
+    counts = _draft_locally(brain, RULES, progress, [[e for e in each if not is_for_a_model(e)] for each in clusters])
+    return counts + draft_rest([[e for e in each if is_for_a_model(e)] for each in clusters])
 
 
-def _draft_by_rules(brain: BrainFolder, progress: Progress, clusters: list[Cluster]) -> Counter[str]:
+def _draft_locally(brain: BrainFolder, method: str, progress: Progress, clusters: list[Cluster]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for batch in batches(clusters, CLUSTERS_PER_TRANSACTION):
+    for batch in batches(list(filter(None, clusters)), CLUSTERS_PER_TRANSACTION):
+        said = [draft_locally([e for e in cluster if e.text and not is_request(e)], method) for cluster in batch]
         with writing(brain) as session:
-            for cluster in filter(None, batch):
-                drafts = [requested(session, event) for event in cluster if event.text and is_request(event)]
-                drafts += by_rules([event for event in cluster if event.text and not is_request(event)])
+            for cluster, drafts in zip(batch, said, strict=True):
+                drafts[:0] = (requested(session, event) for event in cluster if event.text and is_request(event))
                 counts.update(events=len(cluster), candidates=learning.store_candidates(session, cluster, drafts))
         progress.advance(sum(map(len, batch)))
     return counts

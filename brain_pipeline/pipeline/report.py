@@ -51,10 +51,8 @@ def learn_report(runner: Runner) -> LearnReport:
     """Events that arrived during the run are no work left, as no call failed on them."""
     with reading(runner.brain) as session:
         pending = count_pending(session) if runner.llm.problems else 0
-    counts, names = (
-        _counts(runner),
-        ("events", "candidates", "promoted", "rejected", "waiting", "diary_days", "rollups"),
-    )
+    counts = _counts(runner)
+    names = ("events", "candidates", "promoted", "rejected", "waiting", "superseded", "diary_days", "rollups")
     failed = [f"some events are still pending: {problem}" for problem in runner.llm.problems]
     return LearnReport(
         **{name: counts[name] for name in names}, pending_events=pending, warnings=failed, llm=runner.llm.usage

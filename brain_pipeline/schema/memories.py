@@ -71,7 +71,7 @@ class Revision(Report):
     revision: int
     at: datetime
     change: str
-    """`added`, a new state, an outcome, or `updated`."""
+    """`added`, a new state, `reversed`, an outcome, or `updated`."""
     state: State
     confidence: float
     tags: list[str]
@@ -159,6 +159,8 @@ class LearnReport(Report):
     rejected: int = 0
     waiting: int = 0
     """Candidates that were left for a person to decide."""
+    superseded: int = 0
+    """Memories that a later one reversed."""
     diary_days: int = 0
     rollups: int = 0
     """Written or refreshed."""

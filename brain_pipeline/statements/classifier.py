@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.hashing import digest_bytes
+from brain_pipeline.models.embedding.base import Vectors
 from brain_pipeline.models.embedding.sentences import Sentence, sentence_vectors, unstored_vectors
 from brain_pipeline.models.heads import load_head
 from brain_pipeline.schema.statements import Kind
@@ -22,14 +23,14 @@ class Judgement(NamedTuple):
 
 
 class MessageSentence(NamedTuple):
-    text: str
+    candidate: Candidate
     kind: Literal["decision", "task", "done"] | None
     confidence: float
     """That it is of that kind; 0 if it has none."""
     is_reversal: bool
     """It takes an earlier decision back."""
-    lasting: float | None
-    """The probability that it will matter later, whatever its kind. Only the head gives one."""
+    vector: "Vectors | None"
+    """The sentence's, if the head read it."""
 
 
 def classify_by_rules(candidates: Sequence[Candidate]) -> list[Judgement | None]:
@@ -57,16 +58,15 @@ def classify_message(text: str, method: str = HEAD) -> list[MessageSentence]:
         return list(map(_message_by_rules, candidates))
     fitted, vectors = load_head(head.NAME), unstored_vectors([each.body for each in candidates])
     sentences = []
-    for each, row in zip(
-        candidates, head.probabilities(fitted, head.feature_logits(fitted, candidates), vectors), strict=True
-    ):
-        decision, task, done, reversal, lasting = (round(float(score), 2) for score in row)
+    rows = head.probabilities(fitted, head.feature_logits(fitted, candidates), vectors)
+    for each, vector, row in zip(candidates, vectors, rows, strict=True):
+        decision, task, done, reversal, *_ = (round(float(score), 2) for score in row)
         scores: dict[Literal["decision", "task", "done"], float] = {"decision": decision, "task": task, "done": done}
         if marked := _marked(each):
             scores = {marked.kind: marked.confidence}
         kind = max(scores, key=scores.__getitem__)
         stated = (kind, scores[kind]) if scores[kind] > head.THRESHOLD else (None, 0.0)
-        sentences.append(MessageSentence(each.text, *stated, reversal > head.THRESHOLD, lasting))
+        sentences.append(MessageSentence(each, *stated, reversal > head.THRESHOLD, vector))
     return sentences
 
 
@@ -85,7 +85,7 @@ def _cued(candidate: Candidate) -> Judgement | None:
 def _message_by_rules(candidate: Candidate) -> MessageSentence:
     text, is_reversal = candidate.text, cues.asserts(cues.REVERSED, candidate.body)
     if judged := _marked(candidate) or _cued(candidate):
-        return MessageSentence(text, judged.kind, judged.confidence, is_reversal, None)
+        return MessageSentence(candidate, judged.kind, judged.confidence, is_reversal, None)
     if cues.FINISHED.search(text) and rules.reported_outcome(candidate) == "done":
-        return MessageSentence(text, "done", CUED_CONFIDENCE, is_reversal, None)
-    return MessageSentence(text, None, 0.0, is_reversal, None)
+        return MessageSentence(candidate, "done", CUED_CONFIDENCE, is_reversal, None)
+    return MessageSentence(candidate, None, 0.0, is_reversal, None)

@@ -3,11 +3,13 @@ from datetime import date
 
 import pytest
 
-from brain_pipeline.core.errors import ModelError, NotFoundError, UsageError
+from brain_pipeline.core.errors import BrainError, ModelError, NotFoundError, UsageError
 from brain_pipeline.memory.backlog import has_work
 from brain_pipeline.memory.clusters import cluster_events
+from brain_pipeline.statements import classifier
 from tests.llm_server import Reply
 from tests.memory.helpers import commits, event, journal_dump, learn, texts
+from tests.support import Workspace
 
 
 @pytest.mark.parametrize(
@@ -53,10 +55,13 @@ def test_what_is_promoted(space, said, kept, kind):
         (event("I don't remember this error from any earlier run."), "rejected", "no decision"),
         (event("I don't really remember this: the gateway failed twice."), "rejected", "no decision"),
         (event("هذا التصميم أفضل بكثير من القديم"), "rejected", "no decision"),
-        (event("We haven’t decided which queue to use."), "draft", "hedged"),
-        (event("Aún no hemos decidido qué cola usar."), "draft", "hedged"),
+        (event("We haven’t decided which queue to use."), "rejected", "no decision"),
+        (event("Aún no hemos decidido qué cola usar."), "rejected", "no decision"),
+        (event("Nobody has decided anything about the menu."), "rejected", "no decision"),
+        (event("I decided to grab a sandwich on the way."), "draft", "may be"),
+        (event("I decided to skip the gym tomorrow."), "rejected", "next days"),
+        (event("The metrics server is at stats.internal on port 9090."), "draft", "may be"),
         (event("Remember this"), "rejected", "too short"),
-        (event("We haven't decided which queue to use."), "draft", "hedged"),
         (event("Never deploy the gateway on Fridays."), "draft", "waits for review"),
         (event("Remember this: the key is in vault 7.", by_agent=True), "draft", "An agent said it"),
     ],
@@ -88,6 +93,52 @@ def test_a_rule_that_is_said_again_on_another_day_is_promoted(space, brain):
     assert learn(space, [event("Never deploy the gateway on Fridays.", "b")]).promoted == 1
     (rule,) = brain.rules()
     assert (rule.confidence, brain.memory(rule.id).event_count, brain.candidates().total) == (0.6, 2, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("Never miss the dentist's call again", "todo"),
+        ("Must call the plumber about the boiler", "conversation"),
+        ("We must renew the parking permit", "conversation"),
+        ("I decided to grab a sandwich on the way.", "conversation"),
+    ],
+)
+def test_repetition_promotes_nothing_but_a_rule(space, text, source):
+    for day in range(2):
+        assert not learn(space, [event(text, f"{day}-{n}", source) for n in range(2)]).promoted
+
+
+def test_a_rejected_candidate_can_be_promoted_unless_it_is_a_copy(space, brain):
+    said = "We agreed to bill in euros."
+    learn(space, [event(said, "a"), event("The stopcock hides behind the washing machine.")])
+    learn(space, [event(said, "b")])
+    copy, fact = sorted(brain.memories(states="rejected").items, key=lambda memory: memory.kind)
+    assert brain.promote_memory(fact.id).confidence == 0.6
+    with pytest.raises(UsageError, match="says the same"):
+        brain.promote_memory(copy.id)
+    assert texts(space) == [fact.text, said]
+
+
+@pytest.mark.models
+def test_the_head_keeps_what_will_matter(tmp_path):
+    space = Workspace(tmp_path, models=True)
+    lasting = ["The metrics server is at stats.internal on port 9090.", "We decided to move payroll to a new bank."]
+    passing = ["I decided to grab a sandwich, back soon.", "Turns out my badge was in the car", "Must book a haircut"]
+    learn(space, map(event, lasting + passing))
+    assert texts(space) == lasting
+
+
+def test_a_sentence_model_that_fails_leaves_events_pending_and_requests_kept(space, brain, monkeypatch):
+    def fail(texts):
+        raise ModelError("no model")
+
+    monkeypatch.setattr(classifier, "unstored_vectors", fail)
+    brain.update_config({"compiler.extractor": "local", "search.embedder": "local"})
+    brain.add_events([event("We agreed to bill in euros."), event("Remember this: tea is at 4.")])
+    with pytest.raises(BrainError, match="no model"):
+        brain.learn()
+    assert (texts(space), brain.memory_counts().pending_events) == (["Tea is at 4."], 1)
 
 
 def test_what_a_person_rejected_comes_back_only_on_request(space, brain):

@@ -100,14 +100,21 @@ def test_an_update_needs_more_confidence_and_replaces_nothing_until_accepted(spa
     assert brain.memory(update.id).supersedes == [old.id]
 
 
-def test_rejected_and_superseded_are_final(brain):
-    rejected = brain.reject_memory(brain.remember("A guess.", by_agent=True).id).id
+def test_an_earlier_version_is_final(brain):
     superseded = brain.remember("First.", source_ref="r").id
     brain.remember("Second.", source_ref="r")
-    for final in (rejected, superseded):
-        for change in (brain.promote_memory, brain.archive_memory, lambda id: brain.remember("New.", updates=id)):
-            with pytest.raises(UsageError, match="final"):
-                change(final)
+    for change in (brain.promote_memory, brain.archive_memory, lambda id: brain.remember("New.", updates=id)):
+        with pytest.raises(UsageError, match="final"):
+            change(superseded)
+
+
+def test_only_a_persons_promotion_overrules_a_rejection(brain):
+    rejected = brain.reject_memory(brain.remember("The kiln is gas-fired.", by_agent=True).id).id
+    for change in (lambda id: brain.review_memory(id, "accepted"), lambda id: brain.remember("New.", updates=id)):
+        with pytest.raises(UsageError, match="promote"):
+            change(rejected)
+    assert brain.promote_memory(rejected).state == "active"
+    assert brain.search_memories("kiln").total == 1
 
 
 def test_outcomes_move_confidence_and_make_no_work_for_a_compile(space, brain):

@@ -101,6 +101,8 @@ def learn(brain: BrainOption = ".", yes: Yes = False, as_json: JsonOption = Fals
             "Diary": f"{counted(report.diary_days, 'day')} written",
             "Rollups": f"{report.rollups:,} written",
         }
+        if report.superseded:
+            fields["Reversed"] = f"{report.superseded:,} superseded (`brain memory list --state superseded`)"
         if report.pending_events:
             fields["Pending"] = f"{counted(report.pending_events, 'event')}; run this again to finish"
         print_fields(fields)

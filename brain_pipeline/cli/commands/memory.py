@@ -206,13 +206,13 @@ def show(memory_id: MemoryId, brain: BrainOption = ".", as_json: JsonOption = Fa
 
 @memory_app.command()
 def promote(memory_id: MemoryId, brain: BrainOption = ".", reason: Reason = "", as_json: JsonOption = False) -> None:
-    """Make a candidate active, or bring back an archived memory."""
+    """Make a candidate active, even a rejected one, or bring back an archived or reversed memory."""
     _print_state(open_brain(brain).promote_memory(memory_id, reason=reason), as_json)
 
 
 @memory_app.command()
 def reject(memory_id: MemoryId, brain: BrainOption = ".", reason: Reason = "", as_json: JsonOption = False) -> None:
-    """Refuse a candidate, for good."""
+    """Refuse a candidate. Only `promote` brings it back."""
     _print_state(open_brain(brain).reject_memory(memory_id, reason=reason), as_json)
 
 

@@ -96,7 +96,8 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
           that entry, which needs a higher confidence than is stored: otherwise `decision` is gated and nothing changes.
         - get (id): the entry with all its revisions.
         - outcome (id, outcome; note): what came of using it, which moves its confidence.
-        - review (id, verdict; note): one step on, or rejected, which is final. Accept only what the user agreed to.
+        - review (id, verdict; note): one step on, or rejected, which only the user can undo. Accept only what
+          the user agreed to.
         - search (query; state, kind, tags): drafts too, so search before you add.
         - stats: counts by state and kind.
         """

@@ -32,7 +32,7 @@ async function whatGoes(route) {
   ];
 }
 
-function actions({ id, state }, reload) {
+function actions({ id, state, reason }, reload) {
   const route = `memory/${encodeURIComponent(id)}`;
   const done = (request, outcome) => () => request().then(reload).then(() => outcome);
   const move = (label, verb, outcome, tone) => action(label, done(() => post(`${route}/${verb}`), outcome), { tone });
@@ -42,6 +42,8 @@ function actions({ id, state }, reload) {
   return [
     state === "active" && move("Archive", "archive", "Archived. Search no longer finds it."),
     state === "archived" && move("Restore", "promote", "It is active again."),
+    state === "rejected" && move("Promote", "promote", "It is a memory now."),
+    state === "superseded" && reason.endsWith("reverses it.") && move("Restore", "promote", "It is active again."),
     action("Delete", done(() => remove(route), "Deleted."), { tone: "danger", confirm: () => whatGoes(route) }),
   ];
 }

@@ -1,4 +1,4 @@
-"""Makes candidate memories from a cluster of events, by rules."""
+"""A candidate memory before it is scored and stored, and the one that a request makes."""
 
 import re
 from collections.abc import Iterator
@@ -7,21 +7,30 @@ from typing import Literal
 
 from brain_pipeline.core.sentences import split_sentences
 from brain_pipeline.memory import cues
-from brain_pipeline.memory.clusters import Cluster
 from brain_pipeline.memory.events import select_events
 from brain_pipeline.memory.session import Session
-from brain_pipeline.memory.text import first_line
 from brain_pipeline.schema.events import StoredEvent
 from brain_pipeline.schema.memories import Kind
+from brain_pipeline.statements.cues import DECIDED, asserts
 
 MAX_DRAFT_CHARS = 600
 RELAYED = "relayed"
 """The action that `brain hook` gives a prompt, or a part of one, that no person typed."""
 
-Basis = Literal["request", "decision", "rule", "fact", "finished", "model", "invented", "none"]
-
-_WRAP = re.compile(r"(?<=\S)\n(?=[^\s*•-])")
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+Basis = Literal[
+    "request",
+    "decision",
+    "rule",
+    "fact",
+    "finished",
+    "doubtful",
+    "head",
+    "passing",
+    "task",
+    "model",
+    "invented",
+    "none",
+]
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,7 @@ class Draft:
     tags: tuple[str, ...] = ()
     source_ref: str | None = None
     importance: float | None = None
-    """A model's own estimate."""
+    """The head's or an LLM's own estimate."""
 
 
 def is_request(event: StoredEvent) -> bool:
@@ -56,23 +65,13 @@ def requested(session: Session, event: StoredEvent) -> Draft:
     if not text:
         return Draft(event.text, "fact", "none", (event,))
     is_word = re.match(r"[^\W\d_]+(?:[ ,]|$)", text) and text.split()[0].islower()
-    return Draft(text[0].upper() + text[1:] if is_word else text, kind_of(text), "request", tuple(events))
+    return Draft(text[0].upper() + text[1:] if is_word else text, _kind_of(text), "request", tuple(events))
 
 
-def by_rules(cluster: Cluster) -> list[Draft]:
-    """A cluster in which nothing stands out still gives one candidate, so that its rejection states why.
-
-    Commits give none that way: the diary and the rollups tell of them.
-    """
-    drafts = [draft for event in cluster for draft in _standing_out(event)]
-    if drafts or not (said := [event for event in cluster if event.source != "commit"]):
-        return drafts
-    longest = max(said, key=lambda event: len(event.text))
-    return [Draft(first_line(longest.text, MAX_DRAFT_CHARS), "fact", "none", (longest,))]
-
-
-def kind_of(text: str) -> Kind:
-    return "decision" if cues.DECISION.search(text) else "rule" if cues.RULE.search(text) else "fact"
+def _kind_of(text: str) -> Kind:
+    if asserts(DECIDED, text) or asserts(cues.DECIDED_IN_ARABIC, text):
+        return "decision"
+    return "rule" if cues.RULE.search(text) else "fact"
 
 
 def _cue_in(text: str) -> tuple[int, int] | None:
@@ -82,23 +81,6 @@ def _cue_in(text: str) -> tuple[int, int] | None:
         if ":" in found[0] or not sentence.endswith(("?", "؟")):
             return found.span()
     return None
-
-
-def _standing_out(event: StoredEvent) -> Iterator[Draft]:
-    if event.source == "task" and event.action.lower() in cues.FINISHED:
-        text = first_line(event.text, MAX_DRAFT_CHARS)
-        yield Draft(text, "fact", "finished", (event,), source_ref=f"task:{event.ref[:900]}")
-        return
-    text = _CODE.sub("\n\n", event.text)
-    for sentence in _sentences(_WRAP.sub(" ", text) if event.source == "commit" else text):
-        kind = kind_of(sentence)
-        # A commit's "must" and "never" are about its code.
-        if len(sentence) > MAX_DRAFT_CHARS or (event.source == "commit" and kind != "decision"):
-            continue
-        if kind == "decision" or kind == "rule":
-            yield Draft(sentence, kind, kind, (event,))
-        elif cues.FACT.search(sentence):
-            yield Draft(sentence, "fact", "fact", (event,))
 
 
 def _sentences(text: str) -> Iterator[str]:
