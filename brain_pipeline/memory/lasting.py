@@ -16,6 +16,7 @@ from brain_pipeline.memory import cues
 from brain_pipeline.memory.drafts import Basis
 from brain_pipeline.models.heads import load_head
 from brain_pipeline.schema.memories import Kind
+from brain_pipeline.statements import rules
 from brain_pipeline.statements.candidates import Candidate
 from brain_pipeline.statements.classifier import MessageSentence, classify_message
 from brain_pipeline.statements.cues import POINTS_BACK, asserts
@@ -24,8 +25,10 @@ from brain_pipeline.statements.method import RULES
 from brain_pipeline.times import find_times
 
 HEAD = "lasting"
-OFFERED_FROM, KEPT_FROM = 0.4, 0.75
+OFFERED_FROM, KEPT_FROM = 0.3, 0.75
 """The head's probabilities that become the default `memory.reject_score` and `memory.promote_score`."""
+PLAIN_DECISION_LOGIT = 1.5
+"""Added where the rules would keep a decision too. The two agreeing is right more often than either alone."""
 SOON = timedelta(days=7)
 
 _ANY_DAY = date(2001, 7, 4)
@@ -65,6 +68,8 @@ def _judged(sentence: MessageSentence) -> Judged:
     weights, values = load_head(HEAD).weights, feature_values(sentence.candidate)
     logit = weights["features"][list(values)] @ list(values.values())
     logit += weights["dense"] @ np.concatenate([sentence.vector, signs(sentence.candidate)])
+    stated = rules.marked_kind(sentence.candidate) or rules.cued_kind(sentence.candidate)
+    logit += PLAIN_DECISION_LOGIT * (stated == kind == _basis(text, kind, is_task=False))
     return Judged(text, kind, "head", score_of(expit(logit)))
 
 
