@@ -118,6 +118,10 @@ def test_learning_and_then_curating(api, page, space):
     button(page.get_by_role("dialog"), "Delete").click()
     expect(cards).to_have_count(0)
     assert {each.state for each in space.brain.memories(states=(), kinds="fact").items} == {"archived", "rejected"}
+    page.get_by_label("State").select_option("rejected")
+    button(cards.filter(has_text="Gate two"), "Promote").click()
+    expect(cards).to_have_count(0)
+    assert [each.text for each in space.brain.memories(kinds="fact").items] == ["Gate two sticks."]
 
     space.brain.demote_tag("mill")
     button(go(page, "Tags"), "Promote mill").click()

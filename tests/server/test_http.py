@@ -120,8 +120,9 @@ def test_lists_are_paged_and_filtered_beside_true_totals(space, api):
     assert (page["total"], len(page["items"])) == (4, 1)
     assert api.post(f"memory/{ids[0]}/promote")["state"] == "active"
     assert api.post(f"memory/{ids[1]}/reject")["state"] == "rejected"
-    assert "cannot become" in api.post(f"memory/{ids[1]}/promote", expect=400)["error"]
+    assert "cannot become" in api.post(f"memory/{ids[1]}/archive", expect=400)["error"]
     assert [memory["id"] for memory in api.get("memories?q=leaking")["items"]] == ids[:1]
+    assert api.post(f"memory/{ids[1]}/promote")["state"] == "active"
 
     added = api.post("events", {"events": [*(event(n, f"Turn {n}") for n in range(3)), {"source": "dream"}]})
     assert (added["added"], added["rejected"][0]["line"]) == (3, 4)
