@@ -10,12 +10,13 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from brain_pipeline.claims import Claim, Comparison, Verdict, compare
+from brain_pipeline.claims.outcomes import REVERSED
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.memory import cues, store
 from brain_pipeline.memory.clusters import subject_of
 from brain_pipeline.memory.drafts import MAX_DRAFT_CHARS
 from brain_pipeline.memory.session import Session, reading, writing
-from brain_pipeline.statements.cues import DECIDED, REVERSED, asserts
+from brain_pipeline.statements.cues import DECIDED, asserts
 
 MEMORIES_PER_TERM = 50
 """Only so many of the latest memories that have a word are found by it."""

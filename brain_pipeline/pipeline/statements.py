@@ -6,6 +6,7 @@ from functools import partial
 
 import polars as pl
 
+from brain_pipeline.claims import Claim, Comparison, compare, compare_by_rules
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import ModelError
 from brain_pipeline.core.fanout import Parallelism, fan_out
@@ -26,29 +27,46 @@ from brain_pipeline.statements.table import statements_table
 
 SILENT_ORIGINS = ("rollup", "graph")
 """What the brain generates from other sources and from records states nothing new."""
-EXTRACTING_CODE = ("statements", "extraction/outline.py", "extraction/lexicon", "models/heads/statements.safetensors")
+EXTRACTING_CODE = (
+    "statements",
+    "claims/outcomes.py",
+    "extraction/outline.py",
+    "extraction/lexicon",
+    "models/heads/statements.safetensors",
+)
 
 
 def run(tables: Frames, brain: BrainFolder, inputs: Inputs, decisions: Decisions, progress: Progress) -> StageResult:
-    """If the head's model cannot be loaded, the rules stand in until a compile that can load it."""
+    """If a model cannot be loaded, the rules stand in until a compile that can load it."""
     sources = tables["sources"].filter(pl.col("status") == "ok", ~pl.col("origin").is_in(SILENT_ORIGINS))
     by_source: dict[str, list[Extracted]] = {}
-    deferred = []
+    problems: list[str] = []
     try:
         read = _extract(by_source, brain, method_for(brain), sources, tables["chunks"], progress)
     except ModelError as error:
         rest = sources.filter(~pl.col("source_id").is_in(list(by_source)))
         read = _extract(by_source, brain, RULES, rest, tables["chunks"], progress)
-        reason = f"only the rules have sought decisions and tasks in {rest.height} sources: {error}"
-        deferred.append({"step": "statement", "items": rest.height, "reason": reason})
+        problems.append(f"only the rules have sought decisions and tasks in {rest.height} sources: {error}")
 
     def node_now(node_id: str) -> str | None:
         return survivor if (survivor := decisions.survivor(node_id)) in tables["nodes"]["canonical_id"] else None
 
+    language, failures = brain.config.brain.language, list[ModelError]()
+
+    def judge(earlier: Claim, later: Claim) -> Comparison:
+        if not failures:
+            try:
+                return compare([(earlier, later)], brain)[0]
+            except ModelError as error:
+                failures.append(error)
+        return compare_by_rules(earlier, later, language)
+
     corrections = Corrections(inputs.journal, upto=inputs.journal_seq)
-    table = statements_table(by_source, tables, corrections, node_now, brain.config.brain.language)
+    table = statements_table(by_source, tables, corrections, node_now, judge, language)
+    problems += (f"decisions and tasks were compared by their words alone: {error}" for error in failures)
+    deferred = [{"step": "statement", "items": table.height, "reason": " ".join(problems)}] if problems else []
     added = {"statements": table, DEFERRED_WORK.name: DEFERRED_WORK.frame(deferred)}
-    return StageResult({"sources_read": read}, [str(row["reason"]) for row in deferred], added)
+    return StageResult({"sources_read": read}, problems, added)
 
 
 def _extract(

@@ -45,7 +45,8 @@ class Attribution:
         times = tables["times"].filter(is_wanted).select("chunk_id", *Time._fields).sort("chunk_id", "char_start")
         for chunk_id, *values in times.iter_rows():
             self._times[chunk_id].append(Time(*values))
-        days = tables["chunks"].filter(is_wanted).select("chunk_id", "source_id", "stated_on")
+        days = tables["chunks"].filter(is_wanted).select("chunk_id", "source_id", "stated_on", "content_hash")
+        self.content_hashes: dict[str, str] = dict(days.select("chunk_id", "content_hash").iter_rows())
         days = days.join(tables["sources"].select("source_id", of_source="stated_on"), on="source_id")
         self._days = dict(days.select("chunk_id", pl.coalesce("stated_on", "of_source")).iter_rows())
 

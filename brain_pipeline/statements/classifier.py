@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from brain_pipeline.claims import outcomes
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.hashing import digest_bytes
 from brain_pipeline.models.embedding.base import Vectors
@@ -83,9 +84,9 @@ def _cued(candidate: Candidate) -> Judgement | None:
 
 
 def _message_by_rules(candidate: Candidate) -> MessageSentence:
-    text, is_reversal = candidate.text, cues.asserts(cues.REVERSED, candidate.body)
+    text, is_reversal = candidate.text, cues.asserts(outcomes.REVERSED, candidate.body)
     if judged := _marked(candidate) or _cued(candidate):
         return MessageSentence(candidate, judged.kind, judged.confidence, is_reversal, None)
-    if cues.FINISHED.search(text) and rules.reported_outcome(candidate) == "done":
+    if outcomes.FINISHED.search(text) and rules.reported_outcome(candidate) == "done":
         return MessageSentence(candidate, "done", CUED_CONFIDENCE, is_reversal, None)
     return MessageSentence(candidate, None, 0.0, is_reversal, None)

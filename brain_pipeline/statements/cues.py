@@ -5,16 +5,9 @@ The rules go by these alone. To the head they are a few features among many.
 
 import regex
 
-NAME = r"(?-i:@[\w-]+|\p{Lu}[\w.'’-]*(?: \p{Lu}[\w.'’-]*){0,2})"
-_EDGE = r"(?:(?<!\w)|(?!\w))"
+from brain_pipeline.claims.outcomes import DENIED, phrases
 
-
-def phrases(pattern: str) -> regex.Pattern[str]:
-    """Whole words, in any case, with a straight or a curly apostrophe."""
-    return regex.compile(rf"{_EDGE}(?:{pattern}){_EDGE}".replace("'", "['’]"), regex.IGNORECASE)
-
-
-_NAME = NAME.replace("'’", "’")
+NAME = r"(?-i:@[\w-]+|\p{Lu}[\w.\x27’-]*(?: \p{Lu}[\w.\x27’-]*){0,2})"
 
 TASK_HEADING = phrases(
     r"^\W*(?:\S+ ){0,2}(?:action (?:items?|points?)|to[- ]?dos?|tareas)(?! review)(?: \S+){0,4}\W*$"
@@ -33,7 +26,7 @@ PLAIN_HEADING = regex.compile(
     regex.IGNORECASE,
 )
 """It says what kind of text follows, or on which day, and not what that is about."""
-SPOKEN = regex.compile(rf"{NAME}(?:[:,]| [-–—]) |[\[(]{NAME}[\])]")
+SPOKEN = regex.compile(rf"{NAME}(?:[:,]| [-–—]) |[\[(]{NAME}[\])]|\[\p{{Ll}}{{3,}}\] ")
 
 TASK_LABEL = phrases(
     r"^\W*(?:action(?: item| point)?|to[- ]?do|task|next steps?|(?-i:AI|AR)|tarea|acción|pendiente)"
@@ -66,17 +59,16 @@ DECIDED = phrases(
 ASSENT = phrases(r"no(?: \S+){0,2} objections?|no \w+/objections?|nobody objected|without objection|sin objeciones")
 PROMISED = phrases(
     rf"I(?:'ll| will|'m going to| am going to| need to| have to)(?! be\b| not\b)|remind me to"
-    rf"|(?<!\b(?:the|a|an|our|this) )(?!(?:it|this|that|there|we|they|you|which|what|these|the)\b){_NAME}"
+    rf"|(?<!\b(?:the|a|an|our|this) )(?!(?:it|this|that|there|we|they|you|which|what|these|the)\b){NAME}"
     r" (?:will(?! be\b| not\b)|is going to(?! be\b)|se (?:encarga|ocupa)\w*|va a|\w{2,}(?:ará|erá|irá|drá)|hará)"
     r"|volunteer(?:ed|s) to|took (?:an|the) action|voy a|tengo que|me encargo"
 )
-ASSIGNED = phrases(rf"^{_NAME}(?:(?:,| and| &|/) ?{_NAME})* to (?-i:\p{{Ll}}+)")
+ASSIGNED = phrases(rf"^{NAME}(?:(?:,| and| &|/) ?{NAME})* to (?-i:\p{{Ll}}+)")
 """As in "Ana to book the hall". Only a list writes so, and "Link to the slides" looks the same."""
 DOUBTED = phrases(
     r"maybe|perhaps|might|if|whether|unless|once|until|should(?: be)?|could|would|propos(?:e[sd]?|ing)|suggest\w*"
     r"|(?:to|be|get|getting) (?:\w+ )?(?:decided|agreed|approved)|quizás?|tal vez|si|propon\w+"
 )
-DENIED = phrases(r"not|never|nobody|no one|nothing|none|no|yet to|\w+n't|cannot|nadie|nada|nunca|sin")
 NOTHING = phrases(r"^\W*(?:none|n/?a|nothing|tbd|no \w+(?: \w+){0,3}|ningun[oa]|nada)\W*$")
 POINTS_BACK = phrases(
     r"^(?:\S+ ){0,8}(?:(?:it|this|that|them|those|these|so|eso|ello)(?:\W*$|[,.;]| (?:by|on|in|to"
@@ -87,31 +79,6 @@ DEADLINE = phrases(
 )
 NO_DEADLINE = phrases(r"(?:for|of|about|from|since|after|the|del?|desde) $")
 
-FINISHED = phrases(
-    r"done|finished|completed?|closed|merged|landed|shipped|fixed|resolved|sorted|taken care of"
-    r"|hech[oa]s?|list[oa]|terminad[oa]s?|completad[oa]s?"
-)
-"""These end any task, whatever its own verb."""
-IRREGULAR_PASTS = dict(
-    pair.split(":")
-    for pair in """sent:send wrote:write written:write made:make paid:pay bought:buy built:build did:do took:take
-    taken:take gave:give given:give spoke:speak spoken:speak met:meet told:tell got:get ran:run found:find brought:bring
-    held:hold hung:hang sold:sell drew:draw drawn:draw dug:dig""".split()
-)
-HAPPENED = phrases(
-    rf"\w{{2,}}[^e\W]ed|{'|'.join(IRREGULAR_PASTS)}|(?<=(?:has|have|'ve|was|were|been) )(?:put|set|cut|read|run)"
-    r"|\w{2,}[óé]|(?<=\b(?:he|ha|han|hemos) )\w+(?:ado|ido|to|cho)"
-)
-REVERSED = phrases(
-    r"change of plans?|changed (?:our|my) minds?|instead|rather than|after all|no longer|any ?more|revers\w+|revert\w*"
-    r"|overturn\w*|supersed\w+|replac\w+|rescind\w*|cancel\w*|scrap\w*|switch\w*|go(?:ing)? back|on second thoughts?"
-    r"|cambio de planes?|en (?:vez|lugar) de|ya no"
-)
-ABANDONED = phrases(
-    r"cancell?ed|dropped|abandoned|scrapped|called off|withdrawn|no longer|not needed|won't do"
-    r"|reversed|revoked|rescinded"
-    r"|cancelad[oa]s?|descartad[oa]s?|ya no"
-)
 PENDING = phrases(
     r"will|'ll|going to|needs?|to be|be|being|should|must|still|almost|nearly|partly|half|started"
     r"|hop\w+|when|after|before"

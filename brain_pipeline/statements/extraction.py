@@ -57,7 +57,8 @@ def _extract(candidates: Sequence[Candidate], judgements: Sequence[Judgement | N
 
 def _extracted(candidate: Candidate, kind: str, confidence: float, model_id: str) -> Extracted:
     chunk, (start, end) = candidate.line.chunk, _quoted(candidate)
-    heading = next((line.text for line in candidate.line.ancestors() if _names_a_subject(line)), None)
+    above = (line.text for line in candidate.line.ancestors() if _names_a_subject(line))
+    heading = _lead_in(candidate) or next(above, None)
     context = candidate.before.text if candidate.before and _leans_on_what_precedes(candidate) else None
     return Extracted(
         kind,
@@ -85,6 +86,16 @@ def _quoted(candidate: Candidate) -> Range:
 
 def _shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1].rsplit(' ', 1)[0]}…"
+
+
+def _lead_in(candidate: Candidate) -> str | None:
+    """A bold first sentence is the heading of the rest of its line."""
+    line = candidate.line
+    _, start, end, _ = line.sentences[0]
+    is_bold = any(
+        mark.kind == "strong" and mark.char_start <= start and mark.char_end >= end - 1 for mark in line.marks
+    )
+    return line.chunk.text[start:end].rstrip(".") if is_bold and not candidate.opens_line else None
 
 
 def _names_a_subject(line: Line) -> bool:

@@ -9,6 +9,7 @@ from zlib import crc32
 
 import regex
 
+from brain_pipeline.claims import outcomes
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.statements import cues, rules
 from brain_pipeline.statements.candidates import Candidate
@@ -24,12 +25,11 @@ _GRAMMAR = frozenset(
     they it to is are was were be been has have had do did if ? : ; , ( [ +""".split()
 )
 _CUES = {
-    name: getattr(cues, name)
-    for name in "DECIDED ASSENT PROMISED ASSIGNED DOUBTED DENIED FINISHED REVERSED TASK_LABEL DECISION_LABEL".split()
-}
+    name: getattr(cues, name) for name in "DECIDED ASSENT PROMISED ASSIGNED DOUBTED TASK_LABEL DECISION_LABEL".split()
+} | {name: getattr(outcomes, name) for name in ("DENIED", "FINISHED", "REVERSED")}
 # Too weak for a rule. A class lets a word that the labels seldom have borrow the weight of its kin.
 _CLASSES = {
-    name: cues.phrases(pattern)
+    name: outcomes.phrases(pattern)
     for name, pattern in {
         "settled": "concluded|determined|opted|picked|selected|chose|chosen|landed on|settled|ruled|came down|outcome",
         "accepted": "accepted|adopted|ratified|endorsed|authori[sz]ed|granted|signed off|green-?lit|confirmed|blessed",

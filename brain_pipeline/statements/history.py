@@ -5,12 +5,14 @@ result does not depend on the order in which notes arrived, and the work grows i
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+from brain_pipeline.claims import Claim, Verdict
+from brain_pipeline.claims.commitments import Commitment, Judge, compare_commitments, telling_terms
+from brain_pipeline.statements import cues
 from brain_pipeline.statements.corrections import REOPENED, Corrections
-from brain_pipeline.statements.matching import Gist, finishes, repeats, replaces
 from brain_pipeline.statements.statement import Statement
 
 THREADS_PER_TERM = 40
@@ -22,7 +24,7 @@ THREADS_COMPARED = 12
 class Thread:
     """One task or decision, with each place that states it."""
 
-    gist: Gist
+    commitment: Commitment
     """That of its latest statement."""
     statements: list[Statement] = field(default_factory=list)
 
@@ -32,55 +34,64 @@ class Thread:
 
 
 class History:
-    def __init__(self, corrections: Corrections, language: str) -> None:
-        self._corrections, self._language = corrections, language
+    def __init__(self, corrections: Corrections, judge: Judge, language: str) -> None:
+        self._corrections, self._judge, self._language = corrections, judge, language
         self._by_term: dict[str, deque[Thread]] = defaultdict(lambda: deque(maxlen=THREADS_PER_TERM))
 
-    def follow(self, statements: Iterable[Statement]) -> None:
+    def follow(self, statements: Iterable[Statement], content_hashes: Mapping[str, str]) -> None:
         """Set each one's thread and status. They come in reading order, and a ticked task is `done` already."""
         for statement in sorted(statements, key=lambda each: each.stated_on or date.min):
             if self._by_term or not statement.is_report:
-                self._take(Gist.of(statement, self._language))
+                self._take(statement, self._commitment(statement, content_hashes[statement.chunk_id]))
 
-    def _take(self, gist: Gist) -> None:
-        statement, near = gist.statement, list(self._near(gist))
-        own = None if statement.is_report else self._join(gist, near)
-        for thread in near:
-            if thread is own or thread.latest.closed_by or not _precedes(thread.latest, statement):
-                continue
-            if thread.latest.kind == "task":
-                if (statement.is_report or statement.status == "done") and finishes(thread.gist, gist, self._language):
-                    self._close(thread, "dropped" if statement.kind == "dropped" else "done", statement)
-            elif statement.kind in ("decision", "dropped") and replaces(thread.gist, gist):
-                self._close(thread, "superseded", statement)
+    def _commitment(self, statement: Statement, content_hash: str) -> Commitment:
+        """An assent, or an "I'll do it", commits to what the sentence before says."""
+        text = cues.SPOKEN.sub("", statement.quote, count=1).strip() if statement.speaker_id else statement.quote
+        about = text.replace(statement.owner_name or "\0", " ")
+        if cues.ASSENT.search(text) or len(telling_terms(about, self._language)) < 2:
+            text = about = statement.context or statement.heading or text
+        return Commitment.of(
+            Claim(text, statement.stated_on, content_hash),
+            statement.kind,
+            about,
+            statement.heading or "",
+            statement.owner_id or statement.owner_name,
+            self._language,
+        )
 
-    def _near(self, gist: Gist) -> Iterator[Thread]:
-        """The threads that share most words with it, and of those the latest."""
-        shared = Counter(thread for term in gist.terms for thread in reversed(self._by_term.get(term, ())))
-        return (thread for thread, _ in shared.most_common(THREADS_COMPARED))
-
-    def _join(self, gist: Gist, near: list[Thread]) -> Thread:
+    def _take(self, statement: Statement, commitment: Commitment) -> None:
         """A task that is stated anew after it was done is another task. One that stays ticked is the same."""
-        statement, is_ticked = gist.statement, gist.statement.status == "done"
-        alike = (
-            each for each in near if each.latest.kind == statement.kind and (is_ticked or not each.latest.closed_by)
-        )
-        thread = next(
-            (each for each in alike if _may_repeat(each.latest, statement) and repeats(each.gist, gist)), None
-        )
+        is_ticked, same = statement.status == "done", None
+        for thread in self._near(commitment):
+            if (thread.latest.closed_by and not is_ticked) or not _may_follow(thread.latest, statement):
+                continue
+            verdict = compare_commitments(thread.commitment, commitment, self._judge, self._language)
+            if verdict is Verdict.SAME:
+                same = same or thread
+            elif verdict is Verdict.CHANGE and not thread.latest.closed_by and _precedes(thread.latest, statement):
+                self._close(thread, statement.kind if thread.latest.kind == "task" else "superseded", statement)
+        if not statement.is_report:
+            thread = self._join(statement, commitment, same)
+            if is_ticked and not statement.closed_by:
+                self._close(thread, "done", statement)
+
+    def _near(self, commitment: Commitment) -> list[Thread]:
+        """The threads that share most words with it, and of those the latest."""
+        shared = Counter(thread for term in commitment.terms for thread in reversed(self._by_term.get(term, ())))
+        return [thread for thread, _ in shared.most_common(THREADS_COMPARED)]
+
+    def _join(self, statement: Statement, commitment: Commitment, thread: Thread | None) -> Thread:
         statement.reopen()
         if thread:
             _inherit(statement, thread.latest)
         else:
-            thread, statement.thread_id = Thread(gist), statement.statement_id
-        thread.gist = gist
+            thread, statement.thread_id = Thread(commitment), statement.statement_id
+        thread.commitment = commitment
         thread.statements.append(statement)
-        for term in gist.terms:
+        for term in commitment.terms:
             if thread in (threads := self._by_term[term]):
                 threads.remove(thread)
             threads.append(thread)
-        if is_ticked and not statement.closed_by:
-            self._close(thread, "done", statement)
         return thread
 
     def _close(self, thread: Thread, status: str, by: Statement) -> None:
@@ -97,7 +108,7 @@ def _precedes(earlier: Statement, later: Statement) -> bool:
     return earlier.source_id == later.source_id and earlier.stated_on == later.stated_on
 
 
-def _may_repeat(earlier: Statement, later: Statement) -> bool:
+def _may_follow(earlier: Statement, later: Statement) -> bool:
     """A box that is ticked in one undated list says nothing of the same box in another."""
     return bool(earlier.stated_on and later.stated_on) or _precedes(earlier, later)
 

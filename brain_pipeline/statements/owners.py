@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import regex
 
+from brain_pipeline.claims.outcomes import phrases
 from brain_pipeline.core.names import fold
 from brain_pipeline.extraction.lexicon import lexicon_for
-from brain_pipeline.statements.cues import phrases
 
 
 class Name(NamedTuple):
@@ -23,11 +23,11 @@ _OTHERS = r"(?: ?\([^)]*\))?(?:(?:,? and|,| y| &| ?/| \+| (?:and/)?or)? ?[§¤])
 _COMMITS = (
     r"(?:\w+ly |also |then |still |has |have |is |are )?(?:(?:will|shall|can|should|must|would)(?! be \w+ed)"
     r"|going to|volunteer\w*|agreed to|offer\w+|needs? to|plans?|planning|intends?|promised|committed|takes?|took"
-    r"|working|happy to|on it|owns|asked to|tasked|va a|se encarga\w*|\w{2,}r[áé])"
+    r"|working|happy to|on it|owns|to own|asked to|tasked|va a|se encarga\w*|\w{2,}r[áé])"
 )
 _ASSIGNED = phrases(
-    r"(?:owner|assignee|responsible|responsable|who(?=:)|assigned(?: to)?|(?:action(?: item)?|AI|todo) (?:for|on|to))"
-    r"[:\s]*(?P<name>[§¤])|(?-i:AI|ACTION|TODO) ?\(?(?P<name>§)"
+    r"(?:owner|assignee|responsible|responsable|who(?=:)|assigned(?: to)?|(?:action(?: item)?|AI|todo) (?:for|on|to|by))"
+    r"[:\s\[(]*(?P<name>[§¤])|(?-i:AI|ACTION|TODO) ?\(?(?P<name>§)"
 )
 _SUBJECT = phrases(
     rf"(?P<name>[§¤]){_OTHERS}(?:'ll|,? {_COMMITS})"

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from brain_pipeline.claims import outcomes
 from brain_pipeline.core.terms import words
 from brain_pipeline.schema.statements import Kind
 from brain_pipeline.statements import cues
@@ -61,9 +62,9 @@ def is_ticked(candidate: Candidate) -> bool:
 def reported_outcome(candidate: Candidate) -> Outcome | None:
     """Whether it says that something was done or given up. Which task that is, if any, is found later."""
     body = candidate.body
-    if cues.asserts(cues.ABANDONED, body):
+    if cues.asserts(outcomes.ABANDONED, body):
         return "dropped"
-    for cue in (cues.FINISHED, cues.HAPPENED):
+    for cue in (outcomes.FINISHED, outcomes.HAPPENED):
         if cues.asserts(cue, body) and (found := cue.search(body)) and not cues.PENDING.search(body, 0, found.start()):
             return "done"
     return None

@@ -1,11 +1,12 @@
 """Builds the table `statements` from what each source states, the graph and the journal."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 
 import polars as pl
 
+from brain_pipeline.claims.commitments import Judge
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.tables.statements import STATEMENTS
@@ -13,7 +14,10 @@ from brain_pipeline.statements.attribution import Attribution
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.extraction import Extracted
 from brain_pipeline.statements.history import History
+from brain_pipeline.statements.method import HEAD
 from brain_pipeline.statements.statement import Statement
+
+BOILERPLATE_DAYS = 4
 
 
 def statements_table(
@@ -21,6 +25,7 @@ def statements_table(
     tables: Frames,
     corrections: Corrections,
     node_now: Callable[[str], str | None],
+    judge: Judge,
     language: str,
 ) -> pl.DataFrame:
     attribution = Attribution(tables, {each.chunk_id for found in by_source.values() for each in found}, language)
@@ -36,6 +41,18 @@ def statements_table(
             attribution.fill(statement, each)
             if not corrections.rejects(statement):
                 statements.append(statement)
-    History(corrections, language).follow(statements)
+    statements = _without_boilerplate(statements)
+    History(corrections, judge, language).follow(statements, attribution.content_hashes)
     stated = corrections.apply([each for each in statements if not each.is_report], node_now)
     return STATEMENTS.frame(map(asdict, stated))
+
+
+def _without_boilerplate(statements: list[Statement]) -> list[Statement]:
+    """What nobody marked or owns, and stands in the same words and place day after day, is the agenda's template."""
+    days = defaultdict(set)
+    for each in statements:
+        if each.model_id == HEAD and not each.owner_name:
+            days[each.quote, each.heading, each.context].add(each.stated_on)
+    return [
+        each for each in statements if len(days.get((each.quote, each.heading, each.context), ())) < BOILERPLATE_DAYS
+    ]

@@ -47,7 +47,7 @@ DEFERRED_WORK = Table(
     key=("step",),
     columns=(
         Column("step", Type.TEXT, "`statement`, `contradiction` or `lead`."),
-        Column("items", Type.INTEGER, "How many sources, pairs of claims or pages are waiting."),
+        Column("items", Type.INTEGER, "How many statements, pairs of claims or pages are waiting."),
         Column("reason", Type.TEXT, "Why, with the remedy."),
     ),
 )

@@ -1,0 +1,39 @@
+"""The words that say that something was done, given up, reversed or denied, in English and Spanish."""
+
+import regex
+
+_EDGE = r"(?:(?<!\w)|(?!\w))"
+
+
+def phrases(pattern: str) -> regex.Pattern[str]:
+    """Whole words, in any case, with a straight or a curly apostrophe."""
+    return regex.compile(rf"{_EDGE}(?:{pattern}){_EDGE}".replace("'", "['’]"), regex.IGNORECASE)
+
+
+DENIED = phrases(r"not|never|nobody|no one|nothing|none|no|yet to|\w+n't|cannot|nadie|nada|nunca|sin")
+FINISHED = phrases(
+    r"done|finished|completed?|closed|merged|landed|shipped|fixed|resolved|sorted|taken care of"
+    r"|hech[oa]s?|list[oa]|terminad[oa]s?|completad[oa]s?"
+)
+"""These end any task, whatever its own verb."""
+IRREGULAR_PASTS = dict(
+    pair.split(":")
+    for pair in """sent:send wrote:write written:write made:make paid:pay bought:buy built:build did:do took:take
+    taken:take gave:give given:give spoke:speak spoken:speak met:meet told:tell got:get ran:run found:find brought:bring
+    held:hold hung:hang sold:sell drew:draw drawn:draw dug:dig""".split()
+)
+HAPPENED = phrases(
+    rf"\w{{2,}}[^e\W]ed|{'|'.join(IRREGULAR_PASTS)}|(?<=(?:has|have|'ve|was|were|been) )(?:put|set|cut|read|run)"
+    r"|\w{2,}[óé]|(?<=\b(?:he|ha|han|hemos) )\w+(?:ado|ido|to|cho)"
+)
+REVERSED = phrases(
+    r"change of plans?|changed (?:our|my) minds?|instead|rather than|after all|no longer|any ?more|revers\w+|revert\w*"
+    r"|overturn\w*|supersed\w+|replac\w+|rescind\w*|cancel\w*|scrap\w*|switch\w*|postpon\w+|reschedul\w+"
+    r"|go(?:ing)? back|on second thoughts?"
+    r"|cambio de planes?|en (?:vez|lugar) de|ya no"
+)
+ABANDONED = phrases(
+    r"cancell?ed|dropped|abandoned|scrapped|called off|withdrawn|no longer|not needed|won't do"
+    r"|reversed|revoked|rescinded"
+    r"|cancelad[oa]s?|descartad[oa]s?|ya no"
+)
