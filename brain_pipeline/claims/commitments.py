@@ -92,7 +92,7 @@ def _of_decisions(earlier: Commitment, later: Commitment, judge: Judge) -> Verdi
     if _agree(earlier, later) and (one == other or (not says_so and _is_restated(one, other))):
         return Verdict.SAME
     shared, is_under_one_heading = len(one & other), earlier.topic and earlier.topic == later.topic
-    is_one_matter = shared >= max(min(2, len(one)), len(one) / 2, len(other) / 4)
+    is_one_matter = shared >= max(min(2, len(one)), 0.6 * len(one), len(other) / 4)
     if says_so and (is_one_matter or (is_under_one_heading and shared >= len(one) / 3)):
         return Verdict.CHANGE
     if _is_denied(earlier) != _is_denied(later) and shared >= max(2, SAME_OVERLAP * len(one)):

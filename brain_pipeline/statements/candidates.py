@@ -11,7 +11,8 @@ from brain_pipeline.schema.documents import SPEAKER, Chunk, Range, Span
 from brain_pipeline.statements.cues import NAME, TASK_COLUMN
 
 _LABEL = regex.compile(
-    rf"(?:({NAME})(?: \([^)]{{1,30}}\))?(?::| [-–—])|[\[(]({NAME}|\p{{Ll}}{{3,}}(?=\]))[\])]:?) +(?=\S)"
+    rf"(?:({NAME})(?: \([^)]{{1,30}}\))?(?::| [-–—])"
+    rf"|[\[(]({NAME}|\p{{Ll}}{{3,}}(?=\]))[\])]:?) +(?=\S)"
 )
 _STRUCK = regex.compile(r"~~.+?~~")
 

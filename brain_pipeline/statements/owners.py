@@ -26,7 +26,8 @@ _COMMITS = (
     r"|working|happy to|on it|owns|to own|asked to|tasked|va a|se encarga\w*|\w{2,}r[áé])"
 )
 _ASSIGNED = phrases(
-    r"(?:owner|assignee|responsible|responsable|who(?=:)|assigned(?: to)?|(?:action(?: item)?|AI|todo) (?:for|on|to|by))"
+    r"(?:owner|assignee|responsible|responsable"
+    r"|who(?=:)|assigned(?: to)?|(?:action(?: item)?|AI|todo) (?:for|on|to|by))"
     r"[:\s\[(]*(?P<name>[§¤])|(?-i:AI|ACTION|TODO) ?\(?(?P<name>§)"
 )
 _SUBJECT = phrases(
