@@ -151,14 +151,14 @@ class Domain:
     rules: tuple[Rule, ...] = ()
     rules_without_llm: tuple[Rule, ...] = ()
     """Rules that guess at what a sentence means. They are left out of a chunk that is an LLM's to read."""
-    head_relations: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
-    """The edge types that it takes from the relation head, each with the likeliest types of its start and its end."""
     parsers: tuple[Parser, ...] = ()
     checks: tuple[Check, ...] = ()
     document_id: Callable[[Document], str] | None = None
     """Gives a source's node another id than its type's pattern around the `source_id`."""
     version: str = "1"
     """Raise it to run the hooks again. A change to a plugin's Python files or its release does so by itself."""
+    head_relations: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
+    """The edge types that it takes from the relation head, each with the likeliest types of its start and its end."""
 
     @cached_property
     def nodes(self) -> dict[str, NodeSpec]:
