@@ -11,6 +11,8 @@ class Claim(NamedTuple):
     stated_on: date | None = None
     content_hash: str = ""
     """That of its chunk. What models say of a claim is stored for as long as its chunk, and not at all without one."""
+    is_description: bool = False
+    """Whether it stands in a text about the subject, so that "she" or "the film" means the subject."""
 
 
 class Verdict(StrEnum):

@@ -1,34 +1,104 @@
-"""Gives the verdict on pairs of claims. The order within a pair does not matter."""
+"""Gives the verdict on pairs of claims. The order within a pair does not matter.
 
-from collections.abc import Sequence
+A head tells how the two are related, and their days do the rest: what cannot hold at once is a change if they were
+stated on different days, and else a conflict.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from brain_pipeline.claims.claim import Claim, Comparison, Verdict
+from brain_pipeline.claims.difference import Difference
+from brain_pipeline.claims.head import HEAD, features, relation_chances
 from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.fanout import Parallelism, batches, fan_out
+from brain_pipeline.core.hashing import code_version, digest
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.core.terms import terms
-from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.models.embedding.sentences import has_sentence_vectors, unstored_vectors
+from brain_pipeline.models.hub import CONVERSION_VERSION, ModelFiles
+from brain_pipeline.models.results import ResultStore
 
-_NEGATIONS = frozenset("not no never t nunca".split())
+PAIRS_PER_TASK = 10
+
+Pair = tuple[Claim, Claim]
 
 
-def compare(
-    pairs: Sequence[tuple[Claim, Claim]], brain: BrainFolder, progress: Progress | None = None
-) -> list[Comparison]:
+def compare(pairs: Sequence[Pair], brain: BrainFolder, progress: Progress | None = None) -> list[Comparison]:
     """With those of the models that the brain has switched on. Raises a `ModelError` if one cannot be loaded.
 
-    A new pair costs the NLI model about 50 ms, so give it only pairs that are on one subject and one matter.
+    A new pair costs about 60 ms, so give it only pairs that are on one subject and one matter.
     """
-    return [compare_by_rules(one, other, brain.config.brain.language) for one, other in pairs]
+    if brain.config.lint.nli_model == "none":
+        return [compare_by_rules(one, other, brain.config.brain.language) for one, other in pairs]
+    judge = Judge(brain)
+    found = judge.stored(pairs)
+    found |= judge.judge([pair for pair in dict.fromkeys(pairs) if pair not in found], progress or Progress())
+    return [found[pair] for pair in pairs]
 
 
+@lru_cache(maxsize=4096)
 def compare_by_rules(one: Claim, other: Claim, language: str = "en") -> Comparison:
     """From the words and the days alone, with no pretrained model."""
-    empty = lexicon_for(language).function_words - _NEGATIONS
-    first, second = (set(terms(claim.text, language)) - empty for claim in (one, other))
-    overlap = len(first & second) / max(1, min(len(first), len(second)))
-    if first == second:
-        return Comparison(Verdict.SAME, 1.0)
-    if overlap < 0.6 or first.isdisjoint(_NEGATIONS) == second.isdisjoint(_NEGATIONS):
-        return Comparison(Verdict.BOTH_TRUE, 0.5)
-    is_dated_apart = one.stated_on and other.stated_on and one.stated_on != other.stated_on
-    return Comparison(Verdict.CHANGE if is_dated_apart else Verdict.CONFLICT, overlap)
+    return comparison(one, other, relation_chances("words", features(Difference(one, other, language))))
+
+
+def comparison(one: Claim, other: Claim, chances: Sequence[float]) -> Comparison:
+    """From the probability of each of the head's `RELATIONS`. A change or a conflict must be more likely than not."""
+    same, compatible, succession, one_at_a_time, impossible = chances
+    is_dated_apart = bool(one.stated_on and other.stated_on and one.stated_on != other.stated_on)
+    change = succession + one_at_a_time * is_dated_apart
+    conflict = impossible + one_at_a_time * (not is_dated_apart)
+    if change + conflict > same + compatible:
+        options = {Verdict.CHANGE: change, Verdict.CONFLICT: conflict}
+    else:
+        options = {Verdict.BOTH_TRUE: compatible, Verdict.SAME: same}
+    verdict = max(options, key=options.__getitem__)
+    return Comparison(verdict, round(options[verdict], 3))
+
+
+class Judge:
+    """Compares with the NLI model, and stores each result as it arrives."""
+
+    def __init__(self, brain: BrainFolder) -> None:
+        remedy = "run `brain config set lint.nli_model none`"
+        self._files = files = ModelFiles.named(brain.config.lint.nli_model, brain.root, remedy)
+        self._language, self._has_vectors = brain.config.brain.language, has_sentence_vectors(brain)
+        self._store = ResultStore(brain.cache / "verdicts.sqlite")
+        code = code_version("claims", "times", f"models/heads/{HEAD}.safetensors")
+        self._recipe_id = digest(
+            files.name, files.revision, CONVERSION_VERSION, code, self._language, self._has_vectors
+        )[:16]
+
+    def stored(self, pairs: Sequence[Pair]) -> dict[Pair, Comparison]:
+        keys = {pair: _key(pair) for pair in pairs}
+        held = self._store.get(self._recipe_id, keys.values())
+        return {pair: comparison(*pair, json.loads(held[key])) for pair, key in keys.items() if key in held}
+
+    def judge(self, pairs: Sequence[Pair], progress: Progress) -> Iterator[tuple[Pair, Comparison]]:
+        if not pairs:
+            return
+        from brain_pipeline.models.nli import NliModel
+
+        model = NliModel(self._files, progress)
+
+        def chances(one: Claim, other: Claim) -> list[float]:
+            difference = Difference(one, other, self._language)
+            vectors = unstored_vectors(difference.phrases) if self._has_vectors else None
+            row = features(difference, model.both_ways(one.text, other.text), vectors)
+            return relation_chances("vectors" if self._has_vectors else "nli", row)
+
+        progress.start("Comparing claims", len(pairs))
+        tasks = batches(pairs, PAIRS_PER_TASK)
+        for found in fan_out(lambda task: {pair: chances(*pair) for pair in task}, tasks, Parallelism.THREADS):
+            of_chunks = (pair for pair in found if all(claim.content_hash for claim in pair))
+            if values := {_key(pair): json.dumps(found[pair]).encode() for pair in of_chunks}:
+                self._store.put(self._recipe_id, values)
+            yield from ((pair, comparison(*pair, each)) for pair, each in found.items())
+            progress.advance(len(found))
+
+
+def _key(pair: Pair) -> str:
+    """It begins with the chunks' digests, so `gc` keeps a result for as long as both of them."""
+    said = sorted((claim.text, str(claim.stated_on), claim.is_description) for claim in pair)
+    return f"{'+'.join(sorted(claim.content_hash for claim in pair))}#{digest(said)}"

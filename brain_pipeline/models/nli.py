@@ -1,4 +1,4 @@
-"""Judges whether two sentences contradict each other, with a cross-encoder for natural language inference."""
+"""Judges whether one sentence contradicts or implies another, with a cross-encoder for natural language inference."""
 
 import json
 
@@ -17,18 +17,19 @@ class NliModel:
         labels = {label.lower(): int(number) for number, label in config.get("id2label", {}).items()}
         if "contradiction" not in labels:
             raise files.error("has no label called contradiction. Choose a cross-encoder that was trained for NLI")
-        self._label = labels["contradiction"]
+        self._labels = [labels.get(name) for name in ("contradiction", "entailment")]
         self._encoder = Encoder(files, files.onnx(progress))
         self._tokenizer = load_tokenizer(files)
         self._tokenizer.enable_truncation(min(config.get("max_position_embeddings", MAX_TOKENS), MAX_TOKENS))
 
-    def contradiction(self, premise: str, hypothesis: str) -> float:
-        """The probability that the hypothesis is false if the premise is true."""
+    def probabilities(self, premise: str, hypothesis: str) -> list[float]:
+        """That the hypothesis is false if the premise is true, and that it follows: 0 if the model does not say."""
         encoding = self._tokenizer.encode(premise, hypothesis)
         scores = self._encoder.run(encoding.ids, encoding.type_ids)
         weights = np.exp(scores - scores.max())
-        return round(float(weights[self._label] / weights.sum()), 4)
+        return [0.0 if label is None else round(float(weights[label] / weights.sum()), 4) for label in self._labels]
 
-    def mutual_contradiction(self, one: str, other: str) -> float:
-        """The mean of both directions. One alone also flags a sentence that merely says more than the other."""
-        return round((self.contradiction(one, other) + self.contradiction(other, one)) / 2, 4)
+    def both_ways(self, one: str, other: str) -> list[float]:
+        """The shorter sentence is the hypothesis first. One way alone takes a further detail for a contradiction."""
+        shorter, longer = sorted((one, other), key=lambda text: (len(text), text))
+        return [*self.probabilities(longer, shorter), *self.probabilities(shorter, longer)]

@@ -1,4 +1,4 @@
-"""`contradictions`: compares what the sources say of one thing."""
+"""`contradictions`: compares what the sources say of one thing, and parts conflicts from changes."""
 
 import polars as pl
 
@@ -6,23 +6,24 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.lint.contradictions.claims import claim_pairs
+from brain_pipeline.lint.contradictions.rows import without_dismissed
 from brain_pipeline.lint.contradictions.stated import property_conflicts, relation_conflicts
 from brain_pipeline.lint.contradictions.verdicts import judge
 from brain_pipeline.pipeline.stages import StageResult
-from brain_pipeline.schema.tables.review import CONTRADICTIONS, DEFERRED_WORK, SKIPPED_CHECKS
+from brain_pipeline.schema.tables.review import CHANGES, CONTRADICTIONS, DEFERRED_WORK, SKIPPED_CHECKS
 
 NLI_IS_OFF = "lint.nli_model is none, so only stated relations and properties were compared, and no sentences."
 
 
 def run(tables: Frames, brain: BrainFolder, domain: Domain, dismissed: set[str], progress: Progress) -> StageResult:
-    skipped, deferred, warnings = [], [], []
+    changes, skipped, deferred, warnings = [], [], [], []
     rows = [*relation_conflicts(tables, domain), *property_conflicts(tables, domain)]
     if brain.config.lint.nli_model == "none":
         skipped.append({"kind": "contradiction", "reason": NLI_IS_OFF})
     else:
-        judged = judge(claim_pairs(tables, brain.config.brain.language), brain, progress)
+        judged = judge(tables, brain, progress)
         rows += judged.contradictions
+        changes += judged.changes
         if judged.waiting:
             reason = f"{judged.waiting} pairs of claims have not been compared: {judged.reason}"
             skipped.append({"kind": "contradiction", "reason": reason})
@@ -34,7 +35,8 @@ def run(tables: Frames, brain: BrainFolder, domain: Domain, dismissed: set[str],
         ["first_source_id", "first_quote", "second_source_id", "second_quote"], keep="first"
     )
     added = {
-        CONTRADICTIONS.name: found.filter(~pl.col("finding_id").is_in(list(dismissed))),
+        CONTRADICTIONS.name: without_dismissed(found, tables, dismissed),
+        CHANGES.name: CHANGES.frame(changes),
         SKIPPED_CHECKS.name: SKIPPED_CHECKS.frame(skipped),
         DEFERRED_WORK.name: pl.concat([tables[DEFERRED_WORK.name], DEFERRED_WORK.frame(deferred)]),
     }

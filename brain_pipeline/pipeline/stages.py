@@ -77,7 +77,7 @@ SHARED_CODE = ("core", "config", "schema")
 _CORPUS = "sources chunks extractions rejects times"
 _GRAPH = "nodes edges evidence mentions links property_values"
 _PAGES = "wiki_pages themes theme_members leads"
-_FINDINGS = "contradictions skipped_checks deferred_work lint_findings"
+_FINDINGS = "contradictions changes skipped_checks deferred_work lint_findings"
 _DOMAIN = "brain.domain brain.language"
 
 STAGES = {
@@ -147,9 +147,9 @@ STAGES = {
             "contradictions",
             "graph",
             reads=f"{_CORPUS} {_GRAPH} deferred_work",
-            writes="contradictions skipped_checks deferred_work",
-            code="lint models extraction domains",
-            settings=f"lint {_DOMAIN}",
+            writes="contradictions changes skipped_checks deferred_work",
+            code="lint claims times models extraction domains",
+            settings=f"lint search.embedder {_DOMAIN}",
         ),
         Stage(
             "page_plan",
@@ -194,7 +194,7 @@ STAGES = {
         Stage(
             "wiki_pages",
             "outputs",
-            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} contradictions runs",
+            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} contradictions changes runs",
             writes="[wiki]",
             code="wiki lint domains",
             settings="brain wiki compiler.extractor",

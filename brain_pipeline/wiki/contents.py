@@ -13,6 +13,7 @@ MAX_QUOTES = 20
 MAX_QUOTES_PER_SOURCE = 3
 MAX_UNQUOTED = 25
 MAX_CONTRADICTIONS = 10
+MAX_CHANGES = 10
 _SIDE = ("source_id", "chunk_id", "quote")
 _CITATION = ("chunk_id", "source_page", "source_title")
 # Four digits are a year only after a word that dates, or in an ISO date.
@@ -48,6 +49,7 @@ class Contents:
         self._small = {
             "facts": self._facts(),
             "contradictions": self._contradictions(),
+            "changes": self._changes(),
             "synthesis": leads.select("canonical_id", "ordinal", "text", *_CITATION, position=_rank()),
         }
 
@@ -150,6 +152,16 @@ class Contents:
             shown = shown.join(said, on="finding_id")
         ranked = pl.concat(places).unique().join(shown, on="finding_id").sort(-pl.col("score"), "finding_id")
         return _best(ranked, MAX_CONTRADICTIONS)
+
+    def _changes(self) -> pl.DataFrame:
+        """The latest first."""
+        shown = found = self._tables["changes"].with_row_index("number")
+        for side in ("earlier", "later"):
+            rows = found.select("number", *(pl.col(f"{side}_{name}").alias(name) for name in _SIDE))
+            said = cited(rows, self._documents).select("number", pl.struct("quote", *_CITATION).alias(side))
+            shown = shown.join(said, on="number")
+        ranked = shown.sort("later_on", "earlier_on", "later_quote", "earlier_quote", descending=True)
+        return _best(ranked.select("canonical_id", "earlier_on", "earlier", "later_on", "later"), MAX_CHANGES)
 
     def _elsewhere(self, sentences: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
         """With their links, and without those that a person wrote on the page itself."""

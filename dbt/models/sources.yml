@@ -202,7 +202,7 @@ sources:
     description: One row per step that left work for the next compile.
     columns:
     - {name: step, data_type: VARCHAR, description: '`statement`, `contradiction` or `lead`.'}
-    - {name: items, data_type: BIGINT, description: 'How many sources, pairs of claims or pages are waiting.'}
+    - {name: items, data_type: BIGINT, description: 'How many statements, pairs of claims or pages are waiting.'}
     - {name: reason, data_type: VARCHAR, description: 'Why, with the remedy.'}
   - name: contradictions
     description: One row per pair of statements, in two sources, that cannot both be true and that nobody has dismissed.
@@ -210,8 +210,8 @@ sources:
     - {name: finding_id, data_type: VARCHAR, description: 'Its finding in `lint_findings`: a digest of the two statements.'}
     - {name: canonical_id, data_type: VARCHAR, description: The node that they are about.}
     - {name: method, data_type: VARCHAR, description: 'What showed it: `model`, `relation` or `property`.'}
-    - {name: score, data_type: DOUBLE, description: 'The model''s probability, as the mean of both directions; else 1.'}
-    - {name: severity, data_type: VARCHAR, description: '`warning`; or `info` if the two have no word in common.'}
+    - {name: score, data_type: DOUBLE, description: The probability that the head gives a conflict; else 1.}
+    - {name: severity, data_type: VARCHAR, description: '`warning`; or `info` if the score is below 0.75.'}
     - {name: first_source_id, data_type: VARCHAR, description: The first source.}
     - {name: first_chunk_id, data_type: VARCHAR, description: Its chunk; null for metadata.}
     - {name: first_quote, data_type: VARCHAR, description: What it says.}
@@ -244,6 +244,19 @@ sources:
     - {name: text, data_type: VARCHAR, description: The sentence.}
     - {name: source_id, data_type: VARCHAR, description: The source that it cites.}
     - {name: chunk_id, data_type: VARCHAR, description: The passage that it cites.}
+  - name: changes
+    description: One row per node and pair of sentences, of two days, of which the later ends what the earlier says.
+    columns:
+    - {name: canonical_id, data_type: VARCHAR, description: The node that they are about.}
+    - {name: confidence, data_type: DOUBLE, description: The probability that the head gives a change.}
+    - {name: earlier_on, data_type: DATE, description: The day on which the earlier one was stated.}
+    - {name: earlier_source_id, data_type: VARCHAR, description: Its source.}
+    - {name: earlier_chunk_id, data_type: VARCHAR, description: Its chunk.}
+    - {name: earlier_quote, data_type: VARCHAR, description: The sentence.}
+    - {name: later_on, data_type: DATE, description: The day on which the later one was stated.}
+    - {name: later_source_id, data_type: VARCHAR, description: Its source.}
+    - {name: later_chunk_id, data_type: VARCHAR, description: Its chunk.}
+    - {name: later_quote, data_type: VARCHAR, description: The sentence.}
   - name: runs
     description: One row per compile that published a snapshot.
     columns:

@@ -1,8 +1,12 @@
 from datetime import date
 
+import numpy as np
 import pytest
 
-from brain_pipeline.lint.contradictions.compatibility import can_both_hold, read_wording
+from brain_pipeline.core.hashing import digest
+from brain_pipeline.journal.dismissals import record_dismissals
+from brain_pipeline.journal.store import Journal
+from brain_pipeline.lint.contradictions.candidates import claim_pairs
 from tests.models import tiny_deberta
 
 BUILT = {
@@ -26,51 +30,40 @@ def contradictions(space):
     return {tuple(found.paths): found for found in space.brain.lint().findings if found.kind == "contradiction"}
 
 
-@pytest.mark.parametrize(
-    ("one", "other", "expected"),
-    [
-        ("Ada was born in 1950.", "She was born in 1951.", False),
-        ("Ada works for Quillon.", "Ada has never worked for Quillon.", False),
-        ("Ada owns 3 boats.", "Ada owns 4 boats.", False),
-        ("Ada nació en 1950.", "Ada nació en 1951.", False),
-        ("Ada lives in Rome.", "Ada lives in Oslo.", False),
-        ("Tessaly Works ranked Ada first.", "Ada was ranked last.", False),
-        ("Ivo Brandvold designed the hull.", "Ada was designed by Tomas Okonedo.", False),
-        ("Ivo was at the first voyage, in May.", "Ada's first voyage was in June.", False),
-        ("Ada's crew includes two cooks.", "Ada has a crew with no cooks.", False),
-        ("Filmed by Ivo, Tomas, and Marta, it lasts an hour.", "Ada lasts two hours.", False),
-        ("Ivo painted Ada's boat red.", "Ada is painted blue.", True),
-        ("Ada's father was born in Rome in 1900.", "Ada was born in Rome in 1950.", True),
-        ("Ivo was born in Rome.", "Ada was born in Oslo.", True),
-        ("The barn of Ada is red.", "The boat of Ada is blue.", True),
-        ("In 2019 Ada was the chair.", "In 2024 Ada was the treasurer.", True),
-        ("Ada lives in Rome.", "Ada now lives in Oslo.", True),
-        ("Ada lives in Rome.", "Ada no longer lives in Rome.", True),
-        ("Ada was founded by Ivo.", "Ada was founded by Tomas.", True),
-        ("Ada founded Quillon Works.", "Ada founded Tessaly Mills.", True),
-        ("Ada speaks French.", "Ada speaks Dutch.", True),
-    ],
-)
-def test_which_claims_can_both_hold(one, other, expected):
-    first, second = (read_wording(sentence, "Ada", None, "en") for sentence in (one, other))
-    assert can_both_hold(first, second) == can_both_hold(second, first) == expected
+def test_a_change_is_history_on_the_page_and_no_finding(judged):
+    earlier, later = "Marie Halloran lives in Warsaw.", "Marie Halloran now lives in Oslo."
+    judged.build_wiki({"2026-03-02.md": later, "2025-01-06.md": earlier, "2024-01-01.md": "We met Marie Halloran."})
+    assert not contradictions(judged)
+    changes = judged.table("changes").select("earlier_on", "earlier_quote", "later_on", "later_quote")
+    assert changes.rows() == [(date(2025, 1, 6), earlier, date(2026, 3, 2), later)]
+    history = judged.page("People/Marie Halloran.md").read_text().partition("## What changed")[2]
+    assert history.index(f"**2026-03-02** {later}") < history.index(f"Before, on 2025-01-06: {earlier}")
 
 
-@pytest.mark.parametrize("name", ["What If", "Love Until Noon", "Who Knows?"])
-def test_the_words_of_a_name_are_no_cues(name):
-    one, other = (read_wording(f"{name} is a {kind} film.", name, None, "en") for kind in ("silent", "sound"))
-    assert one.is_claim
-    assert not can_both_hold(one, other)
+def test_a_series_under_one_title_and_sentences_about_others_give_no_pairs(space):
+    series = {f"2026-03-0{n}.md": f"# Harbour Rowing Club\n\nThe crew took boat {n} out." for n in range(1, 5)}
+    space.build(series | {"a.md": "He died in Warsaw in 1938.", "b.md": "He died in Warsaw in 1985."})
+    assert not claim_pairs(space.inputs.published, "en", None)
 
 
-def test_notes_of_different_days_may_differ_on_what_changes():
-    def can(*sentences):
-        return can_both_hold(
-            *(read_wording(text, "Ada", date(2026, 1, 1 + n), "en") for n, text in enumerate(sentences))
-        )
+def test_pairs_grow_in_step_with_the_claims_on_a_subject(space):
+    space.build({f"{n}.md": f"Quillon Works shipped {n} crates of rope." for n in range(60)})
+    assert 30 <= len(claim_pairs(space.inputs.published, "en", None)) <= 2 * 60
 
-    assert can("Ada lives in Rome.", "Ada lives in Oslo.")
-    assert not can("Ada was born in Rome.", "Ada was born in Oslo.")
+
+def test_short_claims_that_share_no_word_are_paired_by_their_vectors(space):
+    space.build({"a.md": "Marie Halloran is a vegan.", "b.md": "Marie Halloran eats steak daily."})
+    tables = space.inputs.published
+    assert len(claim_pairs(tables, "en", lambda claims: np.full((len(claims), 4), 0.5))) == 1
+    assert not claim_pairs(tables, "en", lambda claims: np.eye(len(claims)))
+
+
+@pytest.mark.parametrize("subject", ["tessaly-ford", "bridge-at-tessaly-ford"])
+def test_a_dismissal_holds_under_whichever_name_it_was_made(judged, subject):
+    made_earlier = digest("contradiction", (subject, sorted([BUILT["a.md"], BUILT["b.md"]])))[:12]
+    record_dismissals(Journal(judged.folder.journal), [made_earlier])
+    judged.build_wiki(BUILT)
+    assert set(contradictions(judged)) == {("c.md", "d.md")}
 
 
 def test_a_finding_shows_both_quotes_on_its_pages_and_is_dismissed_for_good(judged):
@@ -97,7 +90,7 @@ def test_a_finding_shows_both_quotes_on_its_pages_and_is_dismissed_for_good(judg
 
 def test_a_run_judges_only_so_many_and_the_next_goes_on(judged):
     judged.brain.update_config({"lint.max_pairs": 1})
-    assert "1 pairs of claims have not been compared" in judged.build(BUILT).warnings[0]
+    assert "1 pairs of claims have not been compared" in judged.build(BUILT | {"e.md": "We left."}).warnings[0]
     assert "lint.max_pairs" in judged.brain.lint().skipped[0].reason
     assert not judged.inputs.is_settled()
     judged.build()

@@ -22,5 +22,5 @@ def test_a_converted_deberta_gives_the_numbers_of_the_plain_arithmetic(tmp_path,
 @pytest.mark.models
 def test_the_default_model_tells_a_contradiction_from_a_rewording(tmp_path):
     model = NliModel(ModelFiles.named(LintSection().nli_model, tmp_path, ""), Progress())
-    assert model.mutual_contradiction("The mill was built in 1793.", "The mill was built in 1821.") > 0.9
-    assert model.mutual_contradiction("The mill was built in 1793.", "The mill dates from 1793.") < 0.1
+    assert min(model.both_ways("The mill was built in 1793.", "The mill was built in 1821.")[::2]) > 0.9
+    assert max(model.both_ways("The mill was built in 1793.", "The mill dates from 1793.")[::2]) < 0.2

@@ -1,75 +1,76 @@
-"""Has the NLI model judge pairs of claims. Verdicts are stored as they arrive, and one run makes only so many."""
+"""Has pairs of claims compared, and makes rows of the conflicts and the changes. One run judges only so many."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from brain_pipeline.claims import Claim, Comparison, Verdict
+from brain_pipeline.claims.comparison import Judge
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import ModelError
-from brain_pipeline.core.fanout import Parallelism, batches, fan_out
-from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.lint.contradictions.claims import Pair
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lint.contradictions.candidates import Pair, claim_pairs
 from brain_pipeline.lint.contradictions.rows import contradiction
-from brain_pipeline.models.hub import CONVERSION_VERSION, ModelFiles
-from brain_pipeline.models.results import ResultStore
+from brain_pipeline.models.embedding.base import Vectors
+from brain_pipeline.models.embedding.sentences import Sentence, has_sentence_vectors, sentence_vectors
 
-THRESHOLD = 0.5
-PAIRS_PER_TASK = 10
+LIKELY = 0.5
+SURE = 0.75
+"""A conflict that is less certain is no warning, and such a change is not shown."""
 
 
 @dataclass
 class Verdicts:
     contradictions: list[dict[str, Any]] = field(default_factory=list)
+    changes: list[dict[str, Any]] = field(default_factory=list)
     waiting: int = 0
     reason: str = ""
     """Why some pairs are waiting."""
 
+    def add(self, pair: Pair, found: Comparison) -> None:
+        days = {claim.stated_on for claim in pair.claims}
+        is_dated_apart, is_sure = None not in days and len(days) == 2, found.confidence >= SURE
+        # Between notes of two days most differences are changes, so a doubtful conflict is let be.
+        if found.verdict == Verdict.CONFLICT and found.confidence >= (SURE if is_dated_apart else LIKELY):
+            both = pair.one.said, pair.other.said
+            row = contradiction(pair.node_id, "model", found.confidence, "warning" if is_sure else "info", *both)
+            self.contradictions.append(row)
+        elif found.verdict == Verdict.CHANGE and is_sure and is_dated_apart and _are_sentences(pair):
+            self.changes.append(_change(pair, found.confidence))
 
-def judge(pairs: Sequence[Pair], brain: BrainFolder, progress: Progress) -> Verdicts:
-    settings, store = brain.config.lint, ResultStore(brain.cache / "verdicts.sqlite")
-    files = ModelFiles.named(settings.nli_model, brain.root, "run `brain config set lint.nli_model none`")
-    recipe_id = digest(files.name, files.revision, CONVERSION_VERSION)[:16]
-    by_key = {_key(pair): pair for pair in pairs}
-    scores = {key: float(value) for key, value in store.get(recipe_id, by_key).items()}
-    due = [(key, pair) for key, pair in by_key.items() if key not in scores][: settings.max_pairs]
-    reason = f"one compile judges {settings.max_pairs}. Compile again, or raise lint.max_pairs."
+
+def judge(tables: Frames, brain: BrainFolder, progress: Progress) -> Verdicts:
+    def embed(claims: list[Claim]) -> Vectors:
+        return sentence_vectors(brain, [Sentence(claim.content_hash, claim.text) for claim in claims], progress)
+
+    language, most, model = brain.config.brain.language, brain.config.lint.max_pairs, Judge(brain)
+    verdicts = Verdicts(reason=f"one compile judges {most}. Compile again, or raise lint.max_pairs.")
     try:
-        for found in _scores(due, files, progress):
-            store.put(recipe_id, {key: str(score).encode() for key, score in found.items()})
-            scores |= found
+        pairs = claim_pairs(tables, language, embed if has_sentence_vectors(brain) else None)
     except ModelError as error:
-        reason = str(error)
-    found_rows = [
-        # With no word in common the model is mostly guessing that a thing cannot be of two kinds.
-        contradiction(
-            pair.node_id, "model", score, "warning" if pair.overlap else "info", pair.one.said, pair.other.said
-        )
-        for pair in pairs
-        if (score := scores.get(_key(pair), 0.0)) > THRESHOLD
-    ]
-    return Verdicts(found_rows, len(by_key) - len(scores), reason)
+        pairs = claim_pairs(tables, language, None)
+        return Verdicts(waiting=max(1, len(pairs)), reason=str(error))
+    distinct = list(dict.fromkeys(pair.claims for pair in pairs))
+    found = model.stored(distinct)
+    try:
+        found.update(model.judge([claims for claims in distinct if claims not in found][:most], progress))
+    except ModelError as error:
+        verdicts.reason = str(error)
+    for pair in pairs:
+        if pair.claims in found:
+            verdicts.add(pair, found[pair.claims])
+    verdicts.waiting = len(distinct) - len(found)
+    return verdicts
 
 
-def _scores(due: Sequence[tuple[str, Pair]], files: ModelFiles, progress: Progress) -> Iterator[dict[str, float]]:
-    if not due:
-        return
-    from brain_pipeline.models.nli import NliModel
-
-    model = NliModel(files, progress)
-
-    def work(batch: Sequence[tuple[str, Pair]]) -> dict[str, float]:
-        return {key: model.mutual_contradiction(pair.one.said.quote, pair.other.said.quote) for key, pair in batch}
-
-    progress.start("Comparing claims", len(due))
-    for found in fan_out(work, batches(due, PAIRS_PER_TASK), Parallelism.THREADS):
-        yield found
-        progress.advance(len(found))
+def _are_sentences(pair: Pair) -> bool:
+    """Jottings such as "Week after the fair" say too little to stand as history."""
+    return all(claim.text.endswith(".") for claim in pair.claims)
 
 
-def _key(pair: Pair) -> str:
-    """It begins with the chunks' digests, so `gc` keeps a verdict for as long as both of them."""
-    sides = (pair.one, pair.other)
-    return (
-        f"{'+'.join(sorted(side.content_hash for side in sides))}#{digest(sorted(side.said.quote for side in sides))}"
-    )
+def _change(pair: Pair, confidence: float) -> dict[str, Any]:
+    row: dict[str, Any] = {"canonical_id": pair.node_id, "confidence": confidence}
+    for side, each in (("earlier", pair.one), ("later", pair.other)):
+        row |= {f"{side}_{name}": value for name, value in each.said._asdict().items()}
+        row[f"{side}_on"] = each.claim.stated_on
+    return row

@@ -60,8 +60,8 @@ CONTRADICTIONS = Table(
         Column("finding_id", Type.TEXT, "Its finding in `lint_findings`: a digest of the two statements."),
         Column("canonical_id", Type.TEXT, "The node that they are about.", references="nodes.canonical_id"),
         Column("method", Type.TEXT, "What showed it: `model`, `relation` or `property`."),
-        Column("score", Type.NUMBER, "The model's probability, as the mean of both directions; else 1."),
-        Column("severity", Type.TEXT, "`warning`; or `info` if the two have no word in common."),
+        Column("score", Type.NUMBER, "The probability that the head gives a conflict; else 1."),
+        Column("severity", Type.TEXT, "`warning`; or `info` if the score is below 0.75."),
         *(
             column
             for side in ("first", "second")
@@ -114,5 +114,25 @@ LEADS = Table(
         Column("text", Type.TEXT, "The sentence."),
         Column("source_id", Type.TEXT, "The source that it cites.", references="sources.source_id"),
         Column("chunk_id", Type.TEXT, "The passage that it cites.", references="chunks.chunk_id"),
+    ),
+)
+
+CHANGES = Table(
+    "changes",
+    "One row per node and pair of sentences, of two days, of which the later ends what the earlier says.",
+    key=("canonical_id", "earlier_quote", "later_quote"),
+    columns=(
+        Column("canonical_id", Type.TEXT, "The node that they are about.", references="nodes.canonical_id"),
+        Column("confidence", Type.NUMBER, "The probability that the head gives a change."),
+        *(
+            column
+            for side in ("earlier", "later")
+            for column in (
+                Column(f"{side}_on", Type.DAY, f"The day on which the {side} one was stated."),
+                Column(f"{side}_source_id", Type.TEXT, "Its source.", references="sources.source_id"),
+                Column(f"{side}_chunk_id", Type.TEXT, "Its chunk.", references="chunks.chunk_id"),
+                Column(f"{side}_quote", Type.TEXT, "The sentence."),
+            )
+        ),
     ),
 )

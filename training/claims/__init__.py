@@ -1,0 +1,1 @@
+"""Fits the heads that compare two claims."""
