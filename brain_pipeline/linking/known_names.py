@@ -60,13 +60,16 @@ def with_known_names(
 def _known(names: pl.DataFrame, aliases: Sequence[Alias]) -> pl.DataFrame:
     """One fact for each spelling to look for, with its `pattern`. Of someone on a list, the first name is one too."""
     is_sure = pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]) | (pl.col("kind") == "alias")
-    sure = names.filter(is_sure, pl.col("chunk_id").is_not_null()).sort("source_id", "ordinal", "name")
-    first_names = sure.filter(IS_LISTED).with_columns(pl.col("name").str.extract(r"^(\p{L}{3,}) ")).drop_nulls("name")
-    like = names.sort("source_id", "ordinal").head(1) if aliases else names
-    added = [
-        like.with_columns(name=pl.lit(each.alias), node_type=pl.lit(each.node_type), is_alias=False) for each in aliases
-    ]
-    known = pl.concat([*added, sure, first_names]).unique("name", keep="first")
+    # Facts are wide, so they are chosen by their row numbers.
+    facts = names.select(
+        "name", "source_id", "ordinal", is_sure=is_sure & pl.col("chunk_id").is_not_null(), is_listed=IS_LISTED
+    )
+    facts = facts.with_row_index("row").sort("source_id", "ordinal", "name")
+    first_names = facts.filter("is_listed").with_columns(pl.col("name").str.extract(r"^(\p{L}{3,}) "))
+    chosen = pl.concat([facts.filter("is_sure"), first_names.drop_nulls("name")]).unique("name", keep="first")
+    like = names[facts["row"].head(1)].with_columns(is_alias=False)
+    added = [like.with_columns(name=pl.lit(each.alias), node_type=pl.lit(each.node_type)) for each in aliases]
+    known = pl.concat([*added, names[chosen["row"]].with_columns(name=chosen["name"])]).unique("name", keep="first")
     known = known.with_columns(pl.col("name").str.strip_prefix("@")).filter(pl.col("name").str.len_chars() > 1)
     spellings = known["name"].to_list()
     keys = pl.Series(list(map(slug, spellings)), dtype=pl.String)

@@ -90,7 +90,11 @@ def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
 
 def _full_names(keys: pl.DataFrame, names: pl.DataFrame) -> list[Name]:
     is_person = pl.col("is_member") | (pl.col("is_sure") & (pl.col("support") > pl.col("against")))
-    people = keys.filter(is_person, pl.col("key").str.contains("-", literal=True))
+    # Someone whom only articles name matters here if notes, or a title such as "Mr.", may mean them.
+    words = pl.col("key").str.split("-")
+    asked = keys.filter(pl.col("in_notes") | _IS_TITLED).select(words.list.last())["key"].implode()
+    matters = pl.col("in_notes") | words.list.first().is_in(asked) | words.list.last().is_in(asked)
+    people = keys.filter(is_person, words.list.len() > 1, matters)
     own = names.select("key", "kind", "name", "full_name", "is_alias").join(people, on="key", how="semi")
     spelled = own.filter(kind="node").group_by("key", "full_name").agg(pl.all("is_alias"), pl.len())
     ranked = spelled.sort("is_alias", pl.col("full_name").str.contains("@"), -pl.col("len").cast(pl.Int64), "full_name")

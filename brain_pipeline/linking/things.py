@@ -82,7 +82,12 @@ def _things(names: pl.DataFrame, domain: Domain) -> dict[str, Thing]:
             is_person=is_mostly(domain.type_of("person")),
         )
     )
-    return {row[0]: Thing(*row) for row in things.filter(~pl.col("is_person")).select(Thing._fields).iter_rows()}
+    # What only articles name matters here if notes may mean it too.
+    stem = pl.col("key").str.replace_all("-|(?:-js|e?s|y|ies|e)$", "")
+    is_known_place = pl.col("key").str.replace_all("-", " ").is_in(lexicon_for("en").places)
+    matters = stem.is_in(stem.filter("in_notes").implode()) | is_known_place | pl.col("key").is_in(list(_SAME_PLACES))
+    things = things.filter(matters).filter(~pl.col("is_person")).select(Thing._fields)
+    return {row[0]: Thing(*row) for row in things.iter_rows()}
 
 
 def _merit(thing: Thing) -> tuple[object, ...]:
