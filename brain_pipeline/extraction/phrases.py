@@ -29,6 +29,7 @@ _PART_OF_CODE = regex.compile(r"[_\\=+]\w|[./][a-z]")
 # What follows a subject, and would not follow the object of an instruction.
 _PREDICATE = regex.compile(r" (?:is|was|are|were|has|had|will|gave|said|made|won|took|\w{3,}ed)\b")
 _LETTERED = regex.compile(r"\b(?:plan|option|appendix|vitamin|grade|type|section|part|room|block|team) $", regex.I)
+_DAY_OR_YEAR = regex.compile(r" \d")
 _POSSESSIVE = ("'s", "’s")
 
 
@@ -138,7 +139,8 @@ def _trim(phrase: Phrase, text: str, lexicon: Lexicon) -> Phrase | None:
     while words and (words[-1].text.islower() or words[-1].text == "&"):
         words.pop()
     is_surname = len(words) == 2 and words[0].folded in lexicon.given_names
-    if words and _is_weekday(words[-1], lexicon) and not is_surname:
+    is_a_date = len(words) > 1 and words[-1].folded in lexicon.calendar and _DAY_OR_YEAR.match(text, words[-1].end)
+    if is_a_date or (words and _is_weekday(words[-1], lexicon) and not is_surname):
         words.pop()
     return Phrase(words, sentence, opens, honoured) if 0 < len(words) <= MAX_NAME_WORDS else None
 

@@ -34,6 +34,7 @@ class Shape(StrEnum):
 # In running text, small words stand on either side of a name.
 _IS_IN_RUNNING_TEXT = BEFORE.str.contains(r"""(?:\b\p{Ll}+,? ["“]?|, )$""") & ~(
     AFTER.str.contains(r"^ \p{Lu}")
+    | BEFORE.str.contains(r"\p{Lu}\w* of $")
     | BEFORE.str.contains(r"\p{Lu}\w* (?:of|and|for|the|to|on|in) $") & ~BEFORE.str.contains(r"\b\p{Ll}{4}")
 )
 _IS_A_SUBJECT = AFTER.str.contains(r"^(?:['’]s)? (?:is|was|are|were|has|have|had|will|would|can|\p{Ll}{2,}ed)\b")
@@ -89,7 +90,7 @@ def shape_of(name: str) -> Shape:
     if len(words) == 1:
         return Shape.WORD if is_everyday[0] else Shape.ACRONYM if re.fullmatch(r"[A-Z]{2,3}s?", name) else Shape.OWN
     head = words[words.index("of") - 1] if "of" in words[1:] else words[-1]
-    if any(head in nouns for nouns in (lexicon.organization_words, lexicon.event_words, lexicon.place_words)):
+    if head in lexicon.organization_words or head in lexicon.event_words or words[-1] in lexicon.place_words:
         return Shape.BODY
     is_shorthand = any(re.fullmatch(r"[A-Z]{2,}s?|\d+", word) for word in written)
     return Shape.PHRASE if any(is_everyday) or is_shorthand else Shape.OWN

@@ -21,8 +21,16 @@ _ACTING = (
     r"sa(?:id|ys)|th(?:inks|ought)|wrote|replied|will|(?:ask|want|agre|offer|suggest|approv|propos|announc|report|sign"
     r"|hir|fund|donat|request|not|shar|volunteer|mention|rais|join|confirm)(?:e?s|ed)"
 )
-_ADDRESSING = r"ask\w*|thanks?(?: to)?|(?:talk|speak|spoke|mee?t|reach)\w* (?:out )?(?:to|with)|by"
-_IN_BRACKETS_AFTER_A_NAME = r"^(?:[^|(]*\| )?(?:[^|(]*: )?(?:\p{Lu}[\w.’'-]* )+\((?:[^()]*[,/] ?)?$"
+_ADDRESSING = r"ask\w*|thanks?(?: to)?|(?:talk|speak|spoke|mee?t|reach)\w* (?:out )?(?:to|with)|\w+ed by"
+# In brackets after a full name, or in a column for it.
+_AFFILIATION = (
+    r"^(?:[^|(]*\| )?(?:[^|(]*: )?(?:\p{Lu}[\w.’'-]* ){2,}\((?:[^()]*[,/] ?)?$"
+    r"|(?i:company|affiliation|employer|organi[sz]ation): (?:[^|]*[,/] ?)?$"
+)
+_EMPLOYING = (
+    r"(?:\p{Lu}\w+|folks|people|someone|team) (?:at|from|of)|works? (?:at|for)|\w+[eo]r at|joined|left"
+    r"|(?:call|meeting|contract|talks?) with"
+)
 _CUES = {
     "used": BEFORE.str.contains(rf"(?i)\b(?:{_USING}) $")
     | AFTER.str.contains(r"^ (?:v?\d+(?:\.\w+)*(?: |$|[,.)])|support|version|API)"),
@@ -30,9 +38,10 @@ _CUES = {
     "articled": BEFORE.str.contains(r"\b[Tt]he $"),
     "acts": AFTER.str.contains(rf"^(?: \w+ly)? (?:{_ACTING})\b") | BEFORE.str.contains(rf"(?i)\b(?:{_ADDRESSING}) $"),
     "speaks": IS_SPEAKER & (pl.col("type_confidence") > 0),
-    "employs": BEFORE.str.contains(r"(?i)\b(?:at|from|works? for|joined|left|company:|affiliation:) (?:the )?$")
-    | BEFORE.str.contains(_IN_BRACKETS_AFTER_A_NAME),
-    "placed": BEFORE.str.contains(r"(?:\b(?:[Ii]n|at|to|from|near|of|visit\w*)|,) (?:the )?$"),
+    "employs": BEFORE.str.contains(rf"\b(?:{_EMPLOYING}) (?:the )?$"),
+    "affiliated": BEFORE.str.contains(_AFFILIATION),
+    "placed": BEFORE.str.contains(r"(?:\b(?:[Ii]n|at|to|from|near|of|visit\w*)|,) (?:the )?$")
+    | AFTER.str.contains(r"^, \p{Lu}"),
 }
 _CONFERENCE = re.compile(r"\w(?:Con|Conf)$")
 
@@ -43,13 +52,14 @@ class Usage(NamedTuple):
     key: str
     name: str
     is_jotted: bool
-    """Whether all of them are."""
+    """Whether most of them are."""
     used: int
     inside: int
     articled: int
     acts: int
     speaks: int
     employs: int
+    affiliated: int
     placed: int
 
 
@@ -64,7 +74,7 @@ def types_by_usage(names: pl.DataFrame, agents: pl.Series, domain: Domain) -> pl
     usages = (
         guesses.select("key", "full_name", "is_alias", "is_jotted", **_CUES)
         .group_by("key")
-        .agg(pl.col("full_name").sort_by("is_alias", "full_name").first(), pl.all("is_jotted"), pl.sum(*_CUES))
+        .agg(pl.col("full_name").sort_by("is_alias", "full_name").first(), pl.mean("is_jotted") > 0.5, pl.sum(*_CUES))
     )
     rows = [
         (row[0], domain.type_of(guessed), domain.type_of(instead))
@@ -85,6 +95,8 @@ def _corrections(usage: Usage) -> Iterator[tuple[NameKind, NameKind]]:
         settled = "event"
     elif usage.name.endswith(".js"):
         settled = "thing"
+    elif usage.affiliated > usage.used + usage.speaks and not is_named and " ".join(words) not in lexicon.places:
+        settled = "organization"
     if settled:
         yield from ((guessed, settled) for guessed in ("person", "organization", "place", "thing"))
         return
@@ -95,7 +107,7 @@ def _corrections(usage: Usage) -> Iterator[tuple[NameKind, NameKind]]:
     otherwise: NameKind = "person" if is_named and not against_a_person and shape == Shape.OWN else "thing"
     if is_no_person:
         yield "person", "thing"
-    agency = usage.acts + usage.employs
+    agency = usage.acts + usage.employs + usage.affiliated
     # "The TSC" may be a body, but no firm is "the Quillon".
     against = 2 * usage.used + usage.inside + (usage.articled if len(words) == 1 and not usage.name.isupper() else 0)
     if shape != Shape.BODY and (against > 2 * agency or (usage.is_jotted and not agency)):

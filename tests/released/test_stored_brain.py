@@ -1,5 +1,7 @@
 """What a user stored with a release opens whole."""
 
+from pathlib import Path
+
 from tests.released.names import serving
 from tests.released.stored import assert_whole
 
@@ -28,3 +30,16 @@ def test_it_compiles_and_rolls_back_without_paying_again(brain, llm_server):
     assert not brain.check().problems
     # The memory that no snapshot had is the only text that was not paid for.
     assert ["barometer" in request.text and "Mill" not in request.text for request in llm_server.requests] == [True]
+
+
+def test_notes_and_splits_follow_a_person_whose_id_changes(brain):
+    for name in ("Tomas K. Reinholt", "Jonas B. Albrecht"):
+        (brain.path / f"raw/inbox/{name}.md").write_text(f"# {name}\n\n{name} keeps bees.\n", encoding="utf-8")
+    page = Path(brain.status().wiki, "People/Tomas Reinholt.md")
+    page.write_text(page.read_text(encoding="utf-8") + "\nHe owns a punt.\n", encoding="utf-8")
+    brain.compile(yes=True)
+    edges = {row["edge_id"] for row in brain.sql("from edges")}
+    assert "document:@human/People/Tomas Reinholt.md > ABOUT > person:tomas-k-reinholt" in edges
+    assert "document:inbox/ferry.md > MENTIONS > person:jonas-the-ferryman" in edges
+    assert "document:inbox/choir.md > MENTIONS > person:jonas-b-albrecht" in edges
+    assert brain.spine("person:tomas-reinholt").root.id == "person:tomas-k-reinholt"
