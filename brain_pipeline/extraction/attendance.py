@@ -35,7 +35,10 @@ _ASIDE = r"(?: ?\(+[^:]*)?"
 
 
 def _opener(words: str) -> regex.Pattern[str]:
-    label = rf"\W{{0,3}}(?:\d+[.)] )?(?:{_FILLER}[ /]){{0,3}}(?:{words})(?:[ /]{_FILLER}){{0,3}}"
+    # Any name may stand before a noun, as in "Harbour Trust attendees", but not before "present".
+    whose = r"(?:(?-i:\p{Lu})\w+ ){1,3}(?=attendees|participants|attendance|members)"
+    before = rf"\W{{0,3}}(?:\d+[.)] )?(?:{whose})?(?:{_FILLER}[ /]){{0,3}}"
+    label = rf"{before}(?:{words})(?:[ /]{_FILLER}){{0,3}}"
     return regex.compile(rf"{label}{_ASIDE} ?(?:$|:\s*|[-–—] )", regex.IGNORECASE)
 
 

@@ -8,7 +8,7 @@ from brain_pipeline.core.names import fold
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.kinds import UNKNOWN, Guess, guess_kind
 from brain_pipeline.extraction.lexicon import Lexicon
-from brain_pipeline.extraction.phrases import MASK, Phrase, find_phrases, words_of
+from brain_pipeline.extraction.phrases import MASK, Phrase, ends_in_a_date, find_phrases, words_of
 from brain_pipeline.schema.documents import Chunk, Document, Range, Span
 from brain_pipeline.schema.facts import ASSERTED, NodeFact, Standing
 
@@ -20,8 +20,10 @@ _LOWER_CASE_WORD = re.compile(r"(?<![\w'’])[a-zà-ÿ]{2,}")
 _ACRONYM = re.compile(r" ?\( ?([A-Z][A-Z&.]{1,8}) ?\)")
 # The model reads each sign as a word, and often stops at the first.
 _REST_OF_A_NAME = re.compile(
-    r"(?<=\b[OD])['’][A-Z]\w+|"
-    r"\.js\b|(?:\+\+?|#)(?![\w+])|(?<=\.[A-Z])\.|,? [JS]r\b\.?|(?<=[a-z])-[A-Z][a-z]+\b(?! [A-Z])"
+    r"(?<=\b[OD])['’][A-Z]\w+"  # O'Neall
+    r"|\.js\b|(?:\+\+?|#)(?![^\s.,;:)])"  # Node.js, C++
+    r"|(?<= St)\. [A-Z]\w+|(?<=\.[A-Z])\.|,? [JS]r\b\.?"  # St. Clair, U.S., Jr.
+    r"|(?<=[a-z])-[A-Z][a-z]+\b(?! [A-Z])"  # Diamond-Reivich
 )
 _JOINING_SIGN = re.compile(r" & |/|(?<=\w)\+(?=\w)")
 _BEGUN_EARLIER = re.compile(r"(?<=\b[OD]['’])|(?<=[A-Z]{2}-)")
@@ -191,6 +193,7 @@ def _checked(name: NodeFact, chunk: Chunk, text: str, lexicon: Lexicon) -> NodeF
     words = words_of(text, *name.span)
     if capitalised := [at for at, word in enumerate(words) if not word.text.islower() and word.text[0].isalnum()]:
         words = words[capitalised[0] : capitalised[-1] + 1]
+    words = words[:-1] if ends_in_a_date(words, text, lexicon) else words
     if not words or is_no_name([word.folded for word in words], lexicon):
         return None
     rest = _REST_OF_A_NAME.match(text, words[-1].end)

@@ -17,7 +17,7 @@ _LETTERS = r"[\p{L}\p{M}\p{N}]"
 _SYLLABLE = r"(?!(?:born|led|made|like|run|era|wide|area|type|free|only|time|held|side|to|and|or)\b)\p{Ll}{1,4}\b"
 _WORD = (
     r"(?:\p{Lu}\.){2,}|\p{Lu}\.(?= \p{Lu})|(?:Mrs?|Ms|Dra?|Sra?|Prof|Rev|St|Mt|Jr|Sr)\.(?= )"
-    rf"|(?:al-|el-|d['’])?\p{{Lu}}{_LETTERS}*(?:['’&]{_LETTERS}+|-\p{{Lu}}{_LETTERS}*|-{_SYLLABLE})*(?:\+\+|#|\+(?![\w+])|\.js\b)?"
+    rf"|(?:al-|el-|d['’])?\p{{Lu}}{_LETTERS}*(?:['’&]{_LETTERS}+|-\p{{Lu}}{_LETTERS}*|-{_SYLLABLE})*(?:\+\+|#|\+(?![^\s.,;:)])|\.js\b)?"
 )
 _PARTICLE = (
     r"of(?: the)?|de(?: las?| los)?|del|della|des|du|da|das|dos|di|(?:van|von)(?: de[rn]?)?|ter|zu|bin|ibn|ben|la|le|&"
@@ -29,7 +29,7 @@ _PART_OF_CODE = regex.compile(r"[_\\=+]\w|[./][a-z]")
 # What follows a subject, and would not follow the object of an instruction.
 _PREDICATE = regex.compile(r" (?:is|was|are|were|has|had|will|gave|said|made|won|took|\w{3,}ed)\b")
 _LETTERED = regex.compile(r"\b(?:plan|option|appendix|vitamin|grade|type|section|part|room|block|team) $", regex.I)
-_DAY_OR_YEAR = regex.compile(r" \d")
+_DAY_OR_YEAR = regex.compile(r"\.? \d")
 _POSSESSIVE = ("'s", "’s")
 
 
@@ -96,6 +96,11 @@ def find_phrases(chunk: Chunk, text: str, lexicon: Lexicon) -> Iterator[Phrase]:
                     yield phrase
 
 
+def ends_in_a_date(words: list[Word], text: str, lexicon: Lexicon) -> bool:
+    """As "Austin July" does in "Austin July 16"."""
+    return len(words) > 1 and words[-1].folded in lexicon.calendar and bool(_DAY_OR_YEAR.match(text, words[-1].end))
+
+
 def _split(words: list[Word], edges: set[int], lexicon: Lexicon) -> Iterator[list[Word]]:
     """Part "Ada Brennick of Quillon Works" and "Ada's Quillon", but not "Bank of Spain" or "St Mary's Church".
 
@@ -139,8 +144,7 @@ def _trim(phrase: Phrase, text: str, lexicon: Lexicon) -> Phrase | None:
     while words and (words[-1].text.islower() or words[-1].text == "&"):
         words.pop()
     is_surname = len(words) == 2 and words[0].folded in lexicon.given_names
-    is_a_date = len(words) > 1 and words[-1].folded in lexicon.calendar and _DAY_OR_YEAR.match(text, words[-1].end)
-    if is_a_date or (words and _is_weekday(words[-1], lexicon) and not is_surname):
+    if ends_in_a_date(words, text, lexicon) or (words and _is_weekday(words[-1], lexicon) and not is_surname):
         words.pop()
     return Phrase(words, sentence, opens, honoured) if 0 < len(words) <= MAX_NAME_WORDS else None
 

@@ -166,13 +166,14 @@ def _forms(name: Name, is_member: bool) -> Iterator[tuple[str, Reach]]:
     words, first, last = name.words, name.core[0], name.core[-1]
     yield last, Reach.CORPUS if name.in_notes and not is_dictionary_word(last) else Reach.SOURCE
     yield first, Reach.CORPUS
-    shortened = (f"{first}-{last[0]}", f"{first[0]}-{last}")
+    initials = "".join(word[0] for word in words)
+    shortened = (f"{first}-{last[0]}", f"{first}-{initials[1:]}", f"{first[0]}-{last}")
     yield from ((form, Reach.CORPUS if name.in_notes else Reach.SOURCE) for form in shortened)
     if not name.in_notes:
         return
     # An extractor may stop at the full stop of a middle initial, or begin there.
     yield from (("-".join(part), Reach.SOURCE) for part in (words[:2], words[1:]) if len(words) > 2)
-    yield from ((form, Reach.LABEL) for form in ("".join(word[0] for word in words), first[0] + last[0]))
+    yield from ((form, Reach.LABEL) for form in (initials, first[0] + last[0]))
     yield from ((slug(alias), Reach.CORPUS) for alias in name.aliases if "@" not in alias and len(alias) > 2)
     yield name.key, Reach.CORPUS
     joined = ["".join(name.core), first + last, first[0] + last, first + last[0]]

@@ -95,8 +95,8 @@ def _corrections(usage: Usage) -> Iterator[tuple[NameKind, NameKind]]:
         settled = "event"
     elif usage.name.endswith(".js"):
         settled = "thing"
-    elif usage.affiliated > usage.used + usage.speaks and not is_named and " ".join(words) not in lexicon.places:
-        settled = "organization"
+    elif usage.affiliated > usage.used + usage.speaks and not is_named and usage.key not in lexicon.places:
+        settled = "organization" if len(words) == 1 else None
     if settled:
         yield from ((guessed, settled) for guessed in ("person", "organization", "place", "thing"))
         return

@@ -93,7 +93,7 @@ class Graph:
         "## Present\n\n**Members**\n\nNora Quill\n\n**Guests**\n\nIvo Brandvold\n\n**Absent**\n\nEva Holt",
         "## Present\n\n- Nora Quill\n- Eva Holt (apologies)\n- ~~Tom Weller~~\n- Ivo Brandvold\n- Nobody else came",
         "## Present\n\n- Nora Quill\n- Regrets: Eva Holt\n- Ivo Brandvold\n- Tom, Marta unable to attend",
-        "- Attendees\n  - Nora Quill & Ivo Brandvold\n- Agenda\n  - Eva Holt",
+        "- Harbour Trust Attendees:\n  - Nora Quill & Ivo Brandvold\n- Agenda\n  - Eva Holt",
         "Anwesend: Nora Quill und Ivo Brandvold\n\nEntschuldigt: Eva Holt",
         "---\nattendees: ['[[Nora Quill]]', Ivo Brandvold]\n---\nWe spoke of Eva Holt.",
     ],
