@@ -43,6 +43,8 @@ def _opener(words: str) -> regex.Pattern[str]:
 
 
 _OPENS_PRESENT, _OPENS_ABSENT, _OPENS_GROUP = _opener(_PRESENT), _opener(_ABSENT), _opener(_GROUP)
+_MINUTES = regex.compile(r"\b(?:minutes|meeting|protokoll|sitzung)\b", regex.IGNORECASE)
+_ROW_SAYS_PRESENT = regex.compile(r"(?:^|\| |: )(?:present|attended|attendance)(?:$| \||: )", regex.IGNORECASE)
 _IS_PROPERTY = regex.compile(_PRESENT, regex.IGNORECASE)
 _SAYS_ABSENT = regex.compile(rf"\b(?:{_ABSENT})\b(?!.*\b(?:late|early|drop|leave|left)\b)|~~", regex.IGNORECASE)
 _TICK = regex.compile(r"\[?[xX✓✔✅☑☒]\ufe0f?\]?|y|yes|ja|oui|present|here|attended|p|true", regex.IGNORECASE)
@@ -50,7 +52,7 @@ _CROSS = regex.compile(r"\[ ?\]|[☐❌✗✘]\ufe0f?|no?|nein|false", regex.IGN
 _LEADING_BOX = regex.compile(r"(?:\[[ xX]\]|[✓✔✅☑☒☐❌✗✘]\ufe0f?) *")
 _BRACKETED = regex.compile(r"\((?:[^()]|\([^()]*\))*\)?|<[^<>]*>|\[[^\[\]]*\]")
 _PART = regex.compile(r"(?:(?! and | & | und | et )[^,;\n])+?(?=$|[,;\n]| and | & | und | et )")
-_WORD = r"""(?:\p{L}[\p{L}\p{M}'’.-]*+(?![\w@])|["“][\p{L} ]+["”])"""
+_WORD = r"""(?:\p{L}(?:[\p{L}\p{M}'’.]|-(?=\p{L}))*+(?![\w@])|["“][\p{L} ]+["”])"""
 _NAME = regex.compile(
     rf"(?:\s|and |& |und |et |~~|@(?=\S+ \p{{Lu}}))*?({ADDRESS}|{HANDLE}|(?!(?:and|und|et) ){_WORD}(?: +{_WORD})*)"
 )
@@ -77,6 +79,8 @@ class _List:
     is_present: bool
     lines: list[tuple[Line, int]]
     """Each with the offset in its text at which the entries begin."""
+    is_a_roster: bool = False
+    """Whether nothing but its ticks can show that it is such a list: a bare table, or one headed "Members"."""
 
 
 def listed_people(document: Document, lines: Sequence[Line], lexicon: Lexicon) -> Iterator[Entry]:
@@ -85,8 +89,12 @@ def listed_people(document: Document, lines: Sequence[Line], lexicon: Lexicon) -
             text = ", ".join(map(str, value)) if isinstance(value, list) else value
             text = regex.sub(r"\[\[(?:[^\]|]*/)?([^\]|]*)[^\]]*\]\]", r"\1", text)
             yield from (Entry(name, aliases, True) for name, aliases, _ in _people(text, 0, lexicon, is_inline=True))
+    is_minutes = bool(_MINUTES.search(document.title))
     for found in _lists(lines):
         ticks = [_tick(line) for line, _ in found.lines]
+        says_so = any(_ROW_SAYS_PRESENT.search(line.text) for line, _ in found.lines if line.kind == "row")
+        if found.is_a_roster and not (any(ticks) and (says_so or (is_minutes and found.opener.kind != "row"))):
+            continue
         # Where some are ticked, the others were expected and did not come.
         ticked_kinds = {line.kind for (line, _), tick in zip(found.lines, ticks, strict=True) if tick}
         for (line, start), tick in zip(found.lines, ticks, strict=True):
@@ -94,33 +102,29 @@ def listed_people(document: Document, lines: Sequence[Line], lexicon: Lexicon) -
             yield from _entries(line, start, is_present, lexicon, is_inline=start > 0 or len(found.lines) == 1)
 
 
-def _lists(lines: Sequence[Line]) -> Iterator[_List]:
+def _lists(lines: Sequence[Line]) -> list[_List]:
+    found: list[_List] = []
     current: _List | None = None
-    meeting: _List | None = None
+    meeting: _List | None = None  # The list of those present to which the current one belongs.
     for line in lines:
         text = line.text if line.kind not in ("code", "row") and not line.speaker else "\0"
         present, absent = _OPENS_PRESENT.match(text), _OPENS_ABSENT.match(text)
-        group = _OPENS_GROUP.match(text) if current else None
-        if opened := absent or present or group:
-            if current:
-                yield current
+        if opened := absent or present or _OPENS_GROUP.match(text):
+            inline = [(line, opened.end())] if opened.end() < len(text) else []
             # "Staff" under "Regrets" were absent too, but "Guests" after them were not.
-            is_under = current is not None and current.opener in line.ancestors()
-            is_present = not absent and (
-                bool(present) or (current.is_present if current and is_under else bool(meeting))
-            )
-            current = _List(line, is_present, [(line, opened.end())] if opened.end() < len(text) else [])
+            is_under_regrets = current is not None and not current.is_present and current.opener in line.ancestors()
+            is_present = not absent and (bool(present) or not is_under_regrets)
+            current = _List(line, is_present, inline, is_a_roster=is_present and not (present or meeting))
             meeting = current if present and not absent else meeting
         elif current and _goes_on(current, line):
             current.lines.append((line, 0))
+            continue
         elif current and meeting and meeting.opener.depth is None and _is_next_item(current.opener, line):
-            yield current
             current = _List(meeting.opener, True, [(line, 0)])
-        elif current:
-            yield current
-            current = meeting = None
-    if current:
-        yield current
+        else:
+            current, meeting = _List(line, True, [(line, 0)], is_a_roster=True) if line.kind == "row" else None, None
+        found += [current] if current else []
+    return found
 
 
 def _is_next_item(opener: Line, line: Line) -> bool:
@@ -134,6 +138,8 @@ def _goes_on(current: _List, line: Line) -> bool:
         return False
     if opener.depth is not None:
         return opener in line.ancestors()
+    if opener.kind == "row":
+        return line.kind == "row"
     if last is opener:  # The entries stood on its own line, which may have been wrapped.
         return line.kind == "prose" and last.text.endswith(",")
     if line.kind == "prose":

@@ -15,6 +15,7 @@ from brain_pipeline.extraction.kinds import TITLES
 from brain_pipeline.extraction.lexicon import lexicon_for
 
 _NICKNAME = re.compile(r"""["“(][^"”)]*["”)]""")
+_INITIALS = re.compile(r"[a-z] (?![IVX]+$)[A-Z]{2}$")
 _GENERATION = re.compile(r"[js]r|[ivx]+")
 # What makes Paula of Paul, and Christine of Christian.
 _FEMININE = re.compile(r"a|e|ia|ie|ina|ine|la|le|ne|na|ette|etta")
@@ -50,7 +51,8 @@ class Name:
 
     @property
     def is_full(self) -> bool:
-        return len(self.core) > 1 and len(self.words[-1]) > 1 and self.words[0] not in TITLES
+        ends_in_initials = len(self.words[-1]) == 1 or bool(_INITIALS.search(self.written))
+        return len(self.core) > 1 and not ends_in_initials and self.words[0] not in TITLES
 
     @property
     def merit(self) -> tuple[object, ...]:

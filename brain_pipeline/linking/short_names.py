@@ -99,7 +99,9 @@ class Directory:
         place, circles = (use.source_id, use.day), self._circles
         fitting, near, far, members = self._candidates(use._replace(source_id="", day=None))
         present = circles.present[place]
-        if use.is_listed and "@" not in use.written:  # Nobody is on a list twice.
+        if use.is_listed and all(
+            key.startswith(f"{use.key}-") for key in fitting
+        ):  # "Nora" is not the "Nora Quill" above.
             fitting, near, far, members = (some - present for some in (fitting, near, far, members))
         recent = {key for key in members if circles.is_recent(key, use.day)}
         named = near & circles.named[place] or near & circles.in_source[use.source_id]

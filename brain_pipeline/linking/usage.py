@@ -18,15 +18,12 @@ from brain_pipeline.linking.noise import Shape, shape_of
 
 _USING = r"us(?:e[sd]?|ing)|via|into|run(?:s|ning)?|(?:install|updat|upgrad|deploy|deprecat|enabl)\w*|an?|on"
 _ACTING = (
-    r"sa(?:id|ys)|th(?:inks|ought)|wrote|replied|will|(?:ask|want|agre|offer|suggest|approv|propos|announc|report|sign"
+    r"sa(?:id|ys)|th(?:inks|ought)|wrote|replied|(?:ask|want|agre|offer|suggest|approv|propos|announc|report|sign"
     r"|hir|fund|donat|request|not|shar|volunteer|mention|rais|join|confirm)(?:e?s|ed)"
 )
 _ADDRESSING = r"ask\w*|thanks?(?: to)?|(?:talk|speak|spoke|mee?t|reach)\w* (?:out )?(?:to|with)|\w+ed by"
 # In brackets after a full name, or in a column for it.
-_AFFILIATION = (
-    r"^(?:[^|(]*\| )?(?:[^|(]*: )?(?:\p{Lu}[\w.’'-]* ){2,}\((?:[^()]*[,/] ?)?$"
-    r"|(?i:company|affiliation|employer|organi[sz]ation): (?:[^|]*[,/] ?)?$"
-)
+_AFFILIATION = r"^(?:\p{Lu}[\w.’'-]* ){2,}\((?:[^()]*[,/] ?)?$|(?i:company|affiliation|employer): $"
 _EMPLOYING = (
     r"(?:\p{Lu}\w+|folks|people|someone|team) (?:at|from|of)|works? (?:at|for)|\w+[eo]r at|joined|left"
     r"|(?:call|meeting|contract|talks?) with"
@@ -39,10 +36,11 @@ _CUES = {
     "acts": AFTER.str.contains(rf"^(?: \w+ly)? (?:{_ACTING})\b") | BEFORE.str.contains(rf"(?i)\b(?:{_ADDRESSING}) $"),
     "speaks": IS_SPEAKER & (pl.col("type_confidence") > 0),
     "employs": BEFORE.str.contains(rf"\b(?:{_EMPLOYING}) (?:the )?$"),
-    "affiliated": BEFORE.str.contains(_AFFILIATION),
+    "affiliated": BEFORE.str.contains(_AFFILIATION) | pl.col("is_on_a_list"),
     "placed": BEFORE.str.contains(r"(?:\b(?:[Ii]n|at|to|from|near|of|visit\w*)|,) (?:the )?$")
     | AFTER.str.contains(r"^, \p{Lu}"),
 }
+_TWO_NAMES = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+")
 _CONFERENCE = re.compile(r"\w(?:Con|Conf)$")
 
 
@@ -70,7 +68,9 @@ def types_by_usage(names: pl.DataFrame, agents: pl.Series, domain: Domain) -> pl
     """
     is_stated = pl.col("in_article") | IS_LISTED | (pl.col("type_confidence") >= DEFINED)
     is_stated |= pl.col("node_key").is_in(agents.implode())
-    guesses = names.filter(~is_stated.any().over("key"), kind="node")
+    # What stands beside a name on a list of those present is where that person works.
+    is_on_a_list = IS_LISTED.any().over("chunk_id", "char_start") & pl.col("chunk_id").is_not_null()
+    guesses = names.with_columns(is_on_a_list=is_on_a_list).filter(~is_stated.any().over("key"), kind="node")
     usages = (
         guesses.select("key", "full_name", "is_alias", "is_jotted", **_CUES)
         .group_by("key")
@@ -86,25 +86,32 @@ def types_by_usage(names: pl.DataFrame, agents: pl.Series, domain: Domain) -> pl
 
 
 def _corrections(usage: Usage) -> Iterator[tuple[NameKind, NameKind]]:
+    """Each kind that the key may have been guessed to be and is not, with what it is."""
     lexicon, shape, words = lexicon_for("en"), shape_of(usage.name), usage.key.split("-")
     is_named = is_given_name(words[0]) or "@" in usage.name
-    settled: NameKind | None = None
-    if " ".join(words) in lexicon.organizations:
-        settled = "organization"
+    is_known_place = " ".join(words) in lexicon.places or usage.name in ("US", "U.S.")
+    is_an_employer = usage.affiliated > usage.used + usage.speaks and not (is_named or is_known_place)
+    guesses: tuple[NameKind, ...] = ("organization", "place", "event", "thing", "person")
+    if " ".join(words) in lexicon.organizations or is_an_employer:
+        # A full name beside another may be a second person's.
+        yield from ((each, "organization") for each in guesses if each != "person" or len(words) == 1)
     elif (shape == Shape.BODY and words[-1] in lexicon.event_words) or _CONFERENCE.search(usage.name):
-        settled = "event"
+        yield from ((each, "event") for each in guesses)
     elif usage.name.endswith(".js"):
-        settled = "thing"
-    elif usage.affiliated > usage.used + usage.speaks and not is_named and usage.key not in lexicon.places:
-        settled = "organization" if len(words) == 1 else None
-    if settled:
-        yield from ((guessed, settled) for guessed in ("person", "organization", "place", "thing"))
-        return
+        yield from ((each, "thing") for each in guesses)
+    else:
+        yield from _refuted(usage, shape, is_named=is_named, is_known_place=is_known_place)
 
+
+def _refuted(
+    usage: Usage, shape: Shape, *, is_named: bool, is_known_place: bool
+) -> Iterator[tuple[NameKind, NameKind]]:
+    words = usage.key.split("-")
     is_unlike_a_person = shape != Shape.OWN and (usage.is_jotted or len(words) > 1) and not is_named
     against_a_person = usage.used + usage.inside + usage.articled + is_unlike_a_person
     is_no_person = against_a_person > usage.acts + usage.speaks + 2 * is_named
-    otherwise: NameKind = "person" if is_named and not against_a_person and shape == Shape.OWN else "thing"
+    looks_personal = shape == Shape.OWN and (is_named or bool(_TWO_NAMES.fullmatch(usage.name)))
+    otherwise: NameKind = "person" if looks_personal and not against_a_person else "thing"
     if is_no_person:
         yield "person", "thing"
     agency = usage.acts + usage.employs + usage.affiliated
@@ -112,6 +119,9 @@ def _corrections(usage: Usage) -> Iterator[tuple[NameKind, NameKind]]:
     against = 2 * usage.used + usage.inside + (usage.articled if len(words) == 1 and not usage.name.isupper() else 0)
     if shape != Shape.BODY and (against > 2 * agency or (usage.is_jotted and not agency)):
         yield "organization", otherwise
-    is_known_place = shape == Shape.BODY or " ".join(words) in lexicon.places or usage.name in ("US", "U.S.")
-    if not is_known_place and (usage.used > usage.placed or (usage.is_jotted and not usage.placed)):
+    if (
+        shape != Shape.BODY
+        and not is_known_place
+        and (usage.used > usage.placed or (usage.is_jotted and not usage.placed))
+    ):
         yield "place", otherwise

@@ -94,6 +94,8 @@ class Graph:
         "## Present\n\n- Nora Quill\n- Eva Holt (apologies)\n- ~~Tom Weller~~\n- Ivo Brandvold\n- Nobody else came",
         "## Present\n\n- Nora Quill\n- Regrets: Eva Holt\n- Ivo Brandvold\n- Tom, Marta unable to attend",
         "- Harbour Trust Attendees:\n  - Nora Quill & Ivo Brandvold\n- Agenda\n  - Eva Holt",
+        "| Name | Status |\n|-|-|\n| Nora Quill | Present |\n| Eva Holt | N/A |\n| Ivo Brandvold | Present |",
+        "# Minutes\n\n**Board members**\n\n- [x] Nora Quill\n- [ ] Eva Holt\n- [x] Ivo Brandvold",
         "Anwesend: Nora Quill und Ivo Brandvold\n\nEntschuldigt: Eva Holt",
         "---\nattendees: ['[[Nora Quill]]', Ivo Brandvold]\n---\nWe spoke of Eva Holt.",
     ],
@@ -104,7 +106,8 @@ def test_those_present_attended_and_nobody_else(text):
 
 def test_what_only_looks_like_such_a_list_is_none():
     texts = ("## Participants\n\n- Norway\n- Harbour Committee", "## Present day\n\n- Nora Quill", "Attendance: all")
-    assert not Graph(*texts).attended()
+    dues = "## Members\n\n| Name | Paid |\n|-|-|\n| Nora Quill | yes |"
+    assert not Graph(*texts, dues, "# Minutes\n\nMembers:\n\n- Nora Quill").attended()
 
 
 def test_every_list_counts_and_a_handle_or_an_address_means_its_owner():
