@@ -244,7 +244,7 @@ def _is_name(written: str, words: list[str], lexicon: Lexicon) -> bool:
         return words[0] in lexicon.given_names or not (is_acronym or is_dictionary_word(words[0]))
     if len(words) > 2 and words[-1] in small:
         return False
-    is_body = words[-1] in lexicon.organization_words or words[-1] in lexicon.offices
+    is_body = not lexicon.organization_words.isdisjoint(words[1:]) or words[-1] in lexicon.offices
     is_vocabulary = all(map(is_dictionary_word if small else lexicon.is_ordinary, words))
     return words[0] in lexicon.given_names or not (is_body or is_vocabulary)
 

@@ -63,9 +63,9 @@ class RowMaker:
             distinct = dict.fromkeys((reason, json.dumps(payload, sort_keys=True)) for reason, payload in rejects)
             extracted.rejects += (common | {"stage": "extraction", "reason": r, "payload": p} for r, p in distinct)
         if self.domain.tagging and document.origin == "file":
-            common = {"source_id": document.source_id} | self._provenance(None)
+            origin = {"source_id": document.source_id} | self._provenance(None)
             for number, item in enumerate(agenda_items(outline(document.chunks)), ordinal):
-                extracted.extractions.append(_item_row(item) | common | {"ordinal": number})
+                extracted.extractions.append(_item_row(item) | origin | {"ordinal": number})
 
     def _provenance(self, result: Result | None) -> Row:
         if result is None:

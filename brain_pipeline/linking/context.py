@@ -29,7 +29,9 @@ def with_context(names: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFram
     articles = sources.filter(pl.col("stated_on").is_null()).join(about, on="source_id", how="semi")["source_id"]
     sentences = chunks.select("chunk_id", "sentences").explode("sentences").unnest("sentences")
     kinds = sentences.select("chunk_id", "char_start", stands_in="kind").unique(["chunk_id", "char_start"])
-    is_unfinished = ~pl.col("quote").str.contains(r"""[.!?…。]["”)]?$""")
+    is_unfinished = ~pl.col("quote").str.contains(r"""[.!?…。]["”)]?$""") | ~pl.col("quote").str.contains(
+        r"\b\p{Ll}+\b.*\b\p{Ll}+\b|\.$|\p{Lo}"
+    )
     return (
         looked_up(names, kinds, "chunk_id", "char_start")
         .with_columns(

@@ -20,7 +20,7 @@ def corrected(
     if not (decisions.aliases or decisions.retypes or decisions.wrong_nodes or decisions.wrong_edges):
         return facts, became, []
     ends = [end for edge in decisions.wrong_edges for end in (edge.from_node, edge.to_node)]
-    recorded = {*ends, *(each.node_id for each in (*decisions.aliases, *decisions.retypes))}
+    recorded = {*ends, *(each.node_id for each in decisions.aliases), *(each.node_id for each in decisions.retypes)}
     now = successors(facts, recorded) | became
     for alias in decisions.aliases:
         facts, joined = _with_alias(facts, alias, now.get(alias.node_id, alias.node_id))
@@ -32,7 +32,7 @@ def corrected(
         is_its_own = key_of(retype.node_id) not in decisions.settled_keys or key_of(node_id) == key_of(retype.node_id)
         if retype.node_type in domain.nodes and node_id not in retype.namesakes and is_its_own:
             new_id = id_of(domain, retype.node_type, key_of(node_id))
-            facts = _set(facts, node_id == _ID, canonical_id=new_id, canonical_type=retype.node_type)
+            facts = _set(facts, _ID.eq(node_id), canonical_id=new_id, canonical_type=retype.node_type)
             now = _chained(now, {node_id: new_id})
 
     of_names = pl.col("canonical_type").is_in([spec.name for spec in domain.node_types])

@@ -12,7 +12,10 @@ from rapidfuzz.distance import OSA
 
 from brain_pipeline.core.names import slug
 from brain_pipeline.extraction.kinds import TITLES
-from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
+
+REGULAR = 3
+"""Someone whom notes name on this many occasions belongs to the team."""
 
 _NICKNAME = re.compile(r"""["“(][^"”)]*["”)]""")
 _INITIALS = re.compile(r"[a-z] (?![IVX]+$)[A-Z]{2}$")
@@ -78,7 +81,9 @@ def is_short_for(one: str, other: str) -> bool:
         return len(short) >= 3 and not _FEMININE.fullmatch(long[len(short) :])
     lexicon = lexicon_for("en")
     is_of_two_sexes = {one, other} & lexicon.womens_names and {one, other} & lexicon.mens_names
-    return not is_of_two_sexes and (one in _nicknames().nicknames_of(other) or other in _nicknames().nicknames_of(one))
+    ones, others = (_nicknames().nicknames_of(each) for each in (one, other))
+    is_a_spelling = bool(ones & others) and one[-1] == other[-1] and OSA.distance(one, other) <= 2  # Steven, Stephen
+    return not is_of_two_sexes and (one in others or other in ones or is_a_spelling)
 
 
 def is_slip(one: str, other: str) -> bool:
@@ -90,7 +95,8 @@ def is_slip(one: str, other: str) -> bool:
 
 
 def is_given_name(word: str) -> bool:
-    return word in lexicon_for("en").given_names or bool(_nicknames().nicknames_of(word))
+    is_a_nickname = bool(_nicknames().canonicals_of(word)) and not is_dictionary_word(word)
+    return word in lexicon_for("en").given_names or is_a_nickname or bool(_nicknames().nicknames_of(word))
 
 
 @cache
@@ -121,10 +127,10 @@ def _by_handle(names: Sequence[Name]) -> Iterator[tuple[Name, Name]]:
 
 
 def _by_spelling(names: Sequence[Name]) -> Iterator[tuple[Name, Name]]:
-    """Only a team's members are few enough for a likeness to prove anything."""
+    """Only a team's members and regulars are few enough for a likeness to prove anything."""
     fits: dict[Name, set[Name]] = defaultdict(set)
     for group in _grouped(names, lambda name: [(name.core[0], name.core[-1][0]), name.core[-1], frozenset(name.core)]):
-        for member in (name for name in group if name.is_member):
+        for member in (name for name in group if name.is_member or name.occasions >= REGULAR):
             for other in group:
                 if other.core != member.core and _are_alike(member, other) and not _sit_together(member, other):
                     fits[member].add(other)

@@ -8,7 +8,7 @@ import polars as pl
 from ahocorasick_rs import AhoCorasick
 
 from brain_pipeline.core.names import fold, slug
-from brain_pipeline.extraction.lexicon import is_dictionary_word
+from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
 from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.linking.context import IS_LISTED
 from brain_pipeline.linking.decisions import Alias
@@ -88,6 +88,7 @@ def _search(
         spellings[pattern].add(name)
     patterns = sorted(spellings)
     is_everyday = [all(map(is_dictionary_word, pattern.split())) for pattern in patterns]
+    small_words = lexicon_for("en").function_words | lexicon_for("en").calendar | {"will", "may"}
     automaton = AhoCorasick(patterns)
     for chunk_id, text in chunks.select("chunk_id", "text").iter_rows():
         matches = automaton.find_matches_as_indexes(f" {flattened(text)} ", overlapping=True)
@@ -98,6 +99,8 @@ def _search(
             if start < reached or _JOINED_BEFORE.match(text, start) or _JOINED_AFTER.match(text, end):
                 continue
             is_lower = written.islower()
+            if pattern.strip() in small_words and not is_lower and slug(written) not in declared:
+                continue  # "Will" and "March" have capitals of their own.
             if is_everyday[number] and is_lower and not (written in spellings[pattern] and slug(written) in declared):
                 lower_case[slug(written)] += 1
             elif written in spellings[pattern] or (

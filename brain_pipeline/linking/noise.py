@@ -19,6 +19,10 @@ from brain_pipeline.linking.keys import IS_SUBJECT, mapped
 from brain_pipeline.schema.facts import ASSERTED, Standing
 
 
+USES_OF_TWO_LETTERS = 5
+"""With fewer, they are more likely someone's initials than a name."""
+
+
 class Shape(StrEnum):
     OWN = "own"
     """It has no everyday word, or begins with a given name, or is a known place."""
@@ -54,16 +58,19 @@ def without_noise(
     spellings = names.select("name", is_guess=is_guess).filter("is_guess")["name"].unique()
     shape = mapped("name", {name: shape_of(name).value for name in spellings})
 
-    is_an_aside = BEFORE.str.contains(r"\w \($") & (pl.col("standing") == Standing.NAME)
+    is_an_aside = BEFORE.str.contains(r"\w \($") & (pl.col("standing") == Standing.NAME) & (shape != Shape.PHRASE)
     is_running = _IS_IN_RUNNING_TEXT | _IS_A_SUBJECT | is_an_aside
     usual = pl.col("key").replace_strict(lower_case, default=0, return_dtype=pl.Int64) if lower_case else pl.lit(0)
     is_mostly_small = usual > (is_running.fill_null(False).sum().over("key") * 2)
     is_jotted, is_a_person = pl.col("is_jotted"), pl.col("node_type") == (domain.type_of("person") or "")
     is_vocabulary = shape.is_in([Shape.WORD.value, Shape.PHRASE.value])
+    is_rare, is_a_place = pl.len().over("key") < USES_OF_TWO_LETTERS, pl.col("key").is_in(["us", "uk", "eu", "un"])
     standing = (
         pl.when(~is_guess.fill_null(False))
         .then("standing")
         .when(is_vocabulary & is_mostly_small & (is_jotted | (shape == Shape.WORD)))
+        .then(pl.lit(Standing.POSSIBLE.value))
+        .when((shape == Shape.ACRONYM) & (pl.col("key").str.len_chars() == 2) & is_rare & ~is_a_place)
         .then(pl.lit(Standing.POSSIBLE.value))
         .when(~is_jotted | (is_a_person & (shape == Shape.OWN)))
         .then("standing")
@@ -80,7 +87,7 @@ def shape_of(name: str) -> Shape:
     lexicon, written = lexicon_for("en"), re.findall(r"[^\s/&,]+", name) or [name]
     words = [fold(word) for word in written]
     is_everyday = [
-        is_dictionary_word(word) and not spelled.isupper() and not re.search(r"[a-z][A-Z]", spelled)
+        is_dictionary_word(word) and not (spelled.isupper() and len(word) < 5) and not re.search(r"[a-z][A-Z]", spelled)
         for word, spelled in zip(words, written, strict=True)
     ]
     if " ".join(words) in lexicon.places or (
@@ -90,6 +97,8 @@ def shape_of(name: str) -> Shape:
     if len(words) == 1:
         return Shape.WORD if is_everyday[0] else Shape.ACRONYM if re.fullmatch(r"[A-Z]{2,3}s?", name) else Shape.OWN
     head = words[words.index("of") - 1] if "of" in words[1:] else words[-1]
+    if words[0] in lexicon.verbs and len(words) == 2:
+        return Shape.PHRASE  # "Add Foundation" is an instruction.
     if head in lexicon.organization_words or head in lexicon.event_words or words[-1] in lexicon.place_words:
         return Shape.BODY
     is_shorthand = any(re.fullmatch(r"[A-Z]{2,}s?|\d+", word) for word in written)

@@ -37,31 +37,41 @@ def with_one_key_a_person(names: pl.DataFrame, domain: Domain, decisions: Decisi
     people = same_people(_full_names(keys, names), may_join)
     names = rekeyed(names, mapped("key", {name.key: key for key, some in people.items() for name in some[1:]}))
 
-    names = rekeyed(names, pl.when(pl.col("name").str.contains("@")).then(mapped("key", _sole_owners(names, people))))
+    is_a_handle = pl.col("name").str.contains("@", literal=True)
+    names = rekeyed(names, pl.when(is_a_handle).then(mapped("key", _sole_owners(names, people))))
+    names = _with_meanings(names, _meanings(names, keys, people, decisions, domain), person)
+    return rekeyed(names, mapped("key", _needless_titles(names, people)))
 
+
+def _meanings(
+    names: pl.DataFrame, keys: pl.DataFrame, people: Mapping[str, Sequence[Name]], decisions: Decisions, domain: Domain
+) -> pl.DataFrame:
+    """Whom each short name `meant`, in each source and on each day."""
     circles = _circles(names, people)
     merged = {key_of(each): key_of(decisions.survivor(each)) for each in decisions.merges}
-    directory = Directory(people, _sexes(names, people), circles, merged)
-    meanings = []
+    directory, rows = Directory(people, _sexes(names, people), circles, merged), []
     for use in _uses(names, keys, directory, {*people, *decisions.settled_keys}, circles):
         meant = directory.meaning(use)
-        if meant is not None and not (meant and decisions.keeps_apart(use.key, meant, domain)):
-            meanings.append((*use[:4], None if use.is_listed and meant == SEVERAL else meant))
-            if meant and use.is_listed:
-                circles.add(use.source_id, use.day, meant, is_present=True)
-    schema = {name: names.schema[name] for name in _USE} | {"meant": pl.String}
-    names = looked_up(names, pl.DataFrame(meanings, schema=schema, orient="row"), *_USE)
-    is_asserted = pl.col("type_confidence") >= ASSERTED
-    meant = pl.when(~is_asserted | (pl.col("node_type") == person)).then("meant")
-    names = names.filter(meant.ne_missing(SEVERAL) | is_asserted).with_columns(meant=meant.replace(SEVERAL, None))
+        if meant == SEVERAL and not use.is_listed:  # Whoever it was on a list, they were there.
+            rows.append((*use[:4], meant))
+        elif meant and not decisions.keeps_apart(use.key, meant, domain):
+            rows.append((*use[:4], meant))
+            if use.is_listed:
+                circles.add(use.source_id, use.day, meant, is_present=use.is_present)
+    return pl.DataFrame(rows, schema={name: names.schema[name] for name in _USE} | {"meant": pl.String}, orient="row")
 
+
+def _with_meanings(names: pl.DataFrame, meanings: pl.DataFrame, person: str) -> pl.DataFrame:
+    """What was asserted stays as it is, unless it is a person and means one."""
+    is_asserted, is_person = pl.col("type_confidence") >= ASSERTED, pl.col("node_type") == person
+    is_unclear = pl.col("meant").eq_missing(SEVERAL)
+    names = looked_up(names, meanings, *_USE).filter(~is_unclear | is_asserted)
+    names = names.with_columns(meant=pl.when(~is_unclear & (is_person | ~is_asserted)).then("meant"))
     # What is known of a person is not outvoted by guesses about a short name.
     members = names.filter(_IS_MEMBER, ~pl.col("key").is_in(lexicon_for("en").places))["key"].implode()
-    is_known = (pl.col("meant").is_not_null() | pl.col("key").is_in(members)) & ~is_asserted
-    is_guess = is_known & (pl.col("node_type") != person)
-    names = names.with_columns(type_confidence=pl.when(is_guess).then(0.0).otherwise("type_confidence"))
-    names = rekeyed(names, pl.col("meant")).drop("meant")
-    return rekeyed(names, mapped("key", _needless_titles(names, people)))
+    is_overruled = (pl.col("meant").is_not_null() | pl.col("key").is_in(members)) & ~is_asserted & ~is_person
+    names = names.with_columns(type_confidence=pl.when(is_overruled).then(0.0).otherwise("type_confidence"))
+    return rekeyed(names, pl.col("meant")).drop("meant")
 
 
 def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
@@ -82,7 +92,7 @@ def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
     return nodes.group_by("key").agg(
         pl.any("is_member", "is_titled", "is_sure"),
         pl.sum("support", "against"),
-        occasions=pl.n_unique("occasion"),
+        occasions=pl.col("occasion").filter(~pl.col("in_article")).n_unique(),
         lists=pl.col("occasion").filter("is_listed"),
         in_notes=~pl.all("in_article"),
     )
@@ -147,14 +157,14 @@ def _uses(
     may_be_short = (
         pl.col("key").is_in(list(directory.keys()))
         | _IS_TITLED
-        | pl.col("name").str.contains(r"@|^\w[. ]+\w\b")
+        | pl.col("name").str.contains(r"@|^\w[. ]+\w\b| \w\.?$")
         | (pl.col("source_id").is_in(meetings) & pl.col("key").str.contains("^[^-]+(?:-i)?$"))
     )
     uses = (
-        names.select(*_USE, "kind", "in_article", is_listed=IS_LISTED, is_speaker=IS_SPEAKER)
+        names.select(*_USE, "kind", "in_article", is_listed=IS_LISTED, is_present=_IS_PRESENT, is_speaker=IS_SPEAKER)
         .filter(may_be_short, kind="node")
         .group_by(_USE)
-        .agg(pl.any("in_article", "is_listed", "is_speaker"))
+        .agg(pl.any("in_article", "is_listed", "is_present", "is_speaker"))
         .join(free, on="key")
         .sort(~pl.col("is_listed"), -pl.col("key").str.len_chars().cast(pl.Int64), *_USE)
     )

@@ -17,14 +17,14 @@ from typing import NamedTuple
 from brain_pipeline.core.names import slug
 from brain_pipeline.extraction.kinds import MAN, TITLES, WIFE, WOMAN
 from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
-from brain_pipeline.linking.full_names import Name, is_short_for, is_slip
+from brain_pipeline.linking.full_names import Name, is_given_name, is_short_for, is_slip
 
 SEVERAL = ""
 """What a name means if two people fit it."""
 RECENT_DAYS = 60
 
-_MIDDLE_INITIALS = re.compile(r"(?<=^\w)(?:[. ]+\w\b)+")
-"""The middle initials of "A. T. Darian"."""
+_SPARE_INITIALS = re.compile(r"(?<=^\w)(?:[. ]+\w\b)+|(?<=\w\w) \w\.?$(?<! [IVX])")
+"""The second of "A. T. Darian", and the last of "Sendil Kumar N"."""
 
 
 class Reach(IntEnum):
@@ -45,6 +45,7 @@ class Use(NamedTuple):
     written: str
     in_article: bool
     is_listed: bool
+    is_present: bool
     is_speaker: bool
     is_personal: bool
     """Whether the corpus takes the key for a person's, or for nothing else."""
@@ -133,7 +134,7 @@ class Directory:
             # "zoe.larkspur@" and "zlarkspur@" say who it is, and "zoe@" does not.
             spelled = (key for key in self._forms.get(slug(local), {}) if slug(local) not in key.split("-"))
             return dict.fromkeys(owners or (spelled if len(local) > 3 else ()), Reach.CORPUS)
-        forms = self._forms.get(use.key) or self._forms.get(slug(_MIDDLE_INITIALS.sub("", use.written)), {})
+        forms = self._forms.get(use.key) or self._forms.get(_without_spare_initials(use), {})
         is_label = use.is_speaker and use.written.isupper()
         is_word = len(use.key) < 3 or (is_dictionary_word(use.key) and not use.is_speaker and not at)
         fitting = {key: reach for key, reach in forms.items() if reach > Reach.LABEL or is_label}
@@ -164,10 +165,14 @@ class Directory:
         return next(iter(best)) if len(best) == 1 else SEVERAL
 
 
+def _without_spare_initials(use: Use) -> str:
+    return slug(_SPARE_INITIALS.sub("", use.written)) if use.key.count("-") > 1 or "." in use.written[:2] else use.key
+
+
 def _forms(name: Name, is_member: bool) -> Iterator[tuple[str, Reach]]:
     words, first, last = name.words, name.core[0], name.core[-1]
     yield last, Reach.CORPUS if name.in_notes and not is_dictionary_word(last) else Reach.SOURCE
-    yield first, Reach.CORPUS
+    yield first, Reach.SOURCE if is_dictionary_word(first) and not is_given_name(first) else Reach.CORPUS
     initials = "".join(word[0] for word in words)
     shortened = (f"{first}-{last[0]}", f"{first}-{initials[1:]}", f"{first[0]}-{last}")
     yield from ((form, Reach.CORPUS if name.in_notes else Reach.SOURCE) for form in shortened)

@@ -37,11 +37,12 @@ _CUES = {
     "speaks": IS_SPEAKER & (pl.col("type_confidence") > 0),
     "employs": BEFORE.str.contains(rf"\b(?:{_EMPLOYING}) (?:the )?$"),
     "affiliated": BEFORE.str.contains(_AFFILIATION) | pl.col("is_on_a_list"),
-    "placed": BEFORE.str.contains(r"(?:\b(?:[Ii]n|at|to|from|near|of|visit\w*)|,) (?:the )?$")
-    | AFTER.str.contains(r"^, \p{Lu}"),
+    "placed": BEFORE.str.contains(r"\b(?:[Ii]n|at|to|from|near|of|visit\w*) (?:the )?(?:\p{Lu}\w+, )?$")
+    | AFTER.str.extract(r"^, (\p{Lu}\w+)").str.to_lowercase().is_in(lexicon_for("en").places).fill_null(False)
+    | AFTER.str.contains(r"^, [A-Z]{2}\b"),
 }
 _TWO_NAMES = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+")
-_CONFERENCE = re.compile(r"\w(?:Con|Conf)$")
+_CONFERENCE = re.compile(r"^\w+[a-zA-Z](?:Con|Conf)(?: [A-Z]\w+){0,2}$")
 
 
 class Usage(NamedTuple):
@@ -122,6 +123,10 @@ def _refuted(
     if (
         shape != Shape.BODY
         and not is_known_place
-        and (usage.used > usage.placed or (usage.is_jotted and not usage.placed))
+        and (
+            usage.used > usage.placed
+            or (usage.is_jotted and shape == Shape.WORD)
+            or (usage.is_jotted and not usage.placed)
+        )
     ):
         yield "place", otherwise

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import BrainError, describe
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.lake.retention import RetainedSnapshots
 from brain_pipeline.linking.decisions import Decisions
@@ -76,6 +77,8 @@ def _decisions(inputs: Inputs, kept: RetainedSnapshots) -> Iterator[str]:
     """A node's id is made from its name."""
     decided, nodes = Decisions.read(inputs.journal), kept.column("nodes", "canonical_id")
     named = {*decided.merges, *(split.new_id for split in decided.splits)}
+    if count := sum(map(len, (decided.retypes, decided.wrong_nodes, decided.wrong_edges, decided.aliases))):
+        yield f"the journal keeps your {counted(count, 'correction')} of nodes and edges, with the names in them."
     if gone := sorted(node_id for node_id in named if decided.survivor(node_id) not in nodes):
         yield (
             f"the journal keeps your merges and splits, and so the ids of {len(gone)} nodes that no source names any "
