@@ -18,7 +18,6 @@ from brain_pipeline.linking.full_names import is_given_name
 from brain_pipeline.linking.keys import IS_SUBJECT, mapped
 from brain_pipeline.schema.facts import ASSERTED, Standing
 
-
 USES_OF_TWO_LETTERS = 5
 """With fewer, they are more likely someone's initials than a name."""
 
