@@ -18,6 +18,8 @@ TITLES = [*PEOPLE[:4], *THINGS, "Jordan (river)", "Jordan (singer)"]
 SENTENCES = [
     "{person} founded {thing}.",
     "{person} was born in {thing}.",
+    "{person} was elected chair of Quillon Works in 201{number}.",
+    "{person} stepped down as chair of Quillon Works in 201{number}.",
     "We asked {person} about {thing}.",
     "See [[{thing}]] and [[note-{number}]]. #tag{number}",
     "This footer belongs to Quillon Works.",

@@ -5,6 +5,7 @@ from pathlib import Path
 from brain_pipeline.api.base import BrainBase
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, describe
+from brain_pipeline.extraction.local import describe_relation_method
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.memory.sync.jobs import last_results
 from brain_pipeline.pipeline.inputs import Inputs
@@ -49,6 +50,7 @@ class StatusApi(BrainBase):
             vault=str(inputs.brain.vault),
             wiki=str(inputs.brain.wiki),
             parquet={name: list(map(str, inputs.lake.paths(head, name))) for name in head.tables} if head else {},
+            relations_by=describe_relation_method(inputs.brain, inputs.domain),
             statements_by=describe_method(inputs.brain),
             sync=last_results(inputs.brain),
             away=last_away(inputs.brain),

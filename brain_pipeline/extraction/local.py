@@ -1,4 +1,4 @@
-"""The `local` extractor: the names model, on every core or on a cluster."""
+"""The `local` extractor: the names model and its relation head, on every core or on a cluster."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -8,6 +8,7 @@ import regex
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.fanout import Parallelism, batches, fan_out
+from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.core.sentences import split_sentences
 from brain_pipeline.domains.spec import Domain, NameKind
@@ -16,14 +17,19 @@ from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.extraction.recipes import Recipe, Text
 from brain_pipeline.extraction.workers import cluster_for
 from brain_pipeline.models.hub import CONVERSION_VERSION, ModelFiles
-from brain_pipeline.schema.facts import Facts, NodeFact, Standing
+from brain_pipeline.schema.facts import LABEL, EdgeFact, Facts, NodeFact, Ref, Standing
 
 if TYPE_CHECKING:
-    from brain_pipeline.models.names import NamesModel
+    from brain_pipeline.models.names import FoundName, NamesModel
+    from brain_pipeline.models.relations.head import FoundRelation, RelationHead
 
-VERSION = 1
-"""Raise this when a text would give other names, as it may after a change to the English function words."""
+VERSION = 2
+"""Raise this when a text would give other facts: after the head is refitted, or the English function words change."""
 TEXTS_PER_SAVE = 8
+HEAD_MODEL, HEAD_LANGUAGE = "dslim/bert-base-NER", "en"
+"""What the relation head was fitted on."""
+MAX_QUOTE_GAP = 300
+"""Two names that are further apart, in characters, are quoted by the later one's sentence alone."""
 KINDS: dict[str, NameKind] = {"PER": "person", "ORG": "organization", "LOC": "place"}
 # A model's label is a vote, however sure the model is.
 MAX_TYPE_CONFIDENCE = 0.99
@@ -40,9 +46,32 @@ def names_model_files(brain: BrainFolder) -> ModelFiles:
     return ModelFiles.named(brain.config.compiler.names_model, brain.root, WITHOUT_MODELS)
 
 
+def uses_relation_head(brain: BrainFolder, domain: Domain) -> bool:
+    return _why_no_head(brain, domain) is None
+
+
+def describe_relation_method(brain: BrainFolder, domain: Domain) -> str:
+    if brain.config.compiler.extractor == "llm":
+        return "the LLM"
+    return f"rules, as {reason}" if (reason := _why_no_head(brain, domain)) else "the local head"
+
+
+def _why_no_head(brain: BrainFolder, domain: Domain) -> str | None:
+    settings = brain.config.compiler
+    if not domain.head_relations:
+        return f"the domain {domain.name} takes none from the head"
+    if settings.extractor != "local":
+        return f"compiler.extractor is {settings.extractor}"
+    if brain.config.brain.language.partition("-")[0] != HEAD_LANGUAGE:
+        return "the head knows only English"
+    return None if settings.names_model == HEAD_MODEL else f"the head was fitted on {HEAD_MODEL}"
+
+
 def local_recipe(brain: BrainFolder, domain: Domain) -> Recipe:
     files = names_model_files(brain)
     revision = f"{files.revision}+{CONVERSION_VERSION}"
+    if uses_relation_head(brain, domain):
+        revision += f"+{digest(sorted(domain.head_relations))[:8]}"
     return Recipe("local", VERSION, files.name, revision, schema_id=domain.schema_id)
 
 
@@ -61,8 +90,11 @@ def without_nameless(text: str) -> str:
 class LocalExtractor:
     def __init__(self, brain: BrainFolder, domain: Domain, progress: Progress) -> None:
         from brain_pipeline.models.names import NamesModel
+        from brain_pipeline.models.relations.head import RelationHead
 
-        self._read = partial(_read, NamesModel(names_model_files(brain), progress), domain)
+        head = RelationHead() if uses_relation_head(brain, domain) else None
+        model = NamesModel(names_model_files(brain), progress, head.layers if head else ())
+        self._read = partial(_read, model, head, domain)
         self._spread = cluster_for(brain, domain, progress) or Parallelism.THREADS
 
     def extract(self, texts: Sequence[Text]) -> Iterator[dict[str, Facts]]:
@@ -71,13 +103,36 @@ class LocalExtractor:
         return fan_out(self._read, batches(mixed, TEXTS_PER_SAVE), self._spread)
 
 
-def _read(model: "NamesModel", domain: Domain, texts: Sequence[Text]) -> dict[str, Facts]:
-    return {text.key: Facts(list(_names(model, domain, text.text))) for text in texts}
+def _read(model: "NamesModel", head: "RelationHead | None", domain: Domain, texts: Sequence[Text]) -> dict[str, Facts]:
+    found = {}
+    for key, title, body in texts:
+        subject = head.subject_line(title) if head else ""
+        text = subject + body
+        tagged = model.tag(without_nameless(text) if model.is_cased else text)
+        names = [_moved(name, len(subject)) for name in tagged.names if name.start >= len(subject)]
+        relations = head.find(text, tagged, subject) if head else ()
+        edges = [_edge(each, len(subject), body) for each in relations if each.type in domain.head_relations]
+        found[key] = Facts(list(_nodes(names, domain, body)), edges)
+    return found
 
 
-def _names(model: "NamesModel", domain: Domain, text: str) -> Iterator[NodeFact]:
-    read = without_nameless(text) if model.is_cased else text
-    for start, end, label, confidence, label_confidence in model.tag(read).names:
+def _moved(name: "FoundName", back: int) -> "FoundName":
+    return name._replace(start=name.start - back, end=name.end - back)
+
+
+def _edge(relation: "FoundRelation", subject_length: int, text: str) -> EdgeFact:
+    """Its ends are only places so far. `extraction/relations.py` gives them their names."""
+    names = (_moved(name, subject_length) for name in (relation.start, relation.end))
+    start, end = ((name.start, name.end) if name.start >= 0 else None for name in names)
+    spans = sorted(filter(None, (start, end)))
+    between = text[spans[0][1] : spans[-1][0]]
+    quote = spans[-1] if len(between) > MAX_QUOTE_GAP or "\n" in between else (spans[0][0], spans[-1][1])
+    properties = {LABEL: relation.label} if relation.label else {}
+    return EdgeFact(relation.type, Ref(), Ref(), quote, properties, relation.confidence, (start, end))
+
+
+def _nodes(names: Sequence["FoundName"], domain: Domain, text: str) -> Iterator[NodeFact]:
+    for start, end, label, confidence, label_confidence in names:
         kind = KINDS.get(label, "thing")
         if node_type := domain.type_of(kind):
             name = text[start:end]

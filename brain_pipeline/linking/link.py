@@ -144,18 +144,26 @@ def _quoted(facts: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
 
 
 def _relations(facts: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
-    """An end that is given by name means the node that this name became in the same chunk, or else source."""
+    """An end that is given by name means the node that this name became in the same chunk, or else source.
+
+    The names in a sentence that many sources repeat count in one of them, and mean the same nodes in the others.
+    """
     name = ("node_key", "node_type")
-    named = mentions.select("source_id", "chunk_id", *name, "canonical_id").join(facts, on="source_id", how="semi")
+    named = mentions.select("source_id", "chunk_id", "quote", *name, "canonical_id").join(
+        facts, on="source_id", how="semi"
+    )
     here = named.group_by("chunk_id", *name).agg(here=pl.min("canonical_id"))
     became = named.group_by("source_id", *name).agg(became=pl.min("canonical_id"))
+    repeated = named.group_by("quote", "node_key").agg(repeated=pl.min("canonical_id"))
     for end, key, node_type, node_id in (
         ("from_node", "node_key", "node_type", "node_id"),
         ("to_node", "to_key", "to_type", "to_id"),
     ):
         facts = facts.join(became, left_on=["source_id", key, node_type], right_on=became.columns[:3], how="left")
         facts = facts.join(here, left_on=["chunk_id", key, node_type], right_on=here.columns[:3], how="left")
-        facts = facts.with_columns(pl.coalesce(node_id, "here", "became", key).alias(end)).drop("here", "became")
+        facts = facts.join(repeated, left_on=["quote", key], right_on=repeated.columns[:2], how="left")
+        found = ("here", "became", "repeated")
+        facts = facts.with_columns(pl.coalesce(node_id, *found, key).alias(end)).drop(found)
     return facts
 
 

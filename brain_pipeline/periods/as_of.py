@@ -5,7 +5,7 @@ from datetime import date
 import polars as pl
 
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.periods.claims import with_stated_on
+from brain_pipeline.periods.edge_claims import with_stated_on
 
 TABLES_AS_OF = ("nodes", "edges", "edge_periods", "evidence")
 _OF_THE_END = ("valid_until", "end_stated_on", "end_source_id", "end_quote")

@@ -1,5 +1,6 @@
 """Folds claims into periods, in the order of their days."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -7,9 +8,11 @@ from datetime import date
 
 import polars as pl
 
+from brain_pipeline.claims.claim import Claim, Verdict
+from brain_pipeline.claims.comparison import compare_by_rules
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.periods.claims import Claim, entity_evidence, read_claims
+from brain_pipeline.periods.edge_claims import EdgeClaim, entity_evidence, read_claims
 from brain_pipeline.periods.roles import ONE_HOLDER
 from brain_pipeline.periods.wording import Phase
 from brain_pipeline.schema.tables.periods import EDGE_PERIODS
@@ -36,7 +39,7 @@ class Period:
         days = list(filter(None, (self.first_stated_on, self.last_stated_on, stated_on)))
         self.first_stated_on, self.last_stated_on = min(days, default=None), max(days, default=None)
 
-    def end(self, day: date | None, by: Claim) -> None:
+    def end(self, day: date | None, by: EdgeClaim) -> None:
         self.valid_until, self.has_ended = day and max(day, self.valid_from or day), True
         self.end_stated_on, self.end_source_id, self.end_quote = by.stated_on, by.source_id, by.quote
 
@@ -60,7 +63,7 @@ def edge_periods(tables: Frames, domain: Domain) -> pl.DataFrame:
     return rows.with_columns(ordinal=pl.int_range(pl.len()).over("edge_id"))
 
 
-def periods_of(claims: Iterable[Claim]) -> list[Period]:
+def periods_of(claims: Iterable[EdgeClaim]) -> list[Period]:
     """Undated claims come last. They cannot be set in order, so they neither end nor reopen a dated period."""
     timeline = _Timeline()
     for claim in sorted(claims, key=_order):
@@ -68,7 +71,7 @@ def periods_of(claims: Iterable[Claim]) -> list[Period]:
     return [period for periods in timeline.by_pair.values() for period in periods]
 
 
-def _day(claim: Claim) -> date | None:
+def _day(claim: EdgeClaim) -> date | None:
     """The day that a claim speaks of: the one in its words, or else the one on which it was stated."""
     phase, since, until = claim.wording
     if until and not since and phase != Phase.HOLDS:
@@ -76,17 +79,26 @@ def _day(claim: Claim) -> date | None:
     return since or claim.stated_on or until
 
 
-def _order(claim: Claim) -> tuple[date, bool, date]:
+def _order(claim: EdgeClaim) -> tuple[date, bool, date]:
     return _day(claim) or date.max, claim.wording.phase in _ENDING, claim.stated_on or date.max
+
+
+def _replaces(later: EdgeClaim, earlier: EdgeClaim) -> bool:
+    """For a role that may have several holders. "The editor" suggests that it has one, and the comparison decides."""
+    if later.wording.phase == Phase.SUCCEEDS:
+        return True
+    both = [Claim(each.quote or "", _day(each)) for each in (earlier, later)]
+    is_definite = all(re.search(rf"\bthe (?:new )?{re.escape(later.label or '')}\b", each.text, re.I) for each in both)
+    return is_definite and compare_by_rules(both[0], both[1]).verdict == Verdict.CHANGE
 
 
 class _Timeline:
     def __init__(self) -> None:
         self.by_pair: dict[tuple[str, str], list[Period]] = defaultdict(list)
-        self._by_role: dict[tuple[str, str | None], list[tuple[Period, Claim]]] = defaultdict(list)
+        self._by_role: dict[tuple[str, str | None], list[tuple[Period, EdgeClaim]]] = defaultdict(list)
         """Each period in an organisation's role, with the latest claim that it held."""
 
-    def add(self, claim: Claim) -> None:
+    def add(self, claim: EdgeClaim) -> None:
         (phase, since, until), day = claim.wording, _day(claim)
         known = self.by_pair[claim.from_node, claim.to_node]
         own = [period for period in known if (period.edge_id, period.label) == (claim.edge_id, claim.label)]
@@ -108,13 +120,13 @@ class _Timeline:
         if day and claim.label and (phase != Phase.HELD or since):
             self._take_role(period, claim, day)
 
-    def _open(self, claim: Claim, valid_from: date | None) -> Period:
+    def _open(self, claim: EdgeClaim, valid_from: date | None) -> Period:
         period = Period(claim.edge_id, claim.label, claim.source_id, claim.quote, valid_from)
         period.note(claim.stated_on)
         self.by_pair[claim.from_node, claim.to_node].append(period)
         return period
 
-    def _end(self, claim: Claim, known: list[Period], own: list[Period]) -> None:
+    def _end(self, claim: EdgeClaim, known: list[Period], own: list[Period]) -> None:
         """Leaving an organisation ends every role in it, and giving up a role ends that one."""
         (phase, since, until), day = claim.wording, _day(claim)
         if not (own if claim.label else [period for period in known if period.edge_id == claim.edge_id]):
@@ -125,12 +137,12 @@ class _Timeline:
                 is_news = phase == Phase.ENDS or until or period.source_id != claim.source_id
                 period.end((until or day) if is_news else None, claim)
 
-    def _take_role(self, period: Period, claim: Claim, day: date) -> None:
+    def _take_role(self, period: Period, claim: EdgeClaim, day: date) -> None:
         """A successor ends the period of whoever had the role. Two who are said to have it on one day both stay."""
         holders = self._by_role[claim.to_node, claim.label]
         others = [(held, by) for held, by in holders if by.from_node != claim.from_node and held.is_open(day)]
         phase = claim.wording.phase
-        if claim.label in ONE_HOLDER or (phase == Phase.SUCCEEDS and len(others) == 1):
+        if claim.label in ONE_HOLDER or (len(others) == 1 and _replaces(claim, others[0][1])):
             for held, by in others:
                 if _day(by) != day or (phase in _BEGINNING and by.wording.phase not in _BEGINNING):
                     held.end(day, claim)

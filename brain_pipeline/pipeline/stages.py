@@ -132,7 +132,7 @@ STAGES = {
             "graph",
             reads="sources chunks times nodes edges evidence mentions",
             writes="edge_periods",
-            code="periods domains",
+            code="periods claims models extraction times domains",
             settings="brain.domain",
         ),
         Stage(

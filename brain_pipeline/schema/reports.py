@@ -88,6 +88,8 @@ class Status(Report):
     vault: str
     wiki: str
     parquet: dict[str, list[str]]
+    relations_by: str = ""
+    """What finds relations: the local head, an LLM, or the rules and why."""
     statements_by: str = ""
     """What finds decisions and tasks: the local head, or the rules and why."""
     sync: list[SyncResult] = []

@@ -31,6 +31,7 @@ def status(brain: BrainOption = ".", as_json: JsonOption = False) -> None:
             "Snapshot": f"{state.snapshot}, published {state.published_at:%Y-%m-%d %H:%M} UTC",
             "Tables": ", ".join(f"{state.rows[name]:,} {name}" for name in ("sources", "chunks", "nodes", "edges")),
             "Chunks": f"{state.pending_chunks:,} pending, {state.stale_chunks:,} stale",
+            "Relations": f"found by {state.relations_by}",
             "Statements": f"found by {state.statements_by}",
             "Outputs": f"due at the next compile: {', '.join(behind)}" if behind else "up to date",
             "Automation": "paused by a rollback, until the next `brain compile`" if state.paused else "not paused",

@@ -18,7 +18,7 @@ LASTING_WHEN_PAST = ("FAMILY_OF", "PART_OF")
 """For these, a past tense as in "was the son of" or "was part of" says nothing of an end."""
 
 
-class Claim(NamedTuple):
+class EdgeClaim(NamedTuple):
     edge_id: str
     from_node: str
     to_node: str
@@ -47,7 +47,7 @@ def with_stated_on(evidence: pl.DataFrame, tables: Frames) -> pl.DataFrame:
     )
 
 
-def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[Claim]:
+def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[EdgeClaim]:
     """In the order of the sources' ids and of their text, so that no result depends on the order of arrival."""
     is_cited = pl.col("chunk_id").is_in(evidence["chunk_id"].drop_nulls().implode())
     mentions = tables["mentions"].filter(is_cited, role=Role.NAME.value).sort("char_start", "char_end")
@@ -69,7 +69,7 @@ def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[Claim]:
             if wording.phase == Phase.HELD and row["edge_type"] in LASTING_WHEN_PAST and not role:
                 wording = wording._replace(phase=Phase.HOLDS)
         ids = row["edge_id"], row["from_node"], row["to_node"]
-        yield Claim(*ids, label and str(label), wording, row["stated_on"], row["source_id"], row["quote"])
+        yield EdgeClaim(*ids, label and str(label), wording, row["stated_on"], row["source_id"], row["quote"])
 
 
 def _inside(spans: list[Any], quoted: dict[str, Any]) -> list[Any]:

@@ -1,0 +1,1 @@
+"""Fits the relation head."""
