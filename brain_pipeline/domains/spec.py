@@ -159,6 +159,8 @@ class Domain:
     """Raise it to run the hooks again. A change to a plugin's Python files or its release does so by itself."""
     head_relations: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
     """The edge types that it takes from the relation head, each with the likeliest types of its start and its end."""
+    replaced_by_head: tuple[Rule, ...] = ()
+    """Those of its rules that are left out of a chunk that the relation head has read."""
 
     @cached_property
     def nodes(self) -> dict[str, NodeSpec]:
@@ -192,10 +194,18 @@ class Domain:
         return digest(self.name, self.version, specs, roles, parsers)
 
     def apply_rules(
-        self, document: Document, chunk: Chunk, names: Sequence[NodeFact], *, has_llm: bool = False
+        self,
+        document: Document,
+        chunk: Chunk,
+        names: Sequence[NodeFact],
+        *,
+        has_llm: bool = False,
+        has_head: bool = False,
     ) -> Facts:
         facts = Facts()
         for rule in self.rules if has_llm else (*self.rules_without_llm, *self.rules):
+            if has_head and self.head_relations and rule in self.replaced_by_head:
+                continue
             try:
                 found = list(rule(document, chunk, names))
                 if odd := [fact for fact in found if not isinstance(fact, NodeFact | EdgeFact | Reject)]:

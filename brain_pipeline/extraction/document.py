@@ -16,7 +16,7 @@ from brain_pipeline.extraction.people import is_only_a_label, people_in_layout, 
 from brain_pipeline.extraction.phrases import readable_text
 from brain_pipeline.extraction.recipes import Result, Results
 from brain_pipeline.extraction.records import record_facts
-from brain_pipeline.extraction.relations import tied_edges
+from brain_pipeline.extraction.relations import is_head_fitted_to, tied_edges
 from brain_pipeline.extraction.structure import document_node, tag_nodes
 from brain_pipeline.extraction.subject import Subject
 from brain_pipeline.extraction.validation import validate
@@ -78,7 +78,8 @@ def _chunk_facts(
     worded = (name for name in reversed(names) if not is_only_a_label(name))
     once_each = list({name.span: name for name in worded}.values())[::-1]
     has_llm = result.is_llm if result else chunk.text_key in results
-    rules = domain.apply_rules(document, chunk, once_each, has_llm=has_llm)
+    has_head = bool(result and is_head_fitted_to(result.model_id, document.language))
+    rules = domain.apply_rules(document, chunk, once_each, has_llm=has_llm, has_head=has_head)
     settled = {node.span for node in rules.nodes if node.id and node.span}
     names = [name for name in names if not any(overlap(name.span, span) for span in settled)]
     rules.nodes[:0] = [*(name for name in names if id(name) not in from_model), *tag_nodes(document, chunk, domain)]

@@ -8,13 +8,13 @@ import regex
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.fanout import Parallelism, batches, fan_out
-from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.core.sentences import split_sentences
 from brain_pipeline.domains.spec import Domain, NameKind
 from brain_pipeline.extraction.kinds import UNKNOWN
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.extraction.recipes import Recipe, Text
+from brain_pipeline.extraction.relations import HEAD_MODEL, is_head_fitted_to
 from brain_pipeline.extraction.workers import cluster_for
 from brain_pipeline.models.hub import CONVERSION_VERSION, ModelFiles
 from brain_pipeline.schema.facts import LABEL, EdgeFact, Facts, NodeFact, Ref, Standing
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 VERSION = 2
 """Raise this when a text would give other facts: after the head is refitted, or the English function words change."""
 TEXTS_PER_SAVE = 8
-HEAD_MODEL, HEAD_LANGUAGE = "dslim/bert-base-NER", "en"
-"""What the relation head was fitted on."""
 MAX_QUOTE_GAP = 300
 """Two names that are further apart, in characters, are quoted by the later one's sentence alone."""
 KINDS: dict[str, NameKind] = {"PER": "person", "ORG": "organization", "LOC": "place"}
@@ -62,16 +60,15 @@ def _why_no_head(brain: BrainFolder, domain: Domain) -> str | None:
         return f"the domain {domain.name} takes none from the head"
     if settings.extractor != "local":
         return f"compiler.extractor is {settings.extractor}"
-    if brain.config.brain.language.partition("-")[0] != HEAD_LANGUAGE:
-        return "the head knows only English"
-    return None if settings.names_model == HEAD_MODEL else f"the head was fitted on {HEAD_MODEL}"
+    is_fitted = is_head_fitted_to(settings.names_model, brain.config.brain.language)
+    return None if is_fitted else f"the head needs English and {HEAD_MODEL}"
 
 
 def local_recipe(brain: BrainFolder, domain: Domain) -> Recipe:
     files = names_model_files(brain)
     revision = f"{files.revision}+{CONVERSION_VERSION}"
     if uses_relation_head(brain, domain):
-        revision += f"+{digest(sorted(domain.head_relations))[:8]}"
+        revision += "+relations"
     return Recipe("local", VERSION, files.name, revision, schema_id=domain.schema_id)
 
 
@@ -111,7 +108,7 @@ def _read(model: "NamesModel", head: "RelationHead | None", domain: Domain, text
         tagged = model.tag(without_nameless(text) if model.is_cased else text)
         names = [_moved(name, len(subject)) for name in tagged.names if name.start >= len(subject)]
         relations = head.find(text, tagged, subject) if head else ()
-        edges = [_edge(each, len(subject), body) for each in relations if each.type in domain.head_relations]
+        edges = [_edge(each, len(subject), body) for each in relations]
         found[key] = Facts(list(_nodes(names, domain, body)), edges)
     return found
 

@@ -9,9 +9,14 @@ from brain_pipeline.extraction.subject import Subject
 from brain_pipeline.schema.documents import Chunk, Range
 from brain_pipeline.schema.facts import EdgeFact, Facts, NodeFact, Standing
 
+HEAD_MODEL, HEAD_LANGUAGE = "dslim/bert-base-NER", "en"
 SURE_TYPE = 0.9
 TYPE_VOTE = 0.8
 """How much of an edge's confidence goes into its vote for the type of an end."""
+
+
+def is_head_fitted_to(model: str, language: str) -> bool:
+    return (model, language.partition("-")[0]) == (HEAD_MODEL, HEAD_LANGUAGE)
 
 
 def tied_edges(
@@ -27,7 +32,7 @@ def tied_edges(
     facts, seen = Facts(), set()
     for edge in edges:
         start, end = map(name_at, edge.ends or ())
-        if start and end and edge.quote:
+        if start and end and edge.quote and edge.type in domain.head_relations.keys() & domain.edges.keys():
             key = (edge.type, frozenset((start.name, end.name)), chunk.sentence_at(edge.quote[1] - 1))
             if key not in seen:
                 seen.add(key)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from brain_pipeline.extraction.local import HEAD_MODEL
+from brain_pipeline.extraction.relations import HEAD_MODEL
 from brain_pipeline.models.heads import load_head
 from brain_pipeline.models.hub import PINNED_REVISIONS
 from brain_pipeline.models.names import FoundName, TaggedText
@@ -44,8 +44,8 @@ def test_the_head_was_fitted_on_the_model_that_the_product_runs():
     ("settings", "said"),
     [
         ({}, "the local head"),
-        ({"brain.language": "de"}, "rules, as the head knows only English"),
-        ({"compiler.names_model": "someone/tagger"}, f"rules, as the head was fitted on {HEAD_MODEL}"),
+        ({"brain.language": "de"}, f"rules, as the head needs English and {HEAD_MODEL}"),
+        ({"compiler.names_model": "someone/tagger"}, f"rules, as the head needs English and {HEAD_MODEL}"),
         ({"brain.domain": "studio"}, "rules, as the domain studio takes none from the head"),
     ],
 )

@@ -8,11 +8,12 @@ import numpy as np
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.extraction.local import without_nameless
+from brain_pipeline.extraction.relations import HEAD_MODEL
 from brain_pipeline.models.hub import ModelFiles
 from brain_pipeline.models.names import NamesModel, TaggedText
 from brain_pipeline.models.results import ResultStore
 
-MODEL = "dslim/bert-base-NER"
+MODEL = HEAD_MODEL
 LAYERS = (5, 8)
 
 

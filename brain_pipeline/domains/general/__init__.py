@@ -75,6 +75,7 @@ GENERAL = Domain(
     hubs=("Document", "Memory"),
     time_roles=("Event", "Document", "Memory", "Rollup"),
     rules_without_llm=(relations,),
+    replaced_by_head=(relations,),
     head_relations={
         "FOUNDED": ("Person", "Organization"),
         "WORKS_FOR": ("Person", "Organization"),

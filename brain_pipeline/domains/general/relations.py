@@ -1,4 +1,4 @@
-"""Typed relations from a few English sentence patterns.
+"""Typed relations from a few English sentence patterns, for the chunks that neither the head nor an LLM reads.
 
 A pattern must match all the words between two names, so "did not found" or "hopes to work for" match nothing. They
 find little, and what they find is meant to be right.
