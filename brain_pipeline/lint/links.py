@@ -15,6 +15,7 @@ from brain_pipeline.lint.finding import finding, path_of
 from brain_pipeline.schema.facts import LINKS_TO, MENTIONS
 from brain_pipeline.schema.findings import Finding
 from brain_pipeline.schema.human import HUMAN
+from brain_pipeline.wiki.days import Days
 from brain_pipeline.wiki.overviews import INDEX, LINT, LOG
 from brain_pipeline.wiki.statements import subjects_of_sources
 
@@ -27,7 +28,7 @@ def broken_links(tables: Frames, brain: BrainFolder) -> Iterator[Finding]:
     if unresolved.is_empty():
         return
     wanted = {_bare(target).rpartition("/")[2] for target in unresolved["target"]}
-    pages, disk = _endings(_pages(tables, brain.config.brain.vault_namespace), wanted), _Disk(brain, wanted)
+    pages, disk = _endings(_pages(tables, brain), wanted), _Disk(brain, wanted)
     attachments = defaultdict(list)
     for source_id, target, wanted_by in unresolved.select("source_id", "target", pl.len().over("target")).iter_rows():
         if _bare(target) in pages or disk.holds(source_id, target):
@@ -51,9 +52,10 @@ def _missing_attachments(missing: list[tuple[str, str]]) -> Finding:
     return finding("broken_link", "info", message, source_ids, missing, weight=len(missing))
 
 
-def _pages(tables: Frames, namespace: str) -> list[str]:
+def _pages(tables: Frames, brain: BrainFolder) -> list[str]:
+    namespace = brain.config.brain.vault_namespace
     own = [f"{namespace}/{path}" for path in (INDEX, LINT, LOG, *tables["sources"].filter(origin=HUMAN)["path"])]
-    return [*tables["wiki_pages"]["path"].to_list(), *tables["themes"]["path"], *own]
+    return [*tables["wiki_pages"]["path"].to_list(), *tables["themes"]["path"], *Days(tables, brain).paths(), *own]
 
 
 def _endings(paths: Iterable[str], wanted: set[str]) -> set[str]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from brain_pipeline.lint.finding import finding
 from brain_pipeline.schema.findings import Finding
 from brain_pipeline.snapshot import Snapshot
+from brain_pipeline.wiki.days import Days
 from brain_pipeline.wiki.overviews import AGENTS, INDEX, LINT, LOG, agents_page
 from brain_pipeline.wiki.page import Page, PageText, read_page, sealed_digest, text_digest
 from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.scan import lies_in, present_pages, touched_pages
-from brain_pipeline.wiki.sync import Wiki
+from brain_pipeline.wiki.site import Wiki
 
 MAX_PAGES_NAMED = 5
 
@@ -20,6 +21,7 @@ def page_findings(snapshot: Snapshot) -> Iterator[Finding]:
     namespace = brain.config.brain.vault_namespace
     nodes = tables["wiki_pages"]
     wanted = {*nodes["path"].to_list(), *tables["themes"]["path"], f"{namespace}/{INDEX}", f"{namespace}/{LOG}"}
+    wanted.update(Days(tables, brain).paths())
     touched = {path: written for path, _, written in touched_pages(brain, present, {})}
     if missing := {path for path in wanted - present.keys() if not lies_in(path, snapshot.untouchable_pages)}:
         yield _mismatch("The graph has pages that the wiki lacks", missing)

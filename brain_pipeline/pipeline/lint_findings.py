@@ -9,7 +9,7 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
-from brain_pipeline.lint import duplicates, links, structure
+from brain_pipeline.lint import duplicates, links, structure, tasks
 from brain_pipeline.lint.contradictions.rows import contradiction_findings
 from brain_pipeline.lint.dismissed import not_dismissed
 from brain_pipeline.pipeline.stages import StageResult
@@ -45,6 +45,7 @@ def _checks(tables: Frames, brain: BrainFolder, domain: Domain, decisions: Decis
         structure.refused_edges,
         structure.cycles,
         links.missing_xrefs,
+        tasks.neglected_tasks,
         duplicates.duplicate_files,
     ):
         yield from check(tables)

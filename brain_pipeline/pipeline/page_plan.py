@@ -15,14 +15,16 @@ from brain_pipeline.pipeline.stages import StageResult
 from brain_pipeline.schema.tables.review import DEFERRED_WORK, LEADS
 from brain_pipeline.wiki.leads import lead_requests, lead_rows, parse_lead
 from brain_pipeline.wiki.paths import plan_pages
+from brain_pipeline.wiki.places import Places
 from brain_pipeline.wiki.themes import find_themes
 
 
 def run(tables: Frames, brain: BrainFolder, domain: Domain, llm: Llm, progress: Progress) -> StageResult:
     settings = brain.config.brain
-    added = {"wiki_pages": plan_pages(tables, domain, settings.vault_namespace), LEADS.name: LEADS.frame()}
+    added = {"wiki_pages": plan_pages(tables, domain, brain), LEADS.name: LEADS.frame()}
     tables = ChainMap(added, cast("Any", tables))
-    added |= find_themes(tables, domain, settings.vault_namespace)
+    linkable = ChainMap({"wiki_pages": Places(tables, brain).paths}, tables)
+    added |= find_themes(linkable, domain, settings.vault_namespace)
     result = StageResult(tables=added)
     if not brain.config.wiki.synthesis:
         return result
@@ -43,5 +45,5 @@ def run(tables: Frames, brain: BrainFolder, domain: Domain, llm: Llm, progress: 
 def plan(brain: BrainFolder, domain: Domain, linked: Callable[[], Frames], llm: Llm) -> None:
     if brain.config.wiki.synthesis:
         tables = dict(linked())
-        tables["wiki_pages"] = plan_pages(tables, domain, brain.config.brain.vault_namespace)
+        tables["wiki_pages"] = plan_pages(tables, domain, brain)
         llm.plan([request.prompt for request in lead_requests(tables, brain.config.brain.language)])

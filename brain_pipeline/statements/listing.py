@@ -14,6 +14,9 @@ from brain_pipeline.schema.statements import StatementItem
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.statement import Statement
 
+SILENT_AFTER_DAYS = 90
+"""An open task that no source has stated for longer is silent."""
+
 Thread = list[Statement]
 """The places that state one task or decision, the earliest first."""
 Test = Callable[[Statement], bool]

@@ -2,20 +2,29 @@
 
 import polars as pl
 
+from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ABOUT, MENTIONS
-from brain_pipeline.wiki.page_hashes import PageRows, cited, hashed
+from brain_pipeline.schema.statements import STATUSES
+from brain_pipeline.wiki.days import Days
+from brain_pipeline.wiki.history import History
+from brain_pipeline.wiki.meetings import Meetings
+from brain_pipeline.wiki.page_hashes import PageRows, hashed
+from brain_pipeline.wiki.places import CITATION, Places
+from brain_pipeline.wiki.standing import standing_sections
 from brain_pipeline.wiki.statements import sentences_naming, statements, subjects_of_sources
+from brain_pipeline.wiki.threads import Row, Threads
 
 MAX_RELATIONS_OF_A_KIND = 25
 MAX_DATED = 15
+LATEST_DATED = 5
+"""So many of the latest dated facts are always among those shown."""
 MAX_QUOTES = 20
 MAX_QUOTES_PER_SOURCE = 3
 MAX_UNQUOTED = 25
 MAX_CONTRADICTIONS = 10
 MAX_CHANGES = 10
 _SIDE = ("source_id", "chunk_id", "quote")
-_CITATION = ("chunk_id", "source_page", "source_title")
 # Four digits are a year only after a word that dates, or in an ISO date.
 _YEAR = (
     r"(?i)(?:\b(?:in|on|since|from|until|by|during|born|died|en|de|desde|hasta|jan\w*|feb\w*|march|april|may|june|july"
@@ -24,11 +33,12 @@ _YEAR = (
 
 
 class Contents:
-    def __init__(self, tables: Frames, documents: pl.DataFrame) -> None:
-        self._tables, self._documents = tables, documents
-        human = self._documents.filter("is_human")
-        paths = pl.concat([tables["wiki_pages"], human.select("canonical_id", path="source_page")])
-        self._names = tables["nodes"].select("canonical_id", "name").join(paths, on="canonical_id", how="left")
+    def __init__(
+        self, tables: Frames, domain: Domain, places: Places, days: Days, threads: Threads, meetings: Meetings
+    ) -> None:
+        self._tables, self._places, self._documents, self._threads = tables, places, places.documents, threads
+        self.history = History(tables, places, days, threads, domain.type_of("person"))
+        human, self._names = self._documents.filter("is_human"), places.names.drop("node_type")
         # The notes on a page are no further source for it.
         noted = (
             tables["evidence"]
@@ -40,22 +50,36 @@ class Contents:
         self.pages = (
             tables["nodes"]
             .join(tables["wiki_pages"], on="canonical_id")
+            .join(places.homes.select("canonical_id", home="note"), on="canonical_id", how="left")
             .with_columns(
+                is_person=pl.col("node_type").eq_missing(domain.type_of("person")),
                 is_source=node_id.is_in(self._documents["canonical_id"].implode()),
                 source_count=pl.col("source_count") - node_id.is_in(noted["subject_id"].implode()).cast(pl.Int64),
             )
         )
-        leads = cited(tables["leads"].sort("ordinal", "source_id", "chunk_id"), self._documents)
+        leads = self._places.cited(tables["leads"].sort("ordinal", "source_id", "chunk_id"))
         self._small = {
             "facts": self._facts(),
             "contradictions": self._contradictions(),
             "changes": self._changes(),
-            "synthesis": leads.select("canonical_id", "ordinal", "text", *_CITATION, position=_rank()),
+            "synthesis": leads.select("canonical_id", "ordinal", "text", *CITATION, position=_rank()),
+            **standing_sections(tables, domain, places, days, threads),
+            **{
+                name: rows.join(tables["wiki_pages"], left_on="page", right_on="path")
+                for name, rows in meetings.sections.items()
+            },
         }
 
     def rows(self) -> PageRows:
         small = (hashed(rows, "canonical_id") for rows in self._small.values())
-        return PageRows("canonical_id", self.pages, [*self._inputs(), *small], self._sections)
+        return PageRows("canonical_id", self.pages, [*self._inputs(), *small], self._sections, self._derived)
+
+    def _derived(self, page: Row) -> Row:
+        if page["is_source"]:
+            return self.history.of(page, []) | self._threads.on_page(page["stated"])
+        rows = self._threads.newest_first(row["thread_id"] for row in page["threads"])
+        holding = {f"{kind}s": [row for row in rows if row["status"] == held] for kind, (held, *_) in STATUSES.items()}
+        return self.history.of(page, page["occasions"]) | holding
 
     def _inputs(self) -> list[pl.DataFrame]:
         """A source's version stands for its text, so no sentence need be looked at."""
@@ -82,6 +106,12 @@ class Contents:
             hashed(self._documents, "canonical_id"),
             versioned(subjects_of_sources(self._tables), "canonical_id"),
             support,
+            _mixed(
+                evidence.select(key=pl.col("subject_id").hash(), chunk=pl.col("chunk_id").hash()).join(
+                    self.history.context, left_on="chunk", right_on="key"
+                ),
+                "key",
+            ),
             _mixed(supported.join(ends, left_on="to", right_on="other"), "start"),
             _mixed(incoming.join(ends, left_on="start", right_on="other"), "to"),
         ]
@@ -89,23 +119,44 @@ class Contents:
     def _sections(self, pages: pl.DataFrame) -> Frames:
         documents = self._documents.join(pages, on="canonical_id", how="semi")
         files = documents.join(self._tables["sources"].select("source_id", "tags"), on="source_id").sort("source_id")
-        passages = self._tables["chunks"].join(documents, on="source_id").sort("source_id", "ordinal")
+        passages = (
+            self._tables["chunks"].join(documents.filter("has_blocks"), on="source_id").sort("source_id", "ordinal")
+        )
         things, relations = pages.filter(~pl.col("is_source")), self._relations(pages)
         said = self._elsewhere(statements(self._tables, things), things)
         return {
-            "files": files.select("canonical_id", "source_id", "stated_on", "tags", position=_rank()),
+            "files": files.select("canonical_id", "source_id", "stated_on", "tags", "note", position=_rank()),
             "passages": passages.select("canonical_id", "chunk_id", "locator", "text", "sentences", position=_rank()),
             "relations": relations,
-            **self._quotes(said),
-            "unquoted": self._unquoted(things, said, relations),
+            "occasions": self.history.occasions(things),
+            **self._prose(things, said, relations),
             **self._small,
+        }
+
+    def _prose(self, things: pl.DataFrame, said: pl.DataFrame, relations: pl.DataFrame) -> Frames:
+        """`years`, `undated` and `named_in` leave out what the history shows, and what the thing's own note says."""
+        unquoted = self._unquoted(things, said, relations)
+        whole = self._quotes(said) | {"unquoted": _first_of_each(unquoted)}
+
+        def rest(rows: pl.DataFrame) -> pl.DataFrame:
+            told = self.history.within(rows.select("canonical_id", "source_id", chunk_id="passage")).rename(
+                {"chunk_id": "passage"}
+            )
+            rows = rows.join(told, on=["canonical_id", "passage"], how="anti")
+            return rows.join(self._places.homes, on=["canonical_id", "source_id"], how="anti")
+
+        others = whole if (left := rest(said)).height == said.height else self._quotes(left)
+        return whole | {
+            "years": others["dated"],
+            "undated": others["quotes"],
+            "named_in": _first_of_each(rest(unquoted)),
         }
 
     def _facts(self) -> pl.DataFrame:
         values = self._tables["property_values"].rename({"subject_id": "canonical_id"})
         first = values.join(self.pages, on="canonical_id", how="semi").sort("name", "value", "source_id")
         distinct = first.unique(["canonical_id", "name", "value"], keep="first", maintain_order=True)
-        return cited(distinct, self._documents).select("canonical_id", "name", "value", *_CITATION, position=_rank())
+        return self._places.cited(distinct).select("canonical_id", "name", "value", *CITATION, position=_rank())
 
     def _relations(self, pages: pl.DataFrame) -> pl.DataFrame:
         """Each edge from both its ends. That sources mention a thing is shown by their quotes instead."""
@@ -137,7 +188,7 @@ class Contents:
             .with_columns(total=pl.len().over(kind))
             .filter(pl.int_range(pl.len()).over(kind) < MAX_RELATIONS_OF_A_KIND)
             .with_columns(position=_rank())
-            .join(cited(support, self._documents).select(*_CITATION, edge_id="subject_id"), on="edge_id", how="left")
+            .join(self._places.cited(support).select(*CITATION, edge_id="subject_id"), on="edge_id", how="left")
         )
 
     def _contradictions(self) -> pl.DataFrame:
@@ -148,7 +199,7 @@ class Contents:
         for side in ("first", "second"):
             rows = found.select("finding_id", *(pl.col(f"{side}_{name}").alias(name) for name in _SIDE))
             places.append(rows.join(documents, on="source_id").select("finding_id", "canonical_id"))
-            said = cited(rows, self._documents).select("finding_id", pl.struct("quote", *_CITATION).alias(side))
+            said = self._places.cited(rows).select("finding_id", pl.struct("quote", *CITATION).alias(side))
             shown = shown.join(said, on="finding_id")
         ranked = pl.concat(places).unique().join(shown, on="finding_id").sort(-pl.col("score"), "finding_id")
         return _best(ranked, MAX_CONTRADICTIONS)
@@ -158,14 +209,14 @@ class Contents:
         shown = found = self._tables["changes"].with_row_index("number")
         for side in ("earlier", "later"):
             rows = found.select("number", *(pl.col(f"{side}_{name}").alias(name) for name in _SIDE))
-            said = cited(rows, self._documents).select("number", pl.struct("quote", *_CITATION).alias(side))
+            said = self._places.cited(rows).select("number", pl.struct("quote", *CITATION).alias(side))
             shown = shown.join(said, on="number")
         ranked = shown.sort("later_on", "earlier_on", "later_quote", "earlier_quote", descending=True)
         return _best(ranked.select("canonical_id", "earlier_on", "earlier", "later_on", "later"), MAX_CHANGES)
 
     def _elsewhere(self, sentences: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
         """With their links, and without those that a person wrote on the page itself."""
-        return cited(sentences, self._documents).join(
+        return self._places.cited(sentences.with_columns(passage="chunk_id")).join(
             pages, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti"
         )
 
@@ -173,15 +224,9 @@ class Contents:
         """The sources that name a thing only in a heading, a lead-in or a bare entry, and that no relation links."""
         pair = ["canonical_id", "source_id"]
         naming = self._elsewhere(sentences_naming(self._tables, pages).join(said, on=pair, how="anti"), pages)
-        first = (
-            naming.join(
-                relations, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti"
-            )
-            .join(self._tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id", how="left")
-            .sort("source_id", "ordinal")
-            .unique(pair, keep="first", maintain_order=True)
-        )
-        return _best(first, MAX_UNQUOTED).select("canonical_id", *_CITATION, "total", "position")
+        return naming.join(
+            relations, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti"
+        ).join(self._tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id", how="left")
 
     def _quotes(self, found: pl.DataFrame) -> dict[str, pl.DataFrame]:
         """Each sentence stands once: as the lead, among the dated facts, or with the rest."""
@@ -194,10 +239,10 @@ class Contents:
         found = found.sort("canonical_id", "rank").with_columns(day=day)
         is_written = pl.col("canonical_id").is_in(self._tables["leads"]["canonical_id"].implode())
         is_lead, is_dated = pl.col("is_lead") & ~is_written, pl.col("day").is_not_null()
-        dated = _best(_spread(found.filter(~is_lead, is_dated)), MAX_DATED).sort(
-            "day", "source_id", "ordinal", "char_start", "rank"
-        )
-        shown = ("canonical_id", "quote", *_CITATION, "is_human", "total", "position")
+        is_latest = pl.col("day").rank("ordinal", descending=True).over("canonical_id") <= LATEST_DATED
+        best_first = _spread(found.filter(~is_lead, is_dated)).sort(~is_latest, maintain_order=True)
+        dated = _best(best_first, MAX_DATED).sort("day", "source_id", "ordinal", "char_start", "rank")
+        shown = ("canonical_id", "quote", *CITATION, "is_human", "total", "position")
         return {
             "lead": _best(found.filter(is_lead), 1).select(shown),
             "dated": dated.with_columns(position=_rank()).select(*shown, "day"),
@@ -208,6 +253,12 @@ class Contents:
 def _mixed(hashes: pl.DataFrame, key: str) -> pl.DataFrame:
     """As `hashed`, for rows whose key is a hash already."""
     return pl.DataFrame({"key": hashes[key], "hash": hashes.hash_rows()})
+
+
+def _first_of_each(rows: pl.DataFrame) -> pl.DataFrame:
+    """A link to each source's first passage among the rows."""
+    first = rows.sort("source_id", "ordinal").unique(["canonical_id", "source_id"], keep="first", maintain_order=True)
+    return _best(first, MAX_UNQUOTED).select("canonical_id", *CITATION, "total", "position")
 
 
 def _spread(rows: pl.DataFrame) -> pl.DataFrame:

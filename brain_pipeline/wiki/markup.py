@@ -20,7 +20,7 @@ _LIST_PREFIX = re.compile(r"\s*(?:(?:[-*•–]|(\d+)[.)])\s+)(\[[ xX]\] )?")
 # Templater runs `<%` even in code, and Dataview runs inline code that begins with `=` or `$=`.
 _RUNS_AS_CODE = re.compile(r"<%|^\s*\$?=")
 _UNSAFE_IN_YAML = re.compile("<(?=%)|[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
-_UNLINKABLE = re.compile(r"[#|^\[\]]|%%|<%")  # Only a page that a person named can hold these.
+UNLINKABLE = re.compile(r"[#|^\[\]]|%%|<%")  # Only a page that a person named can hold these.
 _JSON = json.JSONEncoder(ensure_ascii=False)
 _LABEL = str.maketrans({"[": "(", "]": ")", "|": "/", "<": "‹", ">": "›", "`": "'", "\\": "/", "\n": " "})
 
@@ -42,7 +42,7 @@ def label(name: str) -> str:
 @lru_cache(maxsize=4096)
 def link(path: str | None, name: str, chunk_id: str | None = None) -> str:
     """A link to a page, or to a passage on it. Without a page it is just the name."""
-    if path is None or _UNLINKABLE.search(path):
+    if path is None or UNLINKABLE.search(path):
         return escape(name)
     return f"[[{path.removesuffix('.md')}{f'#^{chunk_id}' if chunk_id else ''}|{label(name)}]]"
 

@@ -1,4 +1,4 @@
-"""The pages that stand for no node: the index, themes, the log, the lint report and the brain's CLAUDE.md."""
+"""The pages that stand for no node: periods, themes, the log, the lint report and the brain's CLAUDE.md."""
 
 from itertools import groupby
 from typing import Any
@@ -9,38 +9,20 @@ import polars as pl
 from brain_pipeline.schema.findings import LintReport
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.wiki.page import SUBJECT, Page, PageText
-from brain_pipeline.wiki.page_hashes import source_pages
+from brain_pipeline.wiki.places import Places
 from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.statements import subjects_of_sources
 
 INDEX, LOG, LINT = "index.md", "log.md", "lint.md"
 AGENTS = "CLAUDE.md"
-MAX_INDEX_ENTRIES = 40
-MAX_RECENT = 10
 MAX_LOG_ENTRIES = 200
 MAX_FINDINGS_OF_A_KIND = 50
 MAX_SOURCES_LINKED = 5
 
 
-def index_page(renderer: Renderer, snapshot: Snapshot, pages: pl.DataFrame) -> Page:
-    counts = snapshot.tables["nodes"].select("canonical_id", "occasion_count")
-    named = -pl.coalesce("occasion_count", "source_count")
-    ranked = pages.join(counts, on="canonical_id", how="left").sort(named, "name", "canonical_id")
-    by_type = ranked.partition_by("node_type", as_dict=True)
-    sections = [
-        {"title": spec.plural, "total": rows.height, "rows": rows.head(MAX_INDEX_ENTRIES).to_dicts()}
-        for name, spec in sorted(snapshot.domain.nodes.items(), key=lambda item: item[1] == snapshot.domain.document)
-        if (rows := by_type.get((name,))) is not None
-    ]
-    themes = snapshot.tables["themes"].sort(-pl.coalesce("weight", "documents"), "path")
-    return renderer.page(
-        "index",
-        {"type": "Index"},
-        sections=sections,
-        themes={"total": themes.height, "rows": themes.head(MAX_INDEX_ENTRIES).to_dicts()},
-        recent=_recent(snapshot),
-        **{name: snapshot.manifest.rows(name) for name in ("sources", "nodes", "edges", "contradictions")},
-    )
+def period_page(renderer: Renderer, period: dict[str, Any]) -> Page:
+    properties = {"type": "Period", "date": period["since"].isoformat(), "tags": ["brain/period"]}
+    return renderer.page("period", properties, **period)
 
 
 def theme_page(renderer: Renderer, theme: dict[str, Any]) -> Page:
@@ -55,7 +37,7 @@ def log_page(renderer: Renderer, snapshot: Snapshot) -> Page:
 def lint_page(renderer: Renderer, snapshot: Snapshot, report: LintReport) -> Page:
     grouped = [(key, list(group)) for key, group in groupby(report.findings, key=lambda found: found.group)]
     named = [each for _, group in grouped for found in group[:MAX_FINDINGS_OF_A_KIND] for each in found.source_ids]
-    places = source_pages(snapshot.tables, snapshot.brain.config.brain.vault_namespace)
+    places = Places(snapshot.tables, snapshot.brain).documents
     pages = places.filter(pl.col("source_id").is_in(named)).rows_by_key("source_id", named=True, unique=True)
     groups = []
     for (is_new, severity, kind), findings in grouped:
@@ -75,22 +57,11 @@ def agents_page(renderer: Renderer, snapshot: Snapshot) -> Page:
 def retired_page(renderer: Renderer, snapshot: Snapshot, path: str, written: PageText) -> Page:
     """What stands above a person's words on a page that is no longer generated: where its node went, if anywhere."""
     tables, old = snapshot.tables, written.properties
-    notes = source_pages(tables, snapshot.brain.config.brain.vault_namespace).filter(source_page=path)
+    places = Places(tables, snapshot.brain)
+    notes = places.documents.filter(source_page=path)
     ids = [old.get("id"), *subjects_of_sources(tables).join(notes, on="source_id", how="semi")["canonical_id"]]
-    pages = tables["wiki_pages"].filter(pl.col("canonical_id").is_in(list(map(str, ids))))
+    pages = places.paths.filter(pl.col("canonical_id").is_in(list(map(str, ids))))
     successors = pages.join(tables["nodes"], on="canonical_id").sort("path").select("path", "name").to_dicts()
     name = old.get("title") or path.rpartition("/")[2].removesuffix(".md")
     kept = {key: old[key] for key in SUBJECT if key in old}
     return renderer.page("retired", kept, name=name, successors=successors)
-
-
-def _recent(snapshot: Snapshot) -> list[dict[str, Any]]:
-    """The sources whose current versions arrived last."""
-    tables = snapshot.tables
-    read = tables["extractions"].filter(ordinal=0).select("source_id", "extracted_at")
-    places = source_pages(tables, snapshot.brain.config.brain.vault_namespace).drop_nulls("source_page")
-    dated = places.join(tables["sources"].select("source_id", "day"), on="source_id").join(read, on="source_id")
-    latest = dated.sort(
-        "day", "extracted_at", "stated_on", "source_id", descending=[True] * 3 + [False], nulls_last=True
-    )
-    return latest.head(MAX_RECENT).to_dicts()

@@ -9,7 +9,6 @@ from typing import Any
 import polars as pl
 
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.schema.human import HUMAN
 
 PAGES_AT_A_TIME = 2000
 """How many pages' rows are held in memory as Python objects."""
@@ -29,6 +28,8 @@ class PageRows:
     """The `hashed` rows of all that the sections are computed from."""
     sections: Callable[[pl.DataFrame], Frames]
     """Computes each section's rows, with their `position`, for the given pages. It may return other pages' too."""
+    derived: Callable[[dict[str, Any]], dict[str, Any]] = lambda _: {}
+    """Works out more of a page's values from its rows."""
 
     def fingerprints(self) -> dict[str, int]:
         """A hash of each page's rows, by the page's path."""
@@ -48,37 +49,10 @@ class PageRows:
                     for row in section.filter(batch=batch).sort("position").iter_rows(named=True):
                         rows[row[self.key], name].append(row)
                 for page in some.iter_rows(named=True):
-                    yield page | {name: rows[page[self.key], name] for name in sections}
+                    values = page | {name: rows[page[self.key], name] for name in sections}
+                    yield values | self.derived(values)
 
 
 def hashed(rows: pl.DataFrame, key: str) -> pl.DataFrame:
     """A hash of each row's `key` and of the whole row. Integers join and group much faster than text ids."""
     return pl.DataFrame({"key": rows[key].hash(), "hash": rows.hash_rows()})
-
-
-def source_pages(tables: Frames, namespace: str) -> pl.DataFrame:
-    """One row per source, with the wiki page that shows it. For a person's notes, that is the page they are on."""
-    pages = tables["wiki_pages"].rename({"path": "source_page"})
-    is_human = pl.col("origin") == HUMAN
-    return (
-        tables["sources"]
-        .drop_nulls("canonical_id")
-        .join(pages, on="canonical_id", how="left")
-        .select(
-            "source_id",
-            "canonical_id",
-            "stated_on",
-            "version_id",
-            "has_old_chunks",
-            is_human=is_human,
-            source_title="title",
-            source_page=pl.when(is_human).then(f"{namespace}/" + pl.col("path")).otherwise("source_page"),
-        )
-    )
-
-
-def cited(rows: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
-    """Add the page and title to link to. `chunk_id` becomes null for a person's notes, which have no block ids."""
-    places = documents.select("source_id", "source_page", "source_title", "is_human")
-    joined = rows.join(places, on="source_id", how="left", maintain_order="left")
-    return joined.with_columns(chunk_id=pl.when(~pl.col("is_human")).then("chunk_id"))

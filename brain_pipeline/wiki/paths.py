@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.names import fold
 from brain_pipeline.domains.spec import Domain
@@ -13,6 +14,7 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.notes import IS_PAGE_NOTE
 from brain_pipeline.schema.facts import ABOUT
 from brain_pipeline.schema.human import HUMAN
+from brain_pipeline.wiki.own_notes import homes, needing_no_page, own_notes
 
 # With the namespace and a suffix, this keeps a path short enough for Windows and a name within 255 bytes.
 MAX_NAME_CHARS, MAX_NAME_BYTES = 80, 200
@@ -26,12 +28,14 @@ _OWN_ENDING = re.compile(r"\.(md)$", re.IGNORECASE)
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\s*\.|$)", re.IGNORECASE)
 
 
-def plan_pages(tables: Frames, domain: Domain, namespace: str) -> pl.DataFrame:
+def plan_pages(tables: Frames, domain: Domain, brain: BrainFolder) -> pl.DataFrame:
     """The `wiki_pages` table: each source has a page, and so has what one is about, or two name.
 
     Two days of one source count as two, and a generic word earns no page however often it is used.
-    A person's words in the wiki have the page that they stand on, and get no second one.
+    A person's words in the wiki have the page that they stand on, and get no second one. Nor does a thing that
+    has only its own note in the vault to show, or that note itself if sources are not copied.
     """
+    namespace, notes = brain.config.brain.vault_namespace, own_notes(tables, brain)
     sources, node_id = tables["sources"].drop_nulls("canonical_id"), pl.col("canonical_id")
     entitled = pl.concat([sources["canonical_id"], tables["edges"].filter(edge_type=ABOUT)["to_node"]])
     always = [name for name, spec in domain.nodes.items() if spec.always_page]
@@ -43,7 +47,10 @@ def plan_pages(tables: Frames, domain: Domain, namespace: str) -> pl.DataFrame:
     folders = {name: f"{namespace}/{spec.plural}" for name, spec in domain.nodes.items()}
     folder = nodes["node_type"].replace_strict(folders, return_dtype=pl.String)
     paths = unique_paths(nodes["canonical_id"], folder, nodes["name"])
-    return nodes.select("canonical_id", path=spelled_as_noted(paths, tables["sources"], namespace))
+    pages = nodes.select("canonical_id", path=spelled_as_noted(paths, tables["sources"], namespace))
+    if not brain.config.wiki.copy_sources:
+        pages = pages.join(sources.join(notes, on="source_id"), on="canonical_id", how="anti")
+    return pages.join(needing_no_page(tables, homes(tables, notes), pages), on="canonical_id", how="anti")
 
 
 def spelled_as_noted(paths: pl.Series, sources: pl.DataFrame, namespace: str) -> pl.Series:

@@ -28,6 +28,7 @@ class Renderer:
     def __init__(self, brain: BrainFolder, domain: Domain) -> None:
         self._domain, self._folder = domain, brain.root / "templates"
         self.phrases, self._settings = Phrases(brain.config.brain.language), brain.config.brain
+        self._period = brain.config.wiki.period
         built_in = FileSystemLoader(Path(__file__).with_name("templates"))
         of_domain = DictLoader(
             {f"{name}{ENDING}": spec.template for name, spec in domain.nodes.items() if spec.template}
@@ -48,7 +49,8 @@ class Renderer:
     def stamp(self) -> str:
         """A digest of all but its rows that decides a page's text."""
         own = [(path.name, digest_file(path)) for path in self.own_files[1:]]
-        return digest(code_version("wiki"), self._domain.fingerprint, self._settings.language, own)
+        code = code_version("wiki", "statements", "extraction")
+        return digest(code, self._domain.fingerprint, self._settings.language, self._period, own)
 
     def page(self, template: str, properties: dict[str, Any], /, **values: Any) -> Page:
         try:
@@ -69,6 +71,10 @@ class Renderer:
         values["facts"] = _standing(node["facts"], stated)
         return self.page(template, self._frontmatter(node, stated), **values)
 
+    def meeting_page(self, meeting: dict[str, Any]) -> Page:
+        properties = {"type": "Minutes", "date": meeting["day"].isoformat(), "tags": ["brain/minutes"]}
+        return self.page("minutes", properties | _listed(meeting), **meeting)
+
     def _frontmatter(self, node: dict[str, Any], stated: dict[str, Any]) -> dict[str, Any]:
         """Only declared properties are sure to be flat, and to have one type across the vault."""
         properties = {"title": markup.label(node["name"]), "type": node["node_type"], "id": node["canonical_id"]}
@@ -78,6 +84,10 @@ class Renderer:
                 properties[name] = markup.label(value) if isinstance(value, str) else value
         if days := [file["stated_on"] for file in node["files"] if file["stated_on"]]:
             properties["date"] = days[0].isoformat()
+        for days_named in node["named"]:
+            properties |= {"first_named": str(days_named["first_day"]), "last_named": str(days_named["last_day"])}
+        if node["is_source"] or node["is_person"]:
+            properties = properties | {k: v for k, v in _listed(node).items() if k not in declared}
         tags = [f"brain/{slug(node['node_type'])}", *(_tag(tag) for file in node["files"] for tag in file["tags"])]
         aliases = map(markup.label, node["aliases"])
         return properties | {"aliases": list(dict.fromkeys(aliases)), "tags": list(dict.fromkeys(filter(None, tags)))}
@@ -87,10 +97,29 @@ class Renderer:
         groups: dict[str, dict[str, Any]] = {}
         for (edge_type, outgoing), rows in groupby(relations, key=lambda row: (row["edge_type"], row["outgoing"])):
             heading = self.phrases(self._domain.edges[edge_type].label(outgoing=outgoing))
-            listed, group = list(rows), groups.setdefault(heading, {"type": edge_type, "rows": [], "total": 0})
+            listed, group = (
+                list(rows),
+                groups.setdefault(heading, {"type": edge_type, "outgoing": outgoing, "rows": [], "total": 0}),
+            )
             group["rows"] += listed
             group["total"] += listed[0]["total"]
         return groups
+
+
+def _listed(page: dict[str, Any]) -> dict[str, list[str]]:
+    """The properties by which Bases and Dataview list what still holds.
+
+    Each decision and task is on the page that states it last, and a task also on its owner's.
+    """
+    is_theirs = page.get("is_person", False)
+    decisions = [row for row in page["decisions"] if row["status"] == "standing" and row.get("is_latest")]
+    tasks = [row for row in page["tasks"] if row["status"] == "open" and (is_theirs or row["is_latest"])]
+    lists = {
+        "decisions": [row["quote"] for row in decisions],
+        "open_tasks": [row["quote"] + (f" ({row['due_on']})" if row["due_on"] else "") for row in tasks],
+        "task_owners": [] if is_theirs else sorted({row["owner"] for row in tasks if row["owner"]}),
+    }
+    return {name: list(map(markup.label, values)) for name, values in lists.items() if values}
 
 
 def _standing(facts: list[dict[str, Any]], stated: dict[str, Any]) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -13,49 +13,16 @@ from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
-from brain_pipeline.wiki.contents import Contents
 from brain_pipeline.wiki.overviews import (
     AGENTS,
-    INDEX,
     LINT,
-    LOG,
     agents_page,
-    index_page,
-    log_page,
     retired_page,
-    theme_page,
 )
-from brain_pipeline.wiki.page import Page
 from brain_pipeline.wiki.page_files import Outcome, put_page, respell_page, retire_page
-from brain_pipeline.wiki.page_hashes import source_pages
 from brain_pipeline.wiki.relocation import move_in
-from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.scan import claim_folder, ledger_file, lies_in, present_pages, remove_leftovers, touched_pages
-from brain_pipeline.wiki.themes import theme_rows
-
-
-class Wiki:
-    """The pages that a snapshot gives, but for the lint report."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot, self._namespace = snapshot, snapshot.brain.config.brain.vault_namespace
-        self.renderer = Renderer(snapshot.brain, snapshot.domain)
-        documents = source_pages(snapshot.tables, self._namespace)
-        self._nodes = Contents(snapshot.tables, documents).rows()
-        self._themes = theme_rows(snapshot.tables, documents)
-
-    def fingerprints(self) -> dict[str, int | None]:
-        """By each page's path. A page with none must be rendered to tell whether it has changed."""
-        overviews = dict.fromkeys(f"{self._namespace}/{name}" for name in (INDEX, LOG))
-        return {**self._nodes.fingerprints(), **self._themes.fingerprints(), **overviews}
-
-    def pages(self, paths: Collection[str]) -> Iterator[tuple[str, Page]]:
-        yield from ((node["path"], self.renderer.node_page(node)) for node in self._nodes.of(paths))
-        yield from ((theme["path"], theme_page(self.renderer, theme)) for theme in self._themes.of(paths))
-        if (path := f"{self._namespace}/{INDEX}") in paths:
-            yield path, index_page(self.renderer, self._snapshot, self._nodes.pages)
-        if (path := f"{self._namespace}/{LOG}") in paths:
-            yield path, log_page(self.renderer, self._snapshot)
+from brain_pipeline.wiki.site import Wiki
 
 
 def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = False) -> ProjectionResult:

@@ -11,8 +11,9 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import Role
 from brain_pipeline.schema.tables.review import THEME_MEMBERS, THEMES
 from brain_pipeline.wiki.clusters import cluster
-from brain_pipeline.wiki.page_hashes import PageRows, cited, hashed
+from brain_pipeline.wiki.page_hashes import PageRows, hashed
 from brain_pipeline.wiki.paths import spelled_as_noted, unique_paths
+from brain_pipeline.wiki.places import Places
 from brain_pipeline.wiki.statements import ranked, sentences_naming
 
 FOLDER = "Themes"
@@ -66,11 +67,12 @@ def find_themes(tables: Frames, domain: Domain, namespace: str) -> dict[str, pl.
     return {THEMES.name: THEMES.conform(themes), THEME_MEMBERS.name: THEME_MEMBERS.conform(members)}
 
 
-def theme_rows(tables: Frames, documents: pl.DataFrame) -> PageRows:
+def theme_rows(tables: Frames, places: Places) -> PageRows:
+    documents = places.documents
     members = (
-        cited(tables["theme_members"], documents)
+        places.cited(tables["theme_members"])
         .join(tables["nodes"].select("canonical_id", "name", "node_type"), on="canonical_id")
-        .join(tables["wiki_pages"], on="canonical_id")
+        .join(places.paths, on="canonical_id")
         .with_columns(position="rank", is_source=pl.col("canonical_id").is_in(documents["canonical_id"].implode()))
     )
     return PageRows("theme_id", tables["themes"], [hashed(members, "theme_id")], lambda pages: {"members": members})

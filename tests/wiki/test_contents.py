@@ -23,8 +23,9 @@ def test_a_page_opens_with_a_definition_orders_its_dates_and_repeats_nothing(spa
     space.build_wiki(NOTES | {"code.md": "```\n<!-- brain:notes -->\nnot a note\n```"})
     page = space.page(ADA).read_text()
     assert "# Ada Brennick\n\nAda Brennick is an engineer. ([[Second-Brain/Sources/Ada Brennick#^" in page
-    assert re.findall(r"^## (.*)", page, re.M) == ["Relations", "Timeline", "What the sources say", "Notes"]
-    assert re.findall(r"^- \*\*([\d-]+)\*\*", page, re.M) == ["1990", "2011", "2026-03-14"]
+    assert re.findall(r"^## (.*)", page, re.M) == ["Relations", "History", "Timeline", "What the sources say", "Notes"]
+    assert re.findall(r"^- \*\*([\d-]+)\*\*", page, re.M) == ["1990", "2011"]
+    assert "|2026-03-14]] · We met Ada Brennick in the loft." in page
     assert page.count("We owe a lot") == page.count("is an engineer") == 1
     assert not read_page(space.page("Sources/code.md").read_bytes(), "code.md").has_words
 

@@ -1,0 +1,211 @@
+"""What dated notes say of a thing, the newest first: its history, the latest word, and who and what it comes with."""
+
+from collections import Counter
+from datetime import date
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+
+import polars as pl
+
+from brain_pipeline.extraction.outline import Line
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.schema.documents import Range
+from brain_pipeline.schema.facts import Role
+from brain_pipeline.wiki.days import OCCASION, Days
+from brain_pipeline.wiki.page_hashes import hashed
+from brain_pipeline.wiki.places import Places
+from brain_pipeline.wiki.quotes import SENTENCE_WORDS, Outline, Quotable, heading_of, speaker_to_show
+from brain_pipeline.wiki.statements import subjects_of_sources
+from brain_pipeline.wiki.threads import Row, Threads
+
+DAYS_QUOTED = 60
+"""Earlier days are only linked."""
+MAX_DAYS_LINKED = 300
+LINES_A_DAY = 12
+LINES_UNFOLDED = 25
+"""A period is folded once the later ones have so many lines."""
+ROUTINE_DAYS = 4
+"""A line that stands on so many days belongs to the agenda's template."""
+LATEST_LINES = 3
+HALF_LIFE_DAYS = 45
+MAX_COMPANIONS = 8
+OUTLINES_KEPT = 2000
+
+Said = dict[Quotable, list[Range]]
+
+
+class History:
+    def __init__(self, tables: Frames, places: Places, days: Days, threads: Threads, person_type: str | None) -> None:
+        self._tables, self._places, self._days, self._threads = tables, places, days, threads
+        self._person_type = person_type
+        place = ("chunk_id", "char_start", "char_end")
+        mentions = tables["mentions"].join(days.chunks, on="chunk_id", how="semi").join(places.names, on="canonical_id")
+        is_person = pl.col("node_type").eq_missing(person_type)
+        is_companion = is_person | (pl.col("role") == Role.TOPIC.value)
+        stated = tables["statements"].join(threads.digests, on="thread_id")
+        notes = [
+            mentions.filter(is_companion).select(*place, "role", "canonical_id", "name", "path", is_person=is_person),
+            stated.select(*place, "thread_id", "digest", role=pl.lit("statement")),
+            days.attendance.select(*place, role=pl.lit("present")),
+        ]
+        noted = pl.concat(notes, how="diagonal")
+        self.context = hashed(noted, "chunk_id").group_by("key").sum()
+        """By the hash of a chunk's id, a hash of all but its text that a history shows of it."""
+        self._notes = _Slices(noted.sort(noted.columns).join(days.chunks, on="chunk_id", maintain_order="left"))
+        texts = tables["chunks"].select(
+            "chunk_id", "source_id", "ordinal", "locator", "text", "sentences", "marks", day="stated_on"
+        )
+        self._chunks = _Slices(texts.drop_nulls("day").sort("ordinal"))
+        self._outline = lru_cache(OUTLINES_KEPT)(lambda *key: Outline(self._chunks[key], self._notes[key]))
+
+    def within(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Those of a thing's rows that are history, with their `day`. A document about it, of one date, is not."""
+        single = self._days.chunks.group_by("source_id").agg(pl.n_unique("day")).filter(day=1)
+        describing = subjects_of_sources(self._tables).join(single, on="source_id", how="semi")
+        dated = rows.join(self._days.chunks.select("chunk_id", "day", "ordinal"), on="chunk_id")
+        return dated.join(describing, on=["canonical_id", "source_id"], how="anti")
+
+    def occasions(self, pages: pl.DataFrame) -> pl.DataFrame:
+        """One row for each day of each source that names one of these things, with the `spans` that do."""
+        evidence = self._tables["evidence"].select(
+            "source_id", "chunk_id", "char_start", "char_end", canonical_id="subject_id"
+        )
+        named = self.within(evidence.join(pages, on="canonical_id", how="semi"))
+        spans = named.join(self._days.attendance, on=["chunk_id", "char_start"], how="anti").sort(
+            "ordinal", "char_start"
+        )
+        grouped = spans.group_by("canonical_id", *OCCASION).agg(
+            pl.first("chunk_id"), spans=pl.struct("chunk_id", "char_start", "char_end")
+        )
+        return (
+            self._places.cited(grouped)
+            .join(pages, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti")
+            .sort("day", "source_id", descending=True)
+            .with_columns(position=pl.int_range(pl.len()).over("canonical_id"))
+            .with_columns(
+                total=pl.len().over("canonical_id"), spans=pl.when(pl.col("position") < DAYS_QUOTED).then("spans")
+            )
+            .filter(pl.col("position") < DAYS_QUOTED + MAX_DAYS_LINKED)
+        )
+
+    def of(self, page: Row, occasions: list[Row]) -> Row:
+        """A template's `history`, `latest`, `also_named`, `involved` and `working_on`."""
+        is_person = page["node_type"] == self._person_type
+        recent = [
+            (each, self._outline(each["source_id"], each["day"]).about(each["spans"], with_children=not is_person))
+            for each in occasions[:DAYS_QUOTED]
+        ]
+        news = _without_repeats(recent)
+        told = [(occasion, said) for occasion, said in news if said]
+        names = {name.casefold() for name in (page["name"], *page["aliases"])}
+        entries = [
+            entry for occasion, said in told for entry in self._entries(occasion, said, _best(said, LINES_A_DAY), names)
+        ]
+        return {
+            "history": self._by_period(entries),
+            "latest": self._latest(told, names),
+            "also_named": [*(occasion for occasion, said in news if not said), *occasions[DAYS_QUOTED:]],
+            "involved": [] if is_person else _companions(told, page, are_people=True),
+            "working_on": _companions(told, page, are_people=False) if is_person else [],
+        }
+
+    def _latest(self, told: list[tuple[Row, Said]], names: set[str]) -> list[Row]:
+        return [
+            each
+            for occasion, said in told[:1]
+            for each in self._entries(occasion, said, _best(said, LATEST_LINES), names)
+        ]
+
+    def _entries(self, occasion: Row, said: Said, shown: list[Quotable], names: set[str]) -> list[Row]:
+        """An entry holds the lines under one heading. `more` counts the day's lines that are not shown."""
+        entries: list[Row] = []
+        depths: dict[object, int] = {}
+        for quotable in shown:
+            line = quotable.line
+            above = next((each for each in line.ancestors() if each in depths), None)
+            depths[line] = depths[above] + 1 if above else 0
+            if not above:
+                heading = heading_of(line)
+                place = {
+                    "heading": None if heading and heading.casefold() in names else heading,
+                    "chunk_id": occasion["chunk_id"] and line.chunk.chunk_id,
+                }
+                if not (entries and place.items() <= entries[-1].items()):
+                    entries.append(occasion | place | {"lines": [], "more": 0, "item": _agenda_item(line)})
+            quote = quotable.quote(said[quotable])
+            speaker = next((note["name"] for note in quotable.having(Role.SPEAKER)), None)
+            stated = [self._threads.rows[note["thread_id"]] for note in quotable.having("statement")]
+            entries[-1]["lines"].append(
+                {
+                    "quote": quote,
+                    "speaker": speaker_to_show(speaker, quote),
+                    "depth": depths[line],
+                    "stated": stated[:1],
+                }
+            )
+        entries[-1]["more"] = len(said) - len(shown)
+        return entries
+
+    def _by_period(self, entries: list[Row]) -> list[Row]:
+        periods, lines_before = [], 0
+        for period, group in groupby(entries, key=lambda entry: entry["day"].strftime(self._days.period_format)):
+            own = list(group)
+            count = sum(len(entry["lines"]) for entry in own)
+            periods.append(
+                {"period": period, "entries": own, "total": count, "is_folded": lines_before >= LINES_UNFOLDED}
+            )
+            lines_before += count
+        return periods
+
+
+def _agenda_item(line: Line) -> tuple[str, Range]:
+    """The place of the outermost list item that a line stands under, or else its own."""
+    top = [line, *(each for each in line.ancestors() if each.depth is not None)][-1]
+    return top.chunk.chunk_id, top.span
+
+
+def _without_repeats(newest_first: list[tuple[Row, Said]]) -> list[tuple[Row, Said]]:
+    """A line that is carried over from the time before, or that comes every week, stands only where it was new."""
+    texts = [{each.line.text for each in said} for _, said in newest_first]
+    counts = Counter(text for own in texts for text in own)
+    news, routine, before = [], set[str](), set[str]()
+    for (occasion, said), own in zip(reversed(newest_first), reversed(texts), strict=True):
+        known = routine | before
+        news.append((occasion, {each: spans for each, spans in said.items() if each.line.text not in known}))
+        routine |= {text for text in own if counts[text] >= ROUTINE_DAYS}
+        before = own or before
+    return news[::-1]
+
+
+def _best(said: Said, limit: int) -> list[Quotable]:
+    """In reading order. Decisions and tasks go first, then whole sentences, and of those the last."""
+    merit = sorted(said, key=lambda each: (bool(each.having("statement")), each.word_count >= SENTENCE_WORDS))
+    best = set(merit[-limit:])
+    return [each for each in said if each in best]
+
+
+def _companions(told: list[tuple[Row, Said]], page: Row, *, are_people: bool) -> list[Row]:
+    """The people or the topics of the same lines, each with its last `day`. Later lines weigh more."""
+    weights: dict[str, float] = {}
+    rows: dict[str, Row] = {}
+    for occasion, said in told:
+        day: date = occasion["day"]
+        weight = 0.5 ** ((told[0][0]["day"] - day).days / HALF_LIFE_DAYS)
+        for note in (note for each in said for note in each.notes if note["is_person"] is are_people):
+            if (node_id := note["canonical_id"]) != page["canonical_id"] and (are_people or note["path"]):
+                weights[node_id] = weights.get(node_id, 0) + weight
+                rows.setdefault(node_id, {"name": note["name"], "path": note["path"], "day": day})
+    return [rows[node_id] for node_id in sorted(rows, key=lambda each: (-weights[each], each))[:MAX_COMPANIONS]]
+
+
+class _Slices:
+    """A frame's rows by source and day, in their order, without splitting it into many frames."""
+
+    def __init__(self, rows: pl.DataFrame) -> None:
+        self._rows = rows.sort(OCCASION, maintain_order=True)
+        runs = self._rows.select(OCCASION).with_row_index().group_by(OCCASION).agg(pl.first("index"), pl.len())
+        self._runs = {(source_id, day): run for source_id, day, *run in runs.iter_rows()}
+
+    def __getitem__(self, key: tuple[Any, ...]) -> list[Row]:
+        return self._rows.slice(*self._runs.get(key, (0, 0))).to_dicts()
