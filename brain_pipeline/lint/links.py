@@ -12,13 +12,15 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.names import fold
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.finding import finding, path_of
-from brain_pipeline.schema.facts import LINKS_TO, MENTIONS
+from brain_pipeline.schema.documents import URL
+from brain_pipeline.schema.facts import LINKS_TO, MENTIONS, Role
 from brain_pipeline.schema.findings import Finding
 from brain_pipeline.schema.human import HUMAN
 from brain_pipeline.wiki.days import Days
 from brain_pipeline.wiki.overviews import INDEX, LINT, LOG
 from brain_pipeline.wiki.statements import subjects_of_sources
 
+FEW_NOTES = 3
 ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".mp3", ".mp4", ".mov", ".webm", ".canvas")
 
 
@@ -96,7 +98,10 @@ class _Disk:
 
 
 def missing_xrefs(tables: Frames) -> Iterator[Finding]:
-    """A note names another's title and does not link it. A title that few notes name is the more telling."""
+    """A note names another's title and does not link it. A title that few notes name is the more telling.
+
+    One that notes mostly leave unlinked is a word of their trade, which nobody would link each time.
+    """
     sources, edges = tables["sources"], tables["edges"]
     subjects = subjects_of_sources(tables)
     targets = subjects.join(sources.filter(origin="file"), on="source_id").select(
@@ -113,7 +118,9 @@ def missing_xrefs(tables: Frames) -> Iterator[Finding]:
     linked = named.join(
         edges.filter(edge_type=LINKS_TO), left_on=["from_node", "target"], right_on=["from_node", "to_node"]
     )
-    missing = _missing(named.join(linked, on="edge_id", how="anti"), tables["evidence"])
+    unlinked = named.join(linked, on="edge_id", how="anti")
+    is_usual = pl.len().over("target") > pl.max_horizontal(FEW_NOTES, pl.col("named_by") / 2)
+    missing = _spelled_out(unlinked.filter(~is_usual), tables)
     file_names = sources["path"].str.split("/").list.last()
     shared = set(file_names.filter(file_names.is_duplicated()))
     for source_id, target, node_id, name, weight in missing.iter_rows():
@@ -123,14 +130,24 @@ def missing_xrefs(tables: Frames) -> Iterator[Finding]:
         yield finding("missing_xref", "info", message, [source_id], (source_id, target), node_id, weight=weight)
 
 
-def _missing(unlinked: pl.DataFrame, evidence: pl.DataFrame) -> pl.DataFrame:
-    """Keep the mentions that spell the title out."""
+def _spelled_out(unlinked: pl.DataFrame, tables: Frames) -> pl.DataFrame:
+    """Keep the mentions that have the title in running text, and in its own case unless it is a long one."""
     title = pl.col("title").str.replace(r"\s*\([^()]+\)$", "")
-    weight = title.str.count_matches(r"\S+").clip(1, 3) / pl.col("named_by")
+    length, start = title.str.count_matches(r"\S+").clip(1, 3), pl.col("char_start")
+    words = pl.col("text").str.slice(start, pl.col("char_end") - start)
+    named = (
+        unlinked.join(tables["mentions"].filter(role=Role.NAME.value), on=["source_id", "canonical_id"])
+        .join(tables["chunks"].select("chunk_id", "text"), on="chunk_id")
+        .filter((words == title) | ((length == 3) & (words.str.to_lowercase() == title.str.to_lowercase())))
+    )
+    for column, kinds in (("sentences", ("heading", "code")), ("marks", ("link", URL, "literal"))):
+        chunks = tables["chunks"].select("chunk_id", span=column).join(named, on="chunk_id", how="semi")
+        span = pl.col("span").struct.field
+        spans = chunks.explode("span").filter(span("kind").is_in(kinds))
+        within = named.join(spans, on="chunk_id").filter(span("char_start") <= start, start < span("char_end"))
+        named = named.join(within, on=["chunk_id", "char_start"], how="anti")
     return (
-        unlinked.join(evidence.select("quote", edge_id="subject_id"), on="edge_id")
-        .filter(pl.col("quote").str.to_lowercase().str.contains(title.str.to_lowercase(), literal=True))
-        .sort("to_source_id")
+        named.sort("to_source_id")
         .unique("edge_id", keep="first")
-        .select("source_id", "to_source_id", "canonical_id", title, weight=weight)
+        .select("source_id", "to_source_id", "canonical_id", title, weight=length / pl.col("named_by"))
     )

@@ -47,7 +47,7 @@ def low_confidence(tables: Frames) -> Iterator[Finding]:
     )
     for subject_id, what, source_ids in _with_sources(doubtful, tables):
         message = f"{what}, under its type's threshold. Check its quote."
-        yield finding("low_confidence", "info", message, source_ids, subject_id, subject_id)
+        yield finding("low_confidence", "info", message, source_ids, subject_id, subject_id, weight=len(source_ids))
 
 
 def unknown_types(tables: Frames, domain: Domain) -> Iterator[Finding]:

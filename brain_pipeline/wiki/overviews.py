@@ -17,6 +17,7 @@ INDEX, LOG, LINT = "index.md", "log.md", "lint.md"
 AGENTS = "CLAUDE.md"
 MAX_LOG_ENTRIES = 200
 MAX_FINDINGS_OF_A_KIND = 50
+UNFOLDED_WARNINGS, UNFOLDED_INFOS = 10, 3
 MAX_SOURCES_LINKED = 5
 
 
@@ -45,7 +46,8 @@ def lint_page(renderer: Renderer, snapshot: Snapshot, report: LintReport) -> Pag
             (finding, [pages[each] for each in finding.source_ids[:MAX_SOURCES_LINKED] if each in pages])
             for finding in findings[:MAX_FINDINGS_OF_A_KIND]
         ]
-        groups.append({"kind": kind, "is_new": is_new, "severity": severity, "total": len(findings), "rows": rows})
+        group = {"kind": kind, "is_new": is_new, "severity": severity, "total": len(findings), "rows": rows}
+        groups.append(group | {"unfolded": UNFOLDED_INFOS if severity == "info" else UNFOLDED_WARNINGS})
     values = {"groups": groups, "total": len(report.findings), "skipped": report.skipped, "pages": pages}
     return renderer.page("lint", {"type": "Lint"}, **values)
 

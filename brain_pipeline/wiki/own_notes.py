@@ -40,20 +40,31 @@ def homes(tables: Frames, notes: pl.DataFrame) -> pl.DataFrame:
 
 
 def needing_no_page(tables: Frames, at_home: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
-    """The things of which no other source says anything, and to whose generated page no note links."""
+    """The things of which no other source says anything, and to whose generated page no note links.
+
+    An undated note that links to the thing's own note adds nothing, as Obsidian shows it among the backlinks.
+    """
     if at_home.is_empty():
         return at_home
+    pair, titled = ["canonical_id", "source_id"], subjects_of_sources(tables)
     count = pl.col("quote").str.count_matches(r"\w+") - pl.col("name").str.count_matches(r"\w+")
-    said = statements(tables, at_home).join(tables["nodes"].select("canonical_id", "name"), on="canonical_id")
-    own_sources = subjects_of_sources(tables)
-    adding = pl.concat([said.filter(count >= FEWEST_WORDS_THAT_ADD).select(own_sources.columns), own_sources])
-    targets = tables["links"].filter(pl.col("to_source_id").is_null())["target"].str.strip_suffix(".md")
-    ending = r"[^/]+/[^/]+$"
-    linked = pages.filter(
-        pl.col("path").str.strip_suffix(".md").str.extract(ending, 0).is_in(targets.str.extract(ending, 0).implode())
+    said = (
+        statements(tables, at_home)
+        .join(tables["nodes"].select("canonical_id", "name"), on="canonical_id")
+        .filter(count >= FEWEST_WORDS_THAT_ADD)
+        .join(tables["chunks"].select("chunk_id", day="stated_on"), on="chunk_id")
     )
-    added_to = adding.join(at_home, on=["canonical_id", "source_id"], how="anti")
+    backlinks = tables["links"].join(at_home, left_on="to_source_id", right_on="source_id")
+    adding = [said.drop_nulls("day"), said.join(backlinks, on=pair, how="anti"), titled]
+    added_to = pl.concat(rows.select(pair) for rows in adding).join(at_home, on=pair, how="anti")
+    targets = tables["links"].filter(pl.col("to_source_id").is_null()).select(ending=_ending("target"))
+    linked = pages.with_columns(ending=_ending("path")).join(targets, on="ending", how="semi")
     return at_home.join(added_to, on="canonical_id", how="anti").join(linked, on="canonical_id", how="anti")
+
+
+def _ending(column: str) -> pl.Expr:
+    """A path's last folder and its name. A link by the name alone finds the person's own note."""
+    return pl.col(column).str.strip_suffix(".md").str.to_lowercase().str.extract(r"[^/]+/[^/]+$", 0)
 
 
 def _prefix(folders: tuple[str, ...]) -> str:

@@ -47,6 +47,28 @@ def test_a_title_that_is_named_and_not_linked_is_a_missing_cross_reference(space
     assert found(space) == {("missing_xref", "named.md"), ("duplicate", "copy.md", "linked.md")}
 
 
+def test_no_link_is_proposed_in_a_heading_or_code_or_for_a_title_that_nobody_links(space):
+    space.build(
+        {
+            "Orchard Plan.md": "The Orchard Plan has pears.",
+            "Tide Table.md": "The Tide Table hangs by the door.",
+            "heading.md": "Notes.\n\n## Before the Orchard Plan\n\nNothing grew.",
+            "elsewhere.md": "Another farm has [an Orchard Plan](https://example.org/plan) too.",
+            **{f"{number}.md": f"At {number} we read the Tide Table." for number in range(5)},
+        }
+    )
+    assert space.table("lint_findings").filter(kind="missing_xref").is_empty()
+
+
+def test_silent_tasks_make_one_finding_for_each_owner(space):
+    tasks = "- [ ] Ada Brennick will oil the winch\n- [ ] Ada Brennick will paint the sluice gates"
+    space.build_wiki({"2025-01-07.md": tasks, "2025-03-01.md": "We thanked Ada Brennick."})
+    assert found(space) == set()
+    space.build_wiki({"2025-06-01.md": "We met Ada Brennick."})
+    (silent,) = space.brain.lint().findings
+    assert silent.kind == "silent_task" and "2 open tasks of Ada Brennick since 2025-01-07" in silent.message
+
+
 def test_cycles_unknown_types_and_a_wiki_that_lags_are_found(space):
     records = [
         *({"id": f"place:{name}", "type": "Place", "name": name} for name in "abc"),

@@ -29,7 +29,7 @@ YEAR = (
         "2025-01-07", "We decided to cover the mill roof with slate.", "Ivo will order the scaffold by 2025-01-20."
     )
     + meeting("2025-02-04", "Ada: the north rafters are rotten.", present=("Ada Brennick", "Tomas Okonedo"))
-    + meeting("2025-06-03", "We decided to cover the mill roof with thatch instead of slate.")
+    + meeting("2025-06-03", "We decided on thatch instead of slate for the roof.")
     + meeting("2025-06-10", "Ada will phone the thatcher by 2025-06-20.", "Ivo: the reeds arrive in bundles of fifty.")
 )
 ROOF, LAST = "Topics/Roof repair.md", "Minutes/2025-06-10 Minutes.md"
@@ -114,7 +114,7 @@ def test_the_example_base_lists_properties_that_pages_have(minutes):
     for view in base["views"]:
         assert any({*view["order"]} - {"file.name"} <= page.keys() for page in pages), view["name"]
     decisions = [each for page in pages for each in page.get("decisions", [])]
-    assert decisions == ["We decided to cover the mill roof with thatch instead of slate."]
+    assert decisions == ["We decided on thatch instead of slate for the roof."]
 
 
 def test_overdue_and_silent_tasks_count_from_the_latest_note(minutes):
