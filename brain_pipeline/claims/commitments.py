@@ -95,6 +95,8 @@ def _of_decisions(earlier: Commitment, later: Commitment, judge: Judge) -> Verdi
     is_one_matter = shared >= max(min(2, len(one)), 0.6 * len(one), len(other) / 4)
     if says_so and (is_one_matter or (is_under_one_heading and shared >= len(one) / 3)):
         return Verdict.CHANGE
+    if outcomes.TAKEN_BACK.search(text) and shared >= max(2, len(one) / 2):
+        return Verdict.CHANGE
     if _is_denied(earlier) != _is_denied(later) and shared >= max(2, SAME_OVERLAP * len(one)):
         return Verdict.CHANGE
     may_differ_in_one_thing = is_one_matter and _overlap(one, other) >= 0.4

@@ -32,6 +32,8 @@ REVERSED = phrases(
     r"|go(?:ing)? back|on second thoughts?"
     r"|cambio de planes?|en (?:vez|lugar) de|ya no"
 )
+TAKEN_BACK = phrases(r"change of plans?|changed (?:our|my) minds?|after all|on second thoughts?|cambio de planes?")
+"""Unlike "instead" or "switch", these can only refer to an earlier decision."""
 ABANDONED = phrases(
     r"cancell?ed|dropped|abandoned|scrapped|called off|withdrawn|no longer|not needed|won't do"
     r"|reversed|revoked|rescinded"

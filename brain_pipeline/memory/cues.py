@@ -45,10 +45,6 @@ VALUE = _any_of(
     r" (?:\S+ ){0,4}\S*(?:\d|\w[./@]\w)\S*"
 )
 """A thing and its number, address or path, as in "Our VAT number is 482 1190"."""
-TAKEN_BACK = _any_of(
-    r"change of plans?|changed (?:our|my) minds?|after all|on second thoughts?|reversed?|cambio de planes?"
-)
-"""Unlike "instead" or "switch", these can only refer to an earlier decision."""
 NEGATION = _any_of(r"no|not|never|none|cannot|without|\w+n't|nunca|jamás|sin|ni|لا|لم|لن|ليس\w*|غير")
 FINISHED = frozenset({"completed", "done", "closed", "resolved", "finished", "fixed", "shipped"})
 """The actions that end a task."""

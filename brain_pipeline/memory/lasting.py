@@ -83,7 +83,7 @@ def _basis(text: str, kind: Kind, is_task: bool) -> Basis:
         (not is_stated, asserts(cues.OWN_DECISION, text), _is_about_soon(text), bool(POINTS_BACK.search(text)))
     )
     if not doubts:
-        return kind
+        return "decision" if kind == "decision" else "rule" if kind == "rule" else "fact"
     return "doubtful" if doubts == 1 and kind != "rule" else "passing"
 
 

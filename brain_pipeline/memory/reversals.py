@@ -6,32 +6,28 @@ A memory is compared once, after it first becomes active, and with a bounded num
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from datetime import date, datetime, timedelta
 
 from brain_pipeline.claims import Claim, Comparison, Verdict, compare
-from brain_pipeline.claims.outcomes import REVERSED
+from brain_pipeline.claims.commitments import SURE, Commitment, compare_commitments, telling_terms
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.memory import cues, store
-from brain_pipeline.memory.clusters import subject_of
+from brain_pipeline.memory import store
 from brain_pipeline.memory.drafts import MAX_DRAFT_CHARS
 from brain_pipeline.memory.session import Session, reading, writing
-from brain_pipeline.statements.cues import DECIDED, asserts
 
 MEMORIES_PER_TERM = 50
 """Only so many of the latest memories that have a word are found by it."""
 MAX_PARTNERS = 3
 MIN_OVERLAP = 0.5
 """The share of the shorter memory's words that the other must have too."""
-SURE = 2 / 3
 
 # Its time is that at which a person last said it. A finished task happened, and nothing reverses that.
 _ACTIVE = """
-    select id, text, source_ref, kind = 'rule' and coalesce(score, 1) = 1, coalesce(score, 1) = 1,
+    select id, kind, text, source_ref, coalesce(score, 1) = 1 as is_requested,
+        (select min(event_id) from memory_events where memory_id = memories.id) as event_id,
         max(valid_at, coalesce((
             select max(at) from memory_events join events on events.id = event_id
-            where memory_id = memories.id and not events.by_agent), '')) as said_at,
-        (select min(event_id) from memory_events where memory_id = memories.id)
+            where memory_id = memories.id and not events.by_agent), '')) as said_at
     from memories
     where state = 'active' and kind in ('fact', 'decision', 'rule') and length(text) <= ?
         and not (source = 'task' and source_ref is not null)
@@ -41,19 +37,12 @@ _ACTIVE = """
 @dataclass(frozen=True, eq=False)
 class Said:
     id: str
+    kind: str
     text: str
     source_ref: str | None
-    is_requested_rule: bool
     is_requested: bool
-    at: str
     event_id: str | None
-
-
-class Pair(NamedTuple):
-    earlier: Said
-    later: Said
-    is_announced: bool
-    """The later one says that something changes, as "after all" does, and this is the memory that is most like it."""
+    day: date
 
 
 def supersede_reversed(brain: BrainFolder) -> int:
@@ -62,40 +51,35 @@ def supersede_reversed(brain: BrainFolder) -> int:
         if not (new := set(session.column("select memory_id from uncompared_memories"))):
             return 0
         pairs = list(_pairs(session, new))
-        claims = [_claims(session, pair.earlier, pair.later) for pair in pairs]
-    comparisons = compare(claims, brain) if claims else []
+    successors: dict[str, str] = {}
+    for earlier, later in pairs:
+        if earlier.id not in successors and _is_reversed(earlier, later, brain):
+            successors[earlier.id] = later.id
     with writing(brain) as session:
-        active, count = set(session.column("select id from memories where state = 'active'")), 0
-        for (earlier, later, is_announced), comparison in zip(pairs, comparisons, strict=True):
-            if _is_reversal(comparison, is_announced) and {earlier.id, later.id} <= active:
-                store.reverse(session, store.get(session, earlier.id), later.id)
-                active.remove(earlier.id)
-                count += 1
+        # Meanwhile a person may have archived or forgotten one.
+        active = set(session.column("select id from memories where state = 'active'"))
+        reversals = [pair for pair in successors.items() if active.issuperset(pair)]
+        for earlier_id, later_id in reversals:
+            store.reverse(session, store.get(session, earlier_id), later_id)
         session.run("delete from uncompared_memories where memory_id in (select value from json_each(?))", [list(new)])
-    return count
+    return len(reversals)
 
 
-def _is_reversal(comparison: Comparison, is_announced: bool) -> bool:
-    """The comparison must be sure of a change. Where the writer announces one, it must be sure that there is none."""
-    if is_announced:
-        return comparison.verdict in (Verdict.CHANGE, Verdict.CONFLICT) or comparison.confidence < SURE
-    return comparison.verdict == Verdict.CHANGE and comparison.confidence >= SURE
-
-
-def _pairs(session: Session, new: set[str]) -> Iterator[Pair]:
+def _pairs(session: Session, new: set[str]) -> Iterator[tuple[Said, Said]]:
     """An earlier and a later memory on one matter, of which one is new, in the order of the later ones."""
     having: dict[str, deque[Said]] = defaultdict(lambda: deque(maxlen=MEMORIES_PER_TERM))
     sizes: dict[Said, int] = {}
-    for later in (Said(*row) for row in session.run(_ACTIVE, [MAX_DRAFT_CHARS])):
-        subject = sorted(subject_of(REVERSED.sub("", DECIDED.sub("", later.text)), session.config.brain.language))
-        shared = Counter(earlier for term in subject for earlier in reversed(having[term]))
-        for rank, (earlier, count) in enumerate(shared.most_common(MAX_PARTNERS)):
-            is_announced = rank == 0 and count > 1 and asserts(cues.TAKEN_BACK, later.text)
-            is_alike = is_announced or count >= MIN_OVERLAP * min(len(subject), sizes[earlier])
+    for row in session.rows(_ACTIVE, [MAX_DRAFT_CHARS]):
+        day = session.day_of(datetime.fromisoformat(row.pop("said_at")))
+        later = Said(**row, day=day)
+        terms = telling_terms(later.text, session.config.brain.language)
+        shared = Counter(earlier for term in terms for earlier in reversed(having[term]))
+        for earlier, count in shared.most_common(MAX_PARTNERS):
+            is_alike = count >= MIN_OVERLAP * min(len(terms), sizes[earlier])
             if is_alike and not new.isdisjoint((earlier.id, later.id)) and _may_reverse(later, earlier):
-                yield Pair(earlier, later, is_announced)
-        sizes[later] = len(subject)
-        for term in subject:
+                yield earlier, later
+        sizes[later] = len(terms)
+        for term in terms:
             having[term].append(later)
 
 
@@ -103,10 +87,20 @@ def _may_reverse(later: Said, earlier: Said) -> bool:
     """Two refs are two things, one message does not reverse itself, and no passing remark ends a rule that was set."""
     if (earlier.source_ref and later.source_ref) or (earlier.event_id and earlier.event_id == later.event_id):
         return False
-    return later.is_requested or not earlier.is_requested_rule
+    return later.is_requested or not (earlier.kind == "rule" and earlier.is_requested)
 
 
-def _claims(session: Session, earlier: Said, later: Said) -> tuple[Claim, Claim]:
-    """Claims of one day have no order, and memories do, so the earlier one is dated at least a day before."""
-    first, last = (session.day_of(datetime.fromisoformat(each.at)) for each in (earlier, later))
-    return Claim(earlier.text, min(first, last - timedelta(days=1))), Claim(later.text, last)
+def _is_reversed(earlier: Said, later: Said, brain: BrainFolder) -> bool:
+    """A decision is compared as one in a note is, and a fact or a rule as any claim."""
+
+    def judge(one: Claim, other: Claim) -> Comparison:
+        return compare([(one, other)], brain)[0]
+
+    # Claims of one day have no order, and memories do, so the earlier one is dated at least a day before.
+    claims = Claim(earlier.text, min(earlier.day, later.day - timedelta(days=1))), Claim(later.text, later.day)
+    if earlier.kind != "decision":
+        verdict, confidence = judge(*claims)
+        return verdict is Verdict.CHANGE and confidence >= SURE
+    language = brain.config.brain.language
+    one, other = (Commitment.of(claim, "decision", claim.text, "", None, language) for claim in claims)
+    return compare_commitments(one, other, judge, language) is Verdict.CHANGE

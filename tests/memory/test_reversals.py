@@ -44,3 +44,13 @@ def test_a_reversal_can_be_undone_and_forgetting_it_takes_only_its_own(space, br
     assert brain.forget_memory(earlier.superseded_by, dry_run=True).ids == [earlier.superseded_by]
     assert brain.promote_memory(earlier.id).superseded_by is None
     assert not learn(space).superseded and texts(space) == [STAY, MOVE]
+
+
+def test_a_new_value_supersedes_a_fact_and_a_look_alike_does_not(space, brain, clock):
+    said = ["Rent is 900 a month.", "Release 1.4.2 of the tracker shipped.", "The staging database is on port 5433."]
+    later = ["Rent is now 950 a month.", "Release 1.4.3 of the tracker shipped.", "The test database is on port 5432."]
+    for text in said + later:
+        brain.remember(text)
+        clock.advance(days=1)
+    learn(space)
+    assert texts(space, "superseded") == said[:1]
