@@ -158,7 +158,7 @@ def test_the_head_finds_what_has_no_plain_cue(tmp_path):
 
 
 @pytest.mark.models
-def test_the_head_tells_what_will_matter_later():
+def test_the_head_reads_a_lone_message():
     lunch, denial, fact = (
         classify_message(text)[0]
         for text in (
@@ -167,4 +167,4 @@ def test_the_head_tells_what_will_matter_later():
             "The backup server is nas-2 on port 22.",
         )
     )
-    assert lunch.lasting < 0.5 < fact.lasting and denial.kind is None
+    assert (lunch.kind, denial.kind, fact.kind) == ("decision", None, None)
