@@ -11,6 +11,7 @@ from brain_pipeline.wiki.history import History
 from brain_pipeline.wiki.meetings import Meetings
 from brain_pipeline.wiki.page_hashes import PageRows, hashed
 from brain_pipeline.wiki.places import CITATION, Places
+from brain_pipeline.wiki.quotes import OwnNames
 from brain_pipeline.wiki.standing import standing_sections
 from brain_pipeline.wiki.statements import sentences_naming, statements, subjects_of_sources
 from brain_pipeline.wiki.threads import Row, Threads
@@ -78,6 +79,8 @@ class Contents:
         if page["is_source"]:
             return self.history.of(page, []) | self._threads.on_page(page["stated"])
         rows = self._threads.newest_first(row["thread_id"] for row in page["threads"])
+        names = OwnNames(page)
+        rows = [row | {"topic": None} if row["topic"] and row["topic"] in names else row for row in rows]
         holding = {f"{kind}s": [row for row in rows if row["status"] == held] for kind, (held, *_) in STATUSES.items()}
         return self.history.of(page, page["occasions"]) | holding
 

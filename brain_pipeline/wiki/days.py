@@ -1,5 +1,6 @@
 """The days that have notes: which are meetings, which periods they fall in, and the paths of the pages for both."""
 
+from calendar import monthrange
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -96,9 +97,9 @@ class Days:
     def bounds(self, day: date) -> tuple[date, date]:
         """The first and the last day of the period that a day falls in."""
         if self._unit == "week":
-            return (monday := day - timedelta(day.weekday())), monday + timedelta(6)
-        first = day.replace(day=1)
-        return first, (first + timedelta(31)).replace(day=1) - timedelta(1)
+            monday = day - timedelta(day.weekday())
+            return monday, monday + min(timedelta(6), date.max - monday)
+        return day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
 
     def dated(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Those rows of `evidence` that have a `day`: their chunk's, or for a file's metadata the file's."""

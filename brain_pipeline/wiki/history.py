@@ -15,7 +15,7 @@ from brain_pipeline.schema.facts import Role
 from brain_pipeline.wiki.days import OCCASION, Days
 from brain_pipeline.wiki.page_hashes import hashed
 from brain_pipeline.wiki.places import Places
-from brain_pipeline.wiki.quotes import SENTENCE_WORDS, Outline, Quotable, heading_of, speaker_to_show
+from brain_pipeline.wiki.quotes import Outline, OwnNames, Quotable, heading_of, speaker_to_show
 from brain_pipeline.wiki.statements import subjects_of_sources
 from brain_pipeline.wiki.threads import Row, Threads
 
@@ -50,8 +50,10 @@ class History:
             days.attendance.select(*place, role=pl.lit("present")),
         ]
         noted = pl.concat(notes, how="diagonal")
-        self.context = hashed(noted, "chunk_id").group_by("key").sum()
-        """By the hash of a chunk's id, a hash of all but its text that a history shows of it."""
+        of_chunks = days.chunks.select(key=pl.col("chunk_id").hash(), occasion=pl.struct(OCCASION).hash())
+        of_days = hashed(noted, "chunk_id").join(of_chunks, on="key").group_by("occasion").agg(pl.sum("hash"))
+        self.context = of_chunks.join(of_days, on="occasion").drop("occasion")
+        """By the hash of a chunk's id, a hash of all but the text that a history may show of its day."""
         self._notes = _Slices(noted.sort(noted.columns).join(days.chunks, on="chunk_id", maintain_order="left"))
         texts = tables["chunks"].select(
             "chunk_id", "source_id", "ordinal", "locator", "text", "sentences", "marks", day="stated_on"
@@ -91,44 +93,37 @@ class History:
 
     def of(self, page: Row, occasions: list[Row]) -> Row:
         """A template's `history`, `latest`, `also_named`, `involved` and `working_on`."""
-        is_person = page["node_type"] == self._person_type
-        recent = [
-            (each, self._outline(each["source_id"], each["day"]).about(each["spans"], with_children=not is_person))
-            for each in occasions[:DAYS_QUOTED]
-        ]
+        is_person, names = page["node_type"] == self._person_type, OwnNames(page)
+        recent = []
+        for each in occasions[:DAYS_QUOTED]:
+            said = self._outline(each["source_id"], each["day"]).about(each["spans"], with_children=not is_person)
+            recent.append((each, {line: spans for line, spans in said.items() if line.line.text not in names}))
         news = _without_repeats(recent)
         told = [(occasion, said) for occasion, said in news if said]
-        names = {name.casefold() for name in (page["name"], *page["aliases"])}
-        entries = [
-            entry for occasion, said in told for entry in self._entries(occasion, said, _best(said, LINES_A_DAY), names)
-        ]
+
+        def entries(days: list[tuple[Row, Said]], limit: int) -> list[Row]:
+            return [each for occasion, said in days for each in self._entries(occasion, said, limit, names)]
+
         return {
-            "history": self._by_period(entries),
-            "latest": self._latest(told, names),
+            "history": self._by_period(entries(told, LINES_A_DAY)),
+            "latest": entries(_latest(told), LATEST_LINES),
             "also_named": [*(occasion for occasion, said in news if not said), *occasions[DAYS_QUOTED:]],
             "involved": [] if is_person else _companions(told, page, are_people=True),
             "working_on": _companions(told, page, are_people=False) if is_person else [],
         }
 
-    def _latest(self, told: list[tuple[Row, Said]], names: set[str]) -> list[Row]:
-        return [
-            each
-            for occasion, said in told[:1]
-            for each in self._entries(occasion, said, _best(said, LATEST_LINES), names)
-        ]
-
-    def _entries(self, occasion: Row, said: Said, shown: list[Quotable], names: set[str]) -> list[Row]:
+    def _entries(self, occasion: Row, said: Said, limit: int, names: OwnNames) -> list[Row]:
         """An entry holds the lines under one heading. `more` counts the day's lines that are not shown."""
         entries: list[Row] = []
         depths: dict[object, int] = {}
-        for quotable in shown:
+        for quotable in (shown := _best(said, limit)):
             line = quotable.line
             above = next((each for each in line.ancestors() if each in depths), None)
             depths[line] = depths[above] + 1 if above else 0
             if not above:
                 heading = heading_of(line)
                 place = {
-                    "heading": None if heading and heading.casefold() in names else heading,
+                    "heading": None if heading and heading in names else heading,
                     "chunk_id": occasion["chunk_id"] and line.chunk.chunk_id,
                 }
                 if not (entries and place.items() <= entries[-1].items()):
@@ -178,9 +173,16 @@ def _without_repeats(newest_first: list[tuple[Row, Said]]) -> list[tuple[Row, Sa
     return news[::-1]
 
 
+def _latest(told: list[tuple[Row, Said]]) -> list[tuple[Row, Said]]:
+    """The latest day; and if that has no more than "No changes", also the latest that has."""
+    telling = (number for number, (_, said) in enumerate(told) if any(each.is_telling for each in said))
+    return [told[number] for number in sorted({0, next(telling, 0)})] if told else []
+
+
 def _best(said: Said, limit: int) -> list[Quotable]:
-    """In reading order. Decisions and tasks go first, then whole sentences, and of those the last."""
-    merit = sorted(said, key=lambda each: (bool(each.having("statement")), each.word_count >= SENTENCE_WORDS))
+    """In reading order. Decisions and tasks go first, then whole sentences: the opening one, and then the last."""
+    first = next(iter(said))
+    merit = sorted(said, key=lambda each: (bool(each.having("statement")), each.is_telling, each is first))
     best = set(merit[-limit:])
     return [each for each in said if each in best]
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.outline import Line, outline
 from brain_pipeline.schema.documents import Chunk, Range, Span
 from brain_pipeline.statements import cues
@@ -18,10 +19,10 @@ MAX_TITLE_WORDS = 12
 FEWEST_WORDS = 4
 SENTENCE_WORDS = 8
 """A line with so many words is more than a name or a remark in passing."""
-LINES_UNDER_A_NAME = 3
-"""So many lines are quoted from under a line that names the thing, though they do not name it themselves."""
+OPENING_LINES = 2
 
 _LABELLED = re.compile(r"[^:.]{1,60}: |[\[(]")
+_TICKET = re.compile(r"#\d+")
 _ADDRESS = re.compile(r"https?://\S+")
 
 
@@ -37,6 +38,10 @@ class Quotable:
         return len(_ADDRESS.sub("", self.line.text).split())
 
     @property
+    def is_telling(self) -> bool:
+        return self.word_count >= SENTENCE_WORDS or bool(self.having("statement"))
+
+    @property
     def is_title(self) -> bool:
         """It only announces the lines under it."""
         line = self.line
@@ -45,6 +50,14 @@ class Quotable:
         is_remark = any(note["role"] in ("speaker", "statement") for note in self.notes)
         is_long = self.word_count > MAX_TITLE_WORDS and (line.depth or line.text.endswith((".", "!")))
         return bool(self.children) and not (is_remark or is_long)
+
+    def gist(self) -> list["Quotable"]:
+        """Of the lines under it, the opening ones, the closing one, and those that decide or promise something."""
+        return [
+            *self.children[:OPENING_LINES],
+            *self.children[-1:],
+            *(each for each in self.children if each.having("statement")),
+        ]
 
     def having(self, role: str) -> list[dict[str, Any]]:
         return [note for note in self.notes if note["role"] == role]
@@ -61,6 +74,16 @@ class Quotable:
             text += " … " if text and line.chunk.text[end : sentence.char_start].strip() else " "
             text, end = text + line.chunk.text[sentence.char_start : sentence.char_end], sentence.char_end
         return text.strip()
+
+
+class OwnNames:
+    """Holds each text that is made of a page's own names and a ticket alone, and so tells its reader nothing."""
+
+    def __init__(self, page: Mapping[str, Any]) -> None:
+        self._words = {word for name in (page["name"], *page["aliases"]) for word in words(name)}
+
+    def __contains__(self, text: str) -> bool:
+        return self._words.issuperset(words(_TICKET.sub("", text)))
 
 
 class Outline:
@@ -90,7 +113,7 @@ class Outline:
                 found[quotable].append((span["char_start"], span["char_end"]))
         if with_children:
             for parent in [each for each in found if found.keys().isdisjoint(each.children)]:
-                found |= {child: [] for child in parent.children[:LINES_UNDER_A_NAME]}
+                found |= {child: [] for child in parent.gist() if child not in found}
         return {
             each: found[each] for each in self.lines.values() if each in found and self._says_something(each, found)
         }

@@ -63,7 +63,6 @@ class Threads:
             **self._citations[item.chunk_id],
             "speaker": speaker_to_show(item.speaker, item.quote),
             "owner_path": self._paths.get(item.owner_id),
-            "topic_name": self.reader.names.get(item.topic_id or ""),
             "topic_path": self._paths.get(item.topic_id),
             "is_silent": not as_of and item.status == "open" and (item.days_since_stated or 0) > SILENT_AFTER_DAYS,
             "ending": ending,
