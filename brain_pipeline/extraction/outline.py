@@ -30,6 +30,8 @@ class Line:
     """None if it has no checkbox."""
     parent: "Line | None" = field(default=None, repr=False)
     """The list item, label or heading that it stands under."""
+    is_cancelled: bool = False
+    """Its box is `[-]`, which is not checked."""
 
     @property
     def kind(self) -> str:
@@ -125,6 +127,6 @@ def _lines(chunk: Chunk) -> Iterator[Line]:
             yield line
         box = bullet[2] if bullet and bullet[2] else (found := _BOX.match(chunk.text, sentence.char_start)) and found[1]
         depth = len(bullet[1]) if bullet else 0 if sentence.kind == "item" else None
-        line = Line(chunk, [sentence], depth, box != " " if box else None)
+        line = Line(chunk, [sentence], depth, box not in " -" if box else None, is_cancelled=box == "-")
     if line:
         yield line

@@ -35,8 +35,8 @@ def people_in_layout(document: Document, domain: Domain, lexicon: Lexicon) -> di
         own.nodes.append(node)
         if is_present and ATTENDED in domain.edges:
             own.edges.append(EdgeFact(ATTENDED, node.ref, meeting, span, confidence=CONFIDENCE))
-    for turn in recorded_turns(document.chunks, lexicon):
-        facts[turn.chunk.chunk_id].nodes.append(_speaker(turn, person, CONFIDENCE, DEFINED))
+    for turn in recorded_turns(document, lexicon):
+        facts[turn.chunk.chunk_id].nodes.append(_speaker(turn, person, CONFIDENCE, DEFINED if turn.is_person else 0.0))
     for turn in typed_turns(lines, lexicon):
         vote = LABEL_CONFIDENCE if turn.is_person else 0.0
         facts[turn.chunk.chunk_id].nodes.append(_speaker(turn, person, LABEL_CONFIDENCE, vote))

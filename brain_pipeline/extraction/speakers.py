@@ -13,7 +13,7 @@ from brain_pipeline.core.names import fold
 from brain_pipeline.extraction.handles import HANDLE, contacts_in
 from brain_pipeline.extraction.lexicon import Lexicon, is_dictionary_word
 from brain_pipeline.extraction.outline import Line
-from brain_pipeline.schema.documents import SPEAKER, Chunk, Range
+from brain_pipeline.schema.documents import SPEAKER, Chunk, Document, Range
 
 _WORD = r"\p{L}[\p{L}\p{M}\p{N}'’_-]*+"
 _NAME = rf"(?<name>{HANDLE}|{_WORD}(?:\.? (?:(?:d[eu]|v[ao]n|le) )?(?=\p{{Lu}}){_WORD}){{0,2}}+(?:(?<= \p{{Lu}})\.)?)"
@@ -26,6 +26,10 @@ _LABEL = regex.compile(
 _FIRST_PERSON = regex.compile(r"\bI\b(?![./])|\b[Mm]y\b")
 # Initials that label something else.
 _NOT_INITIALS = frozenset({"AI", "AP", "NB", "PS", "PR", "RE", "CC", "QA", "FYI", "TBD"})
+_ROLES = frozenset("speaker you me bot slackbot host guest moderator interviewer narrator unknown sender".split())
+_ASSISTANTS = {"chatgpt": "ChatGPT", "claude": "Claude"}
+"""By format, since elsewhere Claude is a person."""
+_ADDRESS = regex.compile(r"\S+@\S+\.\w+")
 TURNS_OF_A_SPEAKER = 2
 
 
@@ -40,18 +44,21 @@ class Turn(NamedTuple):
     aliases: Sequence[str] = ()
 
 
-def recorded_turns(chunks: Sequence[Chunk], lexicon: Lexicon) -> Iterator[Turn]:
-    """A role such as "User" or "Speaker 2", and a phone number, name nobody."""
-    for chunk in chunks:
+def recorded_turns(document: Document, lexicon: Lexicon) -> Iterator[Turn]:
+    """A role such as "User" or "Speaker 2", a phone number, and the assistant of a chat name nobody.
+
+    A bare address may be a shop's or a list's, so it speaks only if something else says whose it is.
+    """
+    for chunk in document.chunks:
         for mark in chunk.marks:
-            if mark.kind == SPEAKER and mark.target:
+            if mark.kind == SPEAKER and mark.target and mark.target != _ASSISTANTS.get(document.format):
                 name = regex.sub(r" ?[<(].*", "", mark.target).strip('"') or mark.target
                 words = regex.findall(r"\p{L}+", fold(name))
-                if not all(lexicon.is_noun(word) or word in ("speaker", "you", "me", "bot") for word in words):
+                if not all(lexicon.is_noun(word) or word in _ROLES for word in words):
                     at = chunk.text.find(name, mark.char_start, mark.char_start + len(mark.target))
                     span = (at, at + len(name)) if at >= 0 else None
                     aliases = [each for each in contacts_in(mark.target) if each != name]
-                    yield Turn(name, chunk, span, mark[1:3], True, aliases)
+                    yield Turn(name, chunk, span, mark[1:3], not _ADDRESS.fullmatch(name), aliases)
 
 
 def typed_turns(lines: Sequence[Line], lexicon: Lexicon) -> Iterator[Turn]:

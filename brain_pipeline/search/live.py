@@ -151,7 +151,10 @@ def _parsed(generated: list[GeneratedSource], compiled: CompiledCorpus) -> tuple
     """The columns of `sources` and of `chunks`, as a compile would make them."""
     reader = Reader(Parsers(compiled.domain.parsers), compiled.brain.config.brain.language, stamp="")
     read = reader.read(
-        [ScannedSource(f"@{each.origin}", each.path, each.origin, text=each.text, day=today()) for each in generated]
+        [
+            ScannedSource(f"@{each.origin}", each.path, each.origin, content=each.content, day=today())
+            for each in generated
+        ]
     )
     tables: tuple[dict[str, list[Any]], ...] = (defaultdict(list), defaultdict(list))
     for columns, rows in zip(tables, (read.sources, read.chunks), strict=True):

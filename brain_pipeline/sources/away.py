@@ -39,6 +39,8 @@ class Unreachable(NamedTuple):
     cause: str
     is_missed: bool = False
     """It counts as away even if the snapshot has no source from it."""
+    needed_by: tuple[str, ...] = ()
+    """The sources that cannot be read rightly without it, such as Slack's days without the list of users."""
 
 
 def placeholder_for(name: str) -> str | None:
@@ -59,10 +61,14 @@ def storable_path(path: str) -> str:
 
 
 def held_sources(sources: "pl.DataFrame", places: Iterable[Unreachable]) -> "pl.DataFrame":
-    """The rows of `sources` that were read from these places, each with the `place` that it is or lies in."""
+    """The rows of `sources` that were read from these places, each with the `place` that it is or lies in.
+
+    Those that need such a source come too, with no place.
+    """
     import polars as pl
 
-    ids = {place.source_id for place in places}
+    places = list(places)
+    ids, needed = {place.source_id for place in places}, [place.source_id for place in places if place.needed_by]
 
     def place_of(source_id: str) -> str | None:
         while source_id and source_id not in ids:
@@ -72,7 +78,11 @@ def held_sources(sources: "pl.DataFrame", places: Iterable[Unreachable]) -> "pl.
     rows = sources.with_columns(place=pl.Series(list(map(place_of, sources["source_id"])), dtype=pl.String))
     # A place that could not be read before either has a row that says so, and no content to keep.
     is_inside = pl.col("source_id").str.strip_suffix("/") != pl.col("place")
-    return rows.drop_nulls("place").filter(is_inside | (pl.col("status") == "ok"))
+    was_needed = pl.col("source_id").is_in(needed) & (pl.col("status") != "failed")
+    held = rows.drop_nulls("place").filter(is_inside | was_needed | (pl.col("status") == "ok"))
+    holding = set(held["source_id"])
+    waiting = {key for place in places if place.source_id in holding for key in place.needed_by} - holding
+    return pl.concat([held, rows.filter(pl.col("source_id").is_in(list(waiting)), status="ok")])
 
 
 def away_warnings(away: list[Away]) -> list[str]:

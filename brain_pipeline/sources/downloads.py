@@ -5,6 +5,7 @@ meets nothing new opens nothing.
 """
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
@@ -27,6 +28,8 @@ from brain_pipeline.sources.zips import Member, ZipReader, is_zip, list_members
 
 NOTE = "downloads.json"
 
+_IN_A_ZIP = re.compile(r"(?P<folder>(?:[^/]*/)*?)(?P<name>[^/]*)\.zip/(?P<path>.*)", re.IGNORECASE)
+
 
 def open_downloads(
     files: Iterable[ScannedSource], brain: BrainFolder, parsers: Parsers, settled_before: int
@@ -43,10 +46,28 @@ def open_downloads(
             needed = {path: replace(sources[path]) for each in placed.values() for path in each.neighbours}
             for path, place in placed.items():
                 found = sources[path]
-                found.export, found.skipped = place.format, place.skipped
+                found.export, found.skipped, found.missing = place.format, place.skipped, place.missing
+                for other in place.neighbours:
+                    if sources[other].unreachable:
+                        sources[other].needed_by += (found.source_id,)
                 found.neighbours = [needed[other] for other in place.neighbours if needed[other].content_hash]
+            for found in sources.values():
+                if found.member and (copy := _unpacked_copy(found, sources)):
+                    found.skipped = f"it is also unpacked as {copy}, which is read."
     findings.save()
     return [found for sources in folders.values() for found in sources.values()]
+
+
+def _unpacked_copy(member: ScannedSource, sources: dict[str, ScannedSource]) -> str | None:
+    """A zip unpacks into a folder of its name, or straight into its own."""
+    found = _IN_A_ZIP.fullmatch(member.path)
+    if not found or not member.content_hash:
+        return None
+    for path in (f"{found['folder']}{found['name']}/{found['path']}", found["folder"] + found["path"]):
+        copy = sources.get(path)
+        if copy and not copy.member and copy.content_hash == member.content_hash:
+            return path
+    return None
 
 
 def listed_zips(brain: BrainFolder) -> Collection[str]:

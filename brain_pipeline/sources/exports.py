@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from brain_pipeline.sources.parsers import CHATGPT, CLAUDE, SLACK, head_of
@@ -28,6 +29,8 @@ _LOGSEQ_CONFIG = "logseq/config.edn"
 _NOTION_TABLE = re.compile(r"(.* [0-9a-f]{32})_all\.csv")
 _TIMESTAMP = re.compile(r'"(thread_)?ts"\s*:\s*"(\d+\.\d+)"')
 _BLOCK_ID = re.compile(r"\bid:: ([0-9a-f-]{36})|\(\(([0-9a-f-]{36})\)\)")
+_MAIL_ENDINGS = (".eml", ".mbox", ".mbx", "/mbox")
+_MAIL_IDS = re.compile(rb"^(message-id|references|in-reply-to):((?:[\s,]*<[^<>\s]+>)+)", re.IGNORECASE | re.MULTILINE)
 
 
 class Survey(NamedTuple):
@@ -35,8 +38,9 @@ class Survey(NamedTuple):
 
     format: str | None
     defines: list[str]
-    """Threads that begin in it, or its blocks that have an id."""
+    """Threads that begin in it, its blocks that have an id, or the ids of its mails."""
     uses: list[str]
+    """Of mail: for each reply the ids of the mails before it, the oldest first, with spaces between."""
 
 
 @dataclass
@@ -46,6 +50,8 @@ class Placement:
     neighbours: list[str] = field(default_factory=list)
     skipped: str | None = None
     """Why it is not read."""
+    missing: list[str] = field(default_factory=list)
+    """The mails that are known only from its quotes."""
 
 
 Look = Callable[[str, Callable[[str, bytes], Survey]], Survey]
@@ -71,6 +77,9 @@ def place_files(paths: Collection[str], look: Look) -> dict[str, Placement]:
             placed[f"{found[1]}.csv"].skipped = f"it is one view of {posixpath.basename(path)}, which is read."
     for surveys in channels.values():
         _join(surveys, placed)
+    _place_quotes(
+        {path: look(path, _survey_mail) for path in paths if f"/{path}".lower().endswith(_MAIL_ENDINGS)}, placed
+    )
     for root, app in roots:
         for path in _present((root + name for name in _RECORDS[app]), paths):
             placed[path].skipped = "it is one of an export's own records. The conversations beside it are read."
@@ -94,6 +103,16 @@ def _join(surveys: dict[str, Survey], placed: dict[str, Placement]) -> None:
         placed[path].neighbours += sorted({home[key] for key in survey.uses if key in home} - {path})
 
 
+def _place_quotes(mails: dict[str, Survey], placed: dict[str, Placement]) -> None:
+    """Give each mail that no file holds to the first file that quotes it."""
+    given = {key for survey in mails.values() for key in survey.defines}
+    for path in sorted(mails):
+        for thread in mails[path].uses:
+            if missing := list(takewhile(lambda key: key not in given, reversed(thread.split()))):
+                placed[path].missing += missing
+                given.update(missing)
+
+
 def _present(wanted: Iterable[str], paths: Collection[str]) -> list[str]:
     return [path for path in wanted if path in paths]
 
@@ -107,6 +126,18 @@ def _survey_chat(path: str, data: bytes) -> Survey:
     threads = {stamp for is_thread, stamp in stamps if is_thread}
     own = {stamp for is_thread, stamp in stamps if not is_thread}
     return Survey(SLACK.format, sorted(threads & own), sorted(threads - own))
+
+
+def _survey_mail(path: str, data: bytes) -> Survey:
+    own, threads = set(), []
+    for header in _MAIL_IDS.finditer(data):
+        ids = re.findall(r"<[^<>]+>", header[2].decode("latin-1"))
+        if header[1].lower() == b"message-id":
+            own.update(ids)
+        else:
+            threads.append(ids)
+    unanswered = sorted((ids for ids in threads if ids[-1] not in own), key=len, reverse=True)
+    return Survey("mail", sorted(own), [" ".join(ids) for ids in unanswered])
 
 
 def _survey_page(path: str, data: bytes) -> Survey:

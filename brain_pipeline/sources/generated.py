@@ -15,7 +15,12 @@ class GeneratedSource(NamedTuple):
     """What made it, such as `memory`. Its folder is called `@` and this."""
     path: str
     """Its ending chooses the parser."""
-    text: str
+    text: str | bytes
+    """Bytes are decoded as any file's are."""
+
+    @property
+    def content(self) -> bytes:
+        return self.text if isinstance(self.text, bytes) else self.text.encode(errors="replace")
 
 
 def record_source(journal: Journal, origin: str, path: str, text: str | None) -> None:

@@ -153,7 +153,9 @@ class Reader:
         settings = self.settings.for_source(found.source_id)
         if found.size_bytes > settings.max_file_mb * MB:
             raise too_large(found.size_bytes, "it has", "max_file_mb", settings)
-        file = SourceFile(found.path, data, self.language, settings, self.timezone, neighbours)
+        file = SourceFile(
+            found.path, data, self.language, settings, self.timezone, neighbours, missing=frozenset(found.missing)
+        )
         file = replace(file, ocr=Ocr(self.recognised or {})) if self.ocr else file
         if parser.isolated or (len(data) > ISOLATED_BYTES and parser != IMAGE):
             return child.call(self._seconds_for(found), _parse_safely, parser, file)

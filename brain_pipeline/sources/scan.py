@@ -197,7 +197,5 @@ def _examine(
 
 
 def _hold(source: GeneratedSource) -> ScannedSource:
-    data = source.text.encode(errors="replace")
-    return ScannedSource(
-        f"@{source.origin}", source.path, source.origin, None, source.text, len(data), digest_bytes(data)
-    )
+    data = source.content
+    return ScannedSource(f"@{source.origin}", source.path, source.origin, None, data, len(data), digest_bytes(data))

@@ -17,8 +17,8 @@ class ScannedSource:
     path: str
     origin: str = FILE_ORIGIN
     location: str | None = None
-    text: str | None = None
-    """A generated source's content."""
+    content: bytes = b""
+    """A generated source's."""
     size_bytes: int = 0
     content_hash: str | None = None
     error: str | None = None
@@ -31,6 +31,10 @@ class ScannedSource:
     """The format that its folder gives it."""
     neighbours: Sequence["ScannedSource"] = ()
     """The files of its export that its parser needs."""
+    needed_by: tuple[str, ...] = ()
+    """If it is out of reach: the sources that have it as a neighbour."""
+    missing: Sequence[str] = ()
+    """The ids of the mails that it answers and that no other file gives."""
     skipped: str | None = None
     """Why it is not read, though a parser knows its ending."""
     unreachable: str | None = None
@@ -45,7 +49,9 @@ class ScannedSource:
     @property
     def place(self) -> Unreachable:
         """It as a place that is out of reach."""
-        return Unreachable(self.source_id.removesuffix("/"), str(self.location), str(self.unreachable))
+        return Unreachable(
+            self.source_id.removesuffix("/"), str(self.location), str(self.unreachable), needed_by=self.needed_by
+        )
 
     @property
     def version(self) -> str:
@@ -54,14 +60,14 @@ class ScannedSource:
     @property
     def context(self) -> str:
         """A digest of what other files decide about how it is read. It is empty for most."""
-        if not (self.export or self.neighbours or self.skipped):
+        if not (self.export or self.neighbours or self.skipped or self.missing):
             return ""
-        return digest(self.export, self.skipped, [(each.path, each.version) for each in self.neighbours])
+        return digest(self.export, self.skipped, [(each.path, each.version) for each in self.neighbours], *self.missing)
 
     def read(self, zips: ZipReader) -> bytes:
         if self.location and self.member:
             return zips.read(self.location, self.member, self.size_bytes)
-        return Path(self.location).read_bytes() if self.location else (self.text or "").encode(errors="replace")
+        return Path(self.location).read_bytes() if self.location else self.content
 
 
 def cannot_open(error: OSError) -> str:

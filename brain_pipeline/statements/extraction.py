@@ -30,7 +30,8 @@ class Extracted(NamedTuple):
     context: str | None
     confidence: float
     model_id: str
-    is_ticked: bool = False
+    outcome: str | None = None
+    """Of a task that is written down as done or dropped."""
     listed_under: tuple[str, int, int, str] | None = None
     """The chunk, offsets and text of the name under which a list groups it."""
 
@@ -49,8 +50,8 @@ def _extract(candidates: Sequence[Candidate], judgements: Sequence[Judgement | N
     """Reports are kept only where they have a day, since no other can be known to follow a task."""
     for candidate, judged in zip(candidates, judgements, strict=True):
         if judged:
-            is_ticked = judged.kind == "task" and rules.is_ticked(candidate)
-            yield _extracted(candidate, *judged)._replace(is_ticked=is_ticked, listed_under=_listed_under(candidate))
+            outcome = rules.marked_outcome(candidate) if judged.kind == "task" else None
+            yield _extracted(candidate, *judged)._replace(outcome=outcome, listed_under=_listed_under(candidate))
         elif candidate.line.chunk.stated_on and (outcome := rules.reported_outcome(candidate)):
             yield _extracted(candidate, outcome, 1.0, RULES)
 

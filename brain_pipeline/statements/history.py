@@ -39,7 +39,7 @@ class History:
         self._by_term: dict[str, deque[Thread]] = defaultdict(lambda: deque(maxlen=THREADS_PER_TERM))
 
     def follow(self, statements: Iterable[Statement], content_hashes: Mapping[str, str]) -> None:
-        """Set each one's thread and status. They come in reading order, and a ticked task is `done` already."""
+        """Set each one's thread and status. They come in reading order, and a ticked or cancelled task has its own."""
         for statement in sorted(statements, key=lambda each: each.stated_on or date.min):
             if self._by_term or not statement.is_report:
                 self._take(statement, self._commitment(statement, content_hashes[statement.chunk_id]))
@@ -61,9 +61,9 @@ class History:
 
     def _take(self, statement: Statement, commitment: Commitment) -> None:
         """A task that is stated anew after it was done is another task. One that stays ticked is the same."""
-        is_ticked, same = statement.status == "done", None
+        outcome, same = statement.status, None
         for thread in self._near(commitment):
-            if (thread.latest.closed_by and not is_ticked) or not _may_follow(thread.latest, statement):
+            if (thread.latest.closed_by and not outcome) or not _may_follow(thread.latest, statement):
                 continue
             verdict = compare_commitments(thread.commitment, commitment, self._judge, self._language)
             if verdict is Verdict.SAME:
@@ -72,8 +72,8 @@ class History:
                 self._close(thread, statement.kind if thread.latest.kind == "task" else "superseded", statement)
         if not statement.is_report:
             thread = self._join(statement, commitment, same)
-            if is_ticked and not statement.closed_by:
-                self._close(thread, "done", statement)
+            if outcome and not statement.closed_by:
+                self._close(thread, outcome, statement)
 
     def _near(self, commitment: Commitment) -> list[Thread]:
         """The threads that share most words with it, and of those the latest."""

@@ -53,10 +53,12 @@ def may_state(candidate: Candidate) -> bool:
     return candidate.line.kind != "row" and bool(words(body)) and not (is_label or _is_only_a_heading(candidate))
 
 
-def is_ticked(candidate: Candidate) -> bool:
-    """Of a task: whether it is written down as done."""
-    text = candidate.text
-    return bool(candidate.line.is_checked or cues.DONE_COLUMN.search(text) or cues.DONE_SUFFIX.search(text))
+def marked_outcome(candidate: Candidate) -> Outcome | None:
+    """Of a task: whether it is written down as done, or as cancelled."""
+    line, text = candidate.line, candidate.text
+    if line.is_cancelled:
+        return "dropped"
+    return "done" if line.is_checked or cues.DONE_COLUMN.search(text) or cues.DONE_SUFFIX.search(text) else None
 
 
 def reported_outcome(candidate: Candidate) -> Outcome | None:

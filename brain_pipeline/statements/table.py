@@ -35,7 +35,7 @@ def statements_table(
             statement = Statement(each.kind, source_id, each.chunk_id, each.char_start, each.char_end, each.quote)
             statement.heading, statement.context = each.heading, each.context
             statement.confidence, statement.model_id = each.confidence, each.model_id
-            statement.status = "done" if each.is_ticked else ""
+            statement.status = each.outcome or ""
             repeats[said := (source_id, each.kind, each.quote)] += 1
             statement.statement_id = digest(*said, repeats[said])[:16]
             attribution.fill(statement, each)

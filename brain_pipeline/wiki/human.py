@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.human import HUMAN, PAGE_OF, PAGE_TYPE
 from brain_pipeline.sources.away import storable_path
 from brain_pipeline.sources.generated import GeneratedSource
@@ -18,7 +17,7 @@ def human_sources(brain: BrainFolder, touched: Iterable[tuple[str, bytes, PageTe
     pages = [(brain.vault / path, content, written) for path, content, written in touched]
     pages += [(move.target, move.content, move.written) for move in planned_moves(brain) if move.target]
     texts = {
-        file.relative_to(brain.wiki).as_posix(): _notes(written) if written.is_generated else _decoded(content, brain)
+        file.relative_to(brain.wiki).as_posix(): _notes(written) if written.is_generated else content
         for file, content, written in pages
         if file.is_relative_to(brain.wiki) and (written.is_source or not written.is_generated)
     }
@@ -27,21 +26,11 @@ def human_sources(brain: BrainFolder, touched: Iterable[tuple[str, bytes, PageTe
             yield GeneratedSource(HUMAN, storable_path(path), text)
 
 
-def _notes(written: PageText) -> str:
+def _notes(written: PageText) -> bytes:
+    """Notes that were saved in another encoding keep their bytes, for the parser to decode."""
     subject = written.subject
     about = {PAGE_OF: subject.get("id", ""), PAGE_TYPE: subject.get("type", "")}
     title = {"title": subject["title"]} if "title" in subject else {}
     properties = frontmatter(dict(sorted(written.added.items())) | title | about)
-    return f"---\n{properties}---\n\n{without_sealed_pages(written.notes)}\n"
-
-
-def _decoded(content: bytes, brain: BrainFolder) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        from brain_pipeline.sources.decode import decode
-
-    try:
-        return decode(content, brain.config.brain.language, [])
-    except UnreadableSource:
-        return content.decode("latin-1")  # The parser refuses it again, and so it is listed as unreadable.
+    notes = without_sealed_pages(written.notes).encode(errors="surrogateescape")
+    return f"---\n{properties}---\n\n".encode(errors="replace") + notes + b"\n"

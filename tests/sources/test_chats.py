@@ -201,3 +201,24 @@ def test_a_colon_names_no_speaker_and_a_broken_cue_is_counted():
     parsed = parse("a.srt", text)
     assert not [mark for block in parsed.blocks for mark in block.marks if mark.kind == SPEAKER]
     assert parsed.warnings[0].startswith("1 of its cues")
+
+
+def test_an_assistant_a_role_and_a_bare_address_are_no_people(space):
+    answer = {"author": {"role": "assistant"}, "content": {"parts": ["it will rain"]}}
+    cue = "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Host>welcome\n\n00:03.000 --> 00:04.000\n<v Claude>thanks\n"
+    space.build(
+        {
+            "conversations.json": json.dumps([{"mapping": {"a": {"id": "a", "message": answer}}}]),
+            "talk.vtt": cue,
+            "shop.eml": "From: noreply@shop.example\nSubject: order\n\nit has shipped",
+            "bare.eml": "From: nq@x.org\nSubject: slates\n\nthey came",
+            "named.eml": "From: Nora Quill <nq@x.org>\nSubject: lead\n\nit came",
+        }
+    )
+    assert {key for key in space.nodes() if key.startswith("person:")} == {"person:claude", "person:nora-quill"}
+
+
+@pytest.mark.parametrize("words", ["It is 4.50 (each)", "example.com (our site)", "plan.pdf (the new one)"])
+def test_words_in_brackets_are_no_attachment(words):
+    chat = f"14/03/2026, 09:06 - Bo: {words}\n14/03/2026, 09:07 - Bo: plan.pdf (Datei angehängt)\n"
+    assert texts(parse("WhatsApp Chat.txt", chat)) == [f"Bo: {words}", "Bo: [attached: plan.pdf]"]

@@ -196,3 +196,20 @@ def test_of_a_confluence_backup_only_current_pages_are_read():
     ]
     parsed = parse("entities.xml", f"<hibernate-generic>{''.join(entities)}</hibernate-generic>")
     assert chunks(parsed) == [("Roof", "Roof\n\nAsk ada.\n\n- [x] Order")] and parsed.blocks[1].day == date(2026, 3, 3)
+
+
+def test_what_is_unpacked_beside_its_zip_is_read_once(space):
+    members = {"a.md": "Same.", "b.md": "Before.", "c.md": "Here."}
+    space.build({"x/s.zip": zipped(members), "x/s/a.md": "Same.", "x/s/b.md": "After.", "x/c.md": "Here."})
+    assert set(text_by_path(space)) == {"x/s/a.md", "x/s/b.md", "x/s.zip/b.md", "x/c.md"}
+
+
+def test_slack_keeps_its_names_while_the_list_of_users_is_away(space):
+    space.build(slack())
+    before, users = text_by_path(space), space.notes / "users.json"
+    users.rename(space.notes / ".users.json.icloud")
+    for _ in range(2):
+        assert [each.path for each in space.build().away] == [str(users)]
+        assert text_by_path(space) == before
+    space.build(allow_empty=True)
+    assert not space.build().away and text_by_path(space)["boiler/2026-01-12.json"].startswith("U1:")

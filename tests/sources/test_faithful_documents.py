@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sources.samples import chunks, epub, paragraph, parse, texts, zipped
+from tests.sources.samples import chunks, docx, epub, paragraph, parse, texts, zipped
 
 NAMES = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
@@ -121,3 +121,16 @@ def test_a_word_table_with_merged_and_skipped_cells():
 @pytest.mark.parametrize(("stated", "title"), [("Lease", "Lease"), ("Word Document", None), ("Party menu", None)])
 def test_what_a_program_left_is_no_title(stated, title):
     assert parse("a.docx", word(paragraph("This document is a lease."), title=stated)).title == title
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        '<w:fldSimple w:instr="REF x">{}</w:fldSimple>',
+        '<w:dir w:val="rtl">{}</w:dir>',
+        "<w:r><w:ruby><w:rt><w:r><w:t>reading</w:t></w:r></w:rt><w:rubyBase>{}</w:rubyBase></w:ruby></w:r>",
+    ],
+)
+def test_words_in_fields_and_other_wrappers_are_read(wrapper):
+    body = paragraph("See", after="<w:r><w:ptab/></w:r>" + wrapper.format("<w:r><w:t>7.1</w:t></w:r>"))
+    assert texts(parse("a.docx", docx(body))) == ["See 7.1"]

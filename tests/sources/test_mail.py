@@ -3,7 +3,9 @@
 import struct
 from datetime import date
 from email.message import EmailMessage
+from html import escape
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -182,3 +184,40 @@ def test_a_thread_gives_each_senders_own_words_once(bodies, has_crlf):
     data = mailbox(*letters).replace(b"\n", b"\r\n" if has_crlf else b"\n")
     said = [block.text.split()[2:] for block in parse("a.mbox", data).blocks if block.kind == "prose"]
     assert said == [body.split() for body in bodies]
+
+
+BY_TOM = "On Mon, Mar 2, 2026 at 9:00 AM Tom Hale <t@x.org> wrote:"
+BY_BO = "Am 1. März 2026 um 08:00 schrieb Bo Lind:"
+OUTLOOK = "From: {}\nSent: {} March 2026 09:00\nSubject: Slates\n\n"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"body": f"Yes.\n\n{BY_TOM}\n> Buy?\n>\n> {BY_BO}\n>> Leak."},
+        {"body": f"Yes.\n\n> {BY_TOM}\n>\n> Buy?\n>> {BY_BO}\n>> Leak."},
+        {"body": f"Yes.\n\n{OUTLOOK.format('Hale, Tom', 2)}Buy?\n\n{OUTLOOK.format('Bo Lind', 1)}Leak."},
+        {
+            "body": None,
+            "html": f"<p>{escape(BY_TOM)}</p><blockquote><p>Buy?</p><p>{BY_BO}</p><blockquote>Leak.</blockquote>"
+            "</blockquote><blockquote style='border:none'>Yes.</blockquote>",
+        },
+    ],
+)
+def test_a_quoted_mail_that_is_missing_keeps_its_sender_and_day(body):
+    data = mail(subject="Re: Slates", References="<1@x> <2@x>", In_Reply_To="<2@x>", **body)
+    said = [("Ada Brennick: Yes.", 3), ("Tom Hale: Buy?", 2), ("Bo Lind: Leak.", 1)]
+    for missing in ([], ["<2@x>"], ["<1@x>", "<2@x>"]):
+        parsed = Parsers().for_path("a.eml").parse(SourceFile("a.eml", data, "en", missing=frozenset(missing)))
+        assert [(block.text, block.day.day) for block in parsed.blocks] == said[: len(missing) + 1]
+
+
+def test_a_quoted_mail_is_read_once_whether_or_not_it_is_in_the_folder(space):
+    def places():
+        return space.table("chunks").filter(pl.col("text").str.contains("410"))["source_id"].to_list()
+
+    reply = mail(f"Yes.\n\n{BY_TOM}\n> They cost 410.", "Re: Slates", In_Reply_To="<1@x>")
+    space.build({"a.eml": reply, "b.mbox": mailbox(reply)})
+    assert places() == ["notes/a.eml"]
+    space.build({"c.mbox": mailbox(mail("They cost 410.", Message_ID="<1@x>"))})
+    assert places() == ["notes/c.mbox"]

@@ -190,3 +190,9 @@ def test_inline_fields():
 def test_tags_as_obsidian_knows_them():
     tags = ["हिन्दी", "📚/read", "y1984", "a_b-c", "2026/plans", "👩‍🔬"]
     assert [tag for _, tag in marks(" ".join(f"#{tag}" for tag in [*tags, "1984"]), "tag")] == tags
+
+
+def test_percent_signs_in_two_paragraphs_hide_nothing():
+    paragraphs = ["The magic %%time is slow.", "Ada founded the mill.", "So is %%bash here."]
+    assert [block.text for block in parse("\n\n".join(paragraphs)).blocks] == paragraphs
+    assert [block.text for block in parse("Shown %%one\n\ntwo%% too.").blocks] == ["Shown too."]

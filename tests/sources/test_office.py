@@ -131,3 +131,13 @@ LOCKED = b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le")
 def test_what_cannot_be_read_is_named(path, content, cause):
     with pytest.raises(UnreadableSource, match=cause):
         parse(path, content, max_file_mb=1)
+
+
+def test_of_a_cell_that_is_partly_struck_out_the_rest_stays():
+    def fill(book, sheet):
+        struck, plain = book.add_format({"font_strikeout": True}), book.add_format()
+        sheet.write_row("A1", ["Pay", "When"])
+        sheet.write_rich_string("A2", "now ", struck, "400", " 500")
+        sheet.write_rich_string("B2", "April", plain, " May", struck)
+
+    assert texts(parse("a.xlsx", workbook(fill))) == ["Pay: now 500 | When: May"]

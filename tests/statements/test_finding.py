@@ -38,6 +38,7 @@ TODO: remove this line
 
 - Order new fenders
 - [x] Pay the diver
+- [-] Hire a band
 - Tobit Hale
   - Call the insurer
 
@@ -51,6 +52,7 @@ FOUND = {
     "Nora Quill will book the hall by Friday.": ("task", "open", "person:nora-quill", date(2026, 3, 6)),
     "Order new fenders": ("task", "open", None, None),
     "Pay the diver": ("task", "done", None, None),
+    "Hire a band": ("task", "dropped", None, None),
     "Call the insurer": ("task", "open", "person:tobit-hale", None),
     "Action: Test the foghorn | Owner: Tobit Hale | Due: 2026-03-20": (
         "task",

@@ -165,7 +165,8 @@ def test_lint_says_when_a_locked_page_lags_and_a_renamed_one_stays(space):
 def test_pages_that_were_there_first_are_sources_and_get_no_second_page(space):
     space.folder.wiki.mkdir(parents=True, exist_ok=True)
     space.page("Bees.md").write_bytes("Our bees came from Marta Okonedo, a café owner.".encode("cp1252"))
-    assert "already held 1" in space.build_wiki(NOTES).warnings[0]
+    warnings = "\n".join(space.build_wiki(NOTES).warnings)
+    assert "already held 1" in warnings and "sources.encoding" in warnings
     assert "[[Second-Brain/Bees|Bees]]" in space.page(MARTA).read_text()
     assert "café" in space.page(MARTA).read_text()
     assert not space.page("Sources/Bees.md").exists()
@@ -182,3 +183,12 @@ def test_a_save_during_a_refresh_wins(tmp_path, monkeypatch):
     monkeypatch.setattr(page_files, "compose", saving)
     assert page_files.put_page(path, Page({}, "New.\n")) == (page_files.Outcome.KEPT, None)
     assert path.read_text() == FILE + "just typed"
+
+
+def test_notes_that_were_saved_in_another_encoding_keep_their_accents(space):
+    space.build_wiki(NOTES)
+    with space.page(MARTA).open("ab") as page:
+        page.write("We met at the café, near her façade.".encode("cp1252"))
+    space.brain.set_config("sources.encoding", "cp1252")
+    space.build()
+    assert "We met at the café, near her façade." in space.table("chunks")["text"]

@@ -35,6 +35,8 @@ class SourceFile:
     """How many mails it lies in, as an attachment."""
     ocr: Ocr | None = None
     """None if OCR is off."""
+    missing: frozenset[str] = frozenset()
+    """The ids of the mails that it answers and that no other file gives."""
 
     def text(self, warnings: list[str], *, declared: str | None = None, separators: str = "\n") -> str:
         """The file as text, whatever its encoding and line ends. `declared` is the encoding that it claims."""

@@ -32,6 +32,7 @@ class Markup:
         self._restarted: set[tuple[str, int]] = set()
 
     def spell_out(self, part: Element) -> None:
+        _unwrap(part)
         for paragraph in list(part.iter("{*}p")):
             if next(paragraph.iterancestors("{*}Choice"), None) is None:  # mammoth reads the fallback beside it.
                 self._drop_unasserted(paragraph)
@@ -113,6 +114,18 @@ class Markup:
             return "" if style == "none" else numeral(counts.get(n, 1), _NUMERALS.get(style or "", "1"))
 
         return _PLACEHOLDER.sub(written, f"%{depth + 1}." if pattern is None else pattern).strip()
+
+
+def _unwrap(part: Element) -> None:
+    """mammoth passes over simple fields, which hold references and captions' numbers, and a few other wrappers."""
+    for ruby in part.findall(".//{*}r/{*}ruby"):
+        run = ruby.getparent()
+        for base in reversed(ruby.findall("{*}rubyBase/*")):
+            run.addnext(base)
+        run.remove(ruby)
+    etree.strip_tags(part, "{*}fldSimple", "{*}dir", "{*}bdo")
+    for element in list(part.iter("{*}cr", "{*}ptab")):
+        element.tag = element.tag.replace("}cr", "}br").replace("}ptab", "}tab")
 
 
 def _fill_row(row: Element) -> None:

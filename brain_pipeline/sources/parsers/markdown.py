@@ -47,8 +47,8 @@ _MARKDOWN.use(footnote_plugin, inline=False, move_to_end=False).inline.ruler.bef
 _MARKDOWN.inline.ruler.before("link", "verbatim", verbatim_rule)
 _MARKDOWN.inline.ruler.before("link", "highlight", highlight_rule)
 _MARKDOWN.block.ruler.at("reference", _reference_rule)
-_CODE = re.compile(r"<(pre|code)\b[^<>]*>(.*?)</\1>", re.DOTALL | re.IGNORECASE)
-_SCRIPT = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
+_CODE = re.compile(r"<(pre|code)\b[^<>]*>((?:(?!<\1\b).)*?)</\1>", re.DOTALL | re.IGNORECASE)
+_SCRIPT = re.compile(r"<(script|style)\b(?:(?!<\1\b).)*?</\1>", re.DOTALL | re.IGNORECASE)
 _ANCHOR = re.compile(r"""<a\s[^<>]*?href=["']([^"'<>]+)["'][^<>]*>([^<>\[\]]+)</a>""", re.IGNORECASE)
 _CALLOUT = re.compile(r"\[![^\[\]\n]+\][+-]?\s*")
 

@@ -62,9 +62,16 @@ def _hidden(body: str, warnings: list[str]) -> Iterator[Range]:
         elif found["table"]:  # To CommonMark a blank line ends a piece of HTML.
             yield from (blank.span() for blank in _BLANK_LINES.finditer(body, position, end))
             table_end = end
+        elif closer == "%%" and _are_two_words(body, found.start(), end):
+            continue
         else:
             position = end + len(closer)
             yield _with_its_space(body, found.start(), position)
+
+
+def _are_two_words(body: str, start: int, end: int) -> bool:
+    """Such as `%%time` in one paragraph and `%%bash` in a later one. What closes a comment begins no word."""
+    return body[end + 2 : end + 3].isalnum() and bool(_BLANK_LINES.search(body, start, end))
 
 
 def _closer(found: re.Match[str]) -> str:

@@ -18,9 +18,9 @@ HIDDEN_PIPE = "\x01"
 """Stands for the pipe in a wikilink while blocks are parsed, so that it ends no table cell."""
 # Only real elements are markup: `<name>` in a usage line is text.
 HTML_MARKUP = re.compile(
-    r"<!--.*?-->|</?(?:a|abbr|audio|b|big|blockquote|br|center|cite|code|dd|del|details|div|dl|dt|em|figcaption|figure"
+    r"<!--(?:(?!<!--).)*?-->|</?(?:a|abbr|audio|b|big|blockquote|br|center|cite|code|dd|del|details|div|dl|dt|em|figcaption|figure"
     r"|font|h[1-6]|hr|i|iframe|img|ins|kbd|li|mark|ol|p|picture|pre|s|section|small|source|span|strong|sub|summary"
-    r"|sup|table|tbody|td|tfoot|th|thead|tr|u|ul|video|caption|col|colgroup|strike)(?:\s[^<>]*)?/?>",
+    r"|sup|table|tbody|td|tfoot|th|thead|tr|u|ul|video|caption|col|colgroup|strike|aside)(?:\s[^<>]*)?/?>",
     re.DOTALL | re.IGNORECASE,
 )
 _IN_A_TAG = r"\w\p{M}\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}"
@@ -43,7 +43,7 @@ _CHECKBOX = re.compile(r"""<input\s[^<>]*type=["']?checkbox""", re.IGNORECASE)
 _HIGHLIGHT = re.compile(r"==(?=[^\s=])(.{0,2000}?[^\s=])==(?![\w=])")
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//|www\.")
 _ADDRESS_AFTER = re.compile(r"\([^\s()]*[/.#:][^\s()]*[ )]")
-_VERBATIM = re.compile(r"\$\$.+?\$\$|<code\b[^<>]*>(.*?)</code>", re.DOTALL | re.IGNORECASE)
+_VERBATIM = re.compile(r"\$\$.+?\$\$|<code\b[^<>]*>((?:(?!<code\b).)*?)</code>", re.DOTALL | re.IGNORECASE)
 _BLOCK_ID = re.compile(r"(?:^| )\^[A-Za-z0-9-]+$")
 
 

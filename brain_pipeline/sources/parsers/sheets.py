@@ -62,10 +62,10 @@ def _sheet_blocks(sheet: CalamineSheet, markup: SheetMarkup) -> Iterator[Block]:
     if sheet.start is None:
         return
     (top, left), values = sheet.start, sheet.to_python()
-    for places, show in ((markup.struck, lambda _: ""), (markup.percentages, _percentage)):
-        for row, column in places:
-            if 0 <= row - top < sheet.height and 0 <= column - left < sheet.width:
-                values[row - top][column - left] = show(values[row - top][column - left])
+    for row, column in (*markup.struck, *markup.percentages):
+        if 0 <= row - top < sheet.height and 0 <= column - left < sheet.width:
+            cells = values[row - top]
+            cells[column - left] = markup.struck.get((row, column), _percentage(cells[column - left]))
     grid = [list(map(_shown, row)) for row in values]
     merged = [
         ((first[0] - top, first[1] - left), (last[0] - top, last[1] - left))

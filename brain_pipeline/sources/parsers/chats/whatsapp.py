@@ -27,7 +27,13 @@ _NIGHT = re.compile(r"night|nachts|noche|noite", re.IGNORECASE)
 _SPEAKER = re.compile(r'([^:\n"“”]{1,80}):(?:\s|\Z)')
 _LOG_LEVEL = re.compile(r"\b(?:INFO|DEBUG|WARN|WARNING|ERROR)\b")
 _DIRECTION = re.compile(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
-_ATTACHED = re.compile(r"<[^<>:\n]{1,20}: ([^<>\n]+\.\w{2,5})>|\A([^\n/]{1,200}\.\w{2,5}) \([^()\n]{1,30}\)$", re.M)
+_A_FILE = r"[^()\n]*(?i:\bfil(?:e|en)?\b|fich|datei|ar[cq][hu]ivo|bestand|plik|dosya|файл)"
+_ATTACHED = re.compile(
+    rf"<[^<>:\n]{{1,20}}: ([^<>\n]+\.\w{{2,5}})>"
+    rf"|\A(?=\S*-WA\d+\.|[^\n]*\({_A_FILE})([^\n/]{{1,200}}\.\d?[^\W\d]\w{{1,4}}) \([^()\n]{{1,30}}\)$",
+    re.MULTILINE,
+)
+"""iOS, and Android's `plan.pdf (file attached)`, which people's own words can resemble."""
 _NOT_SAID = re.compile(
     r"<[^<>\n=/]{0,30}(?: [^<>\n=/]{1,30}|[^\x00-\x7f])>|null"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted"

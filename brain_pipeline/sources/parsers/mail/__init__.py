@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
+from lxml.html import tostring
+
 from brain_pipeline.core.errors import UnreadableSource, describe
 from brain_pipeline.core.hashing import digest_bytes
 from brain_pipeline.core.plurals import counted
@@ -37,8 +39,12 @@ UNKNOWN_SENDER = "Unknown sender"
 MAX_WARNINGS = 20
 MAX_DEPTH = 5
 """Of mail that is attached to mail."""
+MAX_QUOTED = 100
+"""The mails that are read from one reply's quotes."""
 
 _STRUCK = re.compile(r"<(?:s|strike|del)[\s>]|line-through", re.IGNORECASE)
+_INDENT = re.compile(r"^(?!.*border-left).*border: ?none", re.IGNORECASE)
+"""Gmail indents the sender's own words with a `blockquote` that has no bar beside it."""
 _PREFIXES = re.compile(r"^(?:(?:re|aw|sv|antw)(?:\[\d+\])? ?: *)+", re.IGNORECASE)
 _ENCRYPTED = "it is encrypted. Save a decrypted copy, or list it in .brainignore."
 
@@ -112,8 +118,9 @@ class _Writer:
     def blocks(self, mail: Mail, section: str, *, is_enclosed: bool = False) -> list[Block]:
         at, sender = self._file.local(mail.sent_at), mail.sender or UNKNOWN_SENDER
         replies = is_reply(mail.subject, mail.answers_another)
-        text, links = _body(mail, is_reply=replies)
-        own, *forwarded = split_body(text, is_reply=replies)
+        levels = self._missing_levels(mail)
+        text, links = _body(mail, is_reply=replies, levels=levels)
+        own, *forwarded = split_body(text, is_reply=replies, levels=levels)
         said = joined([_passage(own, links), attached(name for name, _ in mail.files)])
         blocks = message(sender, said if said.text or forwarded or mail.enclosed else plain(mail.subject), at, section)
         if is_enclosed:
@@ -136,11 +143,16 @@ class _Writer:
         return blocks
 
     def is_a_copy(self, block: Block) -> bool:
-        """Whether it is a forwarded mail whose words the file has already given. Ask once, after all were written."""
+        """Whether it is a forwarded or quoted mail whose words the file has given. Ask once, after all were written."""
         _, words = self._forwarded.get(id(block), (None, ""))
         is_known = words in self._originals
         self._originals.add(words)
         return bool(words) and is_known
+
+    def _missing_levels(self, mail: Mail) -> int:
+        """How many of the mails that it quotes are nowhere else. A header may name only the last few of a thread."""
+        present = (level for level, key in enumerate(mail.thread) if key not in self._file.missing)
+        return min(next(present, MAX_QUOTED), MAX_QUOTED) if mail.thread else 0
 
     def _attachment(self, name: str, data: bytes, section: str, at: datetime | None) -> list[Block]:
         parser, content_hash = self._parsers.for_file(name, data), digest_bytes(data)
@@ -174,14 +186,17 @@ def _cause(error: Exception) -> str:
     return str(error) if isinstance(error, UnreadableSource) else f"its parser failed ({describe(error)})."
 
 
-def _body(mail: Mail, *, is_reply: bool) -> tuple[str, list[tuple[str, str]]]:
+def _body(mail: Mail, *, is_reply: bool, levels: int) -> tuple[str, list[tuple[str, str]]]:
     """Its text, and its links' words and addresses. The plain part cannot show which words are struck."""
     if not mail.html or (mail.text.strip() and not _STRUCK.search(mail.html)):
         return mail.text, []
     page = load_html(mail.html)
-    for quote in page.xpath("//blockquote[not(ancestor::blockquote)]") if is_reply else ():
-        quote.clear(keep_tail=True)
-        quote.text = ">"
+    for quote in reversed(page.xpath("//blockquote") if is_reply else ()):
+        if not _INDENT.search(quote.get("style", "")):
+            inner = html_blocks(load_html(tostring(quote, encoding=str, with_tail=False))) if levels else ()
+            words = of_blocks(block for _, block in inner).text
+            quote.clear(keep_tail=True)
+            quote.tag, quote.text = "pre", "\n".join(f"> {line}" for line in words.split("\n"))
     text, marks = of_blocks(block for _, block in html_blocks(page))
     return text, [(text[mark.char_start : mark.char_end], mark.target or "") for mark in marks if mark.kind == URL]
 

@@ -18,6 +18,7 @@ from brain_pipeline.sources.parsers.mail.model import Mail, display_name, name_i
 # A line of a body may begin with "From " too, where the program that wrote the mailbox did not escape it.
 _SEPARATOR = re.compile(rb"^From [^\n]{0,300}\d\d:\d\d[^\n]{0,40}\n(?=[!-9;-~]+:)", re.MULTILINE)
 _ESCAPED = re.compile(rb"^>(>*From )", re.MULTILINE)
+_ID = re.compile(r"<[^<>\s]+>")
 _DISCARDED = re.compile(r"(?:^|,)\s*(?:Spam|Trash)\s*(?:,|$)")
 _EXPUNGED = re.compile(r"\w{3}[89a-fA-F]")
 """Thunderbird's status of a deleted mail, until the folder is compacted."""
@@ -50,6 +51,7 @@ class _Reader:
 
     def mail(self, message: Message) -> Mail:
         sender, address = next(iter(self._people(message, "From")), ("", ""))
+        answered = f"{message.get('References', '')} {message.get('In-Reply-To', '')}"
         mail = Mail(
             sender=sender,
             address=address,
@@ -58,6 +60,7 @@ class _Reader:
             sent_at=_sent_at(message),
             message_id=str(message.get("Message-ID", "")).strip(),
             answers_another="In-Reply-To" in message or "References" in message,
+            thread=list(dict.fromkeys(_ID.findall(answered)[::-1])),
             is_discarded=bool(
                 _DISCARDED.search(str(message.get("X-Gmail-Labels", "")))
                 or _EXPUNGED.fullmatch(str(message.get("X-Mozilla-Status", "")))

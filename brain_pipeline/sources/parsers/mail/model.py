@@ -18,6 +18,8 @@ class Mail:
     sent_at: datetime | None = None
     message_id: str = ""
     answers_another: bool = False
+    thread: list[str] = field(default_factory=list)
+    """The ids of the mail that it answers, of the one that this answers, and so on."""
     text: str = ""
     html: str = ""
     files: list[tuple[str, bytes]] = field(default_factory=list)

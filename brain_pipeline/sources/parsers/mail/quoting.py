@@ -18,6 +18,7 @@ _SENT = frozenset("sent gesendet envoyé enviado inviato verzonden skickat sendt
 _FIRST_FIELDS = _FROM | _SUBJECT | {"date"}
 _WROTE = re.compile(r"\b(?:wrote|writes|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev|napisał)\b", re.I)
 _YEAR_OR_TIME = re.compile(r"\b(?:19|20)\d\d\b|\d:\d\d")
+_DATED = re.compile(r"[^<@]*(?:\b(?:19|20)\d\d\b|\d:\d\d)(?: ?[AP]M\b| Uhr\b)?(?: [-+]\d{4})?", re.IGNORECASE)
 _MAX_HEADER_LINES = 12
 _MAX_ATTRIBUTION_CHARS = 250
 
@@ -25,7 +26,7 @@ _MAX_ATTRIBUTION_CHARS = 250
 class Part(NamedTuple):
     text: str
     sender: str | None = None
-    """Of a forwarded mail, as its quoted header has it."""
+    """Of a forwarded or quoted mail, as its header or attribution has it."""
     date: str = ""
 
 
@@ -34,12 +35,13 @@ def is_reply(subject: str, answers_another: bool) -> bool:
     return not _FORWARD.match(subject) and (answers_another or bool(_REPLY.match(subject)))
 
 
-def split_body(text: str, *, is_reply: bool) -> list[Part]:
-    """The sender's own words, and then each forwarded mail. What a reply quotes is dropped."""
+def split_body(text: str, *, is_reply: bool, levels: int = 0) -> list[Part]:
+    """The sender's own words, and then each forwarded mail. Of the mails that a reply quotes, `levels` follow."""
     lines = [line.rstrip() for line in text.replace("\u200e", "").split("\n")]
     parts: list[Part] = []
     own: list[str] = []
-    part, number = Part(""), 0
+    quoted: list[str] = []
+    part, number, earlier = Part(""), 0, Part("")
     while number < len(lines):
         line, number = lines[number], number + 1
         if _FORWARDED.fullmatch(line):
@@ -48,21 +50,38 @@ def split_body(text: str, *, is_reply: bool) -> list[Part]:
                 lines[number:] = [re.sub(r"^> ?", "", later) for later in lines[number:]]
         elif header := _quoted_header(lines, number - 1):
             if is_reply:
+                earlier, quoted = (earlier, quoted) if quoted else (header[0], lines[header[1] :])
                 break
             parts.append(part._replace(text=_text(own)))
             part, number, own = *header, []
         elif line.lstrip().startswith(">"):
-            if not (_drop_attribution(own) or is_reply or part.sender or _is_quoted_reply(lines, number - 1)):
+            is_inside = _is_quoted_reply(lines, number - 1)
+            attribution = _take_attribution(own) or (line if is_inside else "")
+            if not (attribution or is_reply or part.sender):
                 own.append(line)
                 continue
+            earlier = earlier if quoted else _attributed(attribution)
+            start = number if attribution == line else number - 1
             while number < len(lines) and lines[number].lstrip().startswith(">"):
                 number += 1
+            quoted += [*(each.lstrip()[1:].removeprefix(" ") for each in lines[start:number]), ""]
             own.append("")
         elif is_reply and _opens_unmarked_quote(lines, number - 1):
+            earlier, quoted = (earlier, quoted) if quoted else (_attributed(line), lines[number:])
             break
         else:
             own.append(line)
-    return [*parts, part._replace(text=_text(own))]
+    parts.append(part._replace(text=_text(own)))
+    if levels and quoted:
+        answered, *older = split_body("\n".join(quoted), is_reply=True, levels=levels - 1)
+        parts += [earlier._replace(text=answered.text), *older]
+    return parts
+
+
+def _attributed(attribution: str) -> Part:
+    """The sender follows the date, in `On 3 March 2026 at 9:00 AM, Ada wrote:` and in `Am 3.3.2026 schrieb Ada:`."""
+    found = _DATED.match(attribution)
+    return Part("", _WROTE.sub("", attribution[found.end() :]).strip(" ,:"), found[0]) if found else Part("")
 
 
 def _text(lines: list[str]) -> str:
@@ -97,7 +116,7 @@ def _is_attribution(text: str) -> bool:
     return text.endswith(":") and len(text) <= _MAX_ATTRIBUTION_CHARS and bool(_WROTE.search(text) or has_both)
 
 
-def _drop_attribution(own: list[str]) -> bool:
+def _take_attribution(own: list[str]) -> str:
     """Take it from the end of the lines above a quote. It is often wrapped."""
     end = len(own)
     while end > max(0, len(own) - 3) and not own[end - 1]:
@@ -108,8 +127,8 @@ def _drop_attribution(own: list[str]) -> bool:
     # "As Blake wrote:" introduces a quotation that no other mail holds.
     if _is_attribution(text) and ("@" in text or _YEAR_OR_TIME.search(text)):
         del own[end - 1 - bool(is_wrapped) :]
-        return True
-    return False
+        return text
+    return ""
 
 
 def _is_quoted_reply(lines: list[str], start: int) -> bool:
