@@ -25,6 +25,8 @@ SENTENCES = [
     "This footer belongs to Quillon Works.",
     "- {person}\n- {thing}",
     "## {thing}",
+    "## 2026-03-1{number}",
+    "{person} saw {thing} yesterday, and will call by Friday.",
 ]
 QUESTIONS = [*PEOPLE, *THINGS, "Who founded Quillon Works?", "Where was Ivo Brandvold born?", "footer tag3"]
 

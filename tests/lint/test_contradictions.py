@@ -8,6 +8,7 @@ from brain_pipeline.journal.dismissals import record_dismissals
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lint.contradictions.candidates import claim_pairs
 from tests.models import tiny_deberta
+from tests.support import Workspace
 
 BUILT = {
     "a.md": "The bridge at Tessaly Ford was built in 1993.",
@@ -38,6 +39,16 @@ def test_a_change_is_history_on_the_page_and_no_finding(judged):
     assert changes.rows() == [(date(2025, 1, 6), earlier, date(2026, 3, 2), later)]
     history = judged.page("People/Marie Halloran.md").read_text().partition("## What changed")[2]
     assert history.index(f"**2026-03-02** {later}") < history.index(f"Before, on 2025-01-06: {earlier}")
+
+
+def test_changes_are_the_same_when_the_later_note_comes_first(judged, tmp_path):
+    notes = {"2025-01-06.md": "Quillon Works has 12 looms.", "2026-03-02.md": "Quillon Works has 20 looms."}
+    judged.build(dict([max(notes.items())]))
+    judged.build(notes)
+    clean = Workspace(tmp_path, "clean", judged.notes)
+    clean.brain.update_config({"lint.nli_model": str(tmp_path / "nli")})
+    clean.build()
+    assert judged.state()["changes"] == clean.state()["changes"] != []
 
 
 def test_a_series_under_one_title_and_sentences_about_others_give_no_pairs(space):

@@ -1,3 +1,4 @@
+import random
 from datetime import date
 
 import pytest
@@ -93,3 +94,15 @@ def test_the_table_resolves_from_each_note_s_day_and_skips_code(space):
     assert space.table("times").select("quote", "first_day").rows() == [("tomorrow", date(2026, 3, 12))]
     space.build({"2026-04-01.md": "It rained yesterday."})
     assert sorted(space.table("times")["first_day"]) == [date(2026, 3, 12), date(2026, 3, 31)]
+
+
+@pytest.mark.parametrize("language", ["en", "es", "tr", "xx"])
+def test_any_mix_of_calendar_words_gives_true_quotes_and_ordered_days(language):
+    pick = random.Random(0)
+    parts = """last next this the of in on by 0 5 31st 29 999 2024 W53 Q4 2/30 1/2 - to Feb MAY Friday week weekend years
+        ago end el de que viene hace día año mayo lunes pasado Mayıs Salı""".split()
+    for _ in range(1500):
+        text, today = " ".join(pick.choices(parts, k=6)), pick.choice([None, WEDNESDAY, date.min, date.max])
+        for time in find_times(text, today, language):
+            assert text[time.char_start : time.char_end] == time.quote
+            assert time.first_day <= time.last_day
