@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 
-from dateutil.relativedelta import MO, relativedelta, weekdays
+from dateutil.relativedelta import MO, relativedelta, weekday
 
 from brain_pipeline.sources.dates import readings
 
@@ -94,15 +94,15 @@ def _by_units(fields: Mapping[str, Any], today: date, tense: Callable[[], int]) 
 
 
 def _weekday(fields: Mapping[str, Any], today: date, tense: Callable[[], int]) -> date:
-    weekday, shift = weekdays[fields["weekday"]], fields.get("shift")
+    named, shift = weekday(fields["weekday"]), fields.get("shift")
     if "unit" in fields or shift == 1:  # "Next Friday" is that of next week.
-        return today + relativedelta(weekday=MO(-1)) + relativedelta(weeks=shift or 0, weekday=weekday)
+        return today + relativedelta(weekday=MO(-1)) + relativedelta(weeks=shift or 0, weekday=named)
     if shift == -1:
-        return today + relativedelta(days=-1, weekday=weekday(-1))
+        return today + relativedelta(days=-1, weekday=named(-1))
     direction = tense()
     if direction < 0:
-        return today + relativedelta(weekday=weekday(-1))
-    return today + relativedelta(days=int(direction > 0 and shift is None), weekday=weekday)
+        return today + relativedelta(weekday=named(-1))
+    return today + relativedelta(days=int(direction > 0 and shift is None), weekday=named)
 
 
 def _in_some_year(fields: Mapping[str, Any], today: date, tense: Callable[[], int]) -> Days | None:

@@ -99,8 +99,8 @@ def test_the_table_resolves_from_each_note_s_day_and_skips_code(space):
 @pytest.mark.parametrize("language", ["en", "es", "tr", "xx"])
 def test_any_mix_of_calendar_words_gives_true_quotes_and_ordered_days(language):
     pick = random.Random(0)
-    parts = """last next this the of in on by 0 5 31st 29 999 2024 W53 Q4 2/30 1/2 - to Feb MAY Friday week weekend years
-        ago end el de que viene hace día año mayo lunes pasado Mayıs Salı""".split()
+    parts = """last next this the of in on by 0 5 31st 29 999 2024 W53 Q4 2/30 1/2 - to Feb MAY Friday week weekend
+        years ago end el de que viene hace día año mayo lunes pasado Mayıs Salı""".split()
     for _ in range(1500):
         text, today = " ".join(pick.choices(parts, k=6)), pick.choice([None, WEDNESDAY, date.min, date.max])
         for time in find_times(text, today, language):
