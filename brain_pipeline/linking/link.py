@@ -119,8 +119,9 @@ def _node_facts(
     named = with_one_key_a_person(named, domain, decisions, language)
     named = with_one_key_a_thing(named, domain, decisions)
     noted = facts.select(id=pl.col("node_id").filter(IS_NOTE_SUBJECT))["id"]
-    named = without_noise(named, lower_case, decisions.vouched_keys.union(map(key_of, noted)), domain)
-    named = identify(named, types_by_usage(named, _agents(facts, domain), domain), domain).drop(CONTEXT)
+    agents = _agents(facts, domain)
+    named = without_noise(named, lower_case, decisions.vouched_keys.union(map(key_of, noted), agents), domain)
+    named = identify(named, types_by_usage(named, agents, domain), domain).drop(CONTEXT)
     stated = _quoted(facts.filter(is_name, has_id), chunks).with_columns(
         canonical_id="node_id", canonical_type="node_type", is_alias=IS_NOTE_SUBJECT
     )

@@ -49,7 +49,7 @@ def without_noise(
 ) -> pl.DataFrame:
     """`lower_case` says how often each key that is made of everyday words is written without capitals.
 
-    A person has `vouched` for some keys, by correcting their nodes or writing on their pages.
+    Some keys are `vouched` for: by a typed relation, or by a person who corrected their nodes or wrote on their pages.
     """
     is_guess = ~(IS_LISTED | IS_SPEAKER | IS_SUBJECT | pl.col("in_article") | (pl.col("type_confidence") >= ASSERTED))
     is_guess &= pl.col("quote").is_not_null() & (pl.col("standing") != Standing.POSSIBLE) & (pl.col("kind") == "node")

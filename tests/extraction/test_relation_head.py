@@ -54,6 +54,13 @@ def test_status_says_what_finds_relations(space, settings, said):
     assert space.brain.status().relations_by == said
 
 
+def test_a_list_entry_gives_an_employer_with_no_model(space):
+    entries = ["Ada Brennick (Quillon Works Ltd, chair)", "Tom Weller (Guest)", "Ask Nora Quill (Sable Bank Ltd) first"]
+    space.build({"a.md": "".join(f"- {entry}\n" for entry in entries)})
+    rows = space.brain.sql("select edge_id, label from edge_periods")
+    assert rows == [{"edge_id": "person:ada-brennick > WORKS_FOR > organization:quillon-works-ltd", "label": None}]
+
+
 @pytest.mark.models
 def test_the_head_finds_what_is_stated_and_nothing_that_is_denied_wished_or_asked(space):
     space.brain.set_config("compiler.extractor", "local")

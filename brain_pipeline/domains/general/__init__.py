@@ -1,6 +1,6 @@
 """The `general` domain: people, organisations, places, works, events and ideas."""
 
-from brain_pipeline.domains.general.relations import relations
+from brain_pipeline.domains.general.relations import affiliations, relations
 from brain_pipeline.domains.spec import Domain, EdgeSpec, NodeSpec
 from brain_pipeline.sources.parsers import Parser
 
@@ -74,7 +74,7 @@ GENERAL = Domain(
     tagging=("Topic", "TAGGED"),
     hubs=("Document", "Memory"),
     time_roles=("Event", "Document", "Memory", "Rollup"),
-    rules_without_llm=(relations,),
+    rules_without_llm=(relations, affiliations),
     replaced_by_head=(relations,),
     head_relations={
         "FOUNDED": ("Person", "Organization"),

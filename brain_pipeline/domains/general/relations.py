@@ -1,4 +1,4 @@
-"""Typed relations from a few English sentence patterns, for the chunks that neither the head nor an LLM reads.
+"""Typed relations from a few English sentence patterns. `relations` is for chunks that no model reads them from.
 
 A pattern must match all the words between two names, so "did not found" or "hopes to work for" match nothing. They
 find little, and what they find is meant to be right.
@@ -8,13 +8,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from brain_pipeline.schema.documents import Chunk, Document
 from brain_pipeline.schema.facts import EdgeFact, NodeFact, Standing
 
 CONFIDENCE = 0.9
+SURE_EMPLOYER = 0.8
 MAX_NAMES_BETWEEN = 4
 
 
@@ -88,6 +89,7 @@ _DOUBT = re.compile(
 )
 # In "the son of Ada founded", it is not Ada who founded.
 _OBJECT_OF = re.compile(r"\b(?:of|by|with|to|from|for|and|or|nor|at|in)(?: the)? $", re.IGNORECASE)
+_CLOSES_ENTRY = re.compile(r"(?: ?[,/][^()]*)?\)(?: \|.*)?")
 _OWNER = re.compile(r"['’]s\b")
 
 
@@ -115,6 +117,21 @@ def relations(document: Document, chunk: Chunk, names: Sequence[NodeFact]) -> It
                     start, end = reversed(ends) if pattern.backwards else ends
                     quote = (first_span[0], second_span[1])
                     yield EdgeFact(pattern.edge_type, start.ref, end.ref, quote, confidence=CONFIDENCE)
+
+
+def affiliations(document: Document, chunk: Chunk, names: Sequence[NodeFact]) -> Iterator[NodeFact | EdgeFact]:
+    """A list's entry such as "Ada Brennick (Quillon Works, chair)". The head passes over many in a long list.
+
+    Initials in the brackets are left to the head, since they name a committee as often as an employer.
+    """
+    for person, employer in pairwise(names):
+        if person.span and employer.span and (person.type, employer.type) == ("Person", "Organization"):
+            entry, (start, end) = chunk.sentence_at(person.span[0]), employer.span
+            is_entry = entry.kind in ("item", "row") and _CLOSES_ENTRY.fullmatch(chunk.text, end, entry.char_end)
+            is_sure = " " in person.name and not employer.name.isupper() and employer.type_confidence >= SURE_EMPLOYER
+            if is_entry and is_sure and chunk.text[person.span[1] : start] == " (":
+                yield replace(employer, standing=Standing.NAME)
+                yield EdgeFact("WORKS_FOR", person.ref, employer.ref, (person.span[0], end), confidence=CONFIDENCE)
 
 
 def _matching(between: str) -> Pattern | None:
