@@ -11,7 +11,8 @@ _ATTACHED = re.compile(
 )
 """What comes with a person's prompt. It runs to the last closing tag, as the text inside may hold one too."""
 _ENVELOPE = re.compile(
-    r"""\A\s*(?: <[a-z][\w-]*[\s>] | Another\ Claude\ session | \[SYSTEM\ NOTIFICATION )
+    r"""\A\s*(?: <[a-z][\w-]*[\s>] | Another\ Claude\ session | \[SYSTEM\ NOTIFICATION
+               | \w+\ hook\ feedback: | This\ session\ is\ being\ continued )
       | ^[ \t]*<[a-z]+[-_][\w-]+[\s>]
       | </(?:[a-z]+-)+(?:notification|message)>""",
     re.VERBOSE | re.MULTILINE,

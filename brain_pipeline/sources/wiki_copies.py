@@ -16,7 +16,8 @@ _SEALED_PAGE = re.compile(
     rf"""^---[ \t]*\n(?:(?!---).*\n)*?(?:[ \t]*|\{{.*)["']?{SEAL}["']?:\s*["']?v1\s(?s:.*?)(?:{_MARK}|\Z)""",
     re.MULTILINE,
 )
-_UNSEALED_PAGE = re.compile(rf"\A(?s:.*?){_MARK}", re.MULTILINE)
+_UNSEALED_PAGE = re.compile(rf"\A(?:---\n(?s:.*?)\n---\n)?(?P<above>(?s:.*?)){_MARK}", re.MULTILINE)
+_TITLE = re.compile(r"^# ", re.MULTILINE)
 _CODE_FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
 _LONE_HEADING = re.compile(r"\s*(?:## \w+\s*)*")
 
@@ -35,7 +36,9 @@ def persons_part(content: bytes) -> bytes | None:
     text = page_text(content)
     rest = without_sealed_pages(text)
     if rest == text and NOTES_MARK in text:  # A tool may have dropped the frontmatter.
-        rest = _UNSEALED_PAGE.sub(lambda page: page[0] if _is_in_code(text, page.end()) else "", text)
+        rest = _UNSEALED_PAGE.sub(
+            lambda page: page[0] if _is_in_code(text, page.end()) else _before_title(page["above"]), text
+        )
     if rest == text:
         return None
     return b"" if _LONE_HEADING.fullmatch(rest) else rest.encode(errors="surrogateescape")
@@ -46,6 +49,11 @@ def without_sealed_pages(text: str) -> str:
     if SEAL not in text:
         return text
     return _SEALED_PAGE.sub(lambda page: page[0] if _is_in_code(text, page.start()) else "", text)
+
+
+def _before_title(text: str) -> str:
+    """Generated text begins with its title, so what stands above that is the note that it was pasted into."""
+    return text[: max((title.start() for title in _TITLE.finditer(text)), default=0)]
 
 
 def _is_in_code(text: str, place: int) -> bool:

@@ -94,10 +94,16 @@ def remove_leftovers(brain: BrainFolder) -> None:
 
 
 def _walk(brain: BrainFolder, on_error: Callable[[OSError], None] | None = None) -> Iterator[tuple[str, list[str]]]:
-    for folder, folders, names in os.walk(brain.wiki, onerror=on_error):
-        folders[:] = [
-            name for name in folders if name[0] != "." and not os.path.exists(os.path.join(folder, name, WIKI_MARKER))
-        ]
+    """A link to a folder is followed if pages were written there: a person has moved them, and linked them back."""
+
+    def is_entered(path: Path) -> bool:
+        if path.name[0] == "." or os.path.exists(path / WIKI_MARKER):
+            return False
+        inside = f"{path.relative_to(brain.vault).as_posix()}/"
+        return not os.path.islink(path) or any(page.startswith(inside) for page in written_pages(brain))
+
+    for folder, folders, names in os.walk(brain.wiki, onerror=on_error, followlinks=True):
+        folders[:] = [name for name in folders if is_entered(Path(folder, name))]
         yield folder, names
 
 

@@ -7,6 +7,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from brain_pipeline.sources.wiki_copies import persons_part
 from brain_pipeline.wiki import page_files
 from brain_pipeline.wiki.page import Page, PageText, compose, read_page
 
@@ -192,3 +193,17 @@ def test_notes_that_were_saved_in_another_encoding_keep_their_accents(space):
     space.brain.set_config("sources.encoding", "cp1252")
     space.build()
     assert "We met at the café, near her façade." in space.table("chunks")["text"]
+
+
+def test_notes_stay_in_a_folder_that_was_moved_and_linked_back(space, tmp_path):
+    space.build_wiki(NOTES)
+    page = space.page(MARTA)
+    page.write_text(page.read_text() + "She keeps a quokka.")
+    page.parent.symlink_to(shutil.move(page.parent, tmp_path / "elsewhere"))
+    space.build_wiki()
+    assert human(space) == [MARTA]
+
+
+def test_the_words_above_a_pasted_page_are_read():
+    pasted = FILE.partition("---\n\n")[2]
+    assert persons_part(f"# Diary\n\nMine.\n\n{pasted}Below.".encode()) == b"# Diary\n\nMine.\n\n\n\n## Notes\nBelow."

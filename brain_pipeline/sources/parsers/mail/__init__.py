@@ -192,7 +192,7 @@ def _body(mail: Mail, *, is_reply: bool, levels: int) -> tuple[str, list[tuple[s
         return mail.text, []
     page = load_html(mail.html)
     for quote in reversed(page.xpath("//blockquote") if is_reply else ()):
-        if not _INDENT.search(quote.get("style", "")):
+        if quote.get("type") == "cite" or not _INDENT.search(quote.get("style", "")):
             inner = html_blocks(load_html(tostring(quote, encoding=str, with_tail=False))) if levels else ()
             words = of_blocks(block for _, block in inner).text
             quote.clear(keep_tail=True)
