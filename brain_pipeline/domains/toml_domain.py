@@ -53,6 +53,7 @@ class _Edge(_Type):
     to_types: tuple[str, ...] = Field(default=(), alias="to")
     directed: bool = True
     sensitive: bool = False
+    by_rules: bool = False
     single_valued: bool = False
     temporal: bool = False
     inverse: str = ""

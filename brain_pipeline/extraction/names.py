@@ -28,6 +28,7 @@ _REST_OF_A_NAME = re.compile(
 _JOINING_SIGN = re.compile(r" & |/|(?<=\w)\+(?=\w)")
 _BEGUN_EARLIER = re.compile(r"(?<=\b[OD]['’])|(?<=[A-Z]{2}-)")
 _WITH = re.compile(r" (?:with|con|avec|mit) ")
+_GERMAN_ARTICLE = re.compile(r"\b(?:d(?:e[mnrs]|ie|as)|eine?[mnrs]?) $", re.IGNORECASE)
 _CAPITALISES_NOUNS = ("de", "lb")
 
 
@@ -35,6 +36,11 @@ def rule_names(chunk: Chunk, text: str, domain: Domain, language: str, lexicon: 
     """`text` is the chunk's readable text."""
     lower_case = set(_LOWER_CASE_WORD.findall(text))
     for phrase in find_phrases(chunk, text, lexicon):
+        is_a_noun = language in _CAPITALISES_NOUNS and bool(
+            _GERMAN_ARTICLE.search(text, max(0, phrase.start - 8), phrase.start)
+        )
+        if is_a_noun and len(phrase.words) > 2 and phrase.words[1].text == "von":
+            phrase, is_a_noun = phrase._replace(words=phrase.words[2:]), False  # "das Fahrrad von Jörg Kühnert"
         words, sentence = [word.folded for word in phrase.words], phrase.sentence
         is_everyday = is_no_name(words, lexicon) and not phrase.honoured
         if is_everyday and not _ACRONYM.fullmatch(f"({text[phrase.start : phrase.end]})"):
@@ -45,6 +51,8 @@ def rule_names(chunk: Chunk, text: str, domain: Domain, language: str, lexicon: 
         guess = Guess("person", 0.9) if phrase.honoured else guess_kind(words, before, after, lexicon)
         if is_everyday:
             standing, guess = Standing.POSSIBLE, UNKNOWN  # "WHO" counts only if a source says what it stands for.
+        elif len(words) > 1 and is_a_noun and guess.confidence < 0.5:
+            standing, guess = Standing.LIKELY, UNKNOWN
         elif len(words) > 1:
             standing, guess = _weigh_several_words(phrase, guess, lower_case)
         elif words[0] in lower_case and words[0] not in lexicon.places:

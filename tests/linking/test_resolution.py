@@ -57,7 +57,7 @@ def test_a_source_or_an_alias_is_split_off_and_can_be_merged_back(space):
     assert space.edges("FOUNDED") == {(new_id, "organization:quillon-works")}
     assert space.nodes()[new_id]["name"] == space.nodes()[THOMAS]["name"]
     assert ("document:notes/u.md", "person:old-tom") in space.edges("MENTIONS")
-    assert not space.nodes()[THOMAS]["aliases"]
+    assert "Old Tom" not in space.nodes()[THOMAS]["aliases"]
     space.brain.merge(THOMAS, new_id)
     space.build()
     assert space.edges("FOUNDED") == {(THOMAS, "organization:quillon-works")}

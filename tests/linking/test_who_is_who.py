@@ -233,6 +233,11 @@ def test_which_spellings_are_one_thing(language, spellings, expected):
     assert graph.nodes["source_count"].sum() == len(spellings)
 
 
+def test_german_nouns_are_no_names():
+    notes = ("Gestern gab der Meister Kunden Rabatt.", "Das Fahrrad von Joerg Kuehnert steht dort. Jörg Kühnert kam.")
+    assert set(Graph(*notes, language="de").names) == {"person:jorg-kuhnert"}
+
+
 def test_a_known_name_is_found_where_the_model_missed_it_but_not_in_paths_or_plain_words():
     model = {"Sigmore": "Organization", "Red Gate": "Organization"}
     notes = ("We met at Sigmore and at Red Gate.", "- ask sigmore\n- a red gate\n- see org/sigmore and `sigmore`")
