@@ -31,7 +31,10 @@ def tied_edges(
 
     facts, seen = Facts(), set()
     for edge in edges:
-        start, end = map(name_at, edge.ends or ())
+        if not edge.ends:  # Its ends are given by name.
+            facts.edges.append(edge)
+            continue
+        start, end = map(name_at, edge.ends)
         if start and end and edge.quote and edge.type in domain.head_relations.keys() & domain.edges.keys():
             key = (edge.type, frozenset((start.name, end.name)), chunk.sentence_at(edge.quote[1] - 1))
             if key not in seen:
