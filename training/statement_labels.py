@@ -26,7 +26,6 @@ class Example:
     candidate: Candidate
     labels: list[dict[str, Any]] = field(default_factory=list)
     """Each has a `kind` and whether it is `sure`. A label that covers two sentences is in both."""
-    is_lasting: bool | None = None
 
 
 def examples(minutes: Path) -> list[Example]:
@@ -44,8 +43,7 @@ def _written() -> Iterator[Example]:
     for row in _rows(WRITTEN):
         found, is_stated = message_candidates(row["text"]), row["kind"] in ("decision", "task")
         for each in found if len(found) == 1 or not is_stated else ():
-            labels = [{"kind": row["kind"], "sure": True}]
-            yield Example(WRITTEN, each, labels, row["lasting"] if len(found) == 1 or not row["lasting"] else None)
+            yield Example(WRITTEN, each, [{"kind": row["kind"], "sure": True}])
 
 
 def _written_minutes() -> Iterator[Example]:

@@ -41,8 +41,7 @@ class Data:
 
         self.weights = np.where(self.is_sure, SURE_WEIGHT, np.where(self.is_labelled, DOUBTFUL_WEIGHT, 1.0))
         self.weights[:, :2][self.is_labelled[:, 1::-1] & ~self.is_labelled[:, :2]] = OTHER_KIND_WEIGHT
-        self.weights[~self.is_written, 3] = 0  # Only the messages say what is a reversal, and what lasts.
-        self.weights[:, 4] = [SURE_WEIGHT * (each.is_lasting is not None) for each in listed]
+        self.weights[~self.is_written, 3] = 0  # Only the messages say what is a reversal.
 
         teams = sorted({each.team for each in listed} - {WRITTEN})
         self.folds = np.array(
@@ -54,7 +53,7 @@ class Data:
 def _targets(example: Example, sure_only: bool) -> list[bool]:
     kinds = {label["kind"] for label in example.labels if label["sure"] or not sure_only}
     kinds |= {"decision"} if "reversal" in kinds else set()
-    return [output in kinds for output in head.OUTPUTS[:-1]] + [bool(example.is_lasting)]
+    return [output in kinds for output in head.OUTPUTS]
 
 
 def fit(data: Data, rows: NDArray[np.bool_]) -> dict[str, Array]:

@@ -113,7 +113,8 @@ def _reports_on(earlier: Commitment, report: Commitment, language: str) -> bool:
     if report.kind == "done" and earlier.terms[0] in past:
         return len(wanted) > 1 and _covers(wanted, said)
     endings = (outcomes.ABANDONED if report.kind == "dropped" else outcomes.FINISHED).findall(text)
-    wanted, said = wanted - {earlier.terms[0]}, said - set(telling_terms(" ".join(endings), language))
+    verbs = {earlier.terms[0], *telling_terms(" ".join(endings), language)}
+    wanted, said = wanted - verbs, said - verbs
     return bool(endings and wanted) and (wanted == said or (len(wanted) > 1 and _covers(wanted, said)))
 
 

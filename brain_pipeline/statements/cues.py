@@ -75,7 +75,7 @@ POINTS_BACK = phrases(
     r"|and|for|up|with|as)\b))"
 )
 DEADLINE = phrases(
-    r"(?:by|before|due|until|deadline|no later than|para|antes del?|hasta)(?:\W+(?:date|on|the|end|of|el))*\W*$"
+    r"(?:📅|by|before|due|until|deadline|no later than|para|antes del?|hasta)(?:\W+(?:date|on|the|end|of|el))*\W*$"
 )
 NO_DEADLINE = phrases(r"(?:for|of|about|from|since|after|the|del?|desde) $")
 

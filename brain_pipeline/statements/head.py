@@ -11,7 +11,7 @@ from brain_pipeline.statements.candidates import Candidate
 from brain_pipeline.statements.features import feature_values
 
 NAME = "statements"
-OUTPUTS = ("decision", "task", "done", "reversal", "lasting")
+OUTPUTS = ("decision", "task", "done", "reversal")
 """Each has a probability of its own. A reversal is a decision too."""
 THRESHOLD = 0.5
 

@@ -45,11 +45,12 @@ class History:
                 self._take(statement, self._commitment(statement, content_hashes[statement.chunk_id]))
 
     def _commitment(self, statement: Statement, content_hash: str) -> Commitment:
-        """An assent, or an "I'll do it", commits to what the sentence before says."""
+        """A bare "No objections", "I'll do it" or "Done" speaks of what the sentence before says."""
         text = cues.SPOKEN.sub("", statement.quote, count=1).strip() if statement.speaker_id else statement.quote
         about = text.replace(statement.owner_name or "\0", " ")
         if cues.ASSENT.search(text) or len(telling_terms(about, self._language)) < 2:
-            text = about = statement.context or statement.heading or text
+            about = statement.context or statement.heading or text
+            text = text if statement.is_report else about
         return Commitment.of(
             Claim(text, statement.stated_on, content_hash),
             statement.kind,

@@ -1,6 +1,23 @@
 """Which statements repeat, finish or replace earlier ones, by the rules alone."""
 
-from datetime import date
+from collections import defaultdict
+from dataclasses import replace
+from datetime import date, timedelta
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
+
+import pytest
+
+from brain_pipeline.claims import compare_by_rules
+from brain_pipeline.journal.store import Journal
+from brain_pipeline.schema.documents import Chunk
+from brain_pipeline.statements import history
+from brain_pipeline.statements.corrections import Corrections
+from brain_pipeline.statements.extraction import extract_documents
+from brain_pipeline.statements.owners import owner_of
+from brain_pipeline.statements.statement import Statement
+from training.shared import markdown_chunks
 
 NOTES = {
     "2026-03-02.md": """## Invoicing
@@ -36,3 +53,65 @@ def test_a_later_note_supersedes_closes_and_carries_over(space):
     then = space.brain.tasks(as_of="2026-03-10").items
     assert [(task.status, task.closed_by, task.days_since_stated) for task in then] == [("open", None, 8)] * 2
     assert [each.quote for each in space.brain.decisions(as_of="2026-03-10").items] == [superseded.quote]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "statuses"),
+    [
+        ("Nora will send the lease to the solicitor.", "Nora sent the invoice to the solicitor.", ["open"]),
+        ("Nora will send the lease to the solicitor.", "Nora has not sent the lease to the solicitor.", ["open"]),
+        ("Nora will send the lease to the solicitor.", "Has Nora sent the lease to the solicitor?", ["open"]),
+        ("Nora will send the lease to the solicitor.", "We discussed sending the lease to the solicitor.", ["open"]),
+        ("Nora will book the hall by 3 May.", "The hall is booked.", ["done"]),
+        ("Nora will book the hall.", "- Book the hall\n  - Done.", ["done"]),
+        ("Nora will book the town hall.", "The town hall is no longer needed.", ["dropped"]),
+        ("Nora will book the hall.", "Tobit will book the hall.", ["open", "open"]),
+        ("- [ ] Review PR 12", "- [x] Review PR 13", ["done", "open"]),
+        ("- [ ] Oil the winch", "- [x] Oil the winch", ["done"]),
+        ("- [ ] Oil the winch", "- [-] Oil the winch", ["dropped"]),
+        ("- [ ] Oil the winch", "- [/] Oil the winch", ["open"]),
+        ("- [x] Oil the winch", "- [ ] Oil the winch", ["open", "done"]),
+        ("## Crane\n\nNora will open an issue.", "## Slipway\n\nNora opened an issue.", ["open"]),
+        ("We agreed to hire a contractor.", "We decided not to hire a contractor.", ["standing", "superseded"]),
+        ("We agreed to hold the retreat in Lisbon.", "The retreat in Lisbon is cancelled.", ["superseded"]),
+        ("We agreed to repaint the slipway.", "Decision: repaint the slipway.", ["standing"]),
+        ("We agreed to repaint the slipway.", "We agreed to buy a ladder instead of a lift.", ["standing", "standing"]),
+    ],
+)
+def test_only_a_sentence_on_the_same_matter_repeats_or_ends_one(earlier, later, statuses):
+    assert [thread[-1].status for thread in reversed(followed([earlier, later]))] == statuses
+
+
+def test_a_much_named_matter_costs_few_comparisons_each(monkeypatch):
+    compared = Mock(wraps=history.compare_commitments)
+    monkeypatch.setattr(history, "compare_commitments", compared)
+    assert len(followed([f"- [ ] Check harbour buoy {number}" for number in range(100)])) == 100
+    assert compared.call_count <= 100 * history.THREADS_COMPARED
+
+
+def test_an_undated_note_closes_nothing_elsewhere(space):
+    space.build({"a.md": "- [ ] Oil the winch", "b.md": "- [x] Oil the winch\n\nWe oiled the winch."})
+    assert [task.path for task in space.brain.tasks().items] == ["a.md"]
+
+
+def followed(notes):
+    """The threads of notes of successive days, with no brain around them."""
+    documents = []
+    for number, text in enumerate(notes):
+        day = date(2026, 1, 1) + timedelta(number)
+        chunks = [
+            Chunk("", each.locator, each.text, "", each.sentences, each.marks, day) for each in markdown_chunks(text)
+        ]
+        documents.append(SimpleNamespace(source_id=day, chunks=chunks))
+    statements = []
+    for day, found in extract_documents(documents, None, "rules").items():
+        for each in found:
+            owner = owner_of(each.quote, [], None, "en")
+            said = Statement(each.kind, str(day), *each[1:7], day, statement_id=str(len(statements)))
+            statements.append(replace(said, status=each.outcome or "", owner_name=owner and owner.text))
+    history.History(Corrections(Journal(Path("no journal"))), compare_by_rules, "en").follow(statements, {"": ""})
+    threads = defaultdict(list)
+    for each in statements:
+        if not each.is_report:
+            threads[each.thread_id].append(each)
+    return list(threads.values())
