@@ -16,6 +16,8 @@ from brain_pipeline.extraction.lexicon import lexicon_for
 
 SAME_OVERLAP = 0.7
 FEWEST_TERMS_TO_STAND_ALONE = 4
+LATE_DAYS = 90
+"""A report that comes later than this after the last mention must name all that the statement does."""
 SURE = 0.7
 """How confident a verdict of the general comparison must be to join or end anything."""
 
@@ -109,6 +111,9 @@ def _reports_on(earlier: Commitment, report: Commitment, language: str) -> bool:
     text, wanted, said = report.claim.text, set(earlier.terms), set(report.terms)
     if {value for value in earlier.values if value[0].isdigit()} - report.values:
         return False
+    first, last = earlier.claim.stated_on, report.claim.stated_on
+    if first and last and (last - first).days > LATE_DAYS and not set(earlier.terms[1:]) <= said:
+        return False
     past = telling_terms(" ".join(outcomes.HAPPENED.findall(text)), language)
     if report.kind == "done" and earlier.terms[0] in past:
         return len(wanted) > 1 and _covers(wanted, said)
@@ -121,7 +126,11 @@ def _reports_on(earlier: Commitment, report: Commitment, language: str) -> bool:
 def _covers(wanted: set[str], said: set[str]) -> bool:
     """One holds the other, or nearly. "Sent the invoice to Ana" does not cover "send the lease to Ana"."""
     shared = len(wanted & said)
-    return wanted <= said or (said <= wanted and shared >= 2) or shared >= max(3, SAME_OVERLAP * len(wanted))
+    return (
+        wanted <= said
+        or (said <= wanted and shared >= max(2, 0.6 * len(wanted)))
+        or shared >= max(3, SAME_OVERLAP * len(wanted))
+    )
 
 
 def _may_meet(one: Commitment, other: Commitment) -> bool:

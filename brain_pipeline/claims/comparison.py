@@ -7,6 +7,7 @@ stated on different days, and else a conflict.
 import json
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from brain_pipeline.claims.claim import Claim, Comparison, Verdict
 from brain_pipeline.claims.difference import Difference
@@ -18,6 +19,9 @@ from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.embedding.sentences import has_sentence_vectors, unstored_vectors
 from brain_pipeline.models.hub import CONVERSION_VERSION, ModelFiles
 from brain_pipeline.models.results import ResultStore
+
+if TYPE_CHECKING:
+    from brain_pipeline.models.nli import NliModel
 
 PAIRS_PER_TASK = 10
 
@@ -78,9 +82,8 @@ class Judge:
     def judge(self, pairs: Sequence[Pair], progress: Progress) -> Iterator[tuple[Pair, Comparison]]:
         if not pairs:
             return
-        from brain_pipeline.models.nli import NliModel
-
-        model = NliModel(self._files, progress)
+        self._files.onnx(progress)  # A first download shows its progress.
+        model = _loaded_model(self._files, self._files.revision)
 
         def chances(one: Claim, other: Claim) -> list[float]:
             difference = Difference(one, other, self._language)
@@ -96,6 +99,14 @@ class Judge:
                 self._store.put(self._recipe_id, values)
             yield from ((pair, comparison(*pair, each)) for pair, each in found.items())
             progress.advance(len(found))
+
+
+@lru_cache(maxsize=1)
+def _loaded_model(files: ModelFiles, revision: str) -> "NliModel":
+    """Statements are compared one pair at a time, and loading takes far longer than a pair does."""
+    from brain_pipeline.models.nli import NliModel
+
+    return NliModel(files, Progress())
 
 
 def _key(pair: Pair) -> str:

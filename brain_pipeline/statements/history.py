@@ -49,7 +49,7 @@ class History:
         text = cues.SPOKEN.sub("", statement.quote, count=1).strip() if statement.speaker_id else statement.quote
         about = text.replace(statement.owner_name or "\0", " ")
         if cues.ASSENT.search(text) or len(telling_terms(about, self._language)) < 2:
-            about = statement.context or statement.heading or text
+            about = cues.SPOKEN.sub("", statement.context or statement.heading or text, count=1)
             text = text if statement.is_report else about
         return Commitment.of(
             Claim(text, statement.stated_on, content_hash),
