@@ -87,9 +87,9 @@ def _chunk_facts(
     if not result:
         return [FactBatch(rules, chunk)]
     model = Facts([name for name in names if id(name) in from_model], rejects=result.facts.rejects)
-    if result.is_llm:
-        model.edges = result.facts.edges
-    else:
+    if any(edge.ends for edge in result.facts.edges):
         tied = tied_edges(result.facts.edges, chunk, names, subject, domain)
         model.nodes, model.edges = model.nodes + tied.nodes, tied.edges
+    else:
+        model.edges = result.facts.edges
     return [FactBatch(rules, chunk), FactBatch(model, chunk, result)]

@@ -15,7 +15,7 @@ from brain_pipeline.schema.documents import Chunk, Document
 from brain_pipeline.schema.facts import EdgeFact, NodeFact, Standing
 
 CONFIDENCE = 0.9
-SURE_EMPLOYER = 0.8
+SURE_EMPLOYER = 0.7
 MAX_NAMES_BETWEEN = 4
 
 
