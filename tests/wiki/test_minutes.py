@@ -174,3 +174,12 @@ def test_every_phrase_of_the_templates_has_its_spanish():
     spanish = tomllib.loads((WIKI / "phrases/es.toml").read_text())
     text = "".join(path.read_text() for path in (WIKI / "templates").iterdir())
     assert not {*re.findall(r'\bt\("([^"]+)"', text)} - spanish.keys()
+
+
+def test_a_meetings_words_stay_text_on_every_page_and_in_properties(space):
+    nasty = "<b>x</b> <% run %> ![x](x.png) [[Nowhere]] #tag"
+    lines = f"- Roof {nasty}\n  - We decided to thank Ada Brennick {nasty}\n  - [ ] Ada Brennick will call {nasty}"
+    space.build_wiki({"9999-12-31.txt": lines, "2025-01-07.txt": lines.replace("thank", "pay")})
+    assert "will call" in space.page("open-tasks.md").read_text()
+    for path, text in texts(space).items():
+        assert not re.search(r"<b>|<%|!\[x|(?<!\\)\[\[Nowhere", text), path
