@@ -122,6 +122,7 @@ def main() -> None:
     )
     found = cross_validate(data, marked)
     found[~marked.any(axis=1) & [not rules.may_state(each.candidate) for each in listed]] = False
+    found[~marked.any(axis=1) & [rules.only_looks_back(each.candidate) for each in listed], 1] = False
     for name, rows in (("Minutes", ~data.is_written), ("Written sentences", data.is_written)):
         report(f"{name}, rules", data, cued, rows)
         report(f"{name}, head", data, found, rows)

@@ -43,11 +43,12 @@ def classify_by_head(candidates: Sequence[Candidate], brain: BrainFolder) -> lis
     """What the writer marked is taken at their word. Raises a `ModelError` if the sentence model cannot be loaded."""
     fitted, judgements = load_head(head.NAME), [_marked(each) for each in candidates]
     logits = head.feature_logits(fitted, candidates)
-    within = [row for row in head.is_within_reach(fitted, logits).nonzero()[0] if rules.may_state(candidates[row])]
+    reach = head.is_within_reach(fitted, logits)
+    within = [row for row, each in enumerate(candidates) if reach[row] and rules.may_state(each)]
     if asked := [row for row in within if not judgements[row]]:
         vectors = sentence_vectors(brain, [_sentence(candidates[row]) for row in asked])
         for row, (decision, task, *_) in zip(asked, head.probabilities(fitted, logits[asked], vectors), strict=True):
-            if (best := max(decision, task)) > head.THRESHOLD:
+            if (best := decision if rules.only_looks_back(candidates[row]) else max(decision, task)) > head.THRESHOLD:
                 judgements[row] = Judgement("decision" if decision == best else "task", round(float(best), 2), HEAD)
     return judgements
 
@@ -63,11 +64,13 @@ def classify_message(text: str, method: str = HEAD) -> list[MessageSentence]:
     for each, vector, row in zip(candidates, vectors, rows, strict=True):
         decision, task, done, reversal = (round(float(score), 2) for score in row)
         scores: dict[Literal["decision", "task", "done"], float] = {"decision": decision, "task": task, "done": done}
+        if rules.only_looks_back(each):
+            del scores["task"]
         if marked := _marked(each):
             scores = {marked.kind: marked.confidence}
         kind = max(scores, key=scores.__getitem__)
-        stated = (kind, scores[kind]) if scores[kind] > head.THRESHOLD else (None, 0.0)
-        sentences.append(MessageSentence(each, *stated, reversal > head.THRESHOLD, vector))
+        stated, confidence = (kind, scores[kind]) if scores[kind] > head.THRESHOLD else (None, 0.0)
+        sentences.append(MessageSentence(each, stated, confidence, reversal > head.THRESHOLD, vector))
     return sentences
 
 

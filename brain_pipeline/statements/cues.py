@@ -79,6 +79,8 @@ DEADLINE = phrases(
 )
 NO_DEADLINE = phrases(r"(?:for|of|about|from|since|after|the|del?|desde) $")
 
+DOER = regex.compile(rf"(?:{NAME}|we|s?he|they)(?:['’]ve| ha(?:s|ve))?(?: just| already| now| finally)? ")
+LOOKS_AHEAD = phrases(r"will|'ll|needs?|should|action|next|to (?!(?:the|an?|our|my|his|her|their|them)\b)(?-i:\p{Ll}+)")
 PENDING = phrases(
     r"will|'ll|going to|needs?|to be|be|being|should|must|still|almost|nearly|partly|half|started"
     r"|hop\w+|when|after|before"

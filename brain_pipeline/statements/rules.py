@@ -53,6 +53,13 @@ def may_state(candidate: Candidate) -> bool:
     return candidate.line.kind != "row" and bool(words(body)) and not (is_label or _is_only_a_heading(candidate))
 
 
+def only_looks_back(candidate: Candidate) -> bool:
+    """As "Nora has sent the lease" does. It has all the words of the task that it ends, so it looks like one."""
+    body = candidate.body
+    subject = cues.DOER.match(body)
+    return bool(subject and outcomes.HAPPENED.match(body, subject.end())) and not cues.LOOKS_AHEAD.search(body)
+
+
 def marked_outcome(candidate: Candidate) -> Outcome | None:
     """Of a task: whether it is written down as done, or as cancelled."""
     line, text = candidate.line, candidate.text

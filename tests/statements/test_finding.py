@@ -152,7 +152,7 @@ def test_the_head_finds_what_has_no_plain_cue(tmp_path):
     space = Workspace(tmp_path, models=True, settings={"lint.nli_model": "none"})
     more = "\n## Mooring fees\n\n- The members voted unanimously for a flat fee.\n"
     more += "- Ilka Sandoval offered to write to the harbour master.\n"
-    space.build({"2026-03-02.md": MINUTES + more})
+    space.build({"2026-03-02.md": MINUTES + more + "- Nora has sent the lease to the solicitor.\n"})
     assert found(space) == FOUND | {
         "The members voted unanimously for a flat fee.": ("decision", "standing", None, None),
         "Ilka Sandoval offered to write to the harbour master.": ("task", "open", "person:ilka-sandoval", None),
