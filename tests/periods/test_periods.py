@@ -6,6 +6,9 @@ import polars as pl
 import pytest
 
 from brain_pipeline.core.errors import UsageError
+from brain_pipeline.periods.edge_claims import EdgeClaim
+from brain_pipeline.periods.timeline import periods_of
+from brain_pipeline.periods.wording import Phase, Wording
 from tests.support import Workspace
 
 NOTES = {
@@ -99,3 +102,13 @@ def test_exports_carry_periods_and_take_a_day(harbour, tmp_path):
     assert "Nora" not in "".join(pl.read_parquet(tmp_path / "evidence.parquet")["quote"].drop_nulls())
     with pytest.raises(UsageError, match="as of a day"):
         harbour.brain.export(tmp_path, tables="chunks", as_of="2021-06-01")
+
+
+@pytest.mark.parametrize(("article", "is_replaced"), [("the", True), ("an", False)])
+def test_a_role_that_is_not_known_to_have_one_holder_goes_by_its_wording(article, is_replaced):
+    def claim(name, year):
+        quote = f"{name} is {article} editor of the Harbour Gazette."
+        return EdgeClaim(name, name, "gazette", "editor", Wording(Phase.HOLDS), date(year, 1, 1), "note", quote)
+
+    first, second = periods_of([claim("Tom Weller", 2021), claim("Nora Quill", 2025)])
+    assert (first.has_ended, second.has_ended) == (is_replaced, False)
