@@ -5,6 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
+from zoneinfo import ZoneInfo
 
 from brain_pipeline.api.base import BrainBase
 from brain_pipeline.core.errors import NotCompiledError, UsageError
@@ -17,7 +18,7 @@ Choice = TypeVar("Choice", bound=StrEnum)
 Several = str | Iterable[str]
 
 DEFAULT_K = 8
-DEFAULT_K_WITH_A_BUDGET = 50
+LEAST_TOKENS_A_CITATION = 20
 
 
 class SearchApi(BrainBase):
@@ -41,6 +42,8 @@ class SearchApi(BrainBase):
         kinds: Several = (),
         since: date | str | None = None,
         until: date | str | None = None,
+        as_of: date | str | None = None,
+        exclude: Several = (),
         without: Several = (),
         explain: bool = False,
         answer: bool = True,
@@ -48,7 +51,8 @@ class SearchApi(BrainBase):
     ) -> list[QueryResult]:
         """Ask several questions of one snapshot, under one cap on what the LLM may cost.
 
-        `budget` is in tokens, for each result. `without` names stages to switch off. With `answer` false no LLM is
+        `budget` is in tokens, for each result. `as_of` answers as if it were that day. `exclude` leaves out
+        passages that hold a word or phrase. `without` names stages to switch off. With `answer` false no LLM is
         called, and `yes` accepts the estimate of one.
         """
         from brain_pipeline.models.llm import Llm
@@ -62,15 +66,15 @@ class SearchApi(BrainBase):
             if value is not None and value < 1:
                 raise UsageError(f"{name} is {value}. Give 1 or more.")
         chosen, stages = _choice(Mode, mode), frozenset(_choice(Stage, stage) for stage in _several(without))
-        filters = Filters(
-            _several(paths), _several(node_types), _several(tags), _several(kinds), _day(since), _day(until)
-        )
+        days = _day(since), _day(until), _day(as_of)
+        filters = Filters(*map(_several, (paths, node_types, tags, kinds)), *days, _several(exclude))
         view = self._live_corpus.view()
         if view.compiled.head is None and not view.corpus.outdated:
             raise NotCompiledError
         folder = view.compiled.brain
         request = Request(
-            k=k or (DEFAULT_K_WITH_A_BUDGET if budget else DEFAULT_K),
+            k=k or (max(DEFAULT_K, budget // LEAST_TOKENS_A_CITATION) if budget else DEFAULT_K),
+            today=filters.as_of or datetime.now(ZoneInfo(folder.config.brain.timezone)).date(),
             mode=chosen,
             filters=filters,
             without=stages,

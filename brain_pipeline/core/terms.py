@@ -26,6 +26,11 @@ _UNSPACED_LETTER = regex.compile(_LETTER, regex.V1)
 _HAN = regex.compile(r"\p{Han}")
 _ARABIC = regex.compile(r"\p{Arabic}")
 _ARABIC_ARTICLE = regex.compile(r"^[وف]?(?:[بك]?ال|لل)(?=...)")
+_HANGUL = regex.compile(r"\p{Hangul}")
+# Particles follow a Korean word without a space, and may follow one another. Short words keep the ambiguous ones.
+_PARTICLES = regex.compile(
+    r"(?:(?<=.)(?:에서|에게|한테|으로|부터|까지|처럼|보다|입니다|[은는이가을를에])|(?<=..)[의와과도만로들])+$"
+)
 _DIGIT = regex.compile(r"[\p{Nd}--[0-9]]", regex.V1)
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}--\u200b]", regex.V1)
 # Arabic letters that people type for one another, the stretching stroke, Russian ё, and typographic hyphens.
@@ -90,6 +95,8 @@ def is_unspaced(token: str) -> bool:
 
 def _stem(word: str, language: str) -> str:
     language = language.split("-")[0]
+    if not word.isascii() and _HANGUL.match(word[-1]):
+        word = _PARTICLES.sub("", word)
     # Arabic joins its article and prepositions to the word, so it is stemmed in a brain of any language.
     if _ARABIC.match(word) and language != "fa":
         language, word = "ar", _ARABIC_ARTICLE.sub("", word)

@@ -186,7 +186,7 @@ STAGES = {
         Stage(
             "search_index",
             "outputs",
-            reads=f"[snapshot] [vectors] {_CORPUS} {_GRAPH} {_PAGES}",
+            reads=f"[snapshot] [vectors] {_CORPUS} {_GRAPH} {_PAGES} statements edge_periods",
             writes="[index]",
             code="search models extraction",
             settings=f"search.embedder search.embedder_api_base {_DOMAIN}",

@@ -25,6 +25,7 @@ class Stage(StrEnum):
     VECTOR = "vector"
     GRAPH = "graph"
     RANK = "rank"
+    LINES = "lines"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Filters:
     kinds: tuple[str, ...] = ()
     since: date | None = None
     until: date | None = None
+    as_of: date | None = None
+    excluded: tuple[str, ...] = ()
 
 
 class PathStep(Report):
@@ -65,13 +68,28 @@ class Citation(Report):
     """`file`, or what generated the source, such as `memory`."""
     chunk_id: str
     locator: str
+    stated_on: date | None = None
+    """The day of its messages or its dated heading, else its source's."""
+    heading: str | None = None
+    """The heading or list item that its best line stands under."""
+    speaker: str | None = None
+    """Who said that line."""
+    status: str | None = None
+    """That of the decision or task that it is cited for: `standing` or `superseded`; `open`, `done` or `dropped`."""
+    closed_on: date | None = None
+    """The day on which that was superseded, done or dropped."""
     text: str
-    """The passage, or under a budget a stretch of it. `…` marks a cut."""
+    """The passage, or under a budget the lines of it that answer. `…` marks a cut."""
     score: float
     """Orders the citations of one result, and means nothing between two."""
     relations: list[str] = []
     """The relations that the passage states, at full detail."""
     explanation: HitExplanation | None = None
+
+    def circumstances(self) -> str:
+        """Its day, speaker and status in a few words, as far as it has them."""
+        status = f"{self.status} on {self.closed_on}" if self.closed_on else self.status
+        return ", ".join(map(str, filter(None, [self.stated_on, self.speaker, status])))
 
 
 class Entity(Report):

@@ -13,7 +13,9 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.models.embedding import Embedder
 from brain_pipeline.models.embedding.local import LocalEmbedder
 from brain_pipeline.search.index.arrays import Floats, Ints, Mask
+from brain_pipeline.search.index.facts import Fact, Field
 from brain_pipeline.search.index.graph import Graph
+from brain_pipeline.search.index.lines import Column
 from brain_pipeline.search.index.segment import Segment, function_terms
 
 
@@ -30,6 +32,7 @@ class Corpus:
     language: str
     domain: Domain
     embedder: Embedder | None
+    date_order: str = "auto"
     filtered: dict[object, Mask] = field(default_factory=dict)
     """What the filter stage found for the latest filters."""
 
@@ -48,6 +51,36 @@ class Corpus:
     def source(self) -> Ints:
         """Each row's source, counted through both segments."""
         return np.concatenate([self.compiled.source, self.recent.source + len(self.compiled.sources.ids)])
+
+    @cached_property
+    def days(self) -> Ints:
+        """The ordinal of each row's day, or 0."""
+        return np.concatenate([segment.days for _, segment in self.segments])
+
+    @cached_property
+    def has_days(self) -> bool:
+        return bool(self.days[self.is_current].any())
+
+    @cached_property
+    def first_lines(self) -> Ints:
+        """Each row's first line, as a row of `Column`."""
+        tables = (segment.lines.table for _, segment in self.segments)
+        return np.concatenate([table.values[table.offsets[:-1]] for table in tables])
+
+    @cached_property
+    def is_note(self) -> Mask:
+        """Whether each row has a day, or is a list or a chat."""
+        return (self.days > 0) | (self.first_lines[:, Column.IS_NOTE] > 0)
+
+    @cached_property
+    def times(self) -> Ints:
+        """For each time that a compiled passage refers to: the row, and the first and last day."""
+        facts = self.graph.facts
+        if not len(facts.values):
+            return np.zeros((0, 3), np.int32)
+        table = np.column_stack([facts.owners(), facts.values[:, [Field.FIRST_DAY, Field.LAST_DAY]]])
+        times: Ints = table[facts.values[:, Field.KIND] == Fact.TIME]
+        return times
 
     @cached_property
     def is_current(self) -> Mask:
@@ -94,7 +127,7 @@ class Corpus:
 
     def warm(self) -> None:
         """Load and compute now what the first search otherwise would."""
-        _ = self.compiled.postings.numbers, self.graph.key_numbers, self.rarest_name_terms, self.is_current
+        _ = self.compiled.postings.numbers, self.graph.key_numbers, self.rarest_name_terms, self.is_note
         if self.has_vectors and isinstance(self.embedder, LocalEmbedder):
             self.embedder.prepare([], Progress())
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 
 import numpy as np
 
@@ -13,8 +14,9 @@ from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.entities import standing
 from brain_pipeline.search.index.arrays import Floats, Ints, best_rows
 from brain_pipeline.search.matches import CANDIDATES, Matches
+from brain_pipeline.search.phrases import holding_phrase
 from brain_pipeline.search.question import Question, read_question
-from brain_pipeline.search.retrieval import graph, keyword, rank, row_filter, vector
+from brain_pipeline.search.retrieval import graph, keyword, lines, rank, row_filter, vector
 from brain_pipeline.search.router import STAGES, Route, route
 from brain_pipeline.search.signals import fitted_weights
 
@@ -26,6 +28,7 @@ MIN_WORD_SHARE_WITH_VECTORS = 0.3
 @dataclass(frozen=True)
 class Request:
     k: int
+    today: date
     mode: Mode = Mode.AUTO
     filters: Filters = field(default_factory=Filters)
     without: frozenset[Stage] = frozenset()
@@ -42,16 +45,26 @@ class Ranking:
     scores: dict[str, Floats] = field(default_factory=dict)
     """For every passage: each stage's part, the `standing` of evidence, and the `total`."""
     walk: graph.Walk | None = None
+    by_line: lines.RankedLines | None = None
+    """None if the passages' order did not need it."""
+    cited: list[int] = field(default_factory=list)
+    """The rows that the result shows."""
 
 
 def search(text: str, corpus: Corpus, request: Request) -> Ranking:
-    question = read_question(text, corpus)
+    question = read_question(text, corpus, request.today)
     chosen = route(question, request.mode)
     stages, times = _stages(chosen, corpus, request), dict[str, float]()
     matches = match(question, corpus, request, stages, times)
     ranking = Ranking(matches, chosen, times)
-    if len(corpus) and _finds_anything(matches, chosen):
+    if not len(corpus):
+        return ranking
+    if question.is_only_a_period:
+        ranking.scores["total"] = np.bincount(matches.timely, minlength=len(corpus)).astype(float)
+    elif _finds_anything(matches, chosen):
         _score(ranking, stages, request.k)
+    if "total" in ranking.scores and ranking.scores["total"].any():
+        _order(ranking, stages, request.k)
     return ranking
 
 
@@ -59,7 +72,7 @@ def match(
     question: Question, corpus: Corpus, request: Request, stages: frozenset[Stage], times: dict[str, float]
 ) -> Matches:
     """Run those of the first three stages that are on, and add their times to `times`."""
-    allowed, by_term, cosines = corpus.is_current, None, None
+    allowed, by_term, cosines, asked = corpus.is_current, None, None, None
     if Stage.FILTER in stages:
         with _timed(times, Stage.FILTER):
             allowed = row_filter.allowed_rows(request.filters, corpus)
@@ -68,10 +81,12 @@ def match(
             by_term = keyword.term_scores(question, corpus)
     if Stage.VECTOR in stages and corpus.embedder:
         with _timed(times, Stage.VECTOR):
-            cosines = vector.similarities(question, corpus, corpus.embedder)
+            (asked,) = corpus.embedder.embed([question.intent.subject or question.text])
+            cosines = vector.similarities(asked, corpus, corpus.embedder)
     if by_term is None:
         by_term = np.zeros((len(question.terms), len(corpus)), np.float32)
-    return Matches(question, corpus, allowed, by_term, cosines, request.min_similarity, max(CANDIDATES, request.k))
+    count = max(CANDIDATES, request.k)
+    return Matches(question, corpus, allowed, by_term, cosines, request.min_similarity, count, asked)
 
 
 def _stages(chosen: Route, corpus: Corpus, request: Request) -> frozenset[Stage]:
@@ -120,9 +135,25 @@ def _score(ranking: Ranking, stages: frozenset[Stage], k: int) -> None:
         total = rank.fuse(direct, k)
         if hopped is not None:
             total = rank.alternate(total, hopped, k)
+    scores["total"] = total
+
+
+def _order(ranking: Ranking, stages: frozenset[Stage], k: int) -> None:
+    """Let the lines have their say, and then put evidence for a name, and before it a quoted phrase, first."""
+    matches, scores = ranking.matches, ranking.scores
+    total = scores["total"]
+    if Stage.LINES in stages and (trust := lines.trust_in_lines(matches, total)):
+        with _timed(ranking.stages_ms, Stage.LINES):
+            ranking.by_line = lines.rank_lines(matches, total, k)
+        scores[Stage.LINES] = ranking.by_line.passages
+        total = (1 - trust) * total / total.sum() + trust * ranking.by_line.passages
+    levels = np.zeros(len(total))
     if ranking.route.leading:
-        scores["standing"] = standing(matches, ranking.route.leading)
-        total = scores["standing"] + total / max(1, 1.01 * total.max())
+        levels = scores["standing"] = standing(matches, ranking.route.leading)
+    for phrase in matches.question.intent.phrases:
+        levels = levels + (levels.max() + 1) * (holding_phrase(phrase, matches.corpus) & matches.allowed)
+    if levels.any():
+        total = levels + total / max(1, 1.01 * total.max())
     scores["total"], ranking.rows = total, best_rows(total, k)
 
 

@@ -1,28 +1,113 @@
-"""The stretch of a passage that best matches a question, within a number of tokens."""
+"""Fills a token budget with the lines that answer, and the neighbours that they need."""
 
-from brain_pipeline.core.budget import ELLIPSIS, MOST_TOKENS_PER_CHARACTER, count_tokens, shorten
-from brain_pipeline.core.sentences import split_sentences
-from brain_pipeline.core.terms import terms
-from brain_pipeline.search.question import Question
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from brain_pipeline.core.budget import ELLIPSIS, count_tokens, shorten
+from brain_pipeline.search.candidate_lines import CandidateLines
+from brain_pipeline.search.index.arrays import Floats
+from brain_pipeline.search.index.lines import NONE, Column
+
+NEXT_SHARE, PREVIOUS_SHARE = 0.25, 0.1
+"""What a line's neighbours gain of its score: a reply or a conclusion follows what matches."""
+HEADING_TOKENS = 20
+USUAL_TOKENS = 30
+"""A line is taken by its score for its cost, and this much is added to each cost, or scraps would fill the budget."""
+MOST_TRIED = 400
+LEAST_ROOM = 6
 
 
-def excerpt(text: str, tokens: int, question: Question, language: str) -> str:
-    """The best sentence, and as many of its neighbours as fit."""
-    if MOST_TOKENS_PER_CHARACTER * len(text) <= tokens or count_tokens(text) <= tokens:
-        return text
-    spans, shares = split_sentences(text), dict(zip(question.terms, question.shares.tolist(), strict=True))
-    values = [sum(shares[term] for term in shares.keys() & terms(text[start:end], language)) for start, end in spans]
+@dataclass
+class Excerpt:
+    row: int
+    best: int
+    """The line for which the passage is cited."""
+    heading: str | None
+    """What that line stands under."""
+    label_tokens: int
+    lines: set[int] = field(default_factory=set)
+    text: str = ""
 
-    def shown(first: int, last: int) -> str:
-        before, after = ELLIPSIS * (first > 0), ELLIPSIS * (last < len(spans) - 1)
-        return f"{before}{text[spans[first][0] : spans[last][1]]}{after}"
+    @property
+    def tokens(self) -> int:
+        return self.label_tokens + count_tokens(self.text)
 
-    # Of sentences that match alike, a heading is the shorter, and says less.
-    first = last = max(range(len(spans)), key=lambda at: (round(values[at], 6), min(spans[at][1] - spans[at][0], 60)))
-    while wider := [
-        (low, high)
-        for low, high in ((first, last + 1), (first - 1, last))
-        if low >= 0 and high < len(spans) and count_tokens(shown(low, high)) <= tokens
-    ]:
-        first, last = max(wider, key=lambda span: sum(values[span[0] : span[1] + 1]))
-    return shorten(shown(first, last), tokens)
+
+def choose_excerpts(
+    lines: CandidateLines, scores: Floats, first_row: int, label_tokens: Callable[[int], int], budget: int, most: int
+) -> dict[int, Excerpt]:
+    """By their passages. The best line of `first_row` is always among them, cut short if it has to be."""
+    worth = _with_neighbours(lines, scores)
+    sizes = lines.table[:, Column.END] - lines.table[:, Column.START]
+    own = np.flatnonzero(lines.rows == first_row)
+    order = [int(own[scores[own].argmax()]), *np.argsort(-worth / (sizes / 4 + USUAL_TOKENS), kind="stable").tolist()]
+    chosen, seen, room = dict[int, Excerpt](), set[object](), budget
+    for line in order[: MOST_TRIED + budget // 4]:
+        row, said = int(lines.rows[line]), _what_it_says(lines, line)
+        had = chosen.get(row)
+        if chosen and (room < LEAST_ROOM or worth[line] <= 0):
+            break
+        if said in seen or (had is None and len(chosen) >= most) or (chosen and sizes[line] > 5 * room):
+            continue
+        grown = _grown(lines, had or _opened(lines, line, label_tokens(row)), line)
+        if (cost := grown.tokens - (had.tokens if had else 0)) > room:
+            if chosen:
+                continue
+            grown = Excerpt(row, line, None, label_tokens(row), {line})
+            grown.text = shorten(lines.texts[line], room - grown.label_tokens) if room > grown.label_tokens else ""
+            return {row: grown} if grown.text else {}
+        chosen[row], room = grown, room - cost
+        seen.add(said)
+    return chosen
+
+
+def heading_of(lines: CandidateLines, line: int) -> str | None:
+    heading = lines.heading_above(line)
+    return shorten(" ".join(heading.split()), HEADING_TOKENS) if heading else None
+
+
+def _with_neighbours(lines: CandidateLines, scores: Floats) -> Floats:
+    worth = scores.copy()
+    for distance, share in ((-1, NEXT_SHARE), (1, PREVIOUS_SHARE)):
+        other = lines.at_distance(distance)
+        # The next item of the agenda is no neighbour of the last remark on this one.
+        is_near = (lines.parents == other) | (lines.parents == lines.parents[other])
+        worth += share * scores[other] * ((other != NONE) & is_near & (lines.rows[other] == lines.rows))
+    # A heading alone answers nothing. It comes with a line under it.
+    worth[(lines.table[:, Column.IS_HEADING] > 0) & lines.marked(lines.parents[lines.parents != NONE])] = 0
+    return worth
+
+
+def _what_it_says(lines: CandidateLines, line: int) -> object:
+    """Equal for a line that is repeated from week to week. A short one, such as "Approved", depends on its parent."""
+    own, parent = lines.terms[line], lines.parents[line]
+    return own, lines.terms[parent] if len(own) < 6 and parent != NONE else None
+
+
+def _opened(lines: CandidateLines, line: int, label_tokens: int) -> Excerpt:
+    """A heading that the text will not hold takes tokens of its own."""
+    heading, parent = heading_of(lines, line), lines.parents[line]
+    is_elsewhere = parent == NONE or lines.rows[parent] != lines.rows[line] or lines.table[parent, Column.IS_HEADING]
+    segment, own = lines.corpus.locate(lines.rows[line])
+    is_new = heading and is_elsewhere and heading.removesuffix(ELLIPSIS) not in segment.locators[own]
+    return Excerpt(int(lines.rows[line]), line, heading, label_tokens + (count_tokens(heading or "") if is_new else 0))
+
+
+def _grown(lines: CandidateLines, excerpt: Excerpt, line: int) -> Excerpt:
+    """With a line, and the item or the start of the turn that it stands under. Headings are in the locator."""
+    taken, parent = excerpt.lines | {line}, int(lines.parents[line])
+    if parent != NONE and lines.rows[parent] == excerpt.row and not lines.table[parent, Column.IS_HEADING]:
+        taken.add(parent)
+    segment, own = lines.corpus.locate(excerpt.row)
+    text, ordered = segment.texts[own], sorted(taken)
+    starts, ends = lines.table[:, Column.START], lines.table[:, Column.END]
+    parts = [ELLIPSIS * bool(text[: starts[ordered[0]]].strip()), text[starts[ordered[0]] : ends[ordered[0]]]]
+    for before, each in pairwise(ordered):
+        parts.append(
+            text[ends[before] : ends[each]] if each == before + 1 else f"\n{ELLIPSIS}{text[starts[each] : ends[each]]}"
+        )
+    parts.append(ELLIPSIS * bool(text[ends[ordered[-1]] :].strip()))
+    return Excerpt(excerpt.row, excerpt.best, excerpt.heading, excerpt.label_tokens, taken, "".join(parts))

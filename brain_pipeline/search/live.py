@@ -131,6 +131,7 @@ def _open(brain: BrainFolder) -> CompiledCorpus:
 def _with_journal(compiled: CompiledCorpus, journal_seq: int) -> View:
     brain, head, warnings = compiled.brain, compiled.head, list(compiled.warnings)
     language, embedder = brain.config.brain.language, compiled.embedder
+    date_order = brain.config.sources.date_order
     changed = changed_sources(Journal(brain.journal), after=head.journal_seq if head else 0)
     sources, chunks = _parsed([source for source in changed.values() if source], compiled)
     vectors = np.zeros((len(chunks["text"]), 0), np.float32)
@@ -142,8 +143,17 @@ def _with_journal(compiled: CompiledCorpus, journal_seq: int) -> View:
         except BrainError as error:
             warnings.append(f"new memories are found only by their words, until the next compile: {error}")
         vectors = store.get(chunks["text_key"])
-    recent = Segment.build(sources, chunks, vectors, language)
-    corpus = Corpus(compiled.segment, compiled.graph, recent, changed.keys(), language, compiled.domain, embedder)
+    columns = {name: values for name, values in chunks.items() if values}
+    recent = Segment.build(
+        sources,
+        chunks,
+        vectors,
+        language,
+        lambda rows: [{name: columns[name][row] for name in columns} for row in rows],
+    )
+    corpus = Corpus(
+        compiled.segment, compiled.graph, recent, changed.keys(), language, compiled.domain, embedder, date_order
+    )
     return View(compiled, journal_seq, corpus, warnings)
 
 

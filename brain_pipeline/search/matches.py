@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from brain_pipeline.search.corpus import Corpus
-from brain_pipeline.search.index.arrays import Floats, Ints, Mask, best_rows
+from brain_pipeline.search.index.arrays import NO_ROWS, Floats, Ints, Mask, best_rows, spread
 from brain_pipeline.search.question import Question
 
 CANDIDATES = 100
+TIMELY = 30
 MIN_COSINE_SPREAD = 0.2
 """Among a few passages that are all alike, the nearest is not made to stand out."""
 
@@ -25,6 +26,8 @@ class Matches:
     """None with the vector stage off."""
     min_similarity: float
     candidate_count: int = CANDIDATES
+    vector: Floats | None = None
+    """The question's."""
 
     @cached_property
     def bm25(self) -> Floats:
@@ -87,9 +90,28 @@ class Matches:
     @cached_property
     def candidates(self) -> Ints:
         """The passages that are worth a closer look, by a rough sum of their matches."""
+        return best_rows(self._rough * self.is_related, self.candidate_count)
+
+    @cached_property
+    def timely(self) -> Ints:
+        """The best passages of the period that the question asks about, however many others match better."""
+        if (period := self.question.intent.period) is None:
+            return NO_ROWS
+        first, last = (day.toordinal() for day in period)
+        (rows, starts, ends), days = self.corpus.times.T, self.corpus.days
+        is_timely = (days >= first) & (days <= last)
+        is_timely[rows[(starts >= first) & (ends <= last)]] = True
+        if not self.question.is_only_a_period:
+            return best_rows(self._rough * (is_timely & self.allowed), TIMELY)
+        # The longest passage of each day comes before the second of any.
+        lengths = (self.corpus.relative_lengths + 1) * (is_timely & self.allowed)
+        return best_rows(spread(lengths, days, 0.5), self.candidate_count)
+
+    @cached_property
+    def _rough(self) -> Floats:
         named = self.name_certainties @ self.is_about + self.name_shares @ self.mentions
-        rough = np.exp(self.bm25 / self.best_bm25 + named + self.closeness)
-        return best_rows(rough * self.is_related, self.candidate_count)
+        rough: Floats = np.exp(self.bm25 / self.best_bm25 + named + self.closeness)
+        return rough
 
     @cached_property
     def is_related(self) -> Mask:

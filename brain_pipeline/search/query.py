@@ -25,14 +25,14 @@ class QueryRunner:
         corpus, head, budget = self.view.corpus, self.view.compiled.head, self.budget
         ranking = search(question, corpus, self.request)
         for_passages = budget - int(budget * ANSWER_SHARE) if budget and self.llm else budget
-        result = present(ranking, detail_for(budget), for_passages, explain=self.explain)
+        result = present(ranking, detail_for(budget), for_passages, self.request.k, explain=self.explain)
         result.snapshot, result.warnings = head.id if head else None, list(self.view.warnings)
         if head is None:
             result.warnings.append("this brain has not been compiled yet, so only its memories were searched.")
         if self.request.mode is Mode.WIKI and result.strategy != "wiki":
             result.warnings.append("the question names nothing in the graph, so all passages were searched.")
         if self.llm and result.citations:
-            cited = map(corpus.locate, ranking.rows[: len(result.citations)].tolist())
+            cited = map(corpus.locate, ranking.cited)
             text_keys = [segment.text_keys[row] for segment, row in cited]
-            write_answer(result, self.llm, text_keys, (budget or UNLIMITED) - result.tokens)
+            write_answer(result, self.llm, text_keys, (budget or UNLIMITED) - result.tokens, self.request.today)
         return result

@@ -1,7 +1,8 @@
-"""Reads a question: its terms, and the nodes that it names. No character of it is ever syntax."""
+"""Reads a question: its terms, and the nodes that it names. Only a pair of double quotes is syntax."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from brain_pipeline.schema.documents import Chunk, Document, Span
 from brain_pipeline.schema.facts import NodeFact
 from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.index.arrays import Floats, Ints, Mask
+from brain_pipeline.search.intent import Intent, read_intent
 
 MAX_TERMS = 64
 """Of a longer question, the rarest terms count."""
@@ -47,6 +49,9 @@ class Question:
     names: list[Name]
     node_types: list[str]
     """The types that it asks for, as "which verses" does."""
+    intent: Intent
+    is_only_a_period: bool
+    """Whether it has no subject, as "what happened in March?" has none."""
 
     @cached_property
     def shares(self) -> Floats:
@@ -56,14 +61,19 @@ class Question:
         return shares
 
 
-def read_question(text: str, corpus: Corpus) -> Question:
-    text = " ".join(text.encode(errors="replace").decode().split())
+def read_question(text: str, corpus: Corpus, today: date) -> Question:
+    whole = " ".join(text.encode(errors="replace").decode().split())
+    intent = read_intent(whole, today, corpus.language, corpus.date_order, has_days=corpus.has_days)
+    # A rollup or a note may call its own period "this week".
+    text = " ".join([intent.subject, *(each for each in _named_periods(whole, corpus.language) if intent.period)])
     holders = _terms_with_holders(text, corpus)
     kept = sorted(holders, key=lambda term: (holders[term] == 0, holders[term]))[:MAX_TERMS]
     counts = np.array([holders[term] for term in kept], np.int32)
-    empty = corpus.function_terms - _period_terms(text, corpus.language)
+    empty = corpus.function_terms - set(terms(" ".join(_named_periods(text, corpus.language)), corpus.language))
     is_telling = np.array([term not in empty for term in kept], bool)
-    is_telling |= not is_telling.any()
+    is_only_a_period = bool(intent.period) and corpus.function_terms.issuperset(terms(intent.subject, corpus.language))
+    is_telling |= not is_telling.any() and not is_only_a_period
+    is_telling &= not is_only_a_period
     weights = inverse_frequency(counts, len(corpus)) * np.where(is_telling, 1, FUNCTION_WORD_WEIGHT).astype(np.float32)
     references = list(_references(text, kept, corpus))
     names = [
@@ -75,13 +85,12 @@ def read_question(text: str, corpus: Corpus) -> Question:
     is_free = is_telling & ~np.any([name.terms for name in names], axis=0)
     free = set(compress(kept, is_free))
     types = [node_type for node_type, own in corpus.type_terms.items() if own & free]
-    return Question(text, kept, weights, is_telling, names, types)
+    return Question(whole, kept, weights, is_telling, names, types, intent, is_only_a_period)
 
 
-def _period_terms(text: str, language: str) -> set[str]:
+def _named_periods(text: str, language: str) -> list[str]:
     asked = f" {' '.join(words(text))} "
-    periods = (period for period in lexicon_for(language).periods if f" {period} " in asked)
-    return set(terms(" ".join(periods), language))
+    return sorted(period for period in lexicon_for(language).periods if f" {period} " in asked)
 
 
 def _terms_with_holders(text: str, corpus: Corpus) -> dict[str, int]:

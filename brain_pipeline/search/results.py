@@ -1,10 +1,14 @@
 """Turns a ranking into a result that keeps within a token budget."""
 
 from collections.abc import Iterator
+from datetime import date
+from functools import partial
 from itertools import compress
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from brain_pipeline.core.budget import MIN_USEFUL_TOKENS, count_tokens, pack
+import numpy as np
+
+from brain_pipeline.core.budget import count_tokens, pack
 from brain_pipeline.schema.search import (
     Citation,
     Detail,
@@ -15,21 +19,26 @@ from brain_pipeline.schema.search import (
     QueryResult,
     Stage,
 )
+from brain_pipeline.search.confidence import confidence
 from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.engine import Ranking
 from brain_pipeline.search.entities import named_entities, related_entities
-from brain_pipeline.search.excerpts import excerpt
+from brain_pipeline.search.excerpts import Excerpt, choose_excerpts, heading_of
+from brain_pipeline.search.index.arrays import Floats
+from brain_pipeline.search.index.facts import STATUSES, Fact, Field
+from brain_pipeline.search.phrases import has_phrase
+from brain_pipeline.search.retrieval.lines import RankedLines, rank_lines
 
 Named = TypeVar("Named", bound=Entity)
 
 SUMMARIES_BELOW = 2000
 STANDARD_UP_TO = 8000
 UNLIMITED = 1 << 40
-TOKENS_PER_PASSAGE: dict[Detail, int] = {"summary": 80, "standard": 400, "full": UNLIMITED}
 MAX_RELATIONS = 20
 NAMES_SHARE = 0.15
-"""The part of a budget that `entities` may take, and likewise `related`."""
-SURE_COSINE = 0.7
+"""The part of a budget that `entities` may take, and likewise `related`, when they are what is asked for."""
+NAMES_SHARE_OTHERWISE = 0.03
+LEAST_SHARE_OF_A_STATEMENT = 0.2
 
 
 def detail_for(budget: int | None) -> Detail:
@@ -38,7 +47,7 @@ def detail_for(budget: int | None) -> Detail:
     return "summary" if budget < SUMMARIES_BELOW else "standard"
 
 
-def present(ranking: Ranking, detail: Detail, budget: int | None, *, explain: bool) -> QueryResult:
+def present(ranking: Ranking, detail: Detail, budget: int | None, k: int, *, explain: bool) -> QueryResult:
     matches, chosen, room = ranking.matches, ranking.route, UNLIMITED if budget is None else budget
     result = QueryResult(question=matches.question.text, strategy=chosen.strategy, detail=detail)
     if explain:
@@ -50,14 +59,19 @@ def present(ranking: Ranking, detail: Detail, budget: int | None, *, explain: bo
         result.message = f"Nothing in this brain{' that passes the filters' * bool(is_filtered)} is relevant."
         return result
     if chosen.names:
-        result.entities = _within(named_entities(matches, chosen.names), int(room * NAMES_SHARE))
-        result.related = _within(related_entities(matches, chosen.leading or chosen.names), int(room * NAMES_SHARE))
+        is_asked = chosen.leading or matches.question.node_types
+        names_room = int(room * (NAMES_SHARE if is_asked or detail != "summary" else NAMES_SHARE_OTHERWISE))
+        result.entities = _within(named_entities(matches, chosen.names), names_room)
+        result.related = _within(related_entities(matches, chosen.leading or chosen.names), names_room)
     result.tokens = sum(count_tokens(_line(entity)) for entity in (*result.entities, *result.related))
-    for citation, tokens in _citations(ranking, detail, room - result.tokens, explain):
-        result.citations.append(citation)
-        result.tokens += tokens
+    by_line = _lines_of(ranking)
+    choose = _whole_passages if detail == "full" else _best_lines
+    for excerpt, relations in choose(ranking, by_line, room - result.tokens, k):
+        result.citations.append(_citation(ranking, by_line, excerpt, relations, explain))
+        result.tokens += excerpt.tokens + sum(map(count_tokens, relations))
+        ranking.cited.append(excerpt.row)
     if result.citations:
-        result.confidence = _confidence(ranking, len(result.citations))
+        result.confidence = confidence(ranking, by_line)
     else:
         result.message = "Passages were found, but none fits in the budget. Raise it."
     return result
@@ -71,37 +85,84 @@ def _within(entities: list[Named], budget: int) -> list[Named]:
     return entities[: len(pack(map(_line, entities), budget, cut=False))]
 
 
-def _citations(ranking: Ranking, detail: Detail, room: int, explain: bool) -> Iterator[tuple[Citation, int]]:
-    """Each citation with what it takes: its path, its title, its text and its relations."""
-    corpus, question = ranking.matches.corpus, ranking.matches.question
-    for number, row in enumerate(ranking.rows.tolist()):
-        segment, own = corpus.locate(row)
-        sources, source = segment.sources, segment.source[own]
-        path, title = sources.paths[source], sources.titles[source]
-        label = count_tokens(path) + count_tokens(title)
-        allowance = min(TOKENS_PER_PASSAGE[detail], room - label)
-        if allowance < (MIN_USEFUL_TOKENS if number else 1):
+def _lines_of(ranking: Ranking) -> RankedLines:
+    """The ranked lines, among them those of every passage that is to be cited."""
+    by_line = ranking.by_line
+    if by_line is None or not np.isin(ranking.rows, by_line.lines.rows).all():
+        return rank_lines(ranking.matches, ranking.scores["total"], len(ranking.rows), widely=by_line is not None)
+    return by_line
+
+
+def _label_tokens(corpus: Corpus, row: int) -> int:
+    segment, own = corpus.locate(row)
+    return count_tokens(segment.sources.paths[segment.source[own]]) + count_tokens(
+        segment.sources.titles[segment.source[own]]
+    )
+
+
+def _whole_passages(ranking: Ranking, by_line: RankedLines, room: int, k: int) -> Iterator[tuple[Excerpt, list[str]]]:
+    corpus, lines = ranking.matches.corpus, by_line.lines
+    for row in ranking.rows[:k].tolist():
+        (segment, own), label = corpus.locate(row), _label_tokens(corpus, row)
+        if not (texts := pack([segment.texts[own]], room - label)):
             return
-        if not (text := excerpt(segment.texts[own], allowance, question, corpus.language)):
-            return
-        tokens = label + count_tokens(text)
-        relations = pack(_relations(corpus, row), room - tokens, cut=False) if detail == "full" else []
-        tokens += sum(map(count_tokens, relations))
-        room -= tokens
-        citation = Citation(
-            path=path,
-            source_id=sources.ids[source],
-            node_id=corpus.graph.ids[corpus.graph.document[source]] if segment is corpus.compiled else None,
-            title=title,
-            origin=sources.kinds[source].partition("\n")[0],
-            chunk_id=segment.chunk_ids[own],
-            locator=segment.locators[own],
-            text=text,
-            score=_rounded(ranking.scores["total"][row]),
-            relations=relations,
-            explanation=_explained(ranking, row) if explain else None,
-        )
-        yield citation, tokens
+        within = np.flatnonzero(lines.rows == row)
+        best = int(within[by_line.within[within].argmax()])
+        excerpt = Excerpt(row, best, heading_of(lines, best), label, set(within.tolist()), texts[0])
+        relations = pack(_relations(corpus, row), room - excerpt.tokens, cut=False)
+        room -= excerpt.tokens + sum(map(count_tokens, relations))
+        yield excerpt, relations
+
+
+def _best_lines(ranking: Ranking, by_line: RankedLines, room: int, k: int) -> Iterator[tuple[Excerpt, list[str]]]:
+    total, label_tokens = ranking.scores["total"], partial(_label_tokens, ranking.matches.corpus)
+    chosen = choose_excerpts(by_line.lines, _line_scores(ranking, by_line), int(ranking.rows[0]), label_tokens, room, k)
+    return ((chosen[row], []) for row in sorted(chosen, key=lambda row: (-total[row], row)))
+
+
+def _line_scores(ranking: Ranking, by_line: RankedLines) -> Floats:
+    scores: Floats = ranking.scores["total"][by_line.lines.rows] * by_line.within
+    for phrase in ranking.matches.question.intent.phrases:
+        scores += scores.max() * np.array([has_phrase(text, phrase) for text in by_line.lines.texts])
+    return scores
+
+
+def _citation(
+    ranking: Ranking, by_line: RankedLines, excerpt: Excerpt, relations: list[str], explain: bool
+) -> Citation:
+    corpus, row = ranking.matches.corpus, excerpt.row
+    segment, own = corpus.locate(row)
+    sources, source = segment.sources, segment.source[own]
+    speaking, speakers = by_line.lines.facts(Fact.SPEAKER)
+    return Citation(
+        path=sources.paths[source],
+        source_id=sources.ids[source],
+        node_id=corpus.graph.ids[corpus.graph.document[source]] if segment is corpus.compiled else None,
+        title=sources.titles[source],
+        origin=sources.kinds[source].partition("\n")[0],
+        chunk_id=segment.chunk_ids[own],
+        locator=segment.locators[own],
+        stated_on=date.fromordinal(day) if (day := corpus.days[row]) else None,
+        heading=excerpt.heading,
+        speaker=next((corpus.graph.names[node] for node in speakers[speaking == excerpt.best, Field.NODE]), None),
+        **_status(by_line, excerpt, ranking.matches.question.intent.today),
+        text=excerpt.text,
+        score=_rounded(ranking.scores["total"][row]),
+        relations=relations,
+        explanation=_explained(ranking, row) if explain else None,
+    )
+
+
+def _status(by_line: RankedLines, excerpt: Excerpt, today: date) -> dict[str, Any]:
+    """As it stood on that day, of the statement in the best line that is shown and that bears on the question."""
+    stating, statements = by_line.lines.facts(Fact.DECISION, Fact.TASK)
+    scores = by_line.within[stating] * np.isin(stating, list(excerpt.lines))
+    if scores.max(initial=0) < LEAST_SHARE_OF_A_STATEMENT:
+        return {}
+    kind, closed, status = statements[scores.argmax(), [Field.KIND, Field.LAST_DAY, Field.STATUS]].tolist()
+    if closed > today.toordinal():
+        return {"status": "standing" if kind == Fact.DECISION else "open"}
+    return {"status": STATUSES[status], "closed_on": date.fromordinal(closed) if closed else None}
 
 
 def _relations(corpus: Corpus, row: int) -> list[str]:
@@ -132,19 +193,6 @@ def _explained(ranking: Ranking, row: int) -> HitExplanation:
             for hop in (ranking.walk.path(row) if ranking.walk and not is_direct else [])
         ],
     )
-
-
-def _confidence(ranking: Ranking, cited: int) -> float:
-    """The mean of how much of the question's words the first three citations hold, and how near the nearest is."""
-    matches, rows, parts = ranking.matches, ranking.rows[: min(cited, 3)], list[float]()
-    if Stage.KEYWORD in ranking.scores:
-        is_held = matches.by_term[:, rows].any(axis=1)
-        for name, mentions in zip(matches.question.names, matches.mentions[:, rows], strict=True):
-            is_held |= name.terms & mentions.any()
-        parts.append(float(matches.question.shares @ is_held))
-    if matches.cosines is not None:
-        parts.append(min(1.0, max(0.0, float(matches.cosines[rows].max()) / SURE_COSINE)))
-    return round(sum(parts) / len(parts), 2)
 
 
 def _rounded(score: float) -> float:

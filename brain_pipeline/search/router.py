@@ -38,7 +38,8 @@ def route(question: Question, mode: Mode) -> Route:
         return Route("graph", "It was asked for.", names, references)
     if mode is Mode.WIKI and (named := names or question.names):
         return Route("wiki", "It was asked for.", named, named)
-    if whole := [name for name in question.names if np.all(name.terms >= question.is_telling)]:
+    whole = [name for name in question.names if np.all(name.terms >= question.is_telling)]
+    if whole and not question.intent.is_about_time:
         return Route("wiki", "The question is a name and no more.", whole, whole)
     if not names:
         return Route("hybrid", "The question names nothing in the graph.", [], [])

@@ -88,7 +88,7 @@ def test_stems_follow_the_language():
 
 @settings(max_examples=30)
 @given(st.text(st.characters(), min_size=1).filter(str.strip), st.sampled_from(["auto", "wiki", "graph", "keyword"]))
-def test_no_question_is_syntax(brain, text, mode):
+def test_no_question_is_refused(brain, text, mode):
     brain.query(text, mode=mode, explain=True)
     assert "typed/16.md" in paths(brain.query(f"{text} zebrafish", mode="keyword", k=100))
 
@@ -104,11 +104,11 @@ def test_the_budget_is_never_passed(brain, budget, question):
 
 
 def test_a_larger_budget_gives_more_of_each_passage(brain):
-    results = [brain.query("otter", budget=budget) for budget in (1999, 2000, 8000, 8001)]
-    assert [result.detail for result in results] == ["summary", "standard", "standard", "full"]
-    summary, standard, _, full = (result.citations[0] for result in results)
+    results = [brain.query("otter", budget=budget) for budget in (150, 1999, 2000, 8000, 8001)]
+    assert [result.detail for result in results] == ["summary", "summary", "standard", "standard", "full"]
+    summary, _, standard, _, full = (result.citations[0] for result in results)
     assert all("The otter came at dusk." in each.text for each in (summary, standard, full))
-    assert len(summary.text) < len(standard.text) < len(full.text) and "…" not in full.text
+    assert len(summary.text) < len(standard.text) <= len(full.text) and "…" not in full.text
     assert (standard.relations, full.relations) == ([], ["Ada Brennick FOUNDED Quillon Works"])
 
 

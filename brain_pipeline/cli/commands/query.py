@@ -25,20 +25,24 @@ DAY = ["%Y-%m-%d"]
 
 @app.command(context_settings={"ignore_unknown_options": True})
 def query(
-    question: Annotated[str | None, typer.Argument(help="Plain words; no character is syntax.")] = None,
+    question: Annotated[str | None, typer.Argument(help="Plain words; those in double quotes are a phrase.")] = None,
     batch: Annotated[
         Path | None, typer.Option(help="A file with a question on each line; - is standard input.")
     ] = None,
-    k: Annotated[int | None, typer.Option("-k", help="The most citations: 8, or 50 under a budget.")] = None,
+    k: Annotated[int | None, typer.Option("-k", help="The most citations: 8, or as many as a budget holds.")] = None,
     mode: Annotated[str, typer.Option(help="auto, wiki, graph, vector or keyword.")] = "auto",
     budget: Annotated[int | None, typer.Option(metavar="TOKENS", help="The most that a result may take.")] = None,
     path: Annotated[Several, typer.Option(metavar="GLOB", help="Only these paths, as in .gitignore.")] = None,
     node_type: Annotated[Several, typer.Option("--type", help="Only passages that name a node of this type.")] = None,
     tag: Annotated[Several, typer.Option(help="Only sources with this tag.")] = None,
     kind: Annotated[Several, typer.Option(help="Only this format, origin or source folder, such as pdf.")] = None,
-    since: Annotated[datetime | None, typer.Option(formats=DAY, help="Only sources dated from this day.")] = None,
-    until: Annotated[datetime | None, typer.Option(formats=DAY, help="Only sources dated up to this day.")] = None,
-    without: Annotated[Several, typer.Option(metavar="STAGE", help="filter, keyword, vector, graph or rank.")] = None,
+    since: Annotated[datetime | None, typer.Option(formats=DAY, help="Only what was written from this day.")] = None,
+    until: Annotated[datetime | None, typer.Option(formats=DAY, help="Only what was written up to this day.")] = None,
+    as_of: Annotated[datetime | None, typer.Option(formats=DAY, help="Answer as if it were this day.")] = None,
+    exclude: Annotated[Several, typer.Option(metavar="WORD", help="No passage with this word or phrase.")] = None,
+    without: Annotated[
+        Several, typer.Option(metavar="STAGE", help="filter, keyword, vector, graph, rank or lines.")
+    ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show each stage's part, and the links taken.")] = False,
     no_answer: Annotated[bool, typer.Option("--no-answer", help="Give the passages, and call no LLM.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Accept the estimate of what the LLM will cost.")] = False,
@@ -61,6 +65,8 @@ def query(
             kinds=kind or (),
             since=since.date() if since else None,
             until=until.date() if until else None,
+            as_of=as_of.date() if as_of else None,
+            exclude=exclude or (),
             without=without or (),
             explain=explain,
             answer=not no_answer,
@@ -109,6 +115,7 @@ def _cited(number: int, citation: "Citation") -> str:
     lines = [citation.text, *(f"* {relation}" for relation in citation.relations)]
     lines += _explained(citation.explanation) if citation.explanation else ()
     heading = f"[{number}] {place}" + (f" ({citation.locator})" if citation.locator else "")
+    heading += f" · {said}" if (said := citation.circumstances()) else ""
     return f"{heading}\n" + textwrap.indent("\n".join(lines), "    ")
 
 

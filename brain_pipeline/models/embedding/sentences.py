@@ -16,6 +16,7 @@ from brain_pipeline.models.embedding.store import STORED_TYPE, VectorStore
 from brain_pipeline.models.hub import ModelFiles
 
 SENTENCE_MODEL = ENGLISH_EMBEDDER
+SENTENCE_STORE = "sentences.sqlite"
 
 
 class Sentence(NamedTuple):
@@ -35,7 +36,7 @@ def has_sentence_vectors(brain: BrainFolder) -> bool:
 
 def sentence_vectors(brain: BrainFolder, sentences: Sequence[Sentence], progress: Progress | None = None) -> Vectors:
     """One unit vector per sentence, each computed once. Raises a `ModelError` if the model cannot be loaded."""
-    store = VectorStore(brain, _embedder(), "sentences.sqlite")
+    store = VectorStore(brain, _embedder(), SENTENCE_STORE)
     store.fill({sentence.key: sentence.text for sentence in sentences}, progress)
     return store.get([sentence.key for sentence in sentences])
 

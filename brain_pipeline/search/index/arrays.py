@@ -22,6 +22,7 @@ Mask = NDArray[np.bool_]
 Stored = TypeVar("Stored")
 
 NO_ROWS: Ints = np.zeros(0, np.int32)
+LEAST_KEPT = 0.01
 
 
 class Texts:
@@ -95,6 +96,15 @@ def best_rows(scores: Floats, count: int) -> Ints:
     if len(rows := np.flatnonzero(scores > 0)) > count:
         rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
     return rows[np.argsort(-scores[rows], kind="stable")[:count]]
+
+
+def spread(scores: Floats, groups: Ints, discount: float) -> Floats:
+    """Discount each score once for each better one of its group, so that no source or day fills the result."""
+    rows, discounted = np.flatnonzero(scores > 0), scores.copy()
+    rows = rows[np.lexsort((-scores[rows], groups[rows]))]
+    better = np.arange(len(rows)) - np.searchsorted(groups[rows], groups[rows])
+    discounted[rows] *= np.maximum(discount**better, LEAST_KEPT)
+    return discounted
 
 
 def save(path: Path, stored: Any) -> None:

@@ -1,13 +1,18 @@
 """Builds a snapshot's search index. It replaces the whole of the previous one, so no removed text stays."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.embedding import configured_embedder
+from brain_pipeline.models.embedding.local import LocalEmbedder
+from brain_pipeline.models.embedding.sentences import SENTENCE_STORE, Sentence
 from brain_pipeline.models.embedding.store import VectorStore, passage_texts
 from brain_pipeline.search.index import arrays
+from brain_pipeline.search.index.arrays import Floats
 from brain_pipeline.search.index.file import Index, analysis_stamp, index_path, index_stamp
 from brain_pipeline.search.index.graph_builder import build_graph
 from brain_pipeline.search.index.segment import CHUNK_COLUMNS, SOURCE_COLUMNS, Segment
@@ -24,7 +29,7 @@ def write_index(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     except BrainError as error:
         failure = error
     progress.start("Indexing")
-    index = build_index(snapshot, arrays.load(index_path(brain), Index))
+    index = build_index(snapshot, arrays.load(index_path(brain), Index), None if failure else progress)
     arrays.save(index_path(brain), index)
     if failure:
         raise failure
@@ -35,14 +40,26 @@ def write_index(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
 def verify_index(snapshot: Snapshot) -> list[str]:
     """For `check`: whether the stored index is, array for array, the one that the snapshot gives."""
     stored = arrays.load(index_path(snapshot.brain), Index)
-    if stored is not None and arrays.are_equal(stored, build_index(snapshot, None)):
+    if stored is not None and arrays.are_equal(stored, build_index(snapshot, None, Progress())):
         return []
     return [f"{index_path(snapshot.brain)} is missing, damaged or not the snapshot's."]
 
 
-def build_index(snapshot: Snapshot, before: Index | None) -> Index:
-    """It runs no model and writes nothing. `before` only saves analysing the passages that it shares."""
+def build_index(snapshot: Snapshot, before: Index | None, progress: Progress | None = None) -> Index:
+    """`before` only saves analysing the passages that it shares. Without `progress` no model runs.
+
+    Lines get vectors from a local embedder alone, since a server would be paid for the same text twice.
+    """
     brain, embedder = snapshot.brain, configured_embedder(snapshot.brain)
+
+    def embed(lines: Sequence[Sentence]) -> Floats:
+        assert embedder is not None
+        store, keys = VectorStore(brain, embedder, SENTENCE_STORE), [line.key for line in lines]
+        if progress:
+            texts = {key: line.text for key, line in zip(keys, lines, strict=True)}
+            store.fill(texts, progress, brain.config.compiler.workers)
+        return store.get(keys)
+
     chunks = snapshot.tables["chunks"].sort("source_id", "ordinal")
     sources = _with_inline_tags(snapshot.tables["sources"].filter(status="ok"), chunks).sort("source_id")
     keys = chunks["text_key"].to_list()
@@ -52,11 +69,13 @@ def build_index(snapshot: Snapshot, before: Index | None) -> Index:
         chunks.select(CHUNK_COLUMNS).to_dict(as_series=False),
         vectors,
         brain.config.brain.language,
-        before.segment if before and before.analysis == analysis_stamp(brain) else None,
+        lambda rows: chunks[rows].to_dicts() if rows else [],
+        embed if isinstance(embedder, LocalEmbedder) else None,
+        before.segment if before and before.analysis == analysis_stamp(brain, embedder) else None,
     )
     return Index(
         stamp=index_stamp(brain, snapshot.manifest, embedder),
-        analysis=analysis_stamp(brain),
+        analysis=analysis_stamp(brain, embedder),
         unembedded=int((~vectors.any(axis=1)).sum()) if embedder else 0,
         segment=segment,
         graph=build_graph(snapshot.tables, sources, chunks),

@@ -49,6 +49,8 @@ class Graph:
     edge_types: Texts
     relations: Lists
     """For each passage, the edges that it states between things: start, position in `edge_types`, end."""
+    facts: Lists
+    """For each passage, rows of `facts.Field`."""
 
     @classmethod
     def empty(cls) -> Self:

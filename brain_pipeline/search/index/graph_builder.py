@@ -11,6 +11,7 @@ from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ABOUT
 from brain_pipeline.search.index.arrays import Ints, Lists, Texts
+from brain_pipeline.search.index.facts_builder import FIELDS, fact_rows
 from brain_pipeline.search.index.graph import Graph, name_key
 
 _OFFSETS = 2**31
@@ -58,6 +59,7 @@ def build_graph(tables: Frames, sources: pl.DataFrame, chunks: pl.DataFrame) -> 
         about=_sets(about, nodes.height, "thing", "row"),
         edge_types=Texts(edge_types),
         relations=_lists(relations, chunks.height, "row", "start", "type", "end"),
+        facts=_lists(fact_rows(tables, number, chunks), chunks.height, "row", *FIELDS),
     )
 
 

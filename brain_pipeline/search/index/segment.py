@@ -1,6 +1,6 @@
 """A set of passages with their sources, terms and vectors. The snapshot is one, and newer journal entries another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
@@ -12,11 +12,12 @@ from brain_pipeline.core.names import split_qualifier
 from brain_pipeline.core.terms import normalise, terms
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.search.index.arrays import Floats, Ints, Texts
+from brain_pipeline.search.index.lines import Embed, Lines, Row
 from brain_pipeline.search.index.postings import Postings
 
 Columns = Mapping[str, Sequence[Any]]
 SOURCE_COLUMNS = ("source_id", "path", "title", "aliases", "folder", "origin", "format", "tags", "stated_on", "day")
-CHUNK_COLUMNS = ("chunk_id", "source_id", "locator", "text", "text_key")
+CHUNK_COLUMNS = ("chunk_id", "source_id", "locator", "text", "text_key", "stated_on")
 
 TITLE_TERMS = 8
 OPENING_TERMS = 3
@@ -49,6 +50,9 @@ class Segment:
     text_keys: Texts
     locators: Texts
     texts: Texts
+    days: Ints
+    """The ordinal of the day on which each passage was written, or 0."""
+    lines: Lines
     postings: Postings
     headings: Postings
     """The first telling terms of each source's title, and then of each one's opening. The next index reuses them."""
@@ -61,13 +65,23 @@ class Segment:
     @classmethod
     def empty(cls, language: str) -> Self:
         nothing: Columns = dict.fromkeys((*SOURCE_COLUMNS, *CHUNK_COLUMNS), ())
-        return cls.build(nothing, nothing, np.zeros((0, 0), np.float32), language)
+        return cls.build(nothing, nothing, np.zeros((0, 0), np.float32), language, lambda rows: [])
 
     @classmethod
     def build(
-        cls, sources: Columns, chunks: Columns, vectors: Floats, language: str, before: "Segment | None" = None
+        cls,
+        sources: Columns,
+        chunks: Columns,
+        vectors: Floats,
+        language: str,
+        rows_of: Callable[[list[int]], Sequence[Row]],
+        embed: Embed | None = None,
+        before: "Segment | None" = None,
     ) -> Self:
-        """`chunks` are sorted by their place in `sources`. Only texts that `before` lacks are analysed."""
+        """`chunks` are sorted by their place in `sources`. Only texts that `before` lacks are analysed.
+
+        `rows_of` and `embed` are those of `Lines.build`.
+        """
         place = {source_id: row for row, source_id in enumerate(sources["source_id"])}
         source = [place[source_id] for source_id in chunks["source_id"]]
         names = ["\n".join([title, *more]) for title, more in zip(sources["title"], sources["aliases"], strict=True)]
@@ -86,6 +100,8 @@ class Segment:
         first_words = [openings.get(row, "")[:60].partition("(")[0] for row in range(len(place))]
         headings = _headings([*titles, *first_words], language, before.headings if before else None)
         leading = _as_table(headings, postings)
+        stated = [day.toordinal() if day else 0 for day in chunks["stated_on"]]
+        line_keys = [f"{a} {b} {c}" for a, b, c in zip(chunks["chunk_id"], chunks["locator"], stated, strict=True)]
         return cls(
             sources=Sources(
                 ids=Texts(sources["source_id"]),
@@ -102,6 +118,8 @@ class Segment:
             text_keys=Texts(chunks["text_key"]),
             locators=Texts(chunks["locator"]),
             texts=Texts(chunks["text"]),
+            days=np.array(stated, np.int32),
+            lines=Lines.build(np.array(source, int), line_keys, rows_of, embed, before.lines if before else None),
             postings=postings,
             headings=headings,
             vectors=vectors,

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain_pipeline.search.index.arrays import Floats, Ints, best_rows
+from brain_pipeline.search.index.arrays import Floats, best_rows, spread
 from brain_pipeline.search.matches import Matches
 from brain_pipeline.search.signals import Weights, first_signals, softmax, weigh
 
 LEAST_TRUST_IN_HOPS = 0.25
 REPEAT_DISCOUNT = 0.1
 """What a passage keeps of its score for each better one from the same source."""
-LEAST_KEPT = 0.01
 FUSION_OFFSET = 60
 FUSION_DEPTH = 100
 
@@ -26,16 +25,7 @@ def first_probabilities(matches: Matches, weights: Weights) -> Floats:
 def combine(matches: Matches, first: Floats, hopped: Floats | None) -> Floats:
     """Hops count as far as the question is anchored in the graph. Otherwise they mostly displace direct matches."""
     trust = max(matches.names_a_subject, matches.names_share, LEAST_TRUST_IN_HOPS)
-    return _spread_over_sources(first if hopped is None else first + trust * hopped, matches.corpus.source)
-
-
-def _spread_over_sources(scores: Floats, source: Ints) -> Floats:
-    """Keep one long document from filling the result."""
-    rows, spread = np.flatnonzero(scores > 0), scores.copy()
-    rows = rows[np.lexsort((-scores[rows], source[rows]))]
-    better = np.arange(len(rows)) - np.searchsorted(source[rows], source[rows])
-    spread[rows] *= np.maximum(REPEAT_DISCOUNT**better, LEAST_KEPT)
-    return spread
+    return spread(first if hopped is None else first + trust * hopped, matches.corpus.source, REPEAT_DISCOUNT)
 
 
 def fuse(rankings: Sequence[Floats], depth: int) -> Floats:

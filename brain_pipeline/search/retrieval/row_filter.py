@@ -10,6 +10,7 @@ from brain_pipeline.schema.search import Filters
 from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.index.arrays import Mask
 from brain_pipeline.search.index.segment import Sources, plain_tag
+from brain_pipeline.search.phrases import holding_phrase
 
 REMEMBERED_FILTERS = 32
 
@@ -19,6 +20,9 @@ def allowed_rows(filters: Filters, corpus: Corpus) -> Mask:
     if (allowed := corpus.filtered.get(filters)) is None:
         by_source = [_allowed_sources(filters, segment.sources)[segment.source] for _, segment in corpus.segments]
         allowed = np.concatenate(by_source) & corpus.is_current
+        allowed &= _has_day(filters, corpus)
+        for word in filters.excluded:
+            allowed &= ~holding_phrase(word, corpus, exactly=False)
         if filters.node_types:
             allowed &= _has_type(filters.node_types, corpus)
         if len(corpus.filtered) >= REMEMBERED_FILTERS:
@@ -27,11 +31,19 @@ def allowed_rows(filters: Filters, corpus: Corpus) -> Mask:
     return allowed
 
 
-def _allowed_sources(filters: Filters, sources: Sources) -> Mask:
+def _has_day(filters: Filters, corpus: Corpus) -> Mask:
+    """An undated passage lies between `since` and `until` by its source's day, and is never after `as_of`."""
     since, until = filters.since or date.min, filters.until or date.max
     if since > until:
         raise UsageError(f"the first day, {since}, is after the last, {until}. Swap them.")
-    allowed: Mask = (sources.days >= since.toordinal()) & (sources.days <= until.toordinal())
+    seen = np.concatenate([segment.sources.days[segment.source] for _, segment in corpus.segments])
+    days = np.where(corpus.days > 0, corpus.days, seen)
+    is_stated = corpus.days <= (filters.as_of or date.max).toordinal()
+    return (days >= since.toordinal()) & (days <= until.toordinal()) & is_stated
+
+
+def _allowed_sources(filters: Filters, sources: Sources) -> Mask:
+    allowed = np.ones(len(sources.ids), bool)
     if filters.paths:
         allowed &= _has_path(filters.paths, sources)
     if kinds := {kind.casefold() for kind in filters.kinds}:

@@ -6,12 +6,10 @@ from brain_pipeline.core.errors import ModelError
 from brain_pipeline.models.embedding import Embedder
 from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.index.arrays import Floats
-from brain_pipeline.search.question import Question
 
 
-def similarities(question: Question, corpus: Corpus, embedder: Embedder) -> Floats:
+def similarities(asked: Floats, corpus: Corpus, embedder: Embedder) -> Floats:
     """0 for a passage that has no vector."""
-    (asked,) = embedder.embed([question.text])
     cosines = np.zeros(len(corpus), np.float32)
     for first, segment in corpus.segments:
         if not segment.vectors.size:

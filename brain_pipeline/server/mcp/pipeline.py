@@ -22,20 +22,26 @@ Time = Annotated[str | None, Field(description="A day or an RFC 3339 time, inste
 def add_tools(server: MCPServer, pool: BrainPool) -> None:
     @tool(server, read_only=True)
     def second_brain_query(
-        question: Annotated[str, Field(description="A whole question, or some words. It is never read as syntax.")],
+        question: Annotated[str, Field(description="A whole question, or some words. Double quotes mark a phrase.")],
         mode: Literal["auto", "wiki", "graph", "vector", "keyword"] = "auto",
-        k: Annotated[int, Field(ge=1, le=100, description="The most passages to return.")] = 6,
+        k: Annotated[int | None, Field(ge=1, le=100, description="The most passages: 6, or all that fit.")] = None,
         budget: Annotated[int | None, Field(description="The most tokens to return.")] = None,
         path: Annotated[str | None, Field(description="Only sources that match this glob, as `work/**`.")] = None,
         brain_path: BrainPath = None,
+        as_of: Annotated[str | None, Field(description="A day, as 2026-03-02: answer as if it were then.")] = None,
+        since: Annotated[str | None, Field(description="Only what was written from this day.")] = None,
+        until: Annotated[str | None, Field(description="Only what was written up to this day.")] = None,
+        exclude: Annotated[list[str] | None, Field(description="No passage with one of these words.")] = None,
     ) -> QueryResult:
         """Search the user's documents and memories. Returns quoted passages with their paths, the best first.
 
+        Say when in the question: "now", "last week", "in March". A citation has its day, and says if it is superseded.
         Keep the mode auto unless it fails you: keyword is for exact words and ids, vector for meaning, graph for
         questions that join several documents, and wiki for one named thing. No citations means that the brain holds
         nothing relevant; say so instead of guessing. `answer` is null unless the brain has an LLM of its own.
         """
-        return pool.at(brain_path).query(question, mode=mode, k=k, budget=budget, paths=path or ())
+        filters = {"paths": path or (), "as_of": as_of, "since": since, "until": until, "exclude": exclude or ()}
+        return pool.at(brain_path).query(question, mode=mode, k=k or (None if budget else 6), budget=budget, **filters)
 
     @tool(server, read_only=True)
     def graph_spine(

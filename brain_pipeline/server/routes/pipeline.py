@@ -63,12 +63,15 @@ def query(
     path: Annotated[list[str] | None, Query(description="A glob. Repeat it for several.")] = None,
     since: requests.Day | None = None,
     until: requests.Day | None = None,
+    as_of: Annotated[requests.Day | None, Query(alias="asOf", description="Answer as if it were this day.")] = None,
+    exclude: Annotated[list[str] | None, Query(description="No passage with this word. Repeat it for several.")] = None,
     answer: Annotated[bool, Query(description="Whether the brain's LLM, if it has one, writes an answer.")] = True,
     explain: bool = False,
     highlight: bool = False,
 ) -> HighlightedResult:
     """The passages that answer a question, the best first."""
     filters = {"paths": path or (), "node_types": type, "tags": tag, "kinds": kind, "since": since, "until": until}
+    filters |= {"as_of": as_of, "exclude": exclude or ()}
     found = hosted.query(q, k=k, mode=mode, budget=budget, answer=answer, explain=explain, **filters)
     result = HighlightedResult.model_validate(found.model_dump())
     if highlight:

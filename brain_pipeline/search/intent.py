@@ -1,0 +1,144 @@
+"""What a question asks beyond its subject: a period, the latest or the first, a decision, a task, or who was there."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from brain_pipeline.times import Time, find_times
+
+Period = tuple[date, date]
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
+
+
+# English, then Spanish. These three only order the results, so they are no part of the subject.
+_LATEST = _any_of(
+    r"(?:right |by )?now(?:adays)?|current(?:ly)?|latest|newest|(?:most )?recent(?:ly)?|lately|these days|still|yet"
+    r"|at (?:the moment|present)|so far|any ?more|status|state of|last(?! \w+day)|final(?:ly)?|in the end"
+    r"|end(?:ed)? up|what(?:ever)? (?:became|came) of"
+    r"|(?<=\w )stands?(?= on| with| now|\W*$|,)|(?:get|got) to(?= on| with)|where are we"
+    r"|ahora|actual(?:mente)?|[uú]ltim[oa]s?|todav[ií]a|estado de"
+)
+_EARLIEST = _any_of(r"first|earliest|original(?:ly)?|initial(?:ly)?|primer[oa]?|al principio")
+_FORMER = _any_of(r"before|former(?:ly)?|previous(?:ly)?|used to|antes|anterior(?:mente)?")
+_VAGUE = _any_of(
+    r"happen(?:ed|ing|s)?|(?:going|went) on|discuss(?:ed)?|talk(?:ed)? about|sa(?:y|id)|pas[oó]|ocurri[oó]"
+)
+
+_DECISION = _any_of(
+    r"decid\w+|decisions?|agree[ds]?|agreement|settled?|conclu(?:ded?|sion)|outcome|verdict|resolved|approved?|voted?"
+    r"|cho(?:se|sen|ose)|pick(?:ed)?|(?:the|final) call|acord\w+|acuerdos?|decisi[oó]n"
+)
+_TASK = _any_of(
+    r"tasks?|to-?dos?|action items?|assigned|responsible|in charge|volunteer\w*|supposed to|t(?:ook|ak\w+) (?:on|care)"
+    r"|(?:ha(?:ve|s)|needs?) to do|who(?:['’]s| is| was| are| were) (?:\w+ing|to)"
+    r"|who (?:will|owns|has to|should|offered)|tareas?|pendientes?|encargad[oa]"
+)
+_ATTENDANCE = _any_of(r"attend\w*|who (?:was|were) (?:at|in|there|present)|who (?:came|joined)|asisti\w+|asistentes")
+_WHEN = _any_of(r"when|how long|(?:what|which) (?:day|date|month|year)|cu[aá]ndo")
+_PHRASE = re.compile(r'["“„«]([^"“”„«»]*\w[^"“”„«»]*)["”“»]')
+
+_LEAD = re.compile(
+    r"\b(?:(?P<side>before|until|till|by|as of|after|since|from|between|antes del?|hasta|despu[eé]s del?|desde)"
+    r"|(?:(?:in|during|over) )?(?:the )?(?P<part>early|mid|late|start|beginning|end|spring|summer|autumn|fall|winter)"
+    r"(?: of)?|in|on|during|of|en|el)[ -]$",
+    re.IGNORECASE,
+)
+_RANGE = re.compile(r" ?(?:[-–]|to|and|or|until|through|y|a) ?")
+_LAST_SEASON = re.compile(r"\b(last|this) (spring|summer|autumn|fall|winter)\b", re.IGNORECASE)
+# As shares of a year, or of whatever period follows. Seasons are the northern ones.
+_PARTS = {
+    **dict.fromkeys(("early", "start", "beginning"), (0, 1 / 3)),
+    **dict.fromkeys(("late", "end"), (2 / 3, 1)),
+    **dict.fromkeys(("autumn", "fall"), (8 / 12, 11.7 / 12)),
+    "mid": (1 / 3, 2 / 3),
+    "spring": (2 / 12, 5.7 / 12),
+    "summer": (5 / 12, 8.7 / 12),
+    "winter": (-1 / 12, 2.7 / 12),
+}
+
+
+@dataclass(frozen=True)
+class Intent:
+    subject: str
+    """The question without the words that only say when."""
+    today: date
+    phrases: tuple[str, ...] = ()
+    period: Period | None = None
+    wants_latest: bool = False
+    wants_earliest: bool = False
+    wants_former: bool = False
+    wants_decision: bool = False
+    wants_task: bool = False
+    wants_attendance: bool = False
+    wants_a_time: bool = False
+
+    @property
+    def is_about_time(self) -> bool:
+        return bool(self.period or self.wants_latest or self.wants_earliest or self.wants_former)
+
+
+def read_intent(text: str, today: date, language: str, date_order: str, *, has_days: bool) -> Intent:
+    """Where no passage has a day, words of time are words like any others. So are those in a quoted phrase."""
+    free = _PHRASE.sub(lambda phrase: "_" * len(phrase[0]), text)
+    spans, period, orders = list[tuple[int, int]](), None, [False] * 3
+    if has_days:
+        for span, (first, last) in _periods(free, today, language, date_order):
+            spans.append(span)
+            period = (min(first, period[0]), max(last, period[1])) if period else (first, last)
+        rest = _blanked(free, spans)
+        found = [[each.span() for each in cue.finditer(rest)] for cue in (_LATEST, _EARLIEST, _FORMER)]
+        orders = list(map(bool, found))
+        spans += [*found[0], *(each.span() for each in _VAGUE.finditer(rest) if period or found[0])]
+    subject = " ".join(_blanked(text, spans).split())
+    kinds = (bool(cue.search(free)) for cue in (_DECISION, _TASK, _ATTENDANCE, _WHEN))
+    phrases = tuple(_PHRASE.findall(text))
+    return Intent(subject if period or re.search(r"\w", subject) else text, today, phrases, period, *orders, *kinds)
+
+
+def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def _periods(text: str, today: date, language: str, date_order: str) -> Iterator[tuple[tuple[int, int], Period]]:
+    """Each period, after the span of the words that say nothing else."""
+    for found in _LAST_SEASON.finditer(text):
+        seasons = [_part((date(year, 1, 1), date(year, 12, 31)), found[2]) for year in _years_around(today)]
+        ended = [season for season in seasons if season[1] < today] or seasons
+        nearest = min(seasons, key=lambda season: abs(season[0] + (season[1] - season[0]) / 2 - today))
+        yield found.span(), ended[-1] if found[1].lower() == "last" else nearest
+    times = find_times(text, today, language, date_order)
+    for time, later in zip(times, [*times[1:], None], strict=False):
+        lead = _LEAD.search(text, 0, time.char_start)
+        if lead is None and time.quote.isdigit() and time.quote != text.strip(" ?"):
+            # "The 2025 budget" may be discussed in 2024. The year is a word of the subject.
+            continue
+        is_range = later is not None and _RANGE.fullmatch(text, time.char_end, later.char_start)
+        period = _part(time[3:], lead["part"]) if lead and lead["part"] else time[3:]
+        if lead and lead["side"] and not is_range:
+            period = _open_ended(time, lead["side"].lower(), today)
+        yield (lead.start() if lead else time.char_start, time.char_end), period
+
+
+def _years_around(day: date) -> range:
+    return range(max(day.year - 2, date.min.year + 1), min(day.year + 2, date.max.year))
+
+
+def _part(whole: Period, name: str) -> Period:
+    (first, last), (start, end) = whole, _PARTS[name.lower()]
+    return first + (last - first) * start, first + (last - first) * end
+
+
+def _open_ended(time: Time, side: str, today: date) -> Period:
+    if side.startswith(("before", "antes")):
+        return date.min, time.first_day - timedelta(1)
+    if side in ("until", "till", "by", "as of", "hasta"):
+        return date.min, time.last_day
+    if side.startswith(("after", "desp")):
+        return time.last_day + timedelta(1), max(today, time.last_day + timedelta(1))
+    return time.first_day, max(today, time.last_day) if side in ("since", "desde") else time.last_day

@@ -1,0 +1,57 @@
+"""The lines stage: ranks the lines of the best passages, and so the passages of notes by their best lines."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from brain_pipeline.search.candidate_lines import CandidateLines
+from brain_pipeline.search.index.arrays import Floats, best_rows, spread
+from brain_pipeline.search.index.lines import Column
+from brain_pipeline.search.line_signals import line_signals, line_weights
+from brain_pipeline.search.matches import Matches
+from brain_pipeline.search.signals import softmax, weigh
+
+PASSAGES = 80
+MOST_TRUST = 0.95
+"""The rest stays with the ranking of passages, which alone knows of hops."""
+DAY_DISCOUNT = 0.3
+"""When only a period is asked for, what a passage or line keeps of its score for each better one of its day."""
+
+
+@dataclass(frozen=True)
+class RankedLines:
+    lines: CandidateLines
+    within: Floats
+    """Each line's share of its passage's score."""
+    passages: Floats
+    """For every passage of the corpus, its share of the lines' scores."""
+
+
+def trust_in_lines(matches: Matches, total: Floats) -> float:
+    """Lines count as far as the best passages are notes, or the question asks about time. Prose is ranked whole."""
+    if matches.question.intent.is_about_time:
+        return MOST_TRUST
+    return MOST_TRUST * float(total[matches.corpus.is_note].sum() / (total.sum() or 1))
+
+
+def candidate_lines(matches: Matches, total: Floats, count: int) -> CandidateLines:
+    """Those of the best passages, and of the next passage where a list runs on into it."""
+    corpus, best = matches.corpus, best_rows(total, max(count, PASSAGES))
+    after = np.minimum(best[: PASSAGES // 8] + 1, len(corpus) - 1)
+    runs_on = (corpus.source[after] == corpus.source[after - 1]) & corpus.is_note[after] & matches.allowed[after]
+    runs_on &= corpus.first_lines[after, Column.IS_HEADING] == 0
+    return CandidateLines.of(corpus, np.unique(np.concatenate([best, after[runs_on], matches.timely])))
+
+
+def rank_lines(matches: Matches, total: Floats, count: int, *, widely: bool = True) -> RankedLines:
+    """Those of the `count` best passages, and if `widely` of all others that they could bring to the front."""
+    if widely:
+        lines = candidate_lines(matches, total, count)
+    else:
+        lines = CandidateLines.of(matches.corpus, np.sort(best_rows(total, count)))
+    scores = softmax(weigh(line_signals(matches, lines), line_weights()))
+    if matches.question.is_only_a_period:
+        scores = spread(scores, lines.days, DAY_DISCOUNT)
+    # Squares keep a long passage of weak lines behind one line that answers.
+    passages = np.sqrt(np.bincount(lines.rows, scores**2, len(matches.corpus)))
+    return RankedLines(lines, scores / np.maximum(passages[lines.rows], 1e-300), passages / passages.sum())

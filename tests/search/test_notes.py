@@ -1,0 +1,137 @@
+"""Questions that people ask of minutes, diaries and chats."""
+
+from datetime import date
+
+import pytest
+
+from brain_pipeline.core.budget import count_tokens
+from brain_pipeline.search.intent import read_intent
+from tests.search.notes import paths, shared_brain
+
+TODAY = date(2026, 12, 26)
+ROUTINE = "## Routine\n\n- Reminder: please update the kiln rota before you leave the room\n- Tea\n- Minutes\n- Doors\n"
+NOTES = {
+    "2021-05-01.md": "Tom Weller is the chair of the Harbour Committee.\n",
+    "2025-07-23.md": "Nora Quill takes over as chair of the Harbour Committee.\n",
+    "2026-03-02.md": f"## Invoicing\n\n- We decided to move invoicing to Paddle.\n- [ ] Oil the winch\n\n{ROUTINE}",
+    "2026-03-09.md": (
+        "## Business\n\n- Should the kiln be fired on Sundays?\n  - It is noisy.\n  - Agreed: never before noon.\n"
+        + "".join(f"- Shelf {number} in the back store wants a new coat of varnish\n" for number in range(9))
+        + f"\n{ROUTINE}"
+    ),
+    "2026-03-16.md": (
+        "## Invoicing\n\n- Change of plan: we agreed to keep invoicing on Stripe, and not move to Paddle.\n\n" + ROUTINE
+    ),
+    "2026-07-14.md": "Painted 14 fence posts. The regatta is on 5 September.\n",
+    "2026-12-17.md": "Baked a seed cake.\n",
+    "2026-12-25.md": "Walked the dog along the canal.\n",
+    "log.md": "# Log\n\n## 2024-02-01\n\nDredged the basin.\n\n## 2024-08-01\n\nDredged the channel.\n",
+    "WhatsApp Chat with Ivo.txt": (
+        "20/10/2026, 09:00 - Ivo Lindqvist: Which glaze did you use for the jug?\n"
+        "20/10/2026, 09:01 - Marta Okonedo: Celadon, two coats.\n"
+        "20/10/2026, 09:02 - Ivo Lindqvist: Lovely.\n"
+    ),
+    "tips.md": "Write down what you did yesterday before breakfast.\n",
+    "signals.md": "The driver went on slowly in the dark until he saw the red flag by the long tunnel.\n",
+    "bunting.md": "The flag is red. Each flag has a red hem.\n",
+    "korean.md": "예산을 다음 달에 검토합니다. 문서는 Dropbox에 있습니다. 회의에서는 문을 닫습니다.\n",
+}
+
+
+@pytest.fixture(scope="module")
+def brain(tmp_path_factory):
+    return shared_brain(tmp_path_factory, NOTES)
+
+
+@pytest.mark.parametrize(
+    ("question", "first", "last"),
+    [
+        ("what did I do yesterday?", "2026-12-25", "2026-12-25"),
+        ("what happened last week", "2026-12-14", "2026-12-20"),
+        ("what happened in March", "2026-03-01", "2026-03-31"),
+        ("news since June 2026", "2026-06-01", "2026-12-26"),
+        ("the chair before 2022", "0001-01-01", "2021-12-31"),
+        ("between March and May 2025", "2025-03-01", "2025-05-31"),
+        ("the fair in autumn 2024", "2024-08-31", "2024-12-21"),
+        ("the fair last summer", "2026-06-01", "2026-09-21"),
+        ("¿qué pasó ayer?", "2026-12-25", "2026-12-25"),
+    ],
+)
+def test_a_period_is_read_from_the_question(question, first, last):
+    assert tuple(map(str, read_intent(question, TODAY, "en", "auto", has_days=True).period)) == (first, last)
+
+
+@pytest.mark.parametrize(
+    "question", ["the 2025 budget", 'who sang "yesterday"', "where does the kiln stand in the yard"]
+)
+def test_some_words_of_time_are_the_subject(question):
+    intent = read_intent(question, TODAY, "en", "auto", has_days=True)
+    assert (intent.subject, intent.is_about_time) == (question, False)
+
+
+@pytest.mark.parametrize("budget", [None, 300])
+@pytest.mark.parametrize(
+    ("question", "path"),
+    [
+        ("what did I do yesterday", "2026-12-25.md"),
+        ("what happened last week", "2026-12-17.md"),
+        ("9 March 2026", "2026-03-09.md"),
+        ("what is on 2026-09-05?", "2026-07-14.md"),
+        ("who is the current chair of the Harbour Committee?", "2025-07-23.md"),
+        ("who was the first chair of the Harbour Committee?", "2021-05-01.md"),
+        ("who chaired the Harbour Committee in 2022?", "2021-05-01.md"),
+        ("what did we decide about invoicing?", "2026-03-16.md"),
+        ('"red flag"', "signals.md"),
+        ("red flag", "bunting.md"),
+        *((word, "korean.md") for word in ("예산", "예산은", "회의", "문", "dropbox")),
+    ],
+)
+def test_what_answers_comes_first(brain, question, path, budget):
+    assert paths(brain.query(question, as_of=TODAY, budget=budget))[0] == path
+
+
+def test_a_superseded_decision_says_so_from_the_day_on_which_it_was(brain):
+    now, then = (brain.query("what did we decide about invoicing?", as_of=day) for day in (TODAY, "2026-03-10"))
+    assert [each.circumstances() for each in now.citations[:2]] == [
+        "2026-03-16, standing",
+        "2026-03-02, superseded on 2026-03-16",
+    ]
+    assert then.citations[0].circumstances() == "2026-03-02, standing"
+
+
+def test_as_of_leaves_out_later_passages_and_keeps_undated_ones(brain):
+    assert set(paths(brain.query("chair flag", as_of="2023-01-01"))) == {"2021-05-01.md", "bunting.md", "signals.md"}
+
+
+def test_since_and_until_go_by_the_day_of_the_passage(brain):
+    (found,) = brain.query("dredged", since="2024-06-01", until="2024-12-31").citations
+    assert (found.stated_on, "channel" in found.text) == (date(2024, 8, 1), True)
+
+
+def test_a_period_is_answered_across_its_days(brain):
+    days = {each.stated_on.day for each in brain.query("what happened in March?", as_of=TODAY, budget=200).citations}
+    assert days == {2, 9, 16}
+
+
+def test_a_budget_goes_to_the_answer_and_its_conclusion(brain):
+    result = brain.query("can the kiln be fired on Sundays?", budget=70)
+    assert "Agreed: never before noon." in result.citations[0].text and 55 <= result.tokens <= 70
+
+
+def test_a_repeated_line_is_paid_for_once(brain):
+    result = brain.query("kiln rota", budget=1000)
+    assert sum(each.text.count("update the kiln rota") for each in result.citations) == 1
+    assert sum(count_tokens(each.text) for each in result.citations) <= result.tokens
+
+
+def test_a_turn_is_cited_with_its_day_and_speaker(brain):
+    found = brain.query("celadon", budget=100).citations[0]
+    assert (found.stated_on, found.speaker) == (date(2026, 10, 20), "Marta Okonedo")
+
+
+def test_excluded_words_and_phrases_leave_passages_out(brain):
+    assert (
+        paths(brain.query("flag", exclude="tunnels"))
+        == paths(brain.query("flag", exclude="red flag"))
+        == ["bunting.md"]
+    )
