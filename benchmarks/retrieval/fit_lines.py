@@ -51,9 +51,10 @@ PRIOR = {
     "held_in_period": 2,
     "near_period": 2,
     "after_period": -1,
-    "said_later": -2.5,
-    "matched_later": -1.5,
-    "said_earlier": -3,
+    "reports_later": -4,
+    "reports_earlier": -3,
+    "is_a_report": 3,
+    "own_match_x_latest": -0.7,
     "has_ended": -1.5,
 }
 PULLS = (0.003, 0.01, 0.03, 0.1, 0.3, 100)

@@ -51,6 +51,11 @@ class CandidateLines:
         return [line_terms(text, self.corpus.language) for text in self.texts]
 
     @cached_property
+    def word_counts(self) -> Ints:
+        """Addresses are not counted."""
+        return np.array([text.count(" ") + 1 - text.count("://") for text in self.texts]).clip(0)
+
+    @cached_property
     def days(self) -> Ints:
         return self.corpus.days[self.rows]
 

@@ -47,6 +47,7 @@ _LEAD = re.compile(
     r"(?: of)?|in|on|during|of|en|el)[ -]$",
     re.IGNORECASE,
 )
+_PERIOD_NAME = _any_of(r"(?:this|last|next) (?:week|month)|est[ae] (?:semana|mes)|(?:semana|mes) pasad[oa]")
 _RANGE = re.compile(r" ?(?:[-–]|to|and|or|until|through|y|a) ?")
 _LAST_SEASON = re.compile(r"\b(last|this) (spring|summer|autumn|fall|winter)\b", re.IGNORECASE)
 # As shares of a year, or of whatever period follows. Seasons are the northern ones.
@@ -68,6 +69,8 @@ class Intent:
     today: date
     phrases: tuple[str, ...] = ()
     period: Period | None = None
+    period_names: tuple[str, ...] = ()
+    """Such as "this week": what a source may call the period in so many words."""
     wants_latest: bool = False
     wants_earliest: bool = False
     wants_former: bool = False
@@ -95,8 +98,10 @@ def read_intent(text: str, today: date, language: str, date_order: str, *, has_d
         spans += [*found[0], *(each.span() for each in _VAGUE.finditer(rest) if period or found[0])]
     subject = " ".join(_blanked(text, spans).split())
     kinds = (bool(cue.search(free)) for cue in (_DECISION, _TASK, _ATTENDANCE, _WHEN))
-    phrases = tuple(_PHRASE.findall(text))
-    return Intent(subject if period or re.search(r"\w", subject) else text, today, phrases, period, *orders, *kinds)
+    phrases, names = tuple(_PHRASE.findall(text)), tuple(_PERIOD_NAME.findall(free))
+    return Intent(
+        subject if period or re.search(r"\w", subject) else text, today, phrases, period, names, *orders, *kinds
+    )
 
 
 def _blanked(text: str, spans: list[tuple[int, int]]) -> str:

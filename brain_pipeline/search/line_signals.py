@@ -13,14 +13,18 @@ from brain_pipeline.search.candidate_lines import CandidateLines
 from brain_pipeline.search.index.arrays import NO_ROWS, Floats, Ints, Mask
 from brain_pipeline.search.index.facts import Fact, Field
 from brain_pipeline.search.index.lines import NONE, Column
+from brain_pipeline.search.intent import Intent
 from brain_pipeline.search.matches import Matches
-from brain_pipeline.search.signals import Signals, softmax
+from brain_pipeline.search.signals import Signals
 
 LINE_WEIGHTS_FILE = Path(__file__).with_name("line_weights.json")
 USUAL_TERMS = 16
 LENGTH_PENALTY = 0.3
-SHARPNESS = 8
-"""Turns a line's match with the subject into its share of all that the sources say of that."""
+ON_SUBJECT = 0.8
+"""A line is on the subject from about this share of the best line's match."""
+SHARPNESS = 16
+TELLING_WORDS = 10
+"""A line of fewer, such as "No update", is less of a report on where something stands."""
 ANCESTORS = 3
 
 
@@ -31,10 +35,17 @@ def line_weights() -> Mapping[str, float]:
 
 
 def line_signals(matches: Matches, lines: CandidateLines) -> Signals:
-    subject = _subject_signals(matches, lines)
-    relevance = (subject["in_context"] + subject["passage_keyword"] + subject["cosine_in_context"]) / 2
-    signals = subject | _form_signals(lines) | _fact_signals(matches, lines) | _time_signals(matches, lines, relevance)
+    signals = _subject_signals(matches, lines) | _form_signals(lines) | _fact_signals(matches, lines)
+    signals |= _period_signals(matches.question.intent, lines) | _order_signals(matches.question.intent, lines, signals)
     return {name: np.asarray(values, np.float32) for name, values in signals.items()}
+
+
+def superseded(intent: Intent, lines: CandidateLines) -> tuple[Ints, Ints]:
+    """The decisions that no longer held at the time that is asked about, and the days on which they were replaced."""
+    stating, statements = lines.facts(Fact.DECISION)
+    day = min(intent.period[1], intent.today) if intent.period else intent.today
+    is_over = (statements[:, Field.LAST_DAY] <= day.toordinal()) & (not (intent.wants_former or intent.wants_earliest))
+    return stating[is_over], statements[is_over, Field.LAST_DAY]
 
 
 def _of(values: Floats, positions: Ints) -> Floats:
@@ -98,9 +109,8 @@ def _form_signals(lines: CandidateLines) -> Signals:
     for own, place in zip(lines.terms, zip(source, lines.days.tolist(), strict=True), strict=True):
         sources[own].add(place)
     children = Counter(lines.parents.tolist())
-    words = np.array([sum("://" not in word for word in text.split()) for text in lines.texts])
     return {
-        "length": np.log1p(np.minimum(words, 40)) / np.log(41),
+        "length": np.log1p(np.minimum(lines.word_counts, 40)) / np.log(41),
         "repeats": np.log([len(sources[own]) for own in lines.terms]),
         "is_heading": lines.table[:, Column.IS_HEADING],
         "has_children": np.array([line in children for line in range(len(lines))]),
@@ -118,10 +128,6 @@ def _fact_signals(matches: Matches, lines: CandidateLines) -> Signals:
         marked, facts = lines.facts(*kinds)
         return lines.marked(marked[(facts[:, Field.NODE] >= 0) & np.isin(thing[facts[:, Field.NODE]], named)])
 
-    stating, statements = lines.facts(Fact.DECISION)
-    day = min(intent.period[1], intent.today) if intent.period else intent.today
-    is_superseded = lines.marked(stating[statements[:, Field.LAST_DAY] <= day.toordinal()])
-    looks_back = intent.wants_former or intent.wants_earliest
     return {
         "is_statement": has(Fact.DECISION, Fact.TASK),
         "decision_asked": has(Fact.DECISION) * intent.wants_decision,
@@ -130,27 +136,44 @@ def _fact_signals(matches: Matches, lines: CandidateLines) -> Signals:
         "speaker_named": has_named(Fact.SPEAKER),
         "attendance": has(Fact.ATTENDANCE) * (1 if intent.wants_attendance else -0.3),
         "time_asked": has(Fact.TIME) * intent.wants_a_time,
-        "superseded": is_superseded * (-0.5 if looks_back else 1),
+        "superseded": lines.marked(superseded(intent, lines)[0]),
     }
 
 
-def _time_signals(matches: Matches, lines: CandidateLines, relevance: Floats) -> Signals:
-    """All are 0 unless the question asks about time."""
-    intent, days = matches.question.intent, lines.days
-    is_dated, nothing = days > 0, np.zeros(len(lines))
-    # How much of what the sources say of the subject was said on a later day, and on an earlier one.
-    distinct, day_of = np.unique(days, return_inverse=True)
-    best = np.full(len(distinct), -np.inf)
-    np.maximum.at(best, day_of, relevance)
-    shares = softmax(SHARPNESS * best) * (distinct > 0)
-    earlier = (np.cumsum(shares) - shares)[day_of]
-    later = np.where(is_dated, shares.sum() - np.cumsum(shares)[day_of], 0.5)
-    newest_match = np.append(np.maximum.accumulate((shares / (shares.max() or 1))[::-1])[::-1][1:], 0)[day_of]
+def _order_signals(intent: Intent, lines: CandidateLines, signals: Signals) -> Signals:
+    """For "latest" and "first": which lines report on the subject, and on how many other days others did.
+
+    A later report seldom repeats the question's words. It stands under the same heading, which is what counts here.
+    """
+    match = signals["with_headings"] + 1.5 * np.maximum(signals["cosine"], signals["cosine_above"])
+    says_something = np.minimum(lines.word_counts / TELLING_WORDS, 1) ** 2 * np.exp(-2 * signals["repeats"])
+    on_subject = 1 / (1 + np.exp(SHARPNESS * (ON_SUBJECT - match / max(match.max(), 1e-6))))
+    days, day_of = np.unique(lines.days, return_inverse=True)
+    reports = np.zeros(len(days))
+    np.maximum.at(reports, day_of, on_subject * says_something * (lines.days > 0))
+    later = np.where(lines.days > 0, reports.sum() - np.cumsum(reports)[day_of], reports.sum() / 2)
+    earlier = np.where(lines.days > 0, (np.cumsum(reports) - reports)[day_of], reports.sum() / 2)
 
     relating, relations = lines.facts(Fact.RELATION)
-    has_ended = lines.marked(relating[relations[:, Field.LAST_DAY] < intent.today.toordinal()])
-    has_ended &= ~lines.marked(relating[relations[:, Field.LAST_DAY] >= intent.today.toordinal()])
-    signals = dict.fromkeys(("in_period", "refers_to_period", "held_in_period", "near_period", "after_period"), nothing)
+    holds = relations[:, Field.LAST_DAY] >= intent.today.toordinal()
+    has_ended = lines.marked(relating[~holds]) & ~lines.marked(relating[holds])
+    looks_back = (intent.wants_earliest + 0.3 * intent.wants_former) * (not intent.wants_latest)
+    return {
+        "reports_later": np.log1p(later.clip(0)) * intent.wants_latest,
+        "reports_earlier": np.log1p(earlier.clip(0)) * looks_back,
+        "is_a_report": on_subject * says_something * intent.wants_latest,
+        "own_match_x_latest": (signals["keyword"] + 2 * signals["cosine"]) * intent.wants_latest,
+        "has_ended": has_ended * (intent.wants_latest - 1.0 * intent.wants_former),
+    }
+
+
+def _period_signals(intent: Intent, lines: CandidateLines) -> Signals:
+    """All are 0 unless the question names a period."""
+    days, (relating, relations) = lines.days, lines.facts(Fact.RELATION)
+    is_dated, nothing = days > 0, np.zeros(len(lines))
+    signals: Signals = dict.fromkeys(
+        ("in_period", "refers_to_period", "held_in_period", "near_period", "after_period"), nothing
+    )
     if intent.period:
         first, last = (day.toordinal() for day in intent.period)
         dating, times = lines.facts(Fact.TIME)
@@ -158,7 +181,9 @@ def _time_signals(matches: Matches, lines: CandidateLines, relevance: Floats) ->
         overlap = np.minimum(times[:, Field.LAST_DAY], last) - np.maximum(times[:, Field.FIRST_DAY], first) + 1
         refers = np.zeros(len(lines))
         # "In March" refers to 14 March only a little.
-        np.maximum.at(refers, dating, np.sqrt(np.maximum(overlap, 0) / (np.ptp(times[:, 4:6], axis=1) + 1)))
+        np.maximum.at(
+            refers, dating, np.sqrt(np.maximum(overlap, 0) / (times[:, Field.LAST_DAY] - times[:, Field.FIRST_DAY] + 1))
+        )
         holds = (relations[:, Field.FIRST_DAY] <= last) & (relations[:, Field.LAST_DAY] >= first)
         gap = np.maximum(first - days, days - last).clip(0)
         signals = {
@@ -168,9 +193,4 @@ def _time_signals(matches: Matches, lines: CandidateLines, relevance: Floats) ->
             "near_period": np.exp(-gap / (7 + min(last - first, 365) / 4)) * is_dated,
             "after_period": days > last,
         }
-    return signals | {
-        "said_later": later * intent.wants_latest,
-        "matched_later": np.where(is_dated, newest_match, 0.5) * intent.wants_latest,
-        "said_earlier": np.where(is_dated, earlier, 0.5) * (intent.wants_earliest + 0.3 * intent.wants_former),
-        "has_ended": has_ended * (intent.wants_latest - 1.0 * intent.wants_former),
-    }
+    return signals

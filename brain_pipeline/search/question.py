@@ -64,8 +64,12 @@ class Question:
 def read_question(text: str, corpus: Corpus, today: date) -> Question:
     whole = " ".join(text.encode(errors="replace").decode().split())
     intent = read_intent(whole, today, corpus.language, corpus.date_order, has_days=corpus.has_days)
-    # A rollup or a note may call its own period "this week".
-    text = " ".join([intent.subject, *(each for each in _named_periods(whole, corpus.language) if intent.period)])
+    text = intent.subject
+    if intent.period:
+        # A rollup may call its own period "this week". Where nothing was written in a period, its words have to do.
+        first, last = (day.toordinal() for day in intent.period)
+        is_written = ((corpus.days >= first) & (corpus.days <= last)).any()
+        text = " ".join([text, *intent.period_names]) if is_written else whole
     holders = _terms_with_holders(text, corpus)
     kept = sorted(holders, key=lambda term: (holders[term] == 0, holders[term]))[:MAX_TERMS]
     counts = np.array([holders[term] for term in kept], np.int32)

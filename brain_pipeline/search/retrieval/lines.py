@@ -1,19 +1,22 @@
 """The lines stage: ranks the lines of the best passages, and so the passages of notes by their best lines."""
 
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
 from brain_pipeline.search.candidate_lines import CandidateLines
 from brain_pipeline.search.index.arrays import Floats, best_rows, spread
+from brain_pipeline.search.index.facts import Fact
 from brain_pipeline.search.index.lines import Column
-from brain_pipeline.search.line_signals import line_signals, line_weights
+from brain_pipeline.search.line_signals import line_signals, line_weights, superseded
 from brain_pipeline.search.matches import Matches
 from brain_pipeline.search.signals import softmax, weigh
 
 PASSAGES = 80
 MOST_TRUST = 0.95
 """The rest stays with the ranking of passages, which alone knows of hops."""
+SUCCESSOR_LEAD = 2
 DAY_DISCOUNT = 0.3
 """When only a period is asked for, what a passage or line keeps of its score for each better one of its day."""
 
@@ -22,9 +25,9 @@ DAY_DISCOUNT = 0.3
 class RankedLines:
     lines: CandidateLines
     within: Floats
-    """Each line's share of its passage's score."""
+    """Each line's score against that of its passage's best line."""
     passages: Floats
-    """For every passage of the corpus, its share of the lines' scores."""
+    """For every passage of the corpus, the score of its best line. They add up to 1."""
 
 
 def trust_in_lines(matches: Matches, total: Floats) -> float:
@@ -50,8 +53,13 @@ def rank_lines(matches: Matches, total: Floats, count: int, *, widely: bool = Tr
     else:
         lines = CandidateLines.of(matches.corpus, np.sort(best_rows(total, count)))
     scores = softmax(weigh(line_signals(matches, lines), line_weights()))
+    is_decision = lines.marked(lines.facts(Fact.DECISION)[0])
+    for line, closed_on in sorted(zip(*superseded(matches.question.intent, lines), strict=True), key=itemgetter(1)):
+        # The decision that replaced it comes first, though the old one may have more of the question's words.
+        if (later := scores * (is_decision & (lines.days == closed_on) & (lines.days > lines.days[line]))).any():
+            scores[later.argmax()] = max(later.max(), SUCCESSOR_LEAD * scores[line])
     if matches.question.is_only_a_period:
         scores = spread(scores, lines.days, DAY_DISCOUNT)
-    # Squares keep a long passage of weak lines behind one line that answers.
-    passages = np.sqrt(np.bincount(lines.rows, scores**2, len(matches.corpus)))
+    passages = np.zeros(len(matches.corpus))
+    np.maximum.at(passages, lines.rows, scores)
     return RankedLines(lines, scores / np.maximum(passages[lines.rows], 1e-300), passages / passages.sum())
