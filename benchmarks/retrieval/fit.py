@@ -6,6 +6,7 @@ It maximises the probability that a chain visits exactly a question's gold passa
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import combinations, permutations
 
 import numpy as np
@@ -104,10 +105,13 @@ def best_weights(choices: Choices) -> dict[str, dict[str, float]]:
 def examples(of: QuestionSet, stages: frozenset[Stage]) -> Iterator[tuple[Matches, list[int]]]:
     """Each question's matches, and the best-matching passage of each gold source."""
     view = LiveCorpus(of.brain.path).view()
-    corpus, request = view.corpus, Request(k=5, min_similarity=view.compiled.brain.config.search.min_similarity)
+    corpus, request = (
+        view.corpus,
+        Request(5, date.today(), min_similarity=view.compiled.brain.config.search.min_similarity),
+    )
     sources = {path.removesuffix(".md"): number for number, path in enumerate(corpus.compiled.sources.paths)}
     for question in of.for_fitting[:QUESTIONS_PER_SET]:
-        matches = match(read_question(question["question"], corpus), corpus, request, stages, {})
+        matches = match(read_question(question["question"], corpus, request.today), corpus, request, stages, {})
         rough = matches.bm25 / matches.best_bm25 + matches.closeness
         passages = (np.flatnonzero(corpus.source == sources[gold]) for gold in question["gold"][:LONGEST_CHAIN])
         yield matches, [int(rows[rough[rows].argmax()]) for rows in passages]

@@ -66,6 +66,18 @@ class ModelFiles:
             cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
             raise self.error(f"cannot be downloaded ({cause}). Check the name and the network") from error
 
+    def optional(self, *filenames: str) -> Path | None:
+        """As `find`, for files that a model may lack. Offline, a model that was fetched before has what is cached."""
+        from huggingface_hub import try_to_load_from_cache
+
+        try:
+            return self.find(*filenames)
+        except ModelError:
+            cached = try_to_load_from_cache(self.name.partition("@")[0], "config.json", revision=self.revision)
+            if isinstance(cached, str):
+                return None
+            raise
+
     def require(self, *filenames: str, progress: Progress | None = None) -> Path:
         if path := self.find(*filenames, progress=progress):
             return path

@@ -55,7 +55,7 @@ def load_tokenizer(files: ModelFiles) -> Tokenizer:
     if path.suffix == ".json":
         tokenizer = Tokenizer.from_file(str(path))
     else:
-        settings = files.find("tokenizer_config.json")
+        settings = files.optional("tokenizer_config.json")
         lowercase = json.loads(settings.read_bytes()).get("do_lower_case", True) if settings else False
         pieces = BertWordPieceTokenizer(str(path), lowercase=lowercase)
         tokenizer = Tokenizer.from_str(pieces.to_str())

@@ -188,7 +188,7 @@ STAGES = {
             "outputs",
             reads=f"[snapshot] [vectors] {_CORPUS} {_GRAPH} {_PAGES} statements edge_periods",
             writes="[index]",
-            code="search models extraction",
+            code="search models extraction times",
             settings=f"search.embedder search.embedder_api_base {_DOMAIN}",
         ),
         Stage(

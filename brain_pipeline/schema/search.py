@@ -129,7 +129,7 @@ class QueryResult(Report):
     tokens: int = 0
     """What the result takes of a budget."""
     message: str | None = None
-    """Why there are no citations."""
+    """Why there are no citations, or that they fit badly."""
     warnings: list[str] = []
     snapshot: str | None = None
     explanation: Explanation | None = None

@@ -7,18 +7,23 @@ from brain_pipeline.search.engine import Ranking
 from brain_pipeline.search.retrieval.lines import RankedLines
 
 SURE_COSINE = 0.7
+DOUBTFUL = 0.5
+"""Below this, a result says that nothing fits well."""
 
 
 def confidence(ranking: Ranking, by_line: RankedLines) -> float:
-    """The mean of how much of the question's words the first three citations hold, and how near the nearest is."""
-    matches, rows, parts = ranking.matches, np.array(ranking.cited[:3]), list[float]()
+    """For the best line of the first three citations: the mean of its share of the question's words, and its nearness.
+
+    Where a question takes several passages of prose, the words may stand in any of them.
+    """
+    matches, rows = ranking.matches, np.array(ranking.cited[:3])
     if matches.question.is_only_a_period:
         return 1.0
+    parts = [] if matches.cosines is None else [np.clip(by_line.nearness / SURE_COSINE, 0, 1)]
     if Stage.KEYWORD in ranking.scores:
-        is_held = matches.by_term[:, rows].any(axis=1)
-        for name, mentions in zip(matches.question.names, matches.mentions[:, rows], strict=True):
+        prose = rows[~matches.corpus.is_note[rows]]
+        is_held = matches.by_term[:, prose].any(axis=1)
+        for name, mentions in zip(matches.question.names, matches.mentions[:, prose], strict=True):
             is_held |= name.terms & mentions.any()
-        parts.append(float(matches.question.shares @ is_held))
-    if matches.cosines is not None:
-        parts.append(min(1.0, max(0.0, float(matches.cosines[rows].max()) / SURE_COSINE)))
-    return round(sum(parts) / len(parts), 2)
+        parts.append(np.maximum(by_line.fit, matches.question.shares @ is_held))
+    return round(float(np.mean(parts, axis=0)[np.isin(by_line.lines.rows, rows)].max()), 2)

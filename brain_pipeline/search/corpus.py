@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -58,8 +59,11 @@ class Corpus:
         return np.concatenate([segment.days for _, segment in self.segments])
 
     @cached_property
-    def has_days(self) -> bool:
-        return bool(self.days[self.is_current].any())
+    def dated_share(self) -> float:
+        return float(np.count_nonzero(self.days[self.is_current]) / max(self.is_current.sum(), 1))
+
+    def written_in(self, first: date, last: date) -> Mask:
+        return (self.days >= first.toordinal()) & (self.days <= last.toordinal())
 
     @cached_property
     def first_lines(self) -> Ints:

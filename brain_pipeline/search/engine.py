@@ -20,6 +20,8 @@ from brain_pipeline.search.retrieval import graph, keyword, lines, rank, row_fil
 from brain_pipeline.search.router import STAGES, Route, route
 from brain_pipeline.search.signals import fitted_weights
 
+LIKELY = 0.02
+"""Of the best passage's score."""
 MIN_WORD_SHARE = 0.2
 MIN_WORD_SHARE_WITH_VECTORS = 0.3
 """A search finds nothing unless some passage has this much of the question's words, its meaning, or a name in it."""
@@ -81,7 +83,7 @@ def match(
             by_term = keyword.term_scores(question, corpus)
     if Stage.VECTOR in stages and corpus.embedder:
         with _timed(times, Stage.VECTOR):
-            (asked,) = corpus.embedder.embed([question.intent.subject or question.text])
+            (asked,) = corpus.embedder.embed([question.intent.subject or question.text], is_question=True)
             cosines = vector.similarities(asked, corpus, corpus.embedder)
     if by_term is None:
         by_term = np.zeros((len(question.terms), len(corpus)), np.float32)
@@ -150,11 +152,27 @@ def _order(ranking: Ranking, stages: frozenset[Stage], k: int) -> None:
     levels = np.zeros(len(total))
     if ranking.route.leading:
         levels = scores["standing"] = standing(matches, ranking.route.leading)
-    for phrase in matches.question.intent.phrases:
-        levels = levels + (levels.max() + 1) * (holding_phrase(phrase, matches.corpus) & matches.allowed)
+    if matches.question.intent.phrases:
+        levels = levels + (levels.max() + 1) * _phrase_levels(ranking, total)
     if levels.any():
         total = levels + total / max(1, 1.01 * total.max())
     scores["total"], ranking.rows = total, best_rows(total, k)
+
+
+def _phrase_levels(ranking: Ranking, total: Floats) -> Ints:
+    """The number of quoted phrases that each passage holds.
+
+    A question that asks by way of a quoted name needs passages without it too. The likely ones keep their places,
+    behind the best match.
+    """
+    matches = ranking.matches
+    levels: Ints = np.sum([holding_phrase(each, matches.corpus) for each in matches.question.intent.phrases], axis=0)
+    levels *= matches.allowed
+    if ranking.route.strategy == "graph" and levels.any():
+        best = (levels + total / (2 * total.max())).argmax()
+        levels = ((levels > 0) | (total >= LIKELY * total.max())).astype(int)
+        levels[best] += 1
+    return levels
 
 
 @contextmanager

@@ -99,7 +99,7 @@ class Matches:
             return NO_ROWS
         first, last = (day.toordinal() for day in period)
         (rows, starts, ends), days = self.corpus.times.T, self.corpus.days
-        is_timely = (days >= first) & (days <= last)
+        is_timely = self.corpus.written_in(*period)
         is_timely[rows[(starts >= first) & (ends <= last)]] = True
         if not self.question.is_only_a_period:
             return best_rows(self._rough * (is_timely & self.allowed), TIMELY)

@@ -21,6 +21,8 @@ from brain_pipeline.search.intent import Intent, read_intent
 MAX_TERMS = 64
 """Of a longer question, the rarest terms count."""
 MAX_NAMES = 16
+LEAST_DATED_SHARE = 0.05
+"""In a library with fewer dated passages, "the last emperor" and "born in 1992" do not ask for notes of a time."""
 MAX_NAME_WORDS = 16
 FUNCTION_WORD_WEIGHT = 0.1
 """Enough to break a tie, and no more."""
@@ -63,13 +65,12 @@ class Question:
 
 def read_question(text: str, corpus: Corpus, today: date) -> Question:
     whole = " ".join(text.encode(errors="replace").decode().split())
-    intent = read_intent(whole, today, corpus.language, corpus.date_order, has_days=corpus.has_days)
-    text = intent.subject
-    if intent.period:
-        # A rollup may call its own period "this week". Where nothing was written in a period, its words have to do.
-        first, last = (day.toordinal() for day in intent.period)
-        is_written = ((corpus.days >= first) & (corpus.days <= last)).any()
-        text = " ".join([text, *intent.period_names]) if is_written else whole
+    intent = read_intent(whole, today, corpus.language, corpus.date_order, has_days=corpus.dated_share > 0)
+    is_written = intent.period is not None and corpus.written_in(*intent.period).any()
+    if intent.is_about_time and not is_written and corpus.dated_share < LEAST_DATED_SHARE:
+        intent = read_intent(whole, today, corpus.language, corpus.date_order, has_days=False)
+    # A rollup may call its own period "this week". Where nothing was written in a period, its words have to do.
+    text = whole if intent.period and not is_written else " ".join([intent.subject, *intent.period_names])
     holders = _terms_with_holders(text, corpus)
     kept = sorted(holders, key=lambda term: (holders[term] == 0, holders[term]))[:MAX_TERMS]
     counts = np.array([holders[term] for term in kept], np.int32)

@@ -19,7 +19,7 @@ from brain_pipeline.schema.search import (
     QueryResult,
     Stage,
 )
-from brain_pipeline.search.confidence import confidence
+from brain_pipeline.search.confidence import DOUBTFUL, confidence
 from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.engine import Ranking
 from brain_pipeline.search.entities import named_entities, related_entities
@@ -72,6 +72,8 @@ def present(ranking: Ranking, detail: Detail, budget: int | None, k: int, *, exp
         ranking.cited.append(excerpt.row)
     if result.citations:
         result.confidence = confidence(ranking, by_line)
+        if result.confidence < DOUBTFUL:
+            result.message = "Nothing in this brain fits the question well. These passages are only the nearest."
     else:
         result.message = "Passages were found, but none fits in the budget. Raise it."
     return result

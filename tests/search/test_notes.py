@@ -6,7 +6,7 @@ import pytest
 
 from brain_pipeline.core.budget import count_tokens
 from brain_pipeline.search.intent import read_intent
-from tests.search.notes import paths, shared_brain
+from tests.search.notes import indexed, paths, shared_brain
 
 TODAY = date(2026, 12, 26)
 ROUTINE = "## Routine\n\n- Reminder: please update the kiln rota before you leave the room\n- Tea\n- Minutes\n- Doors\n"
@@ -135,3 +135,18 @@ def test_excluded_words_and_phrases_leave_passages_out(brain):
         == paths(brain.query("flag", exclude="red flag"))
         == ["bunting.md"]
     )
+
+
+def test_confidence_says_when_nothing_fits(brain):
+    fitting, stray = brain.query("who oils the winch?"), brain.query("who insures the winch against hurricanes?")
+    assert fitting.message is None and "fits the question well" in stray.message
+    assert stray.citations and stray.confidence < 0.5 < fitting.confidence
+
+
+def test_a_few_dated_notes_do_not_make_a_library_a_diary(space):
+    books = {f"{number}.md": f"Emperor number {number} built a wall.\n" for number in range(25)}
+    brain = indexed(
+        space, books | {"puyi.md": "The last emperor was Puyi.\n", "2026-01-05.md": "Read of an emperor.\n"}
+    )
+    assert paths(brain.query("the last emperor"))[0] == "puyi.md"
+    assert paths(brain.query("what did I do yesterday?", as_of="2026-01-06")) == ["2026-01-05.md"]

@@ -1,8 +1,11 @@
+import json
+
 import numpy as np
 import pytest
 
 from brain_pipeline import Brain
 from brain_pipeline.config.sections.search import MULTILINGUAL_EMBEDDER
+from brain_pipeline.core.budget import count_tokens
 from brain_pipeline.core.errors import ModelError
 from brain_pipeline.models.embedding import configured_embedder
 from brain_pipeline.models.llm import ConsentNeeded
@@ -82,6 +85,35 @@ def test_a_local_model_reads_all_of_a_long_text_and_ignores_its_batch(space):
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1)
     assert not np.allclose(vectors[0], vectors[1])
     assert np.array_equal(embedder.embed([f"{start} in tess"])[0], vectors[1])
+
+
+def test_a_server_gets_a_long_passage_in_parts_and_e5_its_prefixes(served, llm_server):
+    served.brain.update_config({"search.embedder": "intfloat/e5-small-v2", "search.embedder_window": 40})
+    build(served, {"long.md": "A heron stands still. " * 30 + "The otter dives."})
+    sent = [text for request in llm_server.requests for text in request.body["input"]]
+    assert all(text.startswith("passage: ") and count_tokens(text) <= 40 for text in sent) and "otter" in sent[-1]
+    assert paths(served.brain.query("heron stands still", mode="vector")) == ["long.md"]
+    assert llm_server.requests[-1].body["input"] == ["query: heron stands still"]
+
+
+def test_a_local_model_is_pooled_and_prompted_as_its_files_say(space):
+    def vectors(name, files, text):
+        tiny.write_checkpoint(folder := space.brain.path / name)
+        config = folder / "config.json"
+        config.write_text(config.read_text().replace("BertForTokenClassification", "BertModel"))
+        (folder / "1_Pooling").mkdir()
+        for path, content in files.items():
+            (folder / path).write_text(json.dumps(content))
+        space.brain.set_config("search.embedder", name)
+        return configured_embedder(space.folder).embed([text], is_question=True)
+
+    plain = vectors("plain", {}, "we met tess")
+    assert np.allclose(
+        vectors("led", {"config_sentence_transformers.json": {"prompts": {"query": "we "}}}, "met tess"), plain
+    )
+    assert not np.allclose(
+        vectors("max", {"1_Pooling/config.json": {"pooling_mode_max_tokens": True}}, "we met tess"), plain
+    )
 
 
 def test_init_chooses_the_embedder_by_language(tmp_path):

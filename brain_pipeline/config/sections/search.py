@@ -13,6 +13,8 @@ class SearchSection(Section):
     """The model that embeds passages: a Hugging Face name, a folder, or a server's model. `none` uses no vectors."""
     embedder_api_base: str | None = Field(default=None, pattern=r"^https?://\S+$")
     """A server that answers `/embeddings`, such as `http://localhost:11434/v1`. Its key is `OPENAI_API_KEY`."""
+    embedder_window: int = Field(default=512, ge=32)
+    """The tokens that a server's embedder reads at once. A longer passage is sent in parts."""
     min_similarity: float = Field(default=0.35, ge=0, le=1)
     """The cosine from which a passage that shares no word with the question still counts as relevant."""
 

@@ -9,17 +9,23 @@ from typing import Any, NamedTuple
 from brain_pipeline.config.sections.search import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.models.embedding.base import Batches, Embedder, Vectors
+from brain_pipeline.models.embedding.base import Batches, Embedder, Prefixes, Vectors
 from brain_pipeline.models.hub import ModelFiles
 
 VERSION = 1
 """Raise this when a text would get another vector."""
+LAYOUT_VERSION = 1
+"""Raise this when `_read_layout` would give another layout."""
+PROMPT_KEYS = (("query",), ("passage", "document"))
+POOLINGS = {"cls_token": "cls", "max_tokens": "max", "lasttoken": "lasttoken"}
+"""By the flags of sentence-transformers. Without one, it is the mean."""
 
 
 class Layout(NamedTuple):
     window: int
     """The tokens that the model was trained to read at once."""
-    pools_first_token: bool = False
+    pooling: str = "mean"
+    prefixes: Prefixes = Prefixes()
     onnx_file: str | None = None
     """A file that the repository ships, in place of a conversion."""
 
@@ -35,7 +41,8 @@ class LocalEmbedder(Embedder):
 
     def __init__(self, files: ModelFiles) -> None:
         revision = files.revision
-        self.name, self.id = files.name, f"embedding-{digest(files.name, revision, VERSION)[:16]}"
+        versions = (VERSION,) if files.name in LAYOUTS else (VERSION, LAYOUT_VERSION)
+        self.name, self.id = files.name, f"embedding-{digest(files.name, revision, *versions)[:16]}"
         self._model = _shared_model(files, revision)
 
     def prepare(self, batches: Batches, progress: Progress) -> None:
@@ -44,11 +51,11 @@ class LocalEmbedder(Embedder):
     def plan(self, batches: Batches) -> None:
         """It costs nothing."""
 
-    def _raw(self, texts: Sequence[str]) -> Vectors:
+    def _raw(self, texts: Sequence[str], is_question: bool) -> Vectors:
         import numpy as np
 
         self._model.load(Progress())
-        return np.stack([self._model.vector(text) for text in texts])
+        return np.stack([self._model.vector(text, is_question) for text in texts])
 
 
 class _Model:
@@ -69,20 +76,24 @@ class _Model:
                 self._encoder, self._tokenizer = Encoder(files, onnx_file), load_tokenizer(files)
                 self._is_loaded = True
 
-    def vector(self, text: str) -> Vectors:
+    def vector(self, text: str, is_question: bool) -> Vectors:
         """A text that is longer than the window is read in equal parts, whose vectors are added."""
         import numpy as np
 
         opening, *tokens, closing = self._tokenizer.encode(text.encode(errors="replace").decode()).ids
-        parts = np.array_split(np.array(tokens, np.int64), max(1, -(-len(tokens) // (self._layout.window - 2))))
-        states = (self._encoder.run([opening, *part.tolist(), closing]) for part in parts)
+        prefix = self._layout.prefixes.question if is_question else self._layout.prefixes.passage
+        lead = [opening, *self._tokenizer.encode(prefix, add_special_tokens=False).ids]
+        room = self._layout.window - len(lead) - 1
+        parts = np.array_split(np.array(tokens, np.int64), max(1, -(-len(tokens) // room)))
+        states = (self._encoder.run([*lead, *part.tolist(), closing]) for part in parts)
         total: Vectors = np.sum([self._pool(each) for each in states], axis=0)
         return total
 
     def _pool(self, states: Vectors) -> Vectors:
         if states.ndim == 1:
             return states
-        pooled: Vectors = states[0] if self._layout.pools_first_token else states.mean(axis=0)
+        ways = {"cls": states[0], "lasttoken": states[-1], "max": states.max(axis=0)}
+        pooled: Vectors = ways.get(self._layout.pooling, states.mean(axis=0))
         return pooled
 
 
@@ -96,12 +107,18 @@ def _read_layout(files: ModelFiles) -> Layout:
     """From the files that sentence-transformers writes beside a model."""
 
     def settings(name: str) -> Any:
-        return json.loads(path.read_bytes()) if (path := files.find(name)) else {}
+        return json.loads(path.read_bytes()) if (path := files.optional(name)) else {}
 
+    pooling, prompts = settings("1_Pooling/config.json"), settings("config_sentence_transformers.json").get("prompts")
+    flagged = (way for flag, way in POOLINGS.items() if pooling.get(f"pooling_mode_{flag}"))
+    stated = Prefixes(*(next(filter(None, map((prompts or {}).get, keys)), "") for keys in PROMPT_KEYS))
+    window = settings("sentence_bert_config.json").get("max_seq_length")
+    shipped = files.optional("onnx/model_quantized.onnx", "onnx/model.onnx")
+    # This one is fetched last: `optional` takes it as the sign that the others have been asked for.
     positions = min(settings("config.json").get("max_position_embeddings", 512), 512)
-    shipped = ("onnx/model_quantized.onnx", "onnx/model.onnx")
     return Layout(
-        window=min(settings("sentence_bert_config.json").get("max_seq_length") or positions, positions),
-        pools_first_token=settings("1_Pooling/config.json").get("pooling_mode_cls_token", False),
-        onnx_file=f"onnx/{path.name}" if (path := files.find(*shipped)) else None,
+        window=min(window or positions, positions),
+        pooling=pooling.get("pooling_mode") or next(flagged, "mean"),
+        prefixes=stated if any(stated) else Prefixes.by_name(files.name),
+        onnx_file=f"onnx/{shipped.name}" if shipped else None,
     )

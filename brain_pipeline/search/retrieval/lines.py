@@ -24,6 +24,10 @@ DAY_DISCOUNT = 0.3
 @dataclass(frozen=True)
 class RankedLines:
     lines: CandidateLines
+    fit: Floats
+    """From 0 to 1: how much of the question's words each line has, with its context."""
+    nearness: Floats
+    """Likewise its cosine."""
     within: Floats
     """Each line's score against that of its passage's best line."""
     passages: Floats
@@ -31,8 +35,11 @@ class RankedLines:
 
 
 def trust_in_lines(matches: Matches, total: Floats) -> float:
-    """Lines count as far as the best passages are notes, or the question asks about time. Prose is ranked whole."""
-    if matches.question.intent.is_about_time:
+    """Lines count as far as the best passages are notes, or notes were written in the period asked about."""
+    segment, best = matches.corpus.locate(int(total.argmax()))
+    if matches.question.intent.period_names and segment.sources.kinds[segment.source[best]].startswith("rollup"):
+        return 0  # A rollup is written as the whole answer to such a question.
+    if matches.corpus.days[matches.timely].any():
         return MOST_TRUST
     return MOST_TRUST * float(total[matches.corpus.is_note].sum() / (total.sum() or 1))
 
@@ -52,7 +59,8 @@ def rank_lines(matches: Matches, total: Floats, count: int, *, widely: bool = Tr
         lines = candidate_lines(matches, total, count)
     else:
         lines = CandidateLines.of(matches.corpus, np.sort(best_rows(total, count)))
-    scores = softmax(weigh(line_signals(matches, lines), line_weights()))
+    signals = line_signals(matches, lines)
+    scores = softmax(weigh(signals, line_weights()))
     is_decision = lines.marked(lines.facts(Fact.DECISION)[0])
     for line, closed_on in sorted(zip(*superseded(matches.question.intent, lines), strict=True), key=itemgetter(1)):
         # The decision that replaced it comes first, though the old one may have more of the question's words.
@@ -62,4 +70,5 @@ def rank_lines(matches: Matches, total: Floats, count: int, *, widely: bool = Tr
         scores = spread(scores, lines.days, DAY_DISCOUNT)
     passages = np.zeros(len(matches.corpus))
     np.maximum.at(passages, lines.rows, scores)
-    return RankedLines(lines, scores / np.maximum(passages[lines.rows], 1e-300), passages / passages.sum())
+    within = scores / np.maximum(passages[lines.rows], 1e-300)
+    return RankedLines(lines, signals["in_context"], signals["cosine_in_context"], within, passages / passages.sum())
