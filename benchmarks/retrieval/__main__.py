@@ -14,8 +14,8 @@ from brain_pipeline import Brain
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "full": {},
-    "BM25 alone": {"mode": "keyword"},
-    "vectors alone": {"mode": "vector"},
+    "BM25 alone": {"mode": "keyword", "without": "lines"},
+    "vectors alone": {"mode": "vector", "without": "lines"},
     "plain hybrid (rank fusion)": {"without": ["graph", "rank", "lines"]},
     **{f"without {stage}": {"without": stage} for stage in ("keyword", "vector", "graph", "rank", "lines")},
 }

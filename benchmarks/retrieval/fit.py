@@ -6,7 +6,7 @@ It maximises the probability that a chain visits exactly a question's gold passa
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import UTC, datetime
 from itertools import combinations, permutations
 
 import numpy as np
@@ -107,7 +107,7 @@ def examples(of: QuestionSet, stages: frozenset[Stage]) -> Iterator[tuple[Matche
     view = LiveCorpus(of.brain.path).view()
     corpus, request = (
         view.corpus,
-        Request(5, date.today(), min_similarity=view.compiled.brain.config.search.min_similarity),
+        Request(5, datetime.now(UTC).date(), min_similarity=view.compiled.brain.config.search.min_similarity),
     )
     sources = {path.removesuffix(".md"): number for number, path in enumerate(corpus.compiled.sources.paths)}
     for question in of.for_fitting[:QUESTIONS_PER_SET]:

@@ -42,6 +42,7 @@ class Ranking:
     matches: Matches
     route: Route
     stages_ms: dict[str, float]
+    switched_off: frozenset[Stage]
     rows: Ints = field(default_factory=lambda: np.zeros(0, np.int32))
     """Best first."""
     scores: dict[str, Floats] = field(default_factory=dict)
@@ -58,7 +59,7 @@ def search(text: str, corpus: Corpus, request: Request) -> Ranking:
     chosen = route(question, request.mode)
     stages, times = _stages(chosen, corpus, request), dict[str, float]()
     matches = match(question, corpus, request, stages, times)
-    ranking = Ranking(matches, chosen, times)
+    ranking = Ranking(matches, chosen, times, request.without)
     if not len(corpus):
         return ranking
     if question.is_only_a_period:

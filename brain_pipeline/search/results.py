@@ -65,7 +65,7 @@ def present(ranking: Ranking, detail: Detail, budget: int | None, k: int, *, exp
         result.related = _within(related_entities(matches, chosen.leading or chosen.names), names_room)
     result.tokens = sum(count_tokens(_line(entity)) for entity in (*result.entities, *result.related))
     by_line = _lines_of(ranking)
-    choose = _whole_passages if detail == "full" else _best_lines
+    choose = _whole_passages if detail == "full" or Stage.LINES in ranking.switched_off else _best_lines
     for excerpt, relations in choose(ranking, by_line, room - result.tokens, k):
         result.citations.append(_citation(ranking, by_line, excerpt, relations, explain))
         result.tokens += excerpt.tokens + sum(map(count_tokens, relations))

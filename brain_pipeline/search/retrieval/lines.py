@@ -37,8 +37,8 @@ class RankedLines:
 def trust_in_lines(matches: Matches, total: Floats) -> float:
     """Lines count as far as the best passages are notes, or notes were written in the period asked about."""
     segment, best = matches.corpus.locate(int(total.argmax()))
-    if matches.question.intent.period_names and segment.sources.kinds[segment.source[best]].startswith("rollup"):
-        return 0  # A rollup is written as the whole answer to such a question.
+    if not matches.question.is_only_a_period and segment.sources.kinds[segment.source[best]].startswith("rollup"):
+        return 0  # A rollup is written as one whole answer.
     if matches.corpus.days[matches.timely].any():
         return MOST_TRUST
     return MOST_TRUST * float(total[matches.corpus.is_note].sum() / (total.sum() or 1))
