@@ -79,7 +79,7 @@ def wiki(space):
     found = {path.relative_to(folder).as_posix(): path for path in folder.rglob("[!.]*")}
     pages = {name: path.is_file() and path.read_text(encoding="utf-8") for name, path in found.items()}
     index = re.sub(r"^brain_seal: .*|^## Changed lately\n\n(- .*\n)+", "", pages["index.md"], flags=re.MULTILINE)
-    findings = sorted(re.findall(r"^- .*", pages["lint.md"], flags=re.MULTILINE))
+    findings = sorted(re.findall(r"^(?:> )?(- .*)", pages["lint.md"], flags=re.MULTILINE))
     return pages | {"index.md": index, "lint.md": findings, "log.md": None}
 
 

@@ -85,7 +85,9 @@ STAGES = {
     for stage in (
         Stage("synced", "sync", writes="[files] events", code="memory", settings="sync"),
         Stage("events", "learning", reads="events", writes="events", code="memory", per_day=True),
-        Stage("memory_candidates", "learning", "events memories", "memories", "memory", "memory", per_day=True),
+        Stage(
+            "memory_candidates", "learning", "events memories", "memories", "memory statements", "memory", per_day=True
+        ),
         Stage("memories", "learning", "events memories tags", "memories tags", "memory", "memory brain.timezone"),
         Stage("rollups", "learning", "events rollups", "rollups", "memory", "rollups brain.timezone"),
         Stage("raw_files", "sources", reads="[files]", writes="[scan]", code="sources", per_day=True),
