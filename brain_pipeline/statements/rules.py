@@ -4,6 +4,7 @@ from typing import Literal
 
 from brain_pipeline.claims import outcomes
 from brain_pipeline.core.terms import words
+from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.schema.statements import Kind
 from brain_pipeline.statements import cues
 from brain_pipeline.statements.candidates import Candidate
@@ -56,8 +57,9 @@ def may_state(candidate: Candidate) -> bool:
 def only_looks_back(candidate: Candidate) -> bool:
     """As "Nora has sent the lease" does. It has all the words of the task that it ends, so it looks like one."""
     body = candidate.body
-    subject = cues.DOER.match(body)
-    return bool(subject and outcomes.HAPPENED.match(body, subject.end())) and not cues.LOOKS_AHEAD.search(body)
+    if not (subject := cues.DOER.match(body)) or subject[0].strip().lower() in lexicon_for("en").verbs:
+        return False  # "Fix failed jobs" has no subject.
+    return bool(outcomes.HAPPENED.match(body, subject.end())) and not cues.LOOKS_AHEAD.search(body)
 
 
 def marked_outcome(candidate: Candidate) -> Outcome | None:
