@@ -1,4 +1,5 @@
 import re
+from urllib.parse import unquote
 
 import pytest
 from typer.main import get_command
@@ -19,7 +20,7 @@ def test_generated_pages_are_current(page):
 def test_links_lead_to_a_file_and_a_heading(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
-        target = page.parent / name if name else page
+        target = page.parent / unquote(name) if name else page
         assert target.exists(), name
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)

@@ -29,6 +29,7 @@ _CONSTRAINTS = (
 _NODE_LABEL = "BrainNode"
 _ASSERTED = {name: f"x.{name}" for name in ("properties", "confidence", "low_confidence", "source_count")}
 _NODE = {"canonical_id": "x.id", "node_type": "x.type", "name": "x.name", "aliases": "x.aliases", **_ASSERTED}
+_NODE |= {name: f"x.{name}" for name in ("occasion_count", "is_generic")}
 _NODE_KEY = {"canonical_id": "x.id"}
 _EDGE_KEY = {"from_node": "a.id", "edge_type": "type(x)", "to_node": "b.id"}
 _TYPES = {

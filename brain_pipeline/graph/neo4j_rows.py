@@ -16,7 +16,7 @@ _DIGEST_RANGE = 1 << 40
 """Small enough that Neo4j can add up a bucket's digests in 64 bits."""
 
 _OURS = {"brain", "digest", "id", "type", "name", "aliases", "properties", "confidence", "low_confidence"}
-_OURS |= {"source_count"}
+_OURS |= {"source_count", "occasion_count", "is_generic"}
 
 
 def with_digests(rows: pl.DataFrame) -> pl.DataFrame:

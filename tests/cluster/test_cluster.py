@@ -85,6 +85,7 @@ def stored_vectors(space):
 
 def test_the_workers_build_what_this_machine_would_though_one_is_killed(tmp_path, dask, tiny_models, monkeypatch):
     local, far = Workspace(tmp_path, "local"), Workspace(tmp_path, "remote")
+    monkeypatch.setattr("brain_pipeline.pipeline.statements.method_for", lambda brain: "rules")  # Never on a cluster.
     local.brain.update_config(tiny_models)
     local.build_all(NOTES)
 

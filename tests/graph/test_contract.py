@@ -20,7 +20,8 @@ ASSERTED = {"properties": "{}", "confidence": 1.0, "low_confidence": False, "sou
 
 
 def node(node_id, **columns):
-    return {"canonical_id": node_id, "node_type": "Thing", "name": node_id.upper(), "aliases": []} | ASSERTED | columns
+    own = {"canonical_id": node_id, "node_type": "Thing", "name": node_id.upper(), "aliases": []}
+    return own | ASSERTED | {"occasion_count": 1, "is_generic": False} | columns
 
 
 def edge(start, kind, end, **columns):

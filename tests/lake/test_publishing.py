@@ -54,7 +54,8 @@ def test_an_edit_shares_most_files_and_rewrites_none(space, monkeypatch):
 
 def test_redoing_work_that_gives_the_same_rows_makes_no_snapshot(space):
     space.build({"a.md": NOTE})
-    space.brain.set_config("brain.timezone", "Asia/Tokyo")
+    space.brain.set_config("wiki.synthesis", False)
+    assert not space.inputs.is_settled()
     assert not space.build().changed
 
 

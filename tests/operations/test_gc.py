@@ -59,7 +59,8 @@ def test_no_text_of_a_removed_source_remains_and_every_recipe_keeps_the_rest(spa
     assert space.brain.gc(keep=1, dry_run=True).removed == ["000001"]
     assert store.held("old", results) == results.keys()
     report = space.brain.gc(keep=1)
-    assert (report.removed, report.results_removed, report.not_erased) == (["000001"], 4, [])
+    # Two results under each recipe, and the source's decisions and tasks.
+    assert (report.removed, report.results_removed, report.not_erased) == (["000001"], 5, [])
     assert traces(space) == []
     assert timeline(space) == {"notes/a.md", "(erased)"}
     assert store.held("old", results) == store.held("new", results) == {public, f"{public}#lead"}

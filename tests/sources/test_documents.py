@@ -127,3 +127,9 @@ def test_numbers_of_lines_and_pages_are_dropped():
 def test_what_a_word_document_loses_is_named():
     equation = '<m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"/>'
     assert "equations" in parse("a.docx", docx(paragraph("So", after=equation))).warnings[0]
+
+
+@pytest.mark.parametrize("wrapper", ["aside", "footer", 'div class="comments"'])
+def test_a_plain_document_keeps_the_sentences_that_a_site_would_show_around_its_article(wrapper):
+    page = f"<body><p>{STORY[0]}</p><p>{STORY[1]}</p><{wrapper}><p>{STORY[2]}</p></{wrapper.split()[0]}></body>"
+    assert texts(parse("minutes.html", page)) == STORY

@@ -63,7 +63,7 @@ def _article(page: html.HtmlElement, *, is_published: bool) -> list[tuple[int, B
     for element in page.xpath("//script | //style | //noscript"):
         element.drop_tree()
     is_site = len(page.xpath("//a[@href]")) >= LINKS_OF_A_SITE
-    _drop_chrome(page)
+    _drop_chrome(page, is_plain=not is_site and not is_published)
     for marked in (page.xpath("//article[not(ancestor::article)]"), page.xpath("//main | //*[@role='main']")):
         if len(marked) == 1 and 3 * len(words_in(marked[0])) > len(words_in(page)):
             blocks = html_blocks(marked[0], linked_source)
@@ -72,18 +72,27 @@ def _article(page: html.HtmlElement, *, is_published: bool) -> list[tuple[int, B
     return _without_boilerplate(blocks, page) if is_site else blocks
 
 
-def _drop_chrome(page: html.HtmlElement) -> None:
-    """A wrapper with a misleading name is told by its holding the heading, or most of the page."""
+def _drop_chrome(page: html.HtmlElement, *, is_plain: bool) -> None:
+    """A wrapper with a misleading name is told by its holding the heading, or most of the page.
+
+    In a plain document, an aside, a footer or "comments" with a sentence of its own is the author's text.
+    """
     half = len(words_in(page)) / 2
     for element in page.xpath("//body//*"):
         is_outer = _frames_the_page(element)
         is_named = _CHROME_NAME.search(f"{element.get('class', '')} {element.get('id', '')}")
         if element.tag == "nav" or element.get("role") in _CHROME_ROLES:
             element.drop_tree()
+        elif (is_outer or is_named) and is_plain and _has_a_sentence(element):
+            continue
         elif (is_outer or is_named) and not element.xpath("descendant-or-self::h1 | .//main | ancestor::pre"):
             is_section = element.tag == "section" or element.tag[1:].isdigit()  # Its id is only its heading's words.
             if is_outer or (not is_section and len(words_in(element)) < half):
                 element.drop_tree()
+
+
+def _has_a_sentence(element: html.HtmlElement) -> bool:
+    return any(len(text.strip()) > SENTENCE_CHARS for text in element.xpath(".//p/text() | .//li/text()"))
 
 
 def _frames_the_page(element: html.HtmlElement) -> bool:
