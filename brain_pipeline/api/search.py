@@ -67,7 +67,9 @@ class SearchApi(BrainBase):
                 raise UsageError(f"{name} is {value}. Give 1 or more.")
         chosen, stages = _choice(Mode, mode), frozenset(_choice(Stage, stage) for stage in _several(without))
         days = _day(since), _day(until), _day(as_of)
-        filters = Filters(*map(_several, (paths, node_types, tags, kinds)), *days, _several(exclude))
+        filters = Filters(
+            _several(paths), _several(node_types), _several(tags), _several(kinds), *days, _several(exclude)
+        )
         view = self._live_corpus.view()
         if view.compiled.head is None and not view.corpus.outdated:
             raise NotCompiledError

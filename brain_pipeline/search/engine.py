@@ -150,7 +150,7 @@ def _order(ranking: Ranking, stages: frozenset[Stage], k: int) -> None:
             ranking.by_line = lines.rank_lines(matches, total, k)
         scores[Stage.LINES] = ranking.by_line.passages
         total = (1 - trust) * total / total.sum() + trust * ranking.by_line.passages
-    levels = np.zeros(len(total))
+    levels: Floats = np.zeros(len(total))
     if ranking.route.leading:
         levels = scores["standing"] = standing(matches, ranking.route.leading)
     if matches.question.intent.phrases:

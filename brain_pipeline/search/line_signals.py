@@ -5,8 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from brain_pipeline.core.bm25 import bm25
 from brain_pipeline.search.candidate_lines import CandidateLines
@@ -26,6 +28,9 @@ SHARPNESS = 16
 TELLING_WORDS = 10
 """A line of fewer, such as "No update", is less of a report on where something stands."""
 ANCESTORS = 3
+
+Measures = dict[str, NDArray[Any]]
+"""Signals that may still be truths or counts."""
 
 
 @cache
@@ -54,7 +59,7 @@ def _of(values: Floats, positions: Ints) -> Floats:
     return picked
 
 
-def _subject_signals(matches: Matches, lines: CandidateLines) -> Signals:
+def _subject_signals(matches: Matches, lines: CandidateLines) -> Measures:
     """How well the line, and what stands above and around it, match the question's words and meaning."""
     question, sizes = matches.question, np.array(list(map(len, lines.terms)))
     counts = _term_counts(matches, lines)
@@ -69,16 +74,16 @@ def _subject_signals(matches: Matches, lines: CandidateLines) -> Signals:
         above, cosine_above = np.maximum(above, _of(held, ancestors)), np.maximum(cosine_above, _of(cosines, ancestors))
         ancestors = np.where(ancestors == NONE, NONE, lines.parents[ancestors])
     before, after, further = lines.at_distance(-1), lines.at_distance(1), lines.at_distance(-2)
-    around = np.max([_of(held, before), 0.7 * _of(held, after), 0.7 * _of(held, further)], axis=0)
+    around = np.maximum(_of(held, before), 0.7 * np.maximum(_of(held, after), _of(held, further)))
     cosine_around = np.maximum(_of(cosines, before), _of(cosines, after))
     is_asking = np.array([text.endswith("?") for text in lines.texts])
     return {
         "keyword": keyword / (keyword.max() or 1),
         "coverage": question.shares @ held,
         "with_headings": question.shares @ np.maximum(held, above),
-        "in_context": question.shares @ np.max([held, above, 0.7 * around], axis=0),
+        "in_context": question.shares @ np.maximum(np.maximum(held, above), 0.7 * around),
         "cosine": cosines,
-        "cosine_in_context": np.max([cosines, cosine_above, 0.9 * cosine_around], axis=0),
+        "cosine_in_context": np.maximum(np.maximum(cosines, cosine_above), 0.9 * cosine_around),
         "cosine_above": cosine_above,
         "cosine_before": _of(cosines, before),
         "answers_a_question": _of(is_asking * (cosines + question.shares @ held), before),
@@ -103,7 +108,7 @@ def _term_counts(matches: Matches, lines: CandidateLines) -> Floats:
     return counts
 
 
-def _form_signals(lines: CandidateLines) -> Signals:
+def _form_signals(lines: CandidateLines) -> Measures:
     """What makes a line say little, whatever is asked."""
     source, sources = lines.corpus.source[lines.rows].tolist(), defaultdict(set)
     for own, place in zip(lines.terms, zip(source, lines.days.tolist(), strict=True), strict=True):
@@ -117,7 +122,7 @@ def _form_signals(lines: CandidateLines) -> Signals:
     }
 
 
-def _fact_signals(matches: Matches, lines: CandidateLines) -> Signals:
+def _fact_signals(matches: Matches, lines: CandidateLines) -> Measures:
     intent, thing = matches.question.intent, matches.corpus.graph.thing
     named = np.concatenate([NO_ROWS, *(name.things for name in matches.question.names)])
 
@@ -140,7 +145,7 @@ def _fact_signals(matches: Matches, lines: CandidateLines) -> Signals:
     }
 
 
-def _order_signals(intent: Intent, lines: CandidateLines, signals: Signals) -> Signals:
+def _order_signals(intent: Intent, lines: CandidateLines, signals: Measures) -> Measures:
     """For "latest" and "first": which lines report on the subject, and on how many other days others did.
 
     A later report seldom repeats the question's words. It stands under the same heading, which is what counts here.
@@ -167,11 +172,11 @@ def _order_signals(intent: Intent, lines: CandidateLines, signals: Signals) -> S
     }
 
 
-def _period_signals(intent: Intent, lines: CandidateLines) -> Signals:
+def _period_signals(intent: Intent, lines: CandidateLines) -> Measures:
     """All are 0 unless the question names a period."""
     days, (relating, relations) = lines.days, lines.facts(Fact.RELATION)
     is_dated, nothing = days > 0, np.zeros(len(lines))
-    signals: Signals = dict.fromkeys(
+    signals: Measures = dict.fromkeys(
         ("in_period", "refers_to_period", "held_in_period", "near_period", "after_period"), nothing
     )
     if intent.period:

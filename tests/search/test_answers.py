@@ -69,3 +69,12 @@ def test_the_program_prints_passages_paths_and_batches(space, tmp_path):
     found, nothing = space.run("query", "--batch", tmp_path / "questions.txt", "-k", "1")
     assert (found["citations"][0]["path"], found["answer"], nothing["citations"]) == ("places/bay.md", None, [])
     assert "empty" in space.run("query", " ", expect=2)
+
+
+def test_the_llm_sees_days_and_statuses(space, llm_server):
+    brain = indexed(space, {"2026-03-02.md": "We decided to move invoicing to Paddle.\n"})
+    llm_server.attach(brain)
+    llm_server.script = lambda request: "To Paddle [1]."
+    brain.query("where is invoicing?", as_of="2026-09-01", yes=True)
+    sent = llm_server.requests[-1].body["messages"][-1]["content"]
+    assert "(2026-03-02, standing)" in sent and "Today: 2026-09-01" in sent
