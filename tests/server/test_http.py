@@ -33,7 +33,7 @@ def test_highlights_count_code_points_and_follow_stems(space, api):
 def test_a_query_is_bounded_by_a_day_or_a_time(space, api):
     space.build({f"{day}.md": f"---\ndate: 2026-03-0{day}\n---\nAn otter." for day in (1, 2, 3)})
     assert paths(api.get("query?q=otter&since=2026-03-02T09:00:00Z&until=2026-03-02")) == ["2.md"]
-    assert paths(api.get("query?q=otter yesterday&asOf=2026-03-02")) == ["1.md", "2.md"]
+    assert paths(api.get("query?q=otter+yesterday&asOf=2026-03-02")) == ["1.md", "2.md"]
     assert paths(api.get("query?q=otter&exclude=otters")) == []
 
 
