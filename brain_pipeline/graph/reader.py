@@ -18,6 +18,7 @@ from brain_pipeline.graph.spine import SpineQuery
 from brain_pipeline.graph.walk import EdgeFilter, reach, shortest_path
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.periods.as_of import graph_as_of
+from brain_pipeline.periods.summary import sourced_periods
 from brain_pipeline.schema.traversal import Entity, Neighbors, Period, Reached, ShortestPath, Spine
 from brain_pipeline.snapshot import Snapshot
 
@@ -135,7 +136,7 @@ def _as_of(snapshot: Snapshot, day: date) -> tuple[DuckDBGraph, pl.DataFrame]:
 
 
 def _by_ends(tables: Frames) -> pl.DataFrame:
-    periods = tables["edge_periods"].join(tables["edges"].select("edge_id", "from_node", "to_node"), on="edge_id")
+    periods = sourced_periods(tables).join(tables["edges"].select("edge_id", "from_node", "to_node"), on="edge_id")
     return periods.sort("edge_id", "ordinal").select("from_node", "to_node", *Period.model_fields)
 
 

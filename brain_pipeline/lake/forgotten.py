@@ -22,6 +22,8 @@ class TablesWithout(Frames):
                 rows = rows.filter(~pl.col(column).is_in(self._source_ids, nulls_equal=True))
             if "source_ids" in rows.columns:
                 rows = rows.filter(~pl.col("source_ids").list.eval(pl.element().is_in(self._source_ids)).list.any())
+            if name == "edge_periods":
+                rows = rows.join(self["period_sources"], on=["edge_id", "ordinal"], how="semi")
             keys = {"nodes": ["canonical_id"], "edges": ["edge_id", "from_node", "to_node"]}.get(name, [])
             self._frames[name] = rows.filter(True, *(~pl.col(key).is_in(self._hidden) for key in keys))
         return self._frames[name]

@@ -6,8 +6,10 @@ import polars as pl
 
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.periods.edge_claims import with_stated_on
+from brain_pipeline.periods.summary import sourced_periods
+from brain_pipeline.schema.tables.periods import EDGE_PERIODS, PERIOD_SOURCES
 
-TABLES_AS_OF = ("nodes", "edges", "edge_periods", "evidence")
+TABLES_AS_OF = ("nodes", "edges", "edge_periods", "period_sources", "evidence")
 _OF_THE_END = ("valid_until", "end_stated_on", "end_source_id", "end_quote")
 
 
@@ -16,7 +18,7 @@ def graph_as_of(tables: Frames, day: date) -> dict[str, pl.DataFrame]:
     evidence = with_stated_on(tables["evidence"], tables).filter(_by(day, "stated_on")).drop("stated_on")
     stated = evidence["subject_id"].implode()
     nodes = tables["nodes"].filter(pl.col("canonical_id").is_in(stated))
-    periods, node_ids = _periods_on(tables["edge_periods"], day), nodes["canonical_id"].implode()
+    periods, node_ids = _periods_on(sourced_periods(tables), day), nodes["canonical_id"].implode()
     edge_id = pl.col("edge_id")
     edges = tables["edges"].filter(
         edge_id.is_in(stated),
@@ -25,7 +27,9 @@ def graph_as_of(tables: Frames, day: date) -> dict[str, pl.DataFrame]:
         pl.col("to_node").is_in(node_ids),
     )
     subjects = pl.concat([nodes["canonical_id"], edges["edge_id"]]).implode()
-    kept = periods.join(edges, on="edge_id", how="semi"), evidence.filter(pl.col("subject_id").is_in(subjects))
+    periods = periods.join(edges, on="edge_id", how="semi")
+    evidence = evidence.filter(pl.col("subject_id").is_in(subjects))
+    kept = EDGE_PERIODS.conform(periods), PERIOD_SOURCES.conform(periods), evidence
     return dict(zip(TABLES_AS_OF, (nodes, edges, *kept), strict=True))
 
 

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from brain_pipeline.lake.tables import Frames
+
 PERIOD_COLUMNS = ("roles", "valid_from", "valid_until", "has_ended", "periods")
 
 
@@ -20,3 +22,8 @@ def with_periods(edges: pl.DataFrame, periods: pl.DataFrame) -> pl.DataFrame:
         )
     )
     return edges.join(summary, on="edge_id", how="left")
+
+
+def sourced_periods(tables: Frames) -> pl.DataFrame:
+    """`edge_periods`, with the `source_id` and `end_source_id` of its quotes."""
+    return tables["edge_periods"].join(tables["period_sources"], on=["edge_id", "ordinal"], maintain_order="left")

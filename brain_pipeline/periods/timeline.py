@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 
 import polars as pl
@@ -15,7 +15,7 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.periods.edge_claims import EdgeClaim, entity_evidence, read_claims
 from brain_pipeline.periods.roles import ONE_HOLDER
 from brain_pipeline.periods.wording import Phase
-from brain_pipeline.schema.tables.periods import EDGE_PERIODS
+from brain_pipeline.schema.tables.periods import EDGE_PERIODS, PERIOD_SOURCES
 
 _BEGINNING, _ENDING = (Phase.BEGINS, Phase.SUCCEEDS), (Phase.ENDS, Phase.FORMER)
 
@@ -48,10 +48,11 @@ class Period:
         return not self.has_ended or bool(on and self.valid_until and on < self.valid_until)
 
 
-def edge_periods(tables: Frames, domain: Domain) -> pl.DataFrame:
+def edge_periods(tables: Frames, domain: Domain) -> dict[str, pl.DataFrame]:
+    both = replace(EDGE_PERIODS, columns=tuple(dict.fromkeys((*EDGE_PERIODS.columns, *PERIOD_SOURCES.columns))))
     evidence = entity_evidence(tables, domain)
     is_temporal = pl.col("edge_type").is_in([name for name, spec in domain.edges.items() if spec.temporal])
-    changing = EDGE_PERIODS.frame(map(asdict, periods_of(read_claims(evidence.filter(is_temporal), tables))))
+    changing = both.frame(map(asdict, periods_of(read_claims(evidence.filter(is_temporal), tables))))
     lasting = (
         evidence.filter(~is_temporal)
         .sort("stated_on", "source_id", "chunk_id", "char_start", "char_end", nulls_last=True)
@@ -59,8 +60,8 @@ def edge_periods(tables: Frames, domain: Domain) -> pl.DataFrame:
         .agg(pl.first("source_id", "quote"), first_stated_on=pl.min("stated_on"), last_stated_on=pl.max("stated_on"))
         .with_columns(has_ended=False)
     )
-    rows = pl.concat([changing, EDGE_PERIODS.conform(lasting)])
-    return rows.with_columns(ordinal=pl.int_range(pl.len()).over("edge_id"))
+    rows = pl.concat([changing, both.conform(lasting)]).with_columns(ordinal=pl.int_range(pl.len()).over("edge_id"))
+    return {table.name: table.conform(rows) for table in (EDGE_PERIODS, PERIOD_SOURCES)}
 
 
 def periods_of(claims: Iterable[EdgeClaim]) -> list[Period]:

@@ -7,4 +7,4 @@ from brain_pipeline.pipeline.stages import StageResult
 
 
 def run(tables: Frames, domain: Domain) -> StageResult:
-    return StageResult(tables={"edge_periods": edge_periods(tables, domain)})
+    return StageResult(tables=edge_periods(tables, domain))

@@ -77,6 +77,7 @@ SHARED_CODE = ("core", "config", "schema")
 _CORPUS = "sources chunks extractions rejects times"
 _GRAPH = "nodes edges evidence mentions links property_values"
 _PAGES = "wiki_pages themes theme_members leads"
+_PERIODS = "edge_periods period_sources"
 _FINDINGS = "contradictions changes skipped_checks deferred_work lint_findings"
 _DOMAIN = "brain.domain brain.language"
 
@@ -133,7 +134,7 @@ STAGES = {
             "edge_periods",
             "graph",
             reads="sources chunks times nodes edges evidence mentions",
-            writes="edge_periods",
+            writes=_PERIODS,
             code="periods claims models extraction times domains",
             settings="brain.domain",
         ),
@@ -173,14 +174,14 @@ STAGES = {
         Stage(
             "snapshot",
             "graph",
-            reads=f"{_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} edge_periods statements runs llm_calls",
+            reads=f"{_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} {_PERIODS} statements runs llm_calls",
             writes="[snapshot] runs llm_calls",
             code="lake memory",
         ),
         Stage(
             "graph_load",
             "outputs",
-            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} edge_periods statements runs llm_calls",
+            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} {_PERIODS} statements runs llm_calls",
             writes="[database]",
             code="analytics graph periods",
             settings="neo4j brain.graph_backend brain.id brain.name brain.domain",
@@ -188,7 +189,7 @@ STAGES = {
         Stage(
             "search_index",
             "outputs",
-            reads=f"[snapshot] [vectors] {_CORPUS} {_GRAPH} {_PAGES} statements edge_periods",
+            reads=f"[snapshot] [vectors] {_CORPUS} {_GRAPH} {_PAGES} statements {_PERIODS}",
             writes="[index]",
             code="search models extraction times",
             settings=f"search.embedder search.embedder_api_base {_DOMAIN}",
@@ -196,7 +197,7 @@ STAGES = {
         Stage(
             "wiki_pages",
             "outputs",
-            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} contradictions changes edge_periods statements runs",
+            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} contradictions changes {_PERIODS} statements runs",
             writes="[wiki]",
             code="wiki lint statements extraction domains",
             settings="brain wiki compiler.extractor",
@@ -204,7 +205,7 @@ STAGES = {
         Stage(
             "lint_report",
             "outputs",
-            reads=f"[snapshot] [wiki] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} edge_periods statements",
+            reads=f"[snapshot] [wiki] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} {_PERIODS} statements",
             writes="[lint_page]",
             code="lint wiki statements extraction domains",
             settings="brain wiki",
@@ -212,7 +213,7 @@ STAGES = {
         Stage(
             "marts",
             "analytics",
-            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} edge_periods statements runs llm_calls",
+            reads=f"[snapshot] {_CORPUS} {_GRAPH} {_PAGES} {_FINDINGS} {_PERIODS} statements runs llm_calls",
             writes="[marts]",
             code="analytics dbt_project",
         ),

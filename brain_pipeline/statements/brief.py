@@ -5,6 +5,7 @@ from typing import Literal
 
 import polars as pl
 
+from brain_pipeline.periods.summary import sourced_periods
 from brain_pipeline.schema.statements import Brief, RoleChange
 from brain_pipeline.statements.listing import StatementReader, Subject, is_within
 
@@ -58,7 +59,7 @@ def brief(reader: StatementReader, since: date, until: date, about: Subject | No
 
 def _role_changes(reader: StatementReader, since: date, until: date, node_id: str | None) -> list[RoleChange]:
     """What began or ended in the period, as far as the sources had said so by its end."""
-    periods = reader.tables["edge_periods"].join(reader.tables["edges"], on="edge_id")
+    periods = sourced_periods(reader.tables).join(reader.tables["edges"], on="edge_id")
     if node_id:
         periods = periods.filter((pl.col("from_node") == node_id) | (pl.col("to_node") == node_id))
     changes = []

@@ -4,6 +4,7 @@ import polars as pl
 
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
+from brain_pipeline.periods.summary import sourced_periods
 from brain_pipeline.wiki.days import OCCASION, Days
 from brain_pipeline.wiki.places import CITATION, Places
 from brain_pipeline.wiki.threads import Threads
@@ -69,7 +70,7 @@ def _roles(tables: Frames, domain: Domain, places: Places, people: pl.Series) ->
     """
     types = [name for name, spec in domain.edges.items() if spec.temporal and spec.directed]
     edges = tables["edges"].filter(pl.col("edge_type").is_in(types), pl.col("from_node").is_in(people.implode()))
-    periods = tables["edge_periods"].join(edges.select("edge_id", "edge_type", "from_node", "to_node"), on="edge_id")
+    periods = sourced_periods(tables).join(edges.select("edge_id", "edge_type", "from_node", "to_node"), on="edge_id")
     periods = places.cited(with_passages(tables, periods))
     ends = [
         periods.with_columns(canonical_id="from_node", other="to_node", outgoing=True),

@@ -9,6 +9,7 @@ import polars as pl
 
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.tables import Frames
+from brain_pipeline.periods.summary import sourced_periods
 from brain_pipeline.schema.facts import Role
 from brain_pipeline.schema.statements import STATUSES, StatementItem
 from brain_pipeline.statements.listing import SILENT_AFTER_DAYS, StatementReader
@@ -26,12 +27,12 @@ class Threads:
         # A brief is made for each period, and needs no more of these tables than this.
         changing = tables["edge_periods"].filter(pl.any_horizontal(pl.col("valid_from", "valid_until").is_not_null()))
         edges = tables["edges"].join(changing, on="edge_id", how="semi")
-        self.role_changes = changing.join(edges, on="edge_id")
         ids = [*(stated[name] for name in ("topic_id", "speaker_id", "owner_id")), edges["from_node"], edges["to_node"]]
         named = places.names.filter(pl.col("canonical_id").is_in(pl.concat(ids).drop_nulls().implode()))
         chunks = tables["chunks"].select("chunk_id", "source_id", "ordinal", "stated_on")
         fewer = {"nodes": named, "edges": edges, "edge_periods": changing, "chunks": chunks}
         self.reader = StatementReader(ChainMap(fewer, cast("Any", tables)), days.latest or date.min)
+        self.role_changes = sourced_periods(self.reader.tables).join(edges, on="edge_id")
 
         self._paths = dict(named.select("canonical_id", "path").iter_rows())
         cited = places.cited(

@@ -171,11 +171,16 @@ sources:
     - {name: has_ended, data_type: BOOLEAN, description: 'Whether a source ends it, with or without a day.'}
     - {name: first_stated_on, data_type: DATE, description: The earliest day on which a source states it.}
     - {name: last_stated_on, data_type: DATE, description: The latest such day.}
-    - {name: source_id, data_type: VARCHAR, description: The source that tells of it first.}
-    - {name: quote, data_type: VARCHAR, description: Its words; null for a file's metadata.}
+    - {name: quote, data_type: VARCHAR, description: The words that tell of it first; null for a file's metadata.}
     - {name: end_stated_on, data_type: DATE, description: The day on which its end was stated.}
-    - {name: end_source_id, data_type: VARCHAR, description: The source that ends it.}
     - {name: end_quote, data_type: VARCHAR, description: 'The words that end it, which may be those of a successor.'}
+  - name: period_sources
+    description: One row per period of an edge, with the sources of its quotes.
+    columns:
+    - {name: edge_id, data_type: VARCHAR, description: The edge.}
+    - {name: ordinal, data_type: BIGINT, description: 'The position among the edge''s periods, from 0.'}
+    - {name: source_id, data_type: VARCHAR, description: The source that tells of it first.}
+    - {name: end_source_id, data_type: VARCHAR, description: The source that ends it.}
   - name: wiki_pages
     description: One row per node that has a page.
     columns:

@@ -16,10 +16,20 @@ EDGE_PERIODS = Table(
         Column("has_ended", Type.BOOLEAN, "Whether a source ends it, with or without a day."),
         Column("first_stated_on", Type.DAY, "The earliest day on which a source states it.", nullable=True),
         Column("last_stated_on", Type.DAY, "The latest such day.", nullable=True),
-        Column("source_id", Type.TEXT, "The source that tells of it first.", references="sources.source_id"),
-        Column("quote", Type.TEXT, "Its words; null for a file's metadata.", nullable=True),
+        Column("quote", Type.TEXT, "The words that tell of it first; null for a file's metadata.", nullable=True),
         Column("end_stated_on", Type.DAY, "The day on which its end was stated.", nullable=True),
-        Column("end_source_id", Type.TEXT, "The source that ends it.", True, "sources.source_id"),
         Column("end_quote", Type.TEXT, "The words that end it, which may be those of a successor.", nullable=True),
+    ),
+)
+
+PERIOD_SOURCES = Table(
+    "period_sources",
+    "One row per period of an edge, with the sources of its quotes.",
+    key=EDGE_PERIODS.key,
+    split_by="edge_id",
+    columns=(
+        *EDGE_PERIODS.only(*EDGE_PERIODS.key).columns,
+        Column("source_id", Type.TEXT, "The source that tells of it first.", references="sources.source_id"),
+        Column("end_source_id", Type.TEXT, "The source that ends it.", True, "sources.source_id"),
     ),
 )
