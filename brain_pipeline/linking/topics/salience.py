@@ -34,11 +34,12 @@ def features(counts: pl.DataFrame, spread: Mapping[str, float], rarity: Mapping[
     lines, key, first, last = map(pl.col, ("lines", "key", "first_word", "last_word"))
     is_single = (pl.col("words") == 1).cast(pl.Float64)
 
-    def known(column: pl.Expr, values: Mapping[str, float], default: float) -> pl.Expr:
-        return column.replace_strict(dict(values), default=default, return_dtype=pl.Float64)
+    def known(column: str, values: Mapping[str, float], default: float) -> pl.Expr:
+        return pl.lit(pl.Series([values.get(each, default) for each in counts[column]], dtype=pl.Float64))
 
-    rare = [known(word, rarity, 1.0) for word in (first, last)]
-    shared = [known(word, spread, 0.0) for word in (first, last)]
+    rare = [known(word, rarity, 1.0) for word in ("first_word", "last_word")]
+    shared = [known(word, spread, 0.0) for word in ("first_word", "last_word")]
+    own = known("key", spread, 0.0)
     return counts.select(
         *((pl.col(name) / (lines + 1)).alias(name) for name in _SHARES),
         "capitals",
@@ -49,8 +50,8 @@ def features(counts: pl.DataFrame, spread: Mapping[str, float], rarity: Mapping[
         repeated=(pl.col("occasions") / pl.col("fresh_occasions")).log(),
         everywhere=pl.col("occasions") / (pl.col("all_occasions") + 5),
         cohesion=(1 - is_single) * lines / pl.min_horizontal("first_lines", "last_lines").clip(lines),
-        spread=known(key, spread, 0.0),
-        spread_of_single=known(key, spread, 0.0) * is_single,
+        spread=own,
+        spread_of_single=own * is_single,
         least_spread=pl.min_horizontal(shared),
         last_spread=shared[1],
         first_rarity=rare[0],
