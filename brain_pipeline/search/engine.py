@@ -20,8 +20,8 @@ from brain_pipeline.search.retrieval import graph, keyword, lines, rank, row_fil
 from brain_pipeline.search.router import STAGES, Route, route
 from brain_pipeline.search.signals import fitted_weights
 
-LIKELY = 0.02
-"""Of the best passage's score."""
+MINOR_PHRASE = 0.25
+"""A phrase that is less of its question than this is a step on the way, and not what is sought."""
 MIN_WORD_SHARE = 0.2
 MIN_WORD_SHARE_WITH_VECTORS = 0.3
 """A search finds nothing unless some passage has this much of the question's words, its meaning, or a name in it."""
@@ -163,16 +163,15 @@ def _order(ranking: Ranking, stages: frozenset[Stage], k: int) -> None:
 def _phrase_levels(ranking: Ranking, total: Floats) -> Ints:
     """The number of quoted phrases that each passage holds.
 
-    A question that asks by way of a quoted name needs passages without it too. The likely ones keep their places,
-    behind the best match.
+    A question that asks by way of a quoted title needs passages without it too, so there only the best match counts.
     """
     matches = ranking.matches
     levels: Ints = np.sum([holding_phrase(each, matches.corpus) for each in matches.question.intent.phrases], axis=0)
     levels *= matches.allowed
-    if ranking.route.strategy == "graph" and levels.any():
+    quoted_share = sum(map(len, matches.question.intent.phrases)) / len(matches.question.text)
+    if ranking.route.strategy == "graph" and quoted_share < MINOR_PHRASE and levels.any():
         best = (levels + total / (2 * total.max())).argmax()
-        levels = ((levels > 0) | (total >= LIKELY * total.max())).astype(int)
-        levels[best] += 1
+        levels = (np.arange(len(levels)) == best).astype(int)
     return levels
 
 
