@@ -1,7 +1,7 @@
 """The fitted networks that tell how two claims are related: one for each set of models that a brain may have on."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ def features(difference: Difference, nli: Sequence[float] | None = None, vectors
 
     The factors let the few general measures outweigh the many that only some words have.
     """
-    parts = [difference.hashed_words() / 2, 2 * np.array(difference.measures(), np.float32)]
+    parts: list[NDArray[Any]] = [difference.hashed_words() / 2, 2 * np.array(difference.measures(), np.float32)]
     if nli is not None:
         chances = np.clip(nli, 0.001, 0.999)
         parts += [4 * chances, 4 * chances * difference.are_descriptions, np.log(chances / (1 - chances)) / 1.5]
@@ -35,7 +35,8 @@ def features(difference: Difference, nli: Sequence[float] | None = None, vectors
 
 
 def scores(weights: Mapping[str, Matrix], rows: Matrix) -> Matrix:
-    return np.maximum(rows @ weights["hidden"] + weights["hidden_bias"], 0) @ weights["output"] + weights["output_bias"]
+    hidden = np.maximum(rows @ weights["hidden"] + weights["hidden_bias"], 0)
+    return np.asarray(hidden @ weights["output"] + weights["output_bias"])
 
 
 def softmax(rows: Matrix) -> Matrix:

@@ -54,6 +54,6 @@ def _node_types(journal: Journal, snapshot: Snapshot | None, replaced: str | Non
             lasting = snapshot.tables["evidence"].filter(~pl.col("source_id").is_in(list(changed)))
             nodes = nodes.join(lasting, left_on="canonical_id", right_on="subject_id", how="semi")
         types = dict(nodes.iter_rows())
-    texts = [source.text for source in changed.values() if source and source.origin == ORIGIN]
-    records = (json.loads(line) for text in texts for line in text.split("\n") if line)
+    texts = [source.content for source in changed.values() if source and source.origin == ORIGIN]
+    records = (json.loads(line) for text in texts for line in text.split(b"\n") if line)
     return types | {record["id"]: record["type"] for record in records if "id" in record}

@@ -24,6 +24,7 @@ from brain_pipeline.models.runtime import Encoder
 from brain_pipeline.pipeline.corpus import Corpus
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import STAGES
+from brain_pipeline.search.index import builder
 from brain_pipeline.sources import reader
 from brain_pipeline.sources.parsers import Parser, Parsers
 from tests.cluster.dask_cluster import DaskCluster, free_address, kill
@@ -93,7 +94,14 @@ def test_the_workers_build_what_this_machine_would_though_one_is_killed(tmp_path
     # None of the three kinds of work can be done in this process now.
     monkeypatch.delattr(reader, "chunk_blocks")
     monkeypatch.delattr("brain_pipeline.extraction.rows.gather_facts")
+    encode, build_index = Encoder.run, builder.build_index
     monkeypatch.delattr(Encoder, "run")
+
+    def build_here(*arguments):
+        monkeypatch.setattr(Encoder, "run", encode, raising=False)  # The index embeds its lines on this machine.
+        return build_index(*arguments)
+
+    monkeypatch.setattr(builder, "build_index", build_here)
     report = far.brain.compile(progress=Killing("Reading chunks", dask.workers[0]))
 
     assert dask.workers[0].poll() == -signal.SIGKILL

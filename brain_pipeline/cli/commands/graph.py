@@ -156,7 +156,8 @@ def _periods(item: "Reached") -> list[str]:
     described = []
     for period in item.periods:
         end = f"until {period.valid_until}" if period.valid_until else "ended" * period.has_ended
-        described.append(" ".join(filter(None, (period.label, period.valid_from and f"from {period.valid_from}", end))))
+        start = f"from {period.valid_from}" if period.valid_from else ""
+        described.append(" ".join(filter(None, (period.label, start, end))))
     return [f"[{words}]" for words in dict.fromkeys(described) if words]
 
 

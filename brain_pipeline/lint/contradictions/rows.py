@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from brain_pipeline.core.names import slug
+from brain_pipeline.journal.dismissals import finding_id
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.lint.finding import finding, finding_id, path_of
+from brain_pipeline.lint.finding import finding, path_of
 from brain_pipeline.schema.findings import Finding, Quote, Severity
 
 SIDES = ("first", "second")
