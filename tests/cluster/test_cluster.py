@@ -35,7 +35,7 @@ NOTES = {
     **{f"{n}.md": f"# Note {n}\n\nAda Brennick founded Quillon Works {n}. we met zorblat quen.\n" for n in range(120)},
     "page.html": "<html><body><article><p>Tomas Okonedo lives in Lisbon, by the river.</p></article></body></html>",
     "broken.pdf": b"%PDF-1.4 cut",
-    "picture.png": b"\x89PNG",
+    "picture.psd": b"\x89PNG",
 }
 
 
