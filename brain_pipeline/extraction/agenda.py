@@ -29,6 +29,7 @@ _ASIDE = re.compile(
     r"|^[A-Z]{2,3}(?:/[A-Z]{2,3})+:|~? ?\b\d+ ?min(?:ute)?s?\W*$"
 )
 _EDGES = re.compile(r"^(?:\d+[.)]|[^\w`\"“'])+|[^\w`\"”'?+#)]+$")
+_LEFTOVERS = re.compile(r"^updates? (?:from|on) (?:the )?|\*\*|(?<=[-:]) [-:](?= )", re.IGNORECASE)
 _LEAD_IN = re.compile(r"([^\"“]+?)(?::| [-–—]) +(?=\S)")
 
 
@@ -94,6 +95,8 @@ def _title(line: Line, has_text_below: bool, has_ticket: bool) -> str | None:
     if line.speaker or line.kind == "row" or not (words := _cleaned(line)):
         return None
     count, is_top = len(words.split()), line.depth == 0
+    if has_ticket and line.kind != "heading" and _is_interrupted(line):
+        return None
     if has_ticket and (line.kind == "heading" or is_top or has_text_below):
         return words if count <= MAX_TITLE_WORDS_WITH_A_TICKET and len(line.sentences) <= 2 else None
     if (lead_in := _LEAD_IN.match(words)) and is_top and len(lead_in[1].split()) <= MAX_LEAD_IN_WORDS:
@@ -101,7 +104,14 @@ def _title(line: Line, has_text_below: bool, has_ticket: bool) -> str | None:
     return words if has_text_below and count <= MAX_TITLE_WORDS else None
 
 
+def _is_interrupted(line: Line) -> bool:
+    """A ticket or an address amid its words makes it a sentence that cites one, and no title."""
+    parts = _ASIDE.sub(lambda aside: "\0" * ("://" in aside[0]), _WRITTEN.sub("\0", line.text)).split("\0")
+    return sum(len(re.findall(r"[^\W\d]{2,}", part)) > 1 for part in parts) > 1
+
+
 def _cleaned(line: Line) -> str:
     """Without tickets, addresses, and asides such as who brought it or for how long."""
     words = _EDGES.sub("", " ".join(_ASIDE.sub(" ", _WRITTEN.sub(" ", line.text)).split()))
+    words = _LEFTOVERS.sub("", words)
     return words if any(map(str.isalpha, words)) else ""

@@ -2,6 +2,7 @@
 
 import pytest
 
+from brain_pipeline.schema.tables.extraction import EXTRACTIONS
 from tests.support import Workspace
 
 OPENING = (
@@ -87,3 +88,17 @@ def test_the_themes_of_minutes_gather_their_topics_and_are_ranked(space):
     assert "Larch Company" in themes["name"][0] and "Quillon Works" in themes["name"][1]
     index = space.page("index.md").read_text()
     assert index.index(themes["name"][0]) < index.index(themes["name"][1])
+
+
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ("Update from the Tide Gates group (Ada, 10 min) #41", "Tide Gates group"),
+        ("Please look at #41 before the next meeting", None),
+        ("#41 - Oak or steel?", "Oak or steel?"),
+    ],
+)
+def test_a_title_is_the_words_beside_a_ticket_and_no_sentence_that_cites_one(space, line, title):
+    space.write({"2026-03-01.md": f"- {line}\n  - We spoke.\n"})
+    rows = space.run_stages("extractions").corpus.rows(EXTRACTIONS)["extractions"].filter(kind="item")
+    assert rows.select("name", "to_key").rows() == [(title, "#41")]

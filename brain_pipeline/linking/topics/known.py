@@ -12,6 +12,7 @@ from brain_pipeline.linking.topics.phrases import key_of
 from brain_pipeline.linking.topics.salience import MAX_CAPITALS, MIN_LINES, WORTH_A_PAGE
 from brain_pipeline.linking.topics.threads import STANDING_OCCASIONS, STANDING_SHARE
 
+_GROUP = re.compile(r"(.+?-.+?)-(?:wg|sig|working-group|team|committee)")
 _CLOCK = re.compile(r"\d[ap]m\b")
 _NO_NOUN = re.compile(r"\w|[\W\d].*")
 
@@ -41,6 +42,9 @@ class KnownNodes:
         people, things = spellings.filter(is_person)["key"], spellings.filter(~is_person)
         self._of_people = {*people, *people.str.split("-").explode()}
         self.by_key = {key: Node(*node) for key, *node in things.select("key", *Node._fields).iter_rows()}
+        # People say "Tide Gates" for the Tide Gates Working Group.
+        short = {found[1]: node for key, node in self.by_key.items() if (found := _GROUP.fullmatch(key))}
+        self.by_key = short | self.by_key
         self.named = spellings["canonical_id"].unique().to_list()
 
     def is_a_person(self, key: str) -> bool:
