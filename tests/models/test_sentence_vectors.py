@@ -14,4 +14,4 @@ def test_sentence_vectors_ignore_the_search_embedder_and_go_with_their_chunk(spa
     space.brain.set_config("search.embedder", "none")
     (space.notes / "a.md").unlink()
     space.build()
-    assert space.brain.gc(keep=1).results_removed == 1
+    assert space.brain.gc(keep=1).results_removed == 2  # The vector, and the source's decisions and tasks.
