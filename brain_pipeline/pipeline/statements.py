@@ -33,6 +33,7 @@ EXTRACTING_CODE = (
     "extraction/outline.py",
     "extraction/lexicon",
     "models/heads/statements.safetensors",
+    "models/heads/salience.safetensors",
 )
 
 

@@ -7,7 +7,11 @@ import regex
 
 from brain_pipeline.claims.outcomes import phrases
 from brain_pipeline.core.names import fold
-from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.extraction.lexicon import Lexicon, lexicon_for
+from brain_pipeline.models.heads import load_head
+
+EVERYDAY = 0.5
+"""The rarity of the commonest few thousand English words, in the table that the salience head holds."""
 
 
 class Name(NamedTuple):
@@ -73,13 +77,19 @@ def _unknown_names(quote: str, known: Sequence[Name], language: str) -> list[Nam
     lexicon, found = lexicon_for(language), list[Name]()
     for word in _LIKE_A_NAME.finditer(quote):
         (start, end), folded = word.span(), fold(word[0])
-        is_ordinary = folded in _NO_NAMES or (lexicon.is_ordinary(folded) and folded not in lexicon.given_names)
+        is_ordinary = folded in _NO_NAMES or (_is_everyday(folded, lexicon) and folded not in lexicon.given_names)
         if is_ordinary or any(name.char_start < end and name.char_end > start for name in known):
             continue
         if found and quote[found[-1].char_end : start] == " ":
             start = found.pop().char_start
         found.append(Name(start, end, quote[start:end]))
     return found
+
+
+def _is_everyday(word: str, lexicon: Lexicon) -> bool:
+    """ "Happy to help" and "Discussion to continue" name nobody."""
+    rarity: dict[str, float] = load_head("salience").settings["rarity"]
+    return lexicon.is_ordinary(word) or min(rarity.get(word, 1), rarity.get(word.removesuffix("s"), 1)) <= EVERYDAY
 
 
 def _masked(quote: str, names: Sequence[Name]) -> tuple[str, dict[int, Name]]:

@@ -170,3 +170,11 @@ def test_the_head_reads_a_lone_message():
         )
     )
     assert (lunch.kind, denial.kind, fact.kind) == ("decision", None, None)
+
+
+@pytest.mark.parametrize(
+    ("quote", "owner"), [("Happy to help.", None), ("Discussion to continue.", None), ("Tobit to call.", "Tobit")]
+)
+def test_an_everyday_word_is_no_owner(quote, owner):
+    found = owner_of(quote, [], None, "en")
+    assert (found and found.text) == owner
