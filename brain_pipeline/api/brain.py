@@ -8,6 +8,7 @@ from brain_pipeline.api.graph import GraphApi
 from brain_pipeline.api.lint import LintApi
 from brain_pipeline.api.maintenance import MaintenanceApi
 from brain_pipeline.api.memories import MemoriesApi
+from brain_pipeline.api.reading import ReadingApi
 from brain_pipeline.api.search import SearchApi
 from brain_pipeline.api.server import ServerApi
 from brain_pipeline.api.statements import StatementsApi
@@ -19,6 +20,7 @@ class Brain(
     StatusApi,
     AnalyticsApi,
     ServerApi,
+    ReadingApi,
     GraphApi,
     SearchApi,
     LintApi,

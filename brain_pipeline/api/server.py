@@ -1,13 +1,13 @@
 """`Brain`'s methods for servers and agents: the overview, the explorer, graph writes and prompt bundles."""
 
-import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from brain_pipeline.api.graph import GraphApi
 from brain_pipeline.api.memories import MemoriesApi, Some
+from brain_pipeline.api.per_snapshot import PerSnapshot
 from brain_pipeline.api.search import SearchApi
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import NotCompiledError, NotFoundError
@@ -20,13 +20,10 @@ from brain_pipeline.schema.bundle import DEFAULT_BUDGET, Bundle
 from brain_pipeline.schema.memories import Page
 from brain_pipeline.schema.server import GraphNode, GraphView, GraphWritten, Overview, Run
 from brain_pipeline.schema.traversal import Quote
-from brain_pipeline.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from brain_pipeline.graph.explorer import Explorer
     from brain_pipeline.prompt_bundle.bundle import SnapshotContext
-
-Derived = TypeVar("Derived")
 
 MAX_BUNDLE_RESULTS = 100
 
@@ -164,22 +161,5 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi):
         return self._derived["bundles"].of(self, lambda snapshot: SnapshotContext.of(snapshot.tables))
 
     @cached_property
-    def _derived(self) -> dict[str, "_PerSnapshot"]:
-        return {"explorer": _PerSnapshot(), "bundles": _PerSnapshot()}
-
-
-class _PerSnapshot:
-    """Something that is made once for each snapshot, however many threads ask."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._kept: tuple[object, Any] | None = None
-
-    def of(self, brain: ServerApi, make: Callable[[Snapshot], Derived], also: object = None) -> Derived:
-        """It is made again whenever `also` changes, too."""
-        with self._lock:
-            if self._kept is None or self._kept[0] != (brain.snapshot_id(), also):
-                snapshot = brain._snapshot()
-                self._kept = (snapshot.manifest.id, also), make(snapshot)
-            kept: Derived = self._kept[1]
-            return kept
+    def _derived(self) -> dict[str, PerSnapshot]:
+        return {"explorer": PerSnapshot(), "bundles": PerSnapshot()}

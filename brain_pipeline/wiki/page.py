@@ -140,6 +140,17 @@ def read_page(content: bytes, name: str) -> PageText:
     return PageText(True, is_locked, seal, values, added, added_yaml, tail, mark[0] if mark and is_typed_in else "")
 
 
+def readable_parts(content: bytes) -> tuple[dict[str, Any], str]:
+    """A page's properties, and its Markdown without the comment and the empty heading that invite notes."""
+    text = page_text(content).encode(errors="replace").decode()
+    fenced = _FENCED.match(text)
+    source, body = (fenced[1] or "", text[fenced.end() :]) if fenced else ("", text)
+    if mark := _MARK.search(body):
+        tail = body[mark.end() :]
+        body = body[: mark.start()] + (tail if PageText(tail=tail).notes else "")
+    return _load(source) or {}, body.strip()
+
+
 def text_digest(body: str, name: str) -> str:
     """Blank lines and line ends do not count. The file's name does, so a copy or a renamed page is its maker's."""
     return digest(fold(name), [line.rstrip() for line in body.split("\n") if line.strip()])[:12]
