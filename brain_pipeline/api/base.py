@@ -30,6 +30,9 @@ class BrainBase:
             self._registry.find(str(folder_or_name))  # Says that it has moved.
         BrainFolder.require(self.path)
         self._registry.follow_move(self.path)
+        self._keeps_tables = False
+        """Set by `warm`. Until then each call reads the tables that it needs, and holds on to no snapshot."""
+        self._kept: Snapshot | None = None
 
     @staticmethod
     def exists(folder_or_name: str | Path) -> bool:
@@ -55,8 +58,12 @@ class BrainBase:
         lake = Lake(folder.lake)
         with ExitStack() as lease:
             head = lease.enter_context(lake.reading()) or lake.require_head()
-            snapshot = Snapshot(folder, load_domain(folder), head, Tables(lake, head))
-            weakref.finalize(snapshot.tables, lease.pop_all().close)
+            if (kept := self._kept) and (kept.manifest.id, kept.manifest.published_at) == (head.id, head.published_at):
+                snapshot = Snapshot(folder, load_domain(folder), head, kept.tables)
+            else:
+                snapshot = Snapshot(folder, load_domain(folder), head, Tables(lake, head))
+                weakref.finalize(snapshot.tables, lease.pop_all().close)
+                self._kept = snapshot if self._keeps_tables else None
         if forgotten := frozenset(erased_sources(Journal(folder.journal), after=head.journal_seq)):
             return replace(snapshot, tables=TablesWithout(snapshot.tables, forgotten), forgotten=forgotten)
         return snapshot

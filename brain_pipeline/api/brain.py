@@ -1,6 +1,7 @@
 """`Brain`, which inherits its methods from one class for each topic."""
 
 from brain_pipeline.api.analytics import AnalyticsApi
+from brain_pipeline.api.browsing import BrowsingApi
 from brain_pipeline.api.compile import CompileApi
 from brain_pipeline.api.corrections import CorrectionsApi
 from brain_pipeline.api.events import EventsApi
@@ -20,6 +21,7 @@ class Brain(
     StatusApi,
     AnalyticsApi,
     ServerApi,
+    BrowsingApi,
     ReadingApi,
     GraphApi,
     SearchApi,

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from brain_pipeline.api.base import BrainBase
-from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.errors import NotFoundError, UsageError
 from brain_pipeline.journal.store import Journal
-from brain_pipeline.schema.findings import Decision
+from brain_pipeline.lake.store import Lake
+from brain_pipeline.schema.findings import Decision, Undone
 
 if TYPE_CHECKING:
     from brain_pipeline.linking.correction_recorder import CorrectionRecorder
@@ -38,6 +39,19 @@ class CorrectionsApi(BrainBase):
     def add_alias(self, node: str, alias: str, *, undo: bool = False) -> Decision:
         """Record another name of a node. Every mention of that name then counts for the node."""
         return self._corrector().undo_alias(node, alias) if undo else self._corrector().alias(node, alias)
+
+    def undo(self, undo_id: int) -> Undone:
+        """Take back a dismissal, a merge or a correction, by its `undo_id`. What held before it holds again."""
+        from brain_pipeline.journal.dismissals import DISMISSAL
+        from brain_pipeline.linking.decisions import UNDOABLE
+        from brain_pipeline.statements.corrections import JOURNAL_KIND
+
+        folder, kinds = self._folder(), (DISMISSAL, JOURNAL_KIND, *UNDOABLE)
+        if not (0 < undo_id < 2**63 and (kind := Journal(folder.journal).take_back(undo_id, kinds))):
+            raise NotFoundError(f"no correction has the undo id {undo_id}. Give the `undo_id` that it returned.")
+        # A compile that is under way may have read it already.
+        is_compiled = (lake := Lake(folder.lake)).is_locked() or lake.require_head().journal_seq >= undo_id
+        return Undone(needs_compile=is_compiled or kind in UNDOABLE)
 
     def _corrector(self) -> "CorrectionRecorder":
         from brain_pipeline.linking.correction_recorder import CorrectionRecorder

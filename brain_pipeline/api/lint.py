@@ -1,24 +1,51 @@
 """`Brain.lint`, and the methods that dismiss a finding, merge two nodes or split one."""
 
+import re
+import shlex
+import time
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from brain_pipeline.api.base import BrainBase
+from brain_pipeline.api.per_snapshot import PerSnapshot
 from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.files import signature_of
 from brain_pipeline.journal.store import Journal
-from brain_pipeline.schema.findings import Decision, LintReport
+from brain_pipeline.schema.findings import Decision, Finding, LintReport
 
 if TYPE_CHECKING:
     from brain_pipeline.linking.merge_split import MergeSplitRecorder
     from brain_pipeline.snapshot import Snapshot
 
+WIKI_CHECKED_EVERY_S = 300
+_COMMAND = re.compile(r"(?<=`)brain [a-z]+[^`]*(?=`)")
+"""One that a finding proposes. With the brain's folder added, it works wherever it is pasted."""
+
 
 class LintApi(BrainBase):
     def lint(self) -> LintReport:
         """The findings in the current snapshot and the wiki, and the checks that did not run."""
-        from brain_pipeline.lint.report import lint_report
+        from brain_pipeline.lint.report import all_findings, lint_report
+        from brain_pipeline.wiki.scan import ledger_file
 
-        return lint_report(self._snapshot())
+        def with_commands(snapshot: "Snapshot") -> list[Finding]:
+            found = all_findings(snapshot)
+            for each in found:
+                each.message = _COMMAND.sub(lambda command: f"{command[0]} --brain {folder}", each.message)
+            return found
+
+        snapshot, folder = self._snapshot(), shlex.quote(str(self.path))
+        if not self._keeps_tables:
+            return lint_report(snapshot, with_commands(snapshot))
+        # To check the wiki is to look at each of its files, which a server cannot do for each page of findings.
+        written = signature_of(ledger_file(snapshot.brain))
+        state = (written, snapshot.forgotten, snapshot.brain.config, time.monotonic() // WIKI_CHECKED_EVERY_S)
+        return lint_report(snapshot, self._kept_findings.of(self, with_commands, state))
+
+    @cached_property
+    def _kept_findings(self) -> PerSnapshot:
+        return PerSnapshot()
 
     def dismiss(self, *finding_ids: str, undo: bool = False) -> Decision:
         """Hear no more of these findings. `lint` drops them at once, and the tables and pages at the next compile."""
@@ -31,9 +58,10 @@ class LintApi(BrainBase):
                 f"These are: {', '.join(sorted(known)) or 'none'}." if undo else "`brain lint` shows each one's id."
             )
             raise UsageError(f"there is no {'dismissed ' * undo}finding {', '.join(unknown)}. {listed}")
-        record_dismissals(journal, finding_ids, undo=undo)
+        seq = record_dismissals(journal, finding_ids, undo=undo)
         verb: Literal["restored", "dismissed"] = "restored" if undo else "dismissed"
-        return Decision(decision=verb, ids=list(finding_ids), message=f"{verb.capitalize()} {', '.join(finding_ids)}.")
+        message = f"{verb.capitalize()} {', '.join(finding_ids)}."
+        return Decision(decision=verb, ids=list(finding_ids), message=message, undo_id=seq)
 
     def merge(self, keep: str, other: str) -> Decision:
         """Record that two nodes, given by id or name, are one, with the id of `keep`. The next compile applies it."""

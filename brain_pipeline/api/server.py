@@ -9,6 +9,7 @@ from brain_pipeline.api.graph import GraphApi
 from brain_pipeline.api.memories import MemoriesApi, Some
 from brain_pipeline.api.per_snapshot import PerSnapshot
 from brain_pipeline.api.search import SearchApi
+from brain_pipeline.api.statements import Day, StatementsApi, parse_day
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import NotCompiledError, NotFoundError
 from brain_pipeline.domains.registry import load_domain
@@ -20,6 +21,7 @@ from brain_pipeline.schema.bundle import DEFAULT_BUDGET, Bundle
 from brain_pipeline.schema.memories import Page
 from brain_pipeline.schema.server import GraphNode, GraphView, GraphWritten, Overview, Run
 from brain_pipeline.schema.traversal import Quote
+from brain_pipeline.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from brain_pipeline.graph.explorer import Explorer
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 MAX_BUNDLE_RESULTS = 100
 
 
-class ServerApi(GraphApi, SearchApi, MemoriesApi):
+class ServerApi(GraphApi, SearchApi, MemoriesApi, StatementsApi):
     @staticmethod
     def registered_paths() -> dict[str, Path]:
         """The folder of each registered brain, without opening any."""
@@ -43,15 +45,17 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi):
         return Lake(self._folder().lake).is_locked()
 
     def warm(self) -> str | None:
-        """Load what `query` and `prompt_bundle` need. The graph loads when it is asked.
+        """Load what `query` and `prompt_bundle` need. Other tables load when they are asked for, and then stay.
 
         Returns the id of the snapshot that is searched, which lags while a compile stores the next one's index.
         """
+        self._keeps_tables = True
         if self.snapshot_id() is None:
             return None
         view = self._live_corpus.view()
         view.corpus.warm()
         self._for_bundles()
+        self._statement_reader(self._snapshot())
         return view.compiled.head.id if view.compiled.head else None
 
     def overview(self) -> Overview:
@@ -59,6 +63,7 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi):
         config, counts = self._folder().config, self.memory_counts()
         known = config.brain.model_dump(include={"name", "domain", "timezone"})
         known["llm_model"] = config.compiler.llm_model
+        known |= {"path": str(self.path), "folders": list(map(str, self._folder().source_folders.values()))}
         if self.snapshot_id() is None:
             return Overview(**known, snapshot=None, memory=counts)
         snapshot = self._snapshot()
@@ -69,6 +74,9 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi):
             snapshot=head.id,
             pages=head.rows("wiki_pages"),
             findings=head.summary.findings,
+            failed=head.summary.files.failed,
+            skipped=head.summary.files.skipped,
+            node_types=[spec.name for spec in snapshot.domain.node_types if spec.id_format.count("{") == 1],
             last_run=Run(**runs[0]) if runs else None,
             memory=counts,
         )
@@ -80,25 +88,31 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi):
         language = self._folder().config.brain.language
         return [highlights(question, text, language) for text in texts]
 
-    def find_nodes(self, text: str = "", *, types: Some = (), limit: int = 20, offset: int = 0) -> Page[GraphNode]:
+    def find_nodes(
+        self, text: str = "", *, types: Some = (), limit: int = 20, offset: int = 0, as_of: Day = None
+    ) -> Page[GraphNode]:
         """The nodes with some text in a name or alias: whole names first, and then the best connected."""
         check_page(limit, offset)
-        return self._explorer().search(text, as_list(types), limit, offset)
+        return self._explorer(as_of).search(text, as_list(types), limit, offset)
 
-    def explore(self, entity: str | None = None, *, types: Some = (), have: Some = (), limit: int = 30) -> GraphView:
+    def explore(
+        self, entity: str | None = None, *, types: Some = (), have: Some = (), limit: int = 30, as_of: Day = None
+    ) -> GraphView:
         """A part of the graph to draw: an entity's next neighbours that are not in `have`, or else the hubs."""
         check_page(limit)
         root = None
         if entity is not None:
             snapshot = self._snapshot()
             root = self._warm_graph.directory(snapshot).find(entity, snapshot.domain)[0].id
-        return self._explorer().view(root, as_list(types), as_list(have), limit)
+        return self._explorer(as_of).view(root, as_list(types), as_list(have), limit)
 
-    def quotes(self, subject_id: str, *, limit: int = 20, offset: int = 0) -> Page[Quote]:
-        """A page of `evidence`."""
+    def quotes(self, subject_id: str, *, limit: int = 20, offset: int = 0, as_of: Day = None) -> Page[Quote]:
+        """A page of `evidence`. `as_of` leaves out what was stated later."""
         check_page(limit, offset)
         if not (quotes := self.evidence(subject_id)):
             raise NotFoundError(f"the graph has no node or edge {subject_id}. A compile may have removed it.")
+        if day := parse_day(as_of):
+            quotes = [each for each in quotes if (each.stated_on or day) <= day]
         return Page(items=quotes[offset:][:limit], total=len(quotes), limit=limit, offset=offset)
 
     def write_graph(self, records: Iterable[object], *, ref: str | None = None) -> GraphWritten:
@@ -150,10 +164,20 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi):
         composed.warnings += warnings
         return composed
 
-    def _explorer(self) -> "Explorer":
+    def _explorer(self, as_of: Day = None) -> "Explorer":
         from brain_pipeline.graph.explorer import Explorer
+        from brain_pipeline.periods.as_of import first_stated
 
-        return self._derived["explorer"].of(self, Explorer, self._snapshot().forgotten)
+        forgotten, kept = self._snapshot().forgotten, self._derived
+        whole = kept["explorer"].of(self, Explorer, forgotten)
+        if (day := parse_day(as_of)) is None:
+            return whole
+
+        def earlier(snapshot: Snapshot) -> "Explorer":
+            firsts = kept["first_days"].of(self, lambda each: whole.first_days(first_stated(each.tables)), whole)
+            return whole.as_of(day, firsts, snapshot.tables)
+
+        return kept["earlier"].of(self, earlier, (whole, day))
 
     def _for_bundles(self) -> "SnapshotContext":
         from brain_pipeline.prompt_bundle.bundle import SnapshotContext
@@ -162,4 +186,4 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi):
 
     @cached_property
     def _derived(self) -> dict[str, PerSnapshot]:
-        return {"explorer": PerSnapshot(), "bundles": PerSnapshot()}
+        return {name: PerSnapshot() for name in ("explorer", "first_days", "earlier", "bundles")}

@@ -12,7 +12,8 @@ from brain_pipeline.snapshot import Snapshot
 QUOTES_PER_EDGE = 3
 
 _QUOTES = """
-    select subject_id, source_id, path, chunk_id, locator, quote, confidence
+    select subject_id, source_id, path, chunk_id, locator, quote, confidence,
+        coalesce(chunks.stated_on, sources.stated_on) as stated_on
     from evidence join sources using (source_id) left join chunks using (source_id, chunk_id)
     where subject_id in $subjects
     order by quote is null, confidence desc, source_id, ordinal, char_start, char_end

@@ -2,12 +2,17 @@
 
 import json
 from collections.abc import Sequence
+from copy import copy
+from datetime import date
+from typing import cast
 
 import polars as pl
 
-from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.errors import NotFoundError, UsageError
 from brain_pipeline.core.names import fold
 from brain_pipeline.graph.entities import type_order
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.periods.as_of import edges_not_holding
 from brain_pipeline.schema.memories import Page
 from brain_pipeline.schema.server import GraphEdge, GraphNode, GraphView
 from brain_pipeline.snapshot import Snapshot
@@ -19,27 +24,58 @@ class Explorer:
     """A node is known by its rank, 0 being the best connected. It never changes, so threads share it."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        nodes, edges = snapshot.tables["nodes"], snapshot.tables["edges"]
         self._snapshot_id, self._domain = snapshot.manifest.id, snapshot.domain
-        degrees = pl.concat([edges["from_node"], edges["to_node"]]).alias("id").value_counts(name="degree")
+        columns = "name", "aliases", "properties", "low_confidence"
+        nodes = snapshot.tables["nodes"].select(*columns, id="canonical_id", type="node_type").sort("id")
+        names = nodes.select(pl.concat_list("name", "aliases").list.join("\n")).to_series()
+        nodes = nodes.with_columns(names=pl.Series([f"\n{fold(each)}\n" for each in names], dtype=pl.String))
+        nodes = nodes.with_row_index("key")
+        edges = (
+            snapshot.tables["edges"]
+            .select("from_node", "to_node", "confidence", id="edge_id", type="edge_type")
+            .join(nodes.select(from_node="id", from_key="key"), on="from_node")
+            .join(nodes.select(to_node="id", to_key="key"), on="to_node")
+        )
+        self._rank(nodes, edges)
+
+    def first_days(self, first_stated: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+        """For `as_of`: the first day of each node and of each edge, in the order in which they are held here."""
+        nodes, edges = (
+            rows.select(subject_id="id").join(first_stated, on="subject_id", how="left", maintain_order="left")["day"]
+            for rows in (self._nodes, self._edges)
+        )
+        return nodes, edges
+
+    def as_of(self, day: date, first_days: tuple[pl.Series, pl.Series], tables: Frames) -> "Explorer":
+        """The same nodes and edges as `graph_as_of` gives, without another pass over the evidence."""
+        nodes = self._nodes.filter(first_days[0] <= day).drop("rank", "degree")
+        keys, ended = nodes["key"].implode(), edges_not_holding(tables, day).implode()
+        edges = self._edges.filter(
+            first_days[1] <= day,
+            pl.col("from_key").is_in(keys),
+            pl.col("to_key").is_in(keys),
+            ~pl.col("id").is_in(ended),
+        )
+        earlier = copy(self)
+        earlier._rank(nodes, edges.drop("start", "end"))
+        return earlier
+
+    def _rank(self, nodes: pl.DataFrame, edges: pl.DataFrame) -> None:
+        """A node's `key` is its place in the order of the ids. Numbers join and sort faster than those."""
+        degrees = pl.concat([edges["from_key"], edges["to_key"]]).alias("key").value_counts(name="degree")
         self._nodes = (
-            nodes.select("name", "aliases", "properties", "low_confidence", id="canonical_id", type="node_type")
-            .join(degrees, on="id", how="left")
+            nodes.join(degrees, on="key", how="left")
             .with_columns(pl.col("degree").fill_null(0).cast(pl.Int64))
-            .sort(-pl.col("degree"), "id")
+            .sort(-pl.col("degree"), "key")
             .with_row_index("rank")
         )
-        names = self._nodes.select(pl.concat_list("name", "aliases").list.join("\n")).to_series()
-        self._names = pl.Series([f"\n{fold(each)}\n" for each in names], dtype=pl.String)
-        self._edges = (
-            edges.select("from_node", "to_node", "confidence", id="edge_id", type="edge_type")
-            .join(self._nodes.select(from_node="id", start="rank"), on="from_node")
-            .join(self._nodes.select(to_node="id", end="rank"), on="to_node")
-            .rechunk()
-        )
-        counts = dict(nodes["node_type"].value_counts().iter_rows())
+        self._names = self._nodes["names"]
+        ranks = pl.zeros(cast(int, nodes["key"].max() or 0) + 1, self._nodes["rank"].dtype, eager=True)
+        ranks.scatter(self._nodes["key"], self._nodes["rank"])
+        self._edges = edges.with_columns(start=ranks[edges["from_key"]], end=ranks[edges["to_key"]]).rechunk()
+        counts = dict(nodes["type"].value_counts().iter_rows())
         self._node_types = {name: counts[name] for name in [*type_order(self._domain), *counts] if name in counts}
-        self._edge_types = dict(edges["edge_type"].value_counts(sort=True).iter_rows())
+        self._edge_types = dict(edges["type"].value_counts(sort=True).iter_rows())
 
     def search(self, text: str, types: Sequence[str], limit: int, offset: int) -> Page[GraphNode]:
         """Whole names and ids first, then names that begin with the text, then those that hold it."""
@@ -56,6 +92,8 @@ class Explorer:
     def view(self, root_id: str | None, types: Sequence[str], have: Sequence[str], limit: int) -> GraphView:
         """The root's next neighbours. Without a root, the hubs and what joins most of them."""
         root = self._nodes.filter(pl.col("id") == root_id) if root_id else self._nodes.clear()
+        if root_id and root.is_empty():
+            raise NotFoundError(f"no source had named {root_id} by that day. Choose a later one.")
         wanted = (self._nodes[self._neighbours(root)["rank"].sort()] if root_id else self._nodes).filter(
             self._is_of(types)
         )
@@ -79,7 +117,7 @@ class Explorer:
         """The best connected nodes alone seldom touch each other, and would be drawn as scattered dots."""
         hubs = nodes.head(-(-limit // NODES_PER_HUB))
         others = nodes.slice(hubs.height).join(self._neighbours(hubs), on="rank", how="left")
-        joining = others.sort(pl.col("shared").fill_null(0), "degree", "id", descending=[True, True, False])
+        joining = others.sort(pl.col("shared").fill_null(0), "degree", "key", descending=[True, True, False])
         return pl.concat([hubs, joining.drop("shared").head(limit - hubs.height)])
 
     def _neighbours(self, nodes: pl.DataFrame) -> pl.DataFrame:

@@ -18,8 +18,8 @@ def duplicate_id(one: str, other: str) -> str:
 
 
 def dismissed(journal: Journal, upto: int | None = None) -> set[str]:
-    return {entry.ref for entry in journal.latest(DISMISSAL, upto=upto) if entry.payload["dismissed"]}
+    return {entry.ref for entry in journal.latest(DISMISSAL, upto=upto) if entry.payload.get("dismissed")}
 
 
-def record_dismissals(journal: Journal, finding_ids: Iterable[str], *, undo: bool = False) -> None:
-    journal.append(DISMISSAL, [(each, {"dismissed": not undo}) for each in finding_ids])
+def record_dismissals(journal: Journal, finding_ids: Iterable[str], *, undo: bool = False) -> int:
+    return journal.append(DISMISSAL, [(each, {"dismissed": not undo}) for each in finding_ids])

@@ -6,7 +6,7 @@ no work for a compile.
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -41,10 +41,28 @@ class Journal:
         with self.connect() as connection, transaction(connection):
             yield connection
 
-    def append(self, kind: str, entries: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
-        """Record (ref, payload) pairs, all of them or none."""
+    def append(self, kind: str, entries: Iterable[tuple[str, Mapping[str, Any]]]) -> int:
+        """Record (ref, payload) pairs, all of them or none. Returns the last one's sequence number."""
         with self.writing() as connection:
             append_entries(connection, kind, entries)
+            return int(connection.execute("select coalesce(max(seq), 0) from entries").fetchone()[0])
+
+    def take_back(self, seq: int, kinds: Collection[str]) -> str | None:
+        """Give each ref of the `append` that ended at `seq` its earlier payload again, or else an empty one.
+
+        Returns their kind. If that is not among `kinds`, it does nothing and returns None.
+        """
+        query = """select kind, ref, (select payload from entries earlier
+                                      where (earlier.kind, earlier.ref) = (made.kind, made.ref) and earlier.seq < made.seq
+                                      order by earlier.seq desc limit 1)
+                   from entries made
+                   where (kind, recorded_at) = (select kind, recorded_at from entries where seq = :seq) and seq <= :seq"""
+        with self.writing() as connection:
+            rows = connection.execute(query, {"seq": seq}).fetchall()
+            if not rows or (kind := str(rows[0][0])) not in kinds:
+                return None
+            append_entries(connection, kind, [(ref, json.loads(earlier or "{}")) for _, ref, earlier in rows])
+        return kind
 
     def last_seq(self) -> int:
         if not self.path.exists():

@@ -35,11 +35,11 @@ class CorrectionRecorder:
         if chosen == (earlier.node_type if earlier else found["node_type"]):
             raise UsageError(f"{node_id} has the type {chosen} already.")
         retype = replace(earlier, node_type=chosen) if earlier else Retype(node_id, chosen, self._namesakes(found))
-        record_correction(self._journal, retype)
+        seq = record_correction(self._journal, retype)
         new_id = id_of(self._domain, chosen, key_of(node_id))
         joins = ", and is one with the node of that id" * (new_id in retype.namesakes)
         message = f"{node_id} becomes {new_id}{joins}. `brain retype {new_id} --undo` takes it back."
-        return Decision(decision="retyped", ids=[new_id, node_id], message=message)
+        return Decision(decision="retyped", ids=[new_id, node_id], message=message, undo_id=seq)
 
     def undo_retype(self, node: str) -> Decision:
         found = self._node(node)
@@ -52,9 +52,9 @@ class CorrectionRecorder:
     def wrong_node(self, node: str) -> Decision:
         found = self._node(node)
         node_id = found["canonical_id"]
-        record_correction(self._journal, WrongNode(node_id, sorted(_keys(found)), self._namesakes(found)))
+        seq = record_correction(self._journal, WrongNode(node_id, sorted(_keys(found)), self._namesakes(found)))
         message = f"Marked {node_id} as wrong, and its edges with it. `brain wrong {node_id} --undo` takes it back."
-        return Decision(decision="wrong", ids=[node_id], message=message)
+        return Decision(decision="wrong", ids=[node_id], message=message, undo_id=seq)
 
     def undo_wrong_node(self, node: str) -> Decision:
         marked = self._decisions.wrong_nodes
@@ -75,9 +75,9 @@ class CorrectionRecorder:
             listed = _listed(between["edge_id"])
             raise UsageError(f"there is no edge {edge_type} from {ends[0]} to {ends[1]}. Between them: {listed}.")
         edge_id, *parts = found.select("edge_id", "from_node", "edge_type", "to_node").row(0)
-        record_correction(self._journal, WrongEdge(*parts))
+        seq = record_correction(self._journal, WrongEdge(*parts))
         message = f"Marked {edge_id} as wrong. The same command with --undo takes it back."
-        return Decision(decision="wrong", ids=[edge_id], message=message)
+        return Decision(decision="wrong", ids=[edge_id], message=message, undo_id=seq)
 
     def undo_wrong_edge(self, start: str, edge_type: str, end: str) -> Decision:
         marked = {

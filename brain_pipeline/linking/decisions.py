@@ -68,6 +68,7 @@ class Alias:
 
 Correction = Retype | WrongNode | WrongEdge | Alias
 _KINDS: dict[type, str] = {Retype: RETYPE, WrongNode: WRONG_NODE, WrongEdge: WRONG_EDGE, Alias: ALIAS}
+UNDOABLE = (MERGE, *_KINDS.values())
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,9 @@ class Decisions:
 
     @classmethod
     def read(cls, journal: Journal, upto: int | None = None) -> Self:
-        merges = (Merge(**entry.payload) for entry in journal.latest(MERGE, upto=upto))
+        # An empty entry takes a merge or a correction back.
+        merges = (Merge(**entry.payload) for entry in journal.latest(MERGE, upto=upto) if entry.payload)
         splits = tuple(Split(**entry.payload) for entry in journal.latest(SPLIT, upto=upto))
-        # An empty entry takes a correction back.
         corrections: list[Any] = [
             tuple(made(**entry.payload) for entry in journal.latest(kind, upto=upto) if entry.payload)
             for made, kind in _KINDS.items()
@@ -126,7 +127,7 @@ def _proposals(one: str, other: str, id_patterns: tuple[str, ...]) -> list[str]:
     return [duplicate_id(*pair) for pair in product(*ids)]
 
 
-def record_correction(journal: Journal, correction: Correction, *, undo: bool = False) -> None:
+def record_correction(journal: Journal, correction: Correction, *, undo: bool = False) -> int:
     match correction:
         case Alias():
             ref = slug(correction.alias)  # An alias means one node.
@@ -134,11 +135,11 @@ def record_correction(journal: Journal, correction: Correction, *, undo: bool = 
             ref = " ".join(astuple(correction))
         case _:
             ref = correction.node_id
-    journal.append(_KINDS[type(correction)], [(ref, {} if undo else asdict(correction))])
+    return journal.append(_KINDS[type(correction)], [(ref, {} if undo else asdict(correction))])
 
 
-def record_merges(journal: Journal, merges: list[Merge]) -> None:
-    journal.append(MERGE, [(merge.node_id, asdict(merge)) for merge in merges])
+def record_merges(journal: Journal, merges: list[Merge]) -> int:
+    return journal.append(MERGE, [(merge.node_id, asdict(merge)) for merge in merges])
 
 
 def record_splits(journal: Journal, splits: list[Split]) -> None:

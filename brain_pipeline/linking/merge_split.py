@@ -28,9 +28,9 @@ class MergeSplitRecorder:
         kept_id, gone_id = (self._decisions.survivor(node["canonical_id"]) for node in (kept, gone))
         if kept_id == gone_id:
             raise UsageError(f"{keep} and {other} are one node already, {kept_id}.")
-        record_merges(self._journal, [Merge(gone_id, kept_id, self.node(kept_id)["node_type"])])
+        seq = record_merges(self._journal, [Merge(gone_id, kept_id, self.node(kept_id)["node_type"])])
         message = f"Merged {gone_id} into {kept_id}. `brain split {gone_id}` takes it back."
-        return Decision(decision="merged", ids=[kept_id, gone_id], message=message)
+        return Decision(decision="merged", ids=[kept_id, gone_id], message=message, undo_id=seq)
 
     def unmerge(self, node: str, other: str | None = None) -> Decision | None:
         """Take back the merge of a node, or all merges into it. None if there is none."""

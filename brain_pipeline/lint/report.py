@@ -19,12 +19,17 @@ from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.scan import claim_folder, ledger_file
 
 
-def lint_report(snapshot: Snapshot) -> LintReport:
-    """Dismissals are read live, so one needs no compile and outlasts a rollback."""
+def all_findings(snapshot: Snapshot) -> list[Finding]:
+    """In the report's order, with those that were dismissed since the snapshot was built."""
+    return sorted([*_stored(snapshot), *_stale_extractions(snapshot), *page_findings(snapshot)], key=_order)
+
+
+def lint_report(snapshot: Snapshot, found: list[Finding] | None = None) -> LintReport:
+    """Dismissals are read live, so one needs no compile and outlasts a rollback. `found` spares `all_findings`."""
     silenced, tables = dismissed(Journal(snapshot.brain.journal)), snapshot.tables
-    found = [*_stored(snapshot), *_stale_extractions(snapshot), *page_findings(snapshot)]
+    found = all_findings(snapshot) if found is None else found
     skipped = [SkippedCheck(**row) for row in tables["skipped_checks"].iter_rows(named=True)]
-    findings = sorted((each for each in found if each.finding_id not in silenced), key=_order)
+    findings = [each for each in found if each.finding_id not in silenced]
     return LintReport(snapshot=snapshot.manifest.id, findings=findings, skipped=skipped, dismissed=len(silenced))
 
 

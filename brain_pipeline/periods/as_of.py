@@ -22,7 +22,7 @@ def graph_as_of(tables: Frames, day: date) -> dict[str, pl.DataFrame]:
     edge_id = pl.col("edge_id")
     edges = tables["edges"].filter(
         edge_id.is_in(stated),
-        edge_id.is_in(periods["edge_id"].implode()) | ~edge_id.is_in(tables["edge_periods"]["edge_id"].implode()),
+        ~edge_id.is_in(edges_not_holding(tables, day).implode()),
         pl.col("from_node").is_in(node_ids),
         pl.col("to_node").is_in(node_ids),
     )
@@ -31,6 +31,18 @@ def graph_as_of(tables: Frames, day: date) -> dict[str, pl.DataFrame]:
     evidence = evidence.filter(pl.col("subject_id").is_in(subjects))
     kept = EDGE_PERIODS.conform(periods), PERIOD_SOURCES.conform(periods), evidence
     return dict(zip(TABLES_AS_OF, (nodes, edges, *kept), strict=True))
+
+
+def first_stated(tables: Frames) -> pl.DataFrame:
+    """The first `day` of each `subject_id`. One that has undated evidence was always known."""
+    evidence = with_stated_on(tables["evidence"].select("subject_id", "source_id", "chunk_id"), tables)
+    return evidence.group_by("subject_id").agg(day=pl.col("stated_on").fill_null(date.min).min())
+
+
+def edges_not_holding(tables: Frames, day: date) -> pl.Series:
+    """The ids of the edges that have periods, none of which held on a day."""
+    held = _periods_on(sourced_periods(tables), day)
+    return tables["edge_periods"].join(held, on="edge_id", how="anti")["edge_id"]
 
 
 def _periods_on(periods: pl.DataFrame, day: date) -> pl.DataFrame:

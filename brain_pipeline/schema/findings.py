@@ -71,5 +71,12 @@ class Decision(Report):
     ids: list[str]
     """The nodes or findings concerned. The first is the node that was kept or made."""
     message: str
+    undo_id: int | None = None
+    """What `Brain.undo` takes. A dismissal, a merge, a retyping and a mark as wrong have one."""
     compiled: CompileReport | None = None
     """The compile that applied it, unless it was left to the next one."""
+
+
+class Undone(Report):
+    needs_compile: bool
+    """Whether it takes a compile for the change to show."""

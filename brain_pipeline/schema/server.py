@@ -71,14 +71,23 @@ class Overview(Report):
     timezone: str
     llm_model: str | None
     """The model that writes answers, if the brain has one."""
+    path: str
+    folders: list[str]
+    """Where its files are read from."""
     snapshot: str | None
     sources: int = 0
+    failed: int = 0
+    """Sources that could not be read."""
+    skipped: int = 0
+    """Sources whose format no parser knows."""
     chunks: int = 0
     nodes: int = 0
     edges: int = 0
     pages: int = 0
     findings: dict[str, int] = {}
     """How many of each kind."""
+    node_types: list[str] = []
+    """The types that `retype` can give a node."""
     last_run: Run | None = None
     memory: MemoryCounts
 

@@ -8,6 +8,8 @@ from brain_pipeline.schema.reports import CompileReport, Report
 Kind = Literal["decision", "task"]
 STATUSES: dict[Kind, tuple[str, ...]] = {"decision": ("standing", "superseded"), "task": ("open", "done", "dropped")}
 """The first is that of one which still holds."""
+BY_DUE_DAY = ("overdue", "due")
+"""A listing takes these as statuses too: an open task is past its day, or has one to come."""
 
 
 class StatementItem(Report):
@@ -88,5 +90,7 @@ class StatementCorrection(Report):
     statement_id: str
     change: Literal["closed", "dropped", "reopened", "reassigned", "rejected"]
     message: str
+    undo_id: int | None = None
+    """What `Brain.undo` takes."""
     compiled: CompileReport | None = None
     """The compile that brought it into the tables, if one was run."""

@@ -110,6 +110,7 @@ class Quote(Report):
     quote: str | None
     """None where the evidence is a file's name or metadata."""
     confidence: float
+    stated_on: date | None = None
 
 
 class PathEdge(Report):

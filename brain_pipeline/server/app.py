@@ -21,7 +21,7 @@ from brain_pipeline.schema.traversal import Entity, UnknownEntity
 from brain_pipeline.server import API_PREFIX, DASHBOARD
 from brain_pipeline.server.brains import BrainPool
 from brain_pipeline.server.guard import Access, Guard
-from brain_pipeline.server.routes import graph, memory, pipeline
+from brain_pipeline.server.routes import corrections, graph, memory, pipeline, reading, statements
 
 STATIC = Path(__file__).with_name("static")
 STATUSES: dict[type[Exception], int] = {
@@ -56,7 +56,7 @@ def create_app(pool: BrainPool, access: Access) -> FastAPI:
     for kind in (*STATUSES, HTTPException, Exception):
         app.add_exception_handler(kind, _reply_to)
     failures: dict[int | str, dict[str, Any]] = {status: {"model": Failure} for status in ("4XX", "5XX")}
-    for area in (pipeline, memory, graph):
+    for area in (pipeline, reading, statements, corrections, memory, graph):
         app.include_router(area.router, prefix=API_PREFIX, responses=failures)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules would not load.

@@ -147,6 +147,7 @@ class Explore(Request):
     have: Annotated[Texts, Field(max_length=MAX_NODES_DRAWN)] = []
     """The ids of the nodes that are drawn already."""
     limit: int = 30
+    as_of: Day | None = None
 
 
 class GraphWrite(Request):
@@ -160,3 +161,28 @@ class GraphWrite(Request):
     """Nodes and edges in any order."""
     ref: Text | None = None
     """The batch replaces the last one with this ref. With no records, it withdraws that one."""
+
+
+class Close(Request):
+    dropped: bool = False
+    """The task was given up, and not done."""
+
+
+class Reassign(Request):
+    owner: Text
+    """A node's id or name."""
+
+
+class Merge(Request):
+    keep: Text
+    other: Text
+
+
+class Subject(Request):
+    id: Text
+    """A node's id or name, or an edge's id."""
+
+
+class Retype(Request):
+    id: Text
+    type: Text

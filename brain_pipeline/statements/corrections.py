@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date
+from functools import lru_cache
 
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.terms import words
@@ -43,28 +44,32 @@ class Correction:
         return date.fromisoformat(self.day)
 
 
-def record(journal: Journal, corrections: Iterable[Correction]) -> None:
+def record(journal: Journal, corrections: Iterable[Correction]) -> int:
     """A later entry about the same words replaces an earlier one, but an owner and a status stand side by side."""
     entries = {
         digest(each.kind, words(each.quote), each.heading, each.context, each.change == REASSIGNED): asdict(each)
         for each in corrections
     }
-    journal.append(JOURNAL_KIND, entries.items())
+    return journal.append(JOURNAL_KIND, entries.items())
 
 
 class Corrections:
     def __init__(self, journal: Journal, *, upto: int | None = None, after: int = 0) -> None:
-        self.all = [Correction(**entry.payload) for entry in journal.latest(JOURNAL_KIND, upto=upto, after=after)]
-        self._by_words: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        entries = journal.latest(JOURNAL_KIND, upto=upto, after=after)
+        self.all = [Correction(**entry.payload) for entry in entries if entry.payload]  # An empty one is an undo.
+        self._by_words: dict[str, list[int]] = defaultdict(list)
         for number, each in enumerate(self.all):
-            self._by_words[each.kind, *words(each.quote)].append(number)
+            self._by_words[_key(each.kind, each.quote)].append(number)
+
+    def may_name(self, statement: Statement) -> bool:
+        return _key(statement.kind, statement.quote) in self._by_words
 
     def of(self, statements: Iterable[Statement]) -> list[Correction]:
         """Those that name any of the statements, the oldest first."""
         numbers = {
             number
             for each in (statements if self.all else ())
-            for number in self._by_words.get((each.kind, *words(each.quote)), ())
+            for number in self._by_words.get(_key(each.kind, each.quote), ())
             if _fits(self.all[number].heading, each.heading) and _fits(self.all[number].context, each.context)
         }
         return [self.all[number] for number in sorted(numbers)]
@@ -103,6 +108,11 @@ def _set_status(thread: Sequence[Statement], correction: Correction) -> None:
         each.reopen()
         if correction.change != REOPENED:
             each.status, each.closed_by, each.closed_on = correction.change, BY_A_PERSON, day
+
+
+@lru_cache(maxsize=1 << 16)
+def _key(kind: str, quote: str) -> str:
+    return " ".join([kind, *words(quote)])
 
 
 def _fits(recorded: str | None, now: str | None) -> bool:

@@ -1,19 +1,22 @@
 """Reads decisions and tasks from a snapshot, as they stand now or stood on a day."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from copy import copy
 from dataclasses import asdict
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
 
 from brain_pipeline.core.terms import terms
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.schema.statements import StatementItem
+from brain_pipeline.schema.statements import BY_DUE_DAY, STATUSES, StatementItem
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.statement import Statement
 
+HOLDING = frozenset(statuses[0] for statuses in STATUSES.values())
 SILENT_AFTER_DAYS = 90
 """An open task that no source has stated for longer is silent."""
 
@@ -31,16 +34,26 @@ class Subject(NamedTuple):
 
 
 class StatementReader:
-    def __init__(self, tables: Frames, today: date, corrections: Corrections | None = None) -> None:
-        """`corrections` are those that no compile has applied yet."""
+    def __init__(self, tables: Frames, today: date) -> None:
         self.tables, self.today = tables, today
         self.names: dict[str, str] = dict(tables["nodes"].select("canonical_id", "name").iter_rows())
         self.paths: dict[str, str] = dict(tables["sources"].select("source_id", "path").iter_rows())
         rows = tables["statements"].join(tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id")
         rows = rows.sort("stated_on", "source_id", "ordinal", "char_start", "kind").drop("ordinal")
         self.statements = [Statement(**row) for row in rows.iter_rows(named=True)]
-        if corrections:
-            self.statements = corrections.apply(self.statements, lambda node: node if node in self.names else None)
+
+    def corrected(self, corrections: Corrections) -> "StatementReader":
+        """With the corrections that no compile has applied yet. This reader stays as it is, so threads can share it."""
+        if not corrections.all:
+            return self
+        named = {each.thread_id for each in self.statements if corrections.may_name(each)}
+        copies = {each: copy(each) for each in self.statements if each.thread_id in named}
+        kept = set(corrections.apply(list(copies.values()), lambda node: node if node in self.names else None))
+        reader = copy(self)
+        reader.statements = [
+            copies.get(each, each) for each in self.statements if each not in copies or copies[each] in kept
+        ]
+        return reader
 
     def threads(self, as_of: date | None = None) -> list[Thread]:
         """In the order of their latest statements. What was stated after `as_of` is left out; undated text stays."""
@@ -51,8 +64,28 @@ class StatementReader:
                 threads[each.thread_id].append(each)
         return list(threads.values())
 
+    def having_status(self, threads: list[Thread], status: str | None, as_of: date | None) -> list[Thread]:
+        """None stands for those that hold. What is `due` comes in the order of its due days."""
+        day = as_of or self.today
+
+        def holds(latest: Statement) -> bool:
+            return latest.status in HOLDING or bool(as_of and latest.closed_on and latest.closed_on > as_of)
+
+        if status == "all":
+            return threads
+        if status not in (None, *HOLDING, *BY_DUE_DAY):
+            return [thread for thread in threads if thread[-1].status == status and not holds(thread[-1])]
+        kind = status and ("decision" if status == "standing" else "task")
+        held = [thread for thread in threads if holds(thread[-1]) and kind in (None, thread[-1].kind)]
+        if status == "overdue":
+            return [thread for thread in held if (thread[-1].due_on or day) < day]
+        if status == "due":
+            coming = (thread for thread in held if thread[-1].due_on and thread[-1].due_on >= day)
+            return sorted(coming, key=lambda thread: thread[-1].due_on or day)
+        return held
+
     def item(self, thread: Thread, as_of: date | None = None) -> StatementItem:
-        latest, day = Statement(**asdict(thread[-1])), as_of or self.today
+        latest, day = copy(thread[-1]), as_of or self.today
         if as_of and latest.closed_on and latest.closed_on > as_of:
             latest.reopen()
         return StatementItem(
@@ -78,7 +111,10 @@ class StatementReader:
         return lambda each: (
             node_id in (each.topic_id, each.owner_id)
             or each.source_id in documents
-            or any(start < each.char_end and end > each.char_start for start, end in spans[each.chunk_id])
+            or (
+                each.chunk_id in spans
+                and any(a < each.char_end and b > each.char_start for a, b in spans[each.chunk_id])
+            )
             or has_name(each)
         )
 
@@ -86,7 +122,7 @@ class StatementReader:
 def about_words(text: str, language: str) -> Test:
     """All the words stand in its quote, its heading or its context."""
     wanted = set(terms(text, language))
-    return lambda each: bool(wanted) and wanted <= set(_terms_around(each, language))
+    return lambda each: bool(wanted) and wanted <= _terms_of(each.quote, each.heading, each.context, language)
 
 
 def is_within(day: date | None, since: date | None, until: date | None) -> bool:
@@ -94,6 +130,6 @@ def is_within(day: date | None, since: date | None, until: date | None) -> bool:
     return not (since or until) or (day is not None and (since or day) <= day <= (until or day))
 
 
-def _terms_around(statement: Statement, language: str) -> Iterator[str]:
-    for text in (statement.quote, statement.heading, statement.context):
-        yield from terms(text or "", language)
+@lru_cache(maxsize=1 << 16)
+def _terms_of(quote: str, heading: str | None, context: str | None, language: str) -> frozenset[str]:
+    return frozenset(term for text in (quote, heading, context) for term in terms(text or "", language))

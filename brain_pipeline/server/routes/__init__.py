@@ -9,6 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from brain_pipeline import Brain
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.server.brains import BrainPool, HostedBrain
+from brain_pipeline.server.requests import Day
 
 MAX_PAGE = 1000
 
@@ -43,6 +44,7 @@ async def _brain(hosted: Host) -> Brain:
 TheBrain = Annotated[Brain, Depends(_brain)]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 Offset = Annotated[int, Query(ge=0, le=1 << 31)]
+AsOf = Annotated[Day | None, Query(alias="asOf", description="Answer as if it were this day.")]
 Some = Annotated[
     list[str], Query(default_factory=list, description="Repeat it, or use commas."), AfterValidator(_split)
 ]

@@ -8,7 +8,7 @@ from brain_pipeline.schema.memories import Page
 from brain_pipeline.schema.server import GraphNode, GraphView, GraphWritten
 from brain_pipeline.schema.traversal import Direction, Neighbors, Quote, Spine
 from brain_pipeline.server import requests
-from brain_pipeline.server.routes import Limit, Offset, Some, TheBrain
+from brain_pipeline.server.routes import AsOf, Limit, Offset, Some, TheBrain
 
 router = APIRouter(prefix="/graph", tags=["graph"])
 
@@ -63,9 +63,11 @@ def neighbors(
 
 
 @router.get("/nodes")
-def nodes(brain: TheBrain, type: Some, q: str = "", limit: Limit = 20, offset: Offset = 0) -> Page[GraphNode]:
+def nodes(
+    brain: TheBrain, type: Some, q: str = "", limit: Limit = 20, offset: Offset = 0, as_of: AsOf = None
+) -> Page[GraphNode]:
     """The nodes with `q` in a name: whole names first, and then the best connected."""
-    return brain.find_nodes(q, types=type, limit=limit, offset=offset)
+    return brain.find_nodes(q, types=type, limit=limit, offset=offset, as_of=as_of)
 
 
 @router.post("/explore")
@@ -75,9 +77,9 @@ def explore(brain: TheBrain, body: Annotated[requests.Explore, Body(default_fact
 
 
 @router.get("/evidence")
-def evidence(brain: TheBrain, id: str, limit: Limit = 20, offset: Offset = 0) -> Page[Quote]:
+def evidence(brain: TheBrain, id: str, limit: Limit = 20, offset: Offset = 0, as_of: AsOf = None) -> Page[Quote]:
     """The quotes behind a node or an edge, the surest first."""
-    return brain.quotes(id, limit=limit, offset=offset)
+    return brain.quotes(id, limit=limit, offset=offset, as_of=as_of)
 
 
 @router.post("/write")

@@ -10,7 +10,7 @@ from brain_pipeline.schema.search import Citation, Mode, QueryResult
 from brain_pipeline.schema.server import Overview, ServerStatus
 from brain_pipeline.server import requests
 from brain_pipeline.server.findings import Findings, page_of
-from brain_pipeline.server.routes import Host, Limit, Offset, Some, TheBrain
+from brain_pipeline.server.routes import AsOf, Host, Limit, Offset, Some, TheBrain
 
 router = APIRouter(tags=["brain"])
 
@@ -63,7 +63,7 @@ def query(
     path: Annotated[list[str] | None, Query(description="A glob. Repeat it for several.")] = None,
     since: requests.Day | None = None,
     until: requests.Day | None = None,
-    as_of: Annotated[requests.Day | None, Query(alias="asOf", description="Answer as if it were this day.")] = None,
+    as_of: AsOf = None,
     exclude: Annotated[list[str] | None, Query(description="No passage with this word. Repeat it for several.")] = None,
     answer: Annotated[bool, Query(description="Whether the brain's LLM, if it has one, writes an answer.")] = True,
     explain: bool = False,
