@@ -52,11 +52,13 @@ class Journal:
 
         Returns their kind. If that is not among `kinds`, it does nothing and returns None.
         """
-        query = """select kind, ref, (select payload from entries earlier
-                                      where (earlier.kind, earlier.ref) = (made.kind, made.ref) and earlier.seq < made.seq
-                                      order by earlier.seq desc limit 1)
-                   from entries made
-                   where (kind, recorded_at) = (select kind, recorded_at from entries where seq = :seq) and seq <= :seq"""
+        query = """
+            select kind, ref, (
+                select payload from entries where kind = made.kind and ref = made.ref and seq < made.seq
+                order by seq desc limit 1
+            )
+            from entries made
+            where (kind, recorded_at) = (select kind, recorded_at from entries where seq = :seq) and seq <= :seq"""
         with self.writing() as connection:
             rows = connection.execute(query, {"seq": seq}).fetchall()
             if not rows or (kind := str(rows[0][0])) not in kinds:

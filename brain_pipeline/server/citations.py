@@ -25,9 +25,8 @@ def read_cited(
 ) -> tuple[SourceText, Cited | None]:
     """Up to `limit` passages around the cited one, or from the start if the words are gone."""
     if chunk_id:
-        with suppress(
-            NotFoundError
-        ):  # An edit gives a passage another id. If the source is gone, the next call says so.
+        # An edit gives a passage another id. If the whole source is gone, the call below says so.
+        with suppress(NotFoundError):
             text = brain.source(source_id, around=chunk_id, limit=limit)
             return text, _find_cited(text.chunks, chunk_id, quote)
     text = brain.source(source_id)

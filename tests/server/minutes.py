@@ -23,7 +23,7 @@ MINUTES = {
     ),
     **meeting(
         "2026-02-16",
-        "## Lease\n\n- [x] Ilka Varga to send the lease to the notary by 2026-02-13\n\n"
+        "## Mooring fees\n\n- [x] Ilka Varga to send the lease to the notary by 2026-02-13\n\n"
         "## Budget\n\n| Item | Cost | Supplier |\n|---|---|---|\n| Planks | 1200 | Ashby Timber |\n"
         "| Cable | | Ropeworks |\n\n```sh\nledger --month 2\n```\n",
     ),
