@@ -113,6 +113,7 @@ def _run(context: Context, runner: Runner, stage: Stage, checks: list[Check]) ->
     if RECIPE in upstream(stage) and (change := recipe_change(context.instance, runner.inputs)):
         context.log_event(change)
     before = runner.llm.usage.model_copy()
+    runner.progress.enter(stage.name)
     try:
         result = runner.run(stage)
     finally:

@@ -23,6 +23,10 @@ def _op_for(stage: Stage) -> dg.OpDefinition:
             if stage is BUILD[0] and UNDER_LOCK not in context.run.tags:
                 runner.refresh()
             run_and_report(context, runner, stage)
+            if stage.name == "parsed_chunks":
+                from brain_pipeline.pipeline.early_snapshots import publish_early
+
+                publish_early(runner)
         if stage not in BUILD and (left := runner.results[stage.name].work_left):
             raise dg.Failure(left)
 

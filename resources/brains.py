@@ -65,8 +65,8 @@ class Brains:
             self._runners[name] = Runner(Registry().open(name), options, progress)  # With the settings of now.
         runner = self._runners[name]
         runner.run_id = run.run_id
-        if isinstance(runner.progress, Logged):
-            runner.progress.log = context.log
+        if isinstance(runner.progress.face, Logged):
+            runner.progress.face.log = context.log
         return runner
 
     def close(self) -> None:

@@ -9,12 +9,13 @@ from brain_pipeline.api.base import run_job
 from brain_pipeline.api.setup import SetupApi
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.settings import parse_config, split_key
-from brain_pipeline.core.errors import UsageError
+from brain_pipeline.core.errors import BrainError, UsageError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.llm import ConsentNeeded
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.report import compile_report
 from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.pipeline.stages import StageResult
 from brain_pipeline.schema.reports import CompileReport
 from brain_pipeline.sources.away import refuse_away
 
@@ -89,7 +90,12 @@ def _compile(runner: Runner) -> CompileReport:
         config: dict[str, Any] = {name: getattr(options, name) for name in ("replace_stale", "allow_empty", "strict")}
         if (options.first_day, options.last_day) != (date.min, date.max):
             config |= {"first_day": options.first_day.isoformat(), "last_day": options.last_day.isoformat()}
-        run_job(runner, "compile", lead_compile=config)
+        try:
+            run_job(runner, "compile", lead_compile=config)
+        except BrainError as error:
+            if not (runner.first_snapshot and runner.inputs.snapshot.manifest.summary.pending_chunks):
+                raise
+            runner.results["early_snapshots"] = StageResult(warnings=[f"the compile stopped part-way: {error}"])
     return compile_report(runner, before.id if before else None)
 
 

@@ -6,12 +6,13 @@ from brain_pipeline.api.base import BrainBase
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.extraction.local import describe_relation_method
+from brain_pipeline.lake.receipts import read_note
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.memory.sync.jobs import last_results
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import PROJECTIONS
 from brain_pipeline.schema.maintenance import BrainInfo
-from brain_pipeline.schema.reports import Status
+from brain_pipeline.schema.reports import Running, Status
 from brain_pipeline.sources.away import last_away
 from brain_pipeline.statements.method import describe_method
 
@@ -36,6 +37,7 @@ class StatusApi(BrainBase):
         """What is published, and what is left to do. It opens no table."""
         inputs = Inputs(self._folder())
         head, settings = inputs.head, inputs.brain.config.brain
+        running = read_note(inputs.lake.progress) if inputs.lake.is_locked() else {}
         return Status(
             name=settings.name,
             path=str(self.path),
@@ -54,6 +56,7 @@ class StatusApi(BrainBase):
             statements_by=describe_method(inputs.brain),
             sync=last_results(inputs.brain),
             away=last_away(inputs.brain),
+            running=Running(**running) if running else None,
         )
 
 

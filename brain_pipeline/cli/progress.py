@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from brain_pipeline.core.progress import LineProgress, Pace, Progress
+from brain_pipeline.core.progress import LineProgress, Pace, Progress, time_left
 
 if TYPE_CHECKING:
     import rich.progress
@@ -23,11 +23,11 @@ class BarProgress(Progress):
     def start(self, stage: str, total: int | None = None) -> None:
         for task in self._bars.task_ids:
             self._bars.remove_task(task)
-        self._task, self._pace = self._bars.add_task(stage, total=total, left=""), Pace(total)
+        self._task, self._pace = self._bars.add_task(stage, total=total, left=time_left(self.seconds_left)), Pace(total)
 
     def advance(self, units: int = 1) -> None:
         self._pace.advance(units)
-        self._bars.update(self._task, advance=units, left=self._pace.left)
+        self._bars.update(self._task, advance=units, left=time_left(self.seconds_left or self._pace.left_s))
 
     def note(self, message: str) -> None:
         self._bars.console.print(message, markup=False, highlight=False)

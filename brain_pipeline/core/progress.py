@@ -7,6 +7,9 @@ LONGEST_SILENCE_S = 60
 
 
 class Progress:
+    seconds_left: float | None = None
+    """The estimate for the whole compile, which is set before each call. None until the files are read."""
+
     def start(self, stage: str, total: int | None = None) -> None:
         """Begin a stage of `total` units, which ends the one before."""
 
@@ -25,7 +28,8 @@ class Pace:
     """
 
     def __init__(self, total: int | None) -> None:
-        self.total, self.done, self.left = total or 0, 0, ""
+        self.total, self.done = total or 0, 0
+        self.left_s: float | None = None
         self._began = self._since = time.monotonic()
         self._done_then = 0
 
@@ -39,9 +43,9 @@ class Pace:
         self.done += units
         is_known = self.watched_s >= max(FIRST_ESTIMATE_S, self._since - self._began)
         if is_known and self._done_then < self.done < self.total:
-            self.left = _in_words(self.watched_s * (self.total - self.done) / (self.done - self._done_then))
+            self.left_s = self.watched_s * (self.total - self.done) / (self.done - self._done_then)
         else:
-            self.left = ""
+            self.left_s = None
 
 
 class LineProgress(Progress):
@@ -52,17 +56,20 @@ class LineProgress(Progress):
 
     def start(self, stage: str, total: int | None = None) -> None:
         self._stage, self._pace, self._due_s = stage, Pace(total), 0.0
-        self.note(f"{stage} ({total:,})" if total else stage)
+        left = f", {time_left(self.seconds_left)}" if (self.seconds_left or 0) >= LONGEST_SILENCE_S / 2 else ""
+        self.note(f"{stage} ({total:,}){left}" if total else stage + left)
 
     def advance(self, units: int = 1) -> None:
         pace = self._pace
         pace.advance(units)
-        if pace.left and pace.watched_s >= self._due_s:
+        if pace.left_s and pace.watched_s >= self._due_s:
             self._due_s = pace.watched_s + min(pace.watched_s, LONGEST_SILENCE_S)
-            self.note(f"{self._stage}: {pace.done:,} of {pace.total:,}, {pace.left}")
+            self.note(f"{self._stage}: {pace.done:,} of {pace.total:,}, {time_left(self.seconds_left or pace.left_s)}")
 
 
-def _in_words(seconds: float) -> str:
+def time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
     if seconds < 90:
         return f"about {max(1, round(seconds))} s left"
     minutes = round(seconds / 60)

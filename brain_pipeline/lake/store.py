@@ -24,6 +24,8 @@ class Lake:
         self.data = root / "data"
         self.snapshots = root / "snapshots"
         self.staging = root / "staging"
+        self.progress = root / "progress.json"
+        """What the holder of the lock is doing."""
 
     def head_id(self) -> str | None:
         try:
@@ -132,10 +134,11 @@ class Lake:
         """Admit one writer. The operating system frees the lock when its holder dies."""
         with self.lock_if_free() as is_held:
             if is_held:
-                yield
+                with self._clearing_progress():
+                    yield
                 return
         (progress or Progress()).note("Another run is writing to this brain; waiting for it to finish.")
-        with self._writers_lock():
+        with self._writers_lock(), self._clearing_progress():
             yield
 
     @contextmanager
@@ -168,6 +171,17 @@ class Lake:
             except BlockingIOError:
                 return True
             return False
+
+    @contextmanager
+    def _clearing_progress(self) -> Iterator[None]:
+        """Before, too, since a writer that was killed has left its own."""
+        if self.progress.exists():
+            self.progress.unlink()
+        try:
+            yield
+        finally:
+            if self.progress.exists():
+                self.progress.unlink()
 
     def _writers_lock(self) -> FileLock:
         self.root.mkdir(parents=True, exist_ok=True)

@@ -24,6 +24,8 @@ class Options:
     """Parse sources and write projections again, even if they are up to date."""
     unattended: bool = False
     """A sensor or the schedule asked for it, so it gives way to a rollback."""
+    waiting: tuple[str, ...] = ()
+    """The sources that an early snapshot only lists."""
     sync_jobs: tuple[str, ...] = ()
     """The sync jobs to run; none means all."""
     restart_sync: bool = False

@@ -12,6 +12,7 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.stages import StageResult
+from brain_pipeline.schema.tables.corpus import WAITING
 from brain_pipeline.schema.tables.review import DEFERRED_WORK, LEADS
 from brain_pipeline.wiki.leads import lead_requests, lead_rows, parse_lead
 from brain_pipeline.wiki.paths import plan_pages
@@ -26,7 +27,7 @@ def run(tables: Frames, brain: BrainFolder, domain: Domain, llm: Llm, progress: 
     linkable = ChainMap({"wiki_pages": Places(tables, brain).paths}, tables)
     added |= find_themes(linkable, domain, settings.vault_namespace)
     result = StageResult(tables=added)
-    if not brain.config.wiki.synthesis:
+    if not brain.config.wiki.synthesis or (tables["sources"]["rules_id"] == WAITING).any():  # Or they are paid twice.
         return result
 
     requests = lead_requests(tables, settings.language)

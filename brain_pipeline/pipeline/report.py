@@ -32,7 +32,7 @@ def compile_report(runner: Runner, before: str | None) -> CompileReport:
     return CompileReport(
         snapshot=head.id,
         changed=changed,
-        files=summary.files if changed else unchanged,
+        files=(runner.first_snapshot or head).summary.files if changed else unchanged,
         nodes=head.rows("nodes"),
         edges=head.rows("edges"),
         pages_written=counts["pages_written"],

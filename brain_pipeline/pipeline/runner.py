@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import BrainError, NotCompiledError, describe
+from brain_pipeline.core.forecast import Forecast
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.journal.dismissals import dismissed
+from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.receipts import Receipt
+from brain_pipeline.lake.store import Lake
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.inputs import Inputs
@@ -29,7 +32,10 @@ PAUSED = "this brain was rolled back, so only a person may compile it. Run `brai
 
 class Runner:
     def __init__(self, brain: BrainFolder, options: Options | None = None, progress: Progress | None = None) -> None:
-        self.brain, self.options, self.progress = brain, options or Options(), progress or Progress()
+        self.brain, self.options = brain, options or Options()
+        self.progress = Forecast(progress or Progress(), Lake(brain.lake).progress)
+        self.first_snapshot: Manifest | None = None
+        """The first that a long compile published on its way."""
         self.run_id = ""
         self.selected_days: list[date] | None = None
         """The days that the per-day stages work on. None stands for those that have work."""
@@ -115,7 +121,8 @@ class Runner:
             case "days":
                 return self.days(stage)
             case "backlog":
-                return self.corpus.backlog.filter(pl.col("day").is_in(self.days(stage)))
+                is_waiting = pl.col("source_id").is_in(self.options.waiting)
+                return self.corpus.backlog.filter(pl.col("day").is_in(self.days(stage)), ~is_waiting)
             case "decisions":
                 return Decisions.read(self.inputs.journal, self.inputs.journal_seq)
             case "dismissed":

@@ -19,6 +19,7 @@ from brain_pipeline.models.results import ResultStore
 from brain_pipeline.pipeline.extractions import documents_of
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import StageResult
+from brain_pipeline.schema.tables.corpus import WAITING
 from brain_pipeline.schema.tables.review import DEFERRED_WORK
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.extraction import Extracted, extract_documents
@@ -40,6 +41,7 @@ EXTRACTING_CODE = (
 def run(tables: Frames, brain: BrainFolder, inputs: Inputs, decisions: Decisions, progress: Progress) -> StageResult:
     """If a model cannot be loaded, the rules stand in until a compile that can load it."""
     sources = tables["sources"].filter(pl.col("status") == "ok", ~pl.col("origin").is_in(SILENT_ORIGINS))
+    sources = sources.filter(pl.col("rules_id") != WAITING)
     by_source: dict[str, list[Extracted]] = {}
     problems: list[str] = []
     try:

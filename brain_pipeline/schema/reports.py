@@ -72,6 +72,18 @@ class CompileReport(Report):
         return not self.dry_run and bool(self.pending_chunks or self.failed_projections or self.away)
 
 
+class Running(Report):
+    """A run that is writing to the brain, whichever process started it."""
+
+    started_at: datetime
+    step: str
+    done: int
+    total: int | None
+    """The step's units of work, if it counts them."""
+    seconds_left: int | None
+    """The estimate for the whole compile. Null until the files are read, and for a small change."""
+
+
 class Status(Report):
     name: str
     path: str
@@ -96,3 +108,5 @@ class Status(Report):
     """The last result of each sync job."""
     away: list[Away] = []
     """What the last compile could not reach."""
+    running: Running | None = None
+    """The run that is under way, if there is one."""

@@ -1,10 +1,12 @@
 import io
+import json
 import sys
 from types import SimpleNamespace
 
 import pytest
 
 from brain_pipeline.cli.progress import LogProgress, showing_progress
+from brain_pipeline.core import forecast as forecast_module
 from brain_pipeline.core import progress as progress_module
 
 
@@ -51,3 +53,16 @@ def test_any_terminal_shows_progress(clock, monkeypatch, terminal, shown):
         clock.now = 10
         progress.advance()
     assert shown in screen.getvalue()
+
+
+def test_the_whole_estimate_follows_the_pace_of_this_machine(clock, monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(forecast_module, "time", clock)
+    forecast = forecast_module.Forecast(LogProgress(), file := tmp_path / "progress.json")
+    forecast.expect([("read", 95), ("link", 50), ("read", 100)])
+    forecast.enter("read")
+    forecast.start("Reading", 195)
+    assert capsys.readouterr().err == "Reading (195), about 4 min left\n"
+    for clock.now in range(1, 96):  # It takes twice as long as expected.
+        forecast.advance()
+    state = json.loads(file.read_text())
+    assert (state["step"], state["done"], state["seconds_left"]) == ("Reading", 95, 100 + 2 * 150)

@@ -6,6 +6,7 @@ import typer
 
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
 from brain_pipeline.cli.output import print_fields, print_json, print_table
+from brain_pipeline.core.progress import time_left
 
 app = typer.Typer()
 
@@ -22,8 +23,12 @@ def status(brain: BrainOption = ".", as_json: JsonOption = False) -> None:
         print(f"  Sync {job.name}: {job.summary}")
     for away in state.away:
         print(f"  {away.message}")
+    if run := state.running:
+        step = f"{run.step}: {run.done:,} of {run.total:,}" if run.total else run.step
+        left = f", {time_left(run.seconds_left)}" if run.seconds_left is not None else ""
+        print(f"  Running since {run.started_at:%H:%M} UTC{left}. {step}")
     if state.published_at is None:
-        print("  Not compiled yet. Run `brain compile`.")
+        print("  Nothing is published yet." if run else "  Not compiled yet. Run `brain compile`.")
         return
     behind = [name for name, is_current in state.projections.items() if not is_current]
     print_fields(

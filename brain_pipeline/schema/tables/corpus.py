@@ -2,6 +2,9 @@
 
 from brain_pipeline.schema.table import Column, Table, Type
 
+WAITING = "waiting"
+"""The `rules_id` of a source that an early snapshot lists and nothing has extracted yet."""
+
 SOURCES = Table(
     "sources",
     "One row per file in a source folder, and per source that the brain generates.",
@@ -25,7 +28,7 @@ SOURCES = Table(
         Column("stated_on", Type.DAY, "The date that the document gives itself.", nullable=True),
         Column("canonical_id", Type.TEXT, "The node that stands for it.", True, "nodes.canonical_id"),
         Column("version_id", Type.TEXT, "A digest of the bytes and of all that decides how they are parsed."),
-        Column("rules_id", Type.TEXT, "A digest of the rules and the domain that extracted it."),
+        Column("rules_id", Type.TEXT, f"A digest of the rules and the domain that extracted it, or `{WAITING}`."),
         Column("has_old_chunks", Type.BOOLEAN, "True while it keeps an earlier parser's paid chunks.", nullable=True),
         Column("day", Type.DAY, "The UTC day on which this version was first seen.", of_run=True),
     ),

@@ -11,6 +11,7 @@ from brain_pipeline.models.embedding import configured_embedder
 from brain_pipeline.models.embedding.local import LocalEmbedder
 from brain_pipeline.models.embedding.sentences import SENTENCE_STORE, Sentence
 from brain_pipeline.models.embedding.store import VectorStore, passage_texts
+from brain_pipeline.schema.tables.corpus import WAITING
 from brain_pipeline.search.index import arrays
 from brain_pipeline.search.index.arrays import Floats
 from brain_pipeline.search.index.file import Index, analysis_stamp, index_path, index_stamp
@@ -24,7 +25,7 @@ def write_index(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     brain, tables, embedded, failure = snapshot.brain, snapshot.tables, 0, None
     try:
         if embedder := configured_embedder(brain, snapshot.llm):
-            texts = passage_texts(tables["sources"], tables["chunks"])
+            texts = passage_texts(tables["sources"].filter(pl.col("rules_id") != WAITING), tables["chunks"])
             embedded = VectorStore(brain, embedder).fill(texts, progress, brain.config.compiler.workers)
     except BrainError as error:
         failure = error
@@ -56,12 +57,14 @@ def build_index(snapshot: Snapshot, before: Index | None, progress: Progress | N
         assert embedder is not None
         store, keys = VectorStore(brain, embedder, SENTENCE_STORE), [line.key for line in lines]
         if progress:
-            texts = {key: line.text for key, line in zip(keys, lines, strict=True)}
+            texts = {key: line.text for key, line in zip(keys, lines, strict=True) if line.content_hash not in waiting}
             store.fill(texts, progress, brain.config.compiler.workers)
         return store.get(keys)
 
     chunks = snapshot.tables["chunks"].sort("source_id", "ordinal")
     sources = _with_inline_tags(snapshot.tables["sources"].filter(status="ok"), chunks).sort("source_id")
+    is_waiting = pl.col("source_id").is_in(sources.filter(rules_id=WAITING)["source_id"].implode())
+    waiting = set(chunks.filter(is_waiting)["content_hash"])
     keys = chunks["text_key"].to_list()
     vectors = VectorStore(brain, embedder).get(keys) if embedder else np.zeros((len(keys), 0), np.float32)
     segment = Segment.build(
