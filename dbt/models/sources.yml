@@ -25,7 +25,7 @@ sources:
     - {name: stated_on, data_type: DATE, description: The date that the document gives itself.}
     - {name: canonical_id, data_type: VARCHAR, description: The node that stands for it.}
     - {name: version_id, data_type: VARCHAR, description: A digest of the bytes and of all that decides how they are parsed.}
-    - {name: rules_id, data_type: VARCHAR, description: A digest of the rules and the domain that extracted it.}
+    - {name: rules_id, data_type: VARCHAR, description: 'A digest of the rules and the domain that extracted it, or `waiting`.'}
     - {name: has_old_chunks, data_type: BOOLEAN, description: True while it keeps an earlier parser's paid chunks.}
     - {name: day, data_type: DATE, description: The UTC day on which this version was first seen.}
   - name: chunks
