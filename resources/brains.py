@@ -94,7 +94,9 @@ def options_of(run: dg.DagsterRun, budget_id: str) -> Options:
     ops: Any = run.run_config.get("ops", {})
     config = CompileConfig(**ops.get("lead_compile", {}).get("config", {})).model_dump(exclude_none=True)
     config |= {name: date.fromisoformat(config[name]) for name in ("first_day", "last_day") if name in config}
-    return Options(**config, unattended=unattended, budget_id=budget_id)
+    # The compile after a backfill shares its estimate, which must not count again what the backfill left undone.
+    retry_pending = run.tags.get(TRIGGER) != AFTER_DAYS
+    return Options(**config, unattended=unattended, retry_pending=retry_pending, budget_id=budget_id)
 
 
 def _opened(name: str) -> dict[str, str]:

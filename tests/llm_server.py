@@ -36,6 +36,10 @@ class Reply:
     """With any other, `content` is the error's message."""
     headers: dict = field(default_factory=dict)
     usage: tuple[int, int] | None = None
+    message: dict = field(default_factory=dict)
+    """More fields of the message, such as `reasoning_content`."""
+    body: dict | None = None
+    """The whole response, in a provider's own form."""
 
 
 def foundings(request):
@@ -80,12 +84,14 @@ class LlmServer:
         reply = self.script(request) if is_chat or self.script is not foundings else None
         if not isinstance(reply, Reply):
             reply = Reply(reply if isinstance(reply, str) else json.dumps(reply))
+        if reply.body is not None:
+            return reply, reply.body
         if reply.status != 200:
             return reply, {"error": {"message": reply.content}}
         asked, said = reply.usage or (len(json.dumps(request.body)) // 4, len(reply.content or "") // 4 * is_chat)
         usage = {"prompt_tokens": asked, "completion_tokens": said, "total_tokens": asked + said}
         common = {"model": request.body["model"], "usage": usage}
-        message = {"role": "assistant", "content": reply.content}
+        message = {"role": "assistant", "content": reply.content, **reply.message}
         if request.path.endswith("/api/chat"):
             counts = {"prompt_eval_count": asked, "eval_count": said}
             return reply, {"message": message, "done": True, "done_reason": reply.finish, **counts}

@@ -16,6 +16,7 @@ from brain_pipeline.schema.events import StoredEvent
 from brain_pipeline.schema.memories import Memory, Statement
 
 MAX_ECHOES_SOUGHT = 200
+WITHOUT_THE_LLM = "To learn without the LLM, run `brain config set memory.drafting rules`."
 DEFERRED = "deferred"
 """The revision of a candidate that learning left to a person."""
 

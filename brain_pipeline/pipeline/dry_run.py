@@ -105,5 +105,6 @@ def _within_caps(whole: LlmUsage, settings: CompilerSection) -> LlmUsage:
         cache_hits=whole.cache_hits,
         prompt_tokens=round(whole.prompt_tokens * share),
         completion_tokens=round(whole.completion_tokens * share),
+        reasoning_tokens=round(whole.reasoning_tokens * share),
         cost_usd=whole.cost_usd and whole.cost_usd * share,
     )

@@ -5,6 +5,7 @@ from datetime import date
 from functools import partial
 
 from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.errors import ModelError
 from brain_pipeline.core.fanout import batches
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.memory import learning
@@ -67,11 +68,13 @@ def _draft_by_model(brain: BrainFolder, llm: Llm, progress: Progress, clusters: 
 
     due, counts = list(packs(clusters)), Counter[str]()
     llm.require_consent([pack.prompt for pack in due])
-    for pack, drafts in llm.each(ask, due, Pack.halves):
-        if not isinstance(drafts, CallFailed):
-            with writing(brain) as session:
-                counts.update(
-                    events=len(pack.events), candidates=learning.store_candidates(session, pack.events, drafts)
-                )
-        progress.advance(len(pack.events))
+    try:
+        for pack, drafts in llm.each(ask, due, Pack.halves):
+            if not isinstance(drafts, CallFailed):
+                with writing(brain) as session:
+                    stored = learning.store_candidates(session, pack.events, drafts)
+                counts.update(events=len(pack.events), candidates=stored)
+            progress.advance(len(pack.events))
+    except ModelError as error:
+        raise ModelError(f"learning stopped, and its events stay pending: {error} {learning.WITHOUT_THE_LLM}") from None
     return counts

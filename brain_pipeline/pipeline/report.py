@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.lake.manifest import stale_notice
-from brain_pipeline.memory.learning import count_pending
+from brain_pipeline.memory.learning import WITHOUT_THE_LLM, count_pending
 from brain_pipeline.memory.session import reading
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.schema.memories import LearnReport
@@ -53,9 +54,15 @@ def learn_report(runner: Runner) -> LearnReport:
         pending = count_pending(session) if runner.llm.problems else 0
     counts = _counts(runner)
     names = ("events", "candidates", "promoted", "rejected", "waiting", "superseded", "diary_days", "rollups")
-    failed = [f"some events are still pending: {problem}" for problem in runner.llm.problems]
+    problems = [problem for problem, _ in runner.llm.problems.most_common(MAX_PROBLEMS)]
+    if problems:
+        problems[0] = f"the LLM left {counted(pending, 'event')} pending: {problems[0]} {WITHOUT_THE_LLM}"
     return LearnReport(
-        **{name: counts[name] for name in names}, pending_events=pending, warnings=failed, llm=runner.llm.usage
+        **{name: counts[name] for name in names},
+        pending_events=pending,
+        failure=next(iter(problems), None),
+        warnings=problems,
+        llm=runner.llm.usage,
     )
 
 

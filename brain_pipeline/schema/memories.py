@@ -166,5 +166,7 @@ class LearnReport(Report):
     """Written or refreshed."""
     pending_events: int = 0
     """Left for the next run, because a cap was reached or model calls failed."""
+    failure: str | None = None
+    """Why events are pending, with the remedy. It is the first of the `warnings` too."""
     warnings: list[str] = []
     llm: LlmUsage = LlmUsage()

@@ -30,6 +30,8 @@ class LlmUsage(Report):
     cache_hits: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    reasoning_tokens: int = 0
+    """The part of `completion_tokens` that the model spent on thought."""
     cost_usd: float | None = 0.0
     """None where the model's price is unknown."""
 

@@ -264,9 +264,10 @@ def test_a_cap_or_a_bad_reply_leaves_events_pending(space, llm_server):
 
     space.brain.set_config("compiler.max_llm_calls", None)
     llm_server.script = lambda request: "Sure!" if "eel1" in request.text else {"memories": []}
-    assert learn(space).pending_events == 1
+    report = learn(space)
+    assert report.pending_events == 1 and "1 event pending: the reply was not what was asked for" in report.failure
     llm_server.script = lambda request: Reply("bad key", status=401)
-    with pytest.raises(ModelError):
+    with pytest.raises(ModelError, match=r"stay pending.*API key.*memory\.drafting rules"):
         learn(space)
     space.brain.set_config("memory.drafting", "rules")
     assert learn(space).events == 1

@@ -3,7 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
+from tests.llm_server import Reply
 from tests.server.support import NOTES, event, eventually, serving
+
+AT = "2026-03-02T09:00:00Z"
 
 
 def paths(result):
@@ -62,6 +65,15 @@ def test_a_compile_shows_its_progress_and_holds_up_no_query(space, api):
     assert paths(api.get("query?q=axolotl")) == ["new.md"]
     status = eventually(lambda: not (now := api.get("status"))["models_loading"] and now)
     assert (status["state"], status["running"], status["last"]["task"]) == ("ready", None, "learn")
+
+
+def test_learning_while_the_llm_is_down_names_the_failure_and_its_remedy(space, api, llm_server):
+    llm_server.attach(space.brain)
+    llm_server.script = lambda request: Reply("It broke.", status=400)
+    space.brain.add_events([{"source": "conversation", "ref": "c", "action": "said", "at": AT, "text": "Rye it is."}])
+    left = api.post("learn/run", {"yes": True})
+    assert (left["events"], left["pending_events"]) == (0, 1)
+    assert all(words in left["failure"] for words in ("It broke.", "server's log", "memory.drafting rules"))
 
 
 def test_a_failed_compile_is_an_error_until_something_is_published(space, api):

@@ -94,7 +94,8 @@ def learn(brain: BrainOption = ".", yes: Yes = False, as_json: JsonOption = Fals
     if as_json:
         print_json(report)
     else:
-        print(f"Learned from {counted(report.events, 'event')}.")
+        learned = f"Learned from {counted(report.events, 'event')}"
+        print(f"{learned}; the warning above says why others are left." if report.failure else f"{learned}.")
         waiting = f", {report.waiting:,} waiting (`brain memory list --state draft`)" if report.waiting else ""
         fields = {
             "Candidates": f"{report.promoted:,} promoted, {report.rejected:,} rejected{waiting}",

@@ -23,7 +23,7 @@ class CompilerSection(Section):
     names_model: str = Field(default="dslim/bert-base-NER", min_length=1)
     """The model that finds names for `local`: a Hugging Face name, with an optional `@revision`, or a folder."""
     llm_model: str | None = Field(default=None, min_length=1)
-    """A litellm name, such as `ollama_chat/llama3.1:8b`. Its key comes from the environment."""
+    """A litellm name, such as `ollama_chat/qwen3.5:9b`. Its key comes from the environment."""
     llm_api_base: str | None = None
     """The server's address, if it is not the provider's own, such as `http://127.0.0.1:8080/v1`."""
     prompt_version: str = Field(default="v1", min_length=1, max_length=100)
@@ -44,6 +44,8 @@ class CompilerSection(Section):
     """How long to wait for one reply."""
     llm_max_output_tokens: int = Field(default=4096, ge=1)
     """The longest reply, a reasoning model's thoughts included."""
+    llm_reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
+    """How long a reasoning model may think, from `none` to `xhigh`. Unset, it is the model's own default."""
     llm_pack_tokens: int = Field(default=1000, ge=1)
     """Small chunks share a call, up to this much text. At 1, each has its own."""
     ollama_context_tokens: int = Field(default=8192, ge=1)

@@ -1,4 +1,4 @@
-"""One budget: the consent, the caps and the running total of a command, a night or a backfill."""
+"""One budget: the consent, the estimate, the caps and the running total of a command, a night or a backfill."""
 
 import threading
 import time
@@ -10,9 +10,10 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.sections.compiler import Price
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.models.llm.errors import CapReached, ConsentNeeded
-from brain_pipeline.models.llm.ledger import Ledger
+from brain_pipeline.models.llm.estimates import Calibration, Tally
+from brain_pipeline.models.llm.ledger import Ledger, Reservation
 from brain_pipeline.models.llm.prices import cost_usd, price_of
-from brain_pipeline.models.llm.prompts import CallInfo, Size
+from brain_pipeline.models.llm.prompts import EMBEDDING, CallInfo, Size
 from brain_pipeline.schema.reports import LlmUsage
 
 
@@ -32,6 +33,7 @@ class Budget:
         self.id, self.usage, self.ledger = budget_id, usage, Ledger(brain)
         self._settings, self._accepted, self._run_id = brain.config.compiler, accepted, run_id
         self._consented: set[str] = set()
+        self._calibrations: dict[tuple[str, str], Calibration] = {}
         self._changed, self._in_flight = threading.Condition(), 0
 
     def price(self, model: str) -> Price | None:
@@ -47,8 +49,15 @@ class Budget:
                 "compiler.max_llm_calls instead."
             )
 
+    def calibrated(self, model: str, purpose: str, guess: Size) -> Size:
+        """The size to expect, going by what the model has used in this brain for the same purpose."""
+        if (model, purpose) not in self._calibrations:
+            effort = None if purpose == EMBEDDING else self._settings.llm_reasoning_effort
+            self._calibrations[model, purpose] = self.ledger.calibration(model, purpose, effort, self.id)
+        return self._calibrations[model, purpose].applied(guess, self._settings.llm_max_output_tokens)
+
     def estimate(self, model: str, sizes: list[Size]) -> LlmUsage:
-        total = Size(sum(size.prompt_tokens for size in sizes), sum(size.completion_tokens for size in sizes))
+        total = Size.total(sizes)
         cost = cost_usd(self.price(model), total) if sizes else 0.0
         return LlmUsage(calls=len(sizes), cost_usd=cost, **total._asdict())
 
@@ -65,6 +74,11 @@ class Budget:
                 raise ConsentNeeded(model, self.estimate(model, sizes))
             self._consented.add(model)
 
+    def expect(self, model: str, sizes: list[Size]) -> None:
+        """Require consent for these calls, and add them to the estimate that bounds the bill."""
+        self.require_consent(model, sizes)
+        self.ledger.record_estimate(self.id, Tally(len(sizes), Size.total(sizes)))
+
     def count(self, more: LlmUsage) -> None:
         with self._changed:
             add_usage(self.usage, more)
@@ -73,29 +87,32 @@ class Budget:
     def book(self, model: str, info: CallInfo) -> Iterator[Booking]:
         """Hold room for one request while it is under way, and then charge what it cost."""
         price, booking = self.price(model), Booking()
-        call_id, started = self._reserve(model, info, cost_usd(price, info.most)), time.monotonic()
+        expected = self.calibrated(model, info.purpose, info.guess)
+        booked, started = self._reserve(model, info, price), time.monotonic()
         try:
             yield booking
         finally:
             cost = cost_usd(price, booking.size or info.most)
+            # A server that counts no tokens would otherwise use the estimate up with its first replies.
+            billed = booking.size or (expected if booking.outcome == "ok" else booked.held.size)
             with self._changed:
                 self._in_flight -= 1
                 self._changed.notify_all()
                 self.count(LlmUsage(calls=1, cost_usd=cost, **(booking.size or Size(0, 0))._asdict()))
-                self.ledger.settle(call_id, booking.outcome, time.monotonic() - started, booking.size, cost)
+                self.ledger.settle(booked, booking.outcome, time.monotonic() - started, booking.size, cost, billed)
 
-    def _reserve(self, model: str, info: CallInfo, most_usd: float | None) -> int:
+    def _reserve(self, model: str, info: CallInfo, price: Price | None) -> Reservation:
         with self._changed:
             while True:
                 try:
-                    call_id = self.ledger.reserve(self.id, self._run_id() or None, model, info, most_usd)
+                    booked = self.ledger.reserve(self.id, self._run_id() or None, model, info, price)
                 except CapReached:
                     if not self._in_flight:
                         raise
                     self._changed.wait()  # Requests under way mostly cost less than they hold.
                 else:
                     self._in_flight += 1
-                    return call_id
+                    return booked
 
 
 def add_usage(total: LlmUsage, more: LlmUsage) -> None:
@@ -103,4 +120,5 @@ def add_usage(total: LlmUsage, more: LlmUsage) -> None:
     total.cache_hits += more.cache_hits
     total.prompt_tokens += more.prompt_tokens
     total.completion_tokens += more.completion_tokens
+    total.reasoning_tokens += more.reasoning_tokens
     total.cost_usd = None if total.cost_usd is None or more.cost_usd is None else total.cost_usd + more.cost_usd

@@ -13,8 +13,9 @@ from brain_pipeline.core.errors import UsageError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.llm import transport
 from brain_pipeline.models.llm.budget import Booking, Budget
-from brain_pipeline.models.llm.errors import BadReply, CallFailed, CapReached
-from brain_pipeline.models.llm.prompts import CallInfo, Endpoint, Prompt, Size, estimate_tokens, most_tokens
+from brain_pipeline.models.llm.dialects import Dialect
+from brain_pipeline.models.llm.errors import OVERRUN, BadReply, CallFailed, CapReached
+from brain_pipeline.models.llm.prompts import EMBEDDING, CallInfo, Endpoint, Prompt, Size, estimate_tokens, most_tokens
 from brain_pipeline.models.llm.replies import prose
 from brain_pipeline.models.llm.retries import Retrier
 from brain_pipeline.models.results import ResultStore
@@ -23,8 +24,6 @@ from brain_pipeline.schema.reports import LlmUsage
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-RETRY_TEMPERATURE = 0.4
-"""The first attempt is made at 0, where a second one would only repeat it."""
 MAX_FAILURES_IN_A_ROW = 8
 
 
@@ -58,7 +57,7 @@ class Llm:
     def endpoint(self) -> Endpoint:
         if self._settings.llm_model is None:
             raise UsageError(
-                "no LLM is named. Name one, as in `brain config set compiler.llm_model ollama_chat/llama3.1:8b`."
+                "no LLM is named. Name one, as in `brain config set compiler.llm_model ollama_chat/qwen3.5:9b`."
             )
         return Endpoint(self._settings.llm_model, self._settings.llm_api_base)
 
@@ -67,9 +66,8 @@ class Llm:
         if (reply := self.stored(prompt)) is not None:
             self.budget.count(LlmUsage(cache_hits=1))
             return parse(reply)
-        reply, answer = self.send(prompt, lambda reply: (reply, parse(reply)))
-        self._replies.put(self._shelf(prompt), {prompt.key: reply.encode()})
-        return answer
+        self.require_consent([prompt])
+        return self._send_and_store(prompt, parse)
 
     def ask_all(
         self, prompts: Sequence[Prompt], parse: Callable[[str], Answer], progress: Progress | None = None
@@ -80,7 +78,7 @@ class Llm:
         self.require_consent(due)
         answers = {key: parse(reply) for key, reply in held.items()}
         (progress := progress or Progress()).advance(len(held))
-        for prompt, answer in self.each(lambda prompt: self.ask(prompt, parse), due):
+        for prompt, answer in self.each(lambda prompt: self._send_and_store(prompt, parse), due):
             progress.advance()
             if not isinstance(answer, CallFailed):
                 answers[prompt.key] = answer
@@ -90,35 +88,37 @@ class Llm:
         return self._split([prompt])[0].get(prompt.key)
 
     def send(self, prompt: Prompt, parse: Callable[[str], Answer], *, attempts: int = 2) -> Answer:
-        """Ask, and store nothing. `attempts` is the number of bad replies after which it gives up."""
+        """Ask, and store nothing. `attempts` is the number of bad replies after which it gives up.
+
+        The prompt, or one that it was split from, must have gone through `require_consent`.
+        """
         to, settings = self.endpoint, self._settings
-        self.require_consent([prompt])
+        self.budget.require_consent(to.model, self._sizes([prompt]))
         if to.is_ollama and prompt.size.prompt_tokens + settings.llm_max_output_tokens > settings.ollama_context_tokens:
             raise CallFailed("too_long", "Ollama would cut the prompt short. Raise compiler.ollama_context_tokens.")
-        retrier = self._retrier(to)
 
-        def attempt(booking: Booking, bad_replies: int) -> Answer:
-            temperature = (RETRY_TEMPERATURE if bad_replies else 0.0) if retrier.takes_temperature else None
-            received = transport.chat(to, prompt, settings, retrier.form, temperature)
+        def attempt(booking: Booking, dialect: Dialect, is_retry: bool) -> Answer:
+            received = transport.chat(to, prompt, settings, dialect.parameters(to, prompt, settings, is_retry=is_retry))
             booking.size = received.size
             return _parsed(received, prompt, parse)
 
         most = Size(most_tokens(prompt.parts), settings.llm_max_output_tokens)
-        return retrier.call(CallInfo(prompt.purpose, most, prompt.version), attempt, attempts)
+        return self._retrier(to).call(CallInfo(prompt.purpose, prompt.size, most, prompt.version), attempt, attempts)
 
     def embed(self, to: Endpoint, texts: Sequence[str]) -> list[list[float]]:
         """One request for the vectors of some texts. The caller stores them."""
 
-        def attempt(booking: Booking, _: int) -> list[list[float]]:
+        def attempt(booking: Booking, *_: object) -> list[list[float]]:
             received = transport.embed(to, texts, self._settings)
             booking.size, vectors = received.size, received.content
             if len(vectors) != len(texts) or not all(map(_is_vector, vectors)) or len(set(map(len, vectors))) > 1:
                 raise BadReply("wrong_shape", f"{to} did not give one vector for each text. Is it an embedding model?")
             return vectors
 
+        info = CallInfo(EMBEDDING, _embedding_size(texts), Size(most_tokens(texts), 0))
         with self.budget.ledger.kept_open():
-            self.budget.require_consent(to.model, [_embedding_size(texts)])
-            return self._retrier(to).call(CallInfo("embedding", Size(most_tokens(texts), 0)), attempt, bad_replies=2)
+            self.budget.require_consent(to.model, [info.guess])
+            return self._retrier(to).call(info, attempt, bad_replies=2)
 
     def each(
         self,
@@ -134,6 +134,7 @@ class Llm:
         waiting, running, failures = deque(items), 0, 0
         done: SimpleQueue[tuple[Item, Any]] = SimpleQueue()
         error: BaseException | None = None
+        cause: CallFailed | None = None
         is_open = True
         try:
             while running or (waiting and is_open):
@@ -149,6 +150,7 @@ class Llm:
                     self.outcomes[result.outcome] += 1
                     is_open = False
                 elif isinstance(result, CallFailed) and (parts := split(item)):
+                    cause = result
                     waiting.extendleft(reversed(parts))
                 elif isinstance(result, CallFailed):
                     self.problems[str(result)] += 1
@@ -168,27 +170,37 @@ class Llm:
                     retrier.stop("the run was interrupted. Run it again; finished work is kept.")
         if error:
             raise error
+        if cause and self.outcomes[OVERRUN] and str(cause) not in self.problems:
+            self.problems[str(cause)] += 1  # It is why the estimate ran out, though no item has ended on it.
 
     def require_consent(self, prompts: Sequence[Prompt]) -> None:
-        """Raise `ConsentNeeded`, with the estimate for these prompts, if the brain may not call its LLM yet."""
+        """Add work to the run's estimate, or raise `ConsentNeeded` if the brain may not call its LLM yet."""
         if prompts:
-            self.budget.require_consent(self.endpoint.model, [prompt.size for prompt in prompts])
+            self.budget.expect(self.endpoint.model, self._sizes(prompts))
 
     def plan(self, prompts: Sequence[Prompt]) -> None:
         """For a dry run: add to `usage` what `ask_all` would."""
         held, due = self._split(prompts)
         self.budget.count(LlmUsage(cache_hits=len(held)))
         if due:
-            self._plan(self.endpoint, [prompt.size for prompt in due])
+            self._plan(self.endpoint, self._sizes(due))
 
     def plan_embeddings(self, to: Endpoint, batches: Iterable[Sequence[str]]) -> None:
         """For a dry run: add to `usage` what one `embed` for each batch would."""
-        self._plan(to, list(map(_embedding_size, batches)))
+        self._plan(to, [self.budget.calibrated(to.model, EMBEDDING, _embedding_size(texts)) for texts in batches])
 
     def _plan(self, to: Endpoint, sizes: list[Size]) -> None:
         if sizes:
             self.budget.count(self.budget.estimate(to.model, sizes))
             self.planned.add(to.model)
+
+    def _sizes(self, prompts: Sequence[Prompt]) -> list[Size]:
+        return [self.budget.calibrated(self.endpoint.model, prompt.purpose, prompt.size) for prompt in prompts]
+
+    def _send_and_store(self, prompt: Prompt, parse: Callable[[str], Answer]) -> Answer:
+        reply, answer = self.send(prompt, lambda reply: (reply, parse(reply)))
+        self._replies.put(self._shelf(prompt), {prompt.key: reply.encode()})
+        return answer
 
     def _split(self, prompts: Sequence[Prompt]) -> tuple[dict[str, str], list[Prompt]]:
         """The stored replies by key, and the distinct prompts that have none."""
@@ -214,7 +226,10 @@ def _deliver(work: Callable[[Item], Answer], item: Item, done: "SimpleQueue[tupl
 
 def _parsed(received: transport.RawReply[str], prompt: Prompt, parse: Callable[[str], Answer]) -> Answer:
     if received.finish_reason == "length":
-        raise BadReply("cut_off", "the reply was cut off. Raise compiler.llm_max_output_tokens, or try another model.")
+        size = received.size
+        was_thinking = size and 2 * size.reasoning_tokens > size.completion_tokens
+        remedy = "Most was thought: lower compiler.llm_reasoning_effort" if was_thinking else "Try another model"
+        raise BadReply("cut_off", f"the reply was cut off. {remedy}, or raise compiler.llm_max_output_tokens.")
     if received.finish_reason == "content_filter":
         raise BadReply("filtered", "the provider's content filter withheld the reply. Try another model.")
     if not received.content.strip():

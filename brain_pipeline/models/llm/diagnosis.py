@@ -17,7 +17,9 @@ MAX_DETAIL_CHARS = 300
 ADVICE = {
     "bad_key": "{to} refused the API key, or got none. Put a valid key in the provider's environment variable{key}.",
     "unknown_model": "{to} is unknown. Check the model's name, with its provider's prefix, and the server's address.",
-    "no_quota": "the quota for {to} is used up. Add credit or wait for it to renew; finished work is kept.",
+    "not_loaded": "{to} is not loaded. Load it in the server; if it does not fit, take a smaller model or context.",
+    "no_quota": "the quota for {to} is used up. Add credit, raise the provider's limit, or wait for it to renew; "
+    "finished work is kept.",
     "unreachable": "cannot reach {to}. Start the server, or correct its address.",
     "unavailable": "{to} stays unavailable. Run it again later; finished work is kept.",
     "rate_limited": "{to} keeps limiting the rate. Lower compiler.concurrency, or run it again later.",
@@ -26,30 +28,52 @@ ADVICE = {
     "compiler.llm_max_output_tokens.",
     "schema_refused": "{to} refused the reply's format.",
     "temperature_refused": "{to} refused the temperature.",
+    "max_tokens_refused": "{to} refused the limit on the reply's length, under both its names.",
+    "output_limit_refused": "{to} cannot write so long a reply. Lower compiler.llm_max_output_tokens.",
+    "effort_refused": "{to} refused compiler.llm_reasoning_effort. Choose another level, or unset it.",
     "refused": "{to} refused the request. See the server's log, or try another model.",
     "server_error": "{to} failed. See the server's log, or run it again later.",
 }
 
 _WORDS = {
-    "refused": r"moderation|flagged|content[_ ](management )?policy",
-    "no_quota": r"insufficient[_ ](quota|credit|balance|funds)|current quota|credit balance|billing[_ ]hard|"
-    r"quota (is |has been )?(exceeded|exhausted)",
+    "refused": r"moderation|flagged|content[_ ](management |filtering )?policy",
+    "no_quota": r"insufficient[_ ](quota|credit|balance|funds)|current quota|credit[_ ]balance|billing[_ ]hard|"
+    r"quota (is |has been )?(exceeded|exhausted)|(usage|spend(ing)?)[_ ](limit|cap)|credits are depleted",
     "bad_key": r"api[_ -]?key|credentials",
+    "not_loaded": r"no models loaded|failed to load model|requires more system memory",
     "unknown_model": r"provider not provided|model_not_found|(unknown|invalid|no such) model|not a valid model|"
     r"model\b.{0,100}(not found|does not exist)",
-    "too_long": r"context[_ ](length|size|window)|prompt is too long",
-    "schema_refused": r"response[_ ]format|json[_ ](schema|object|mode)|response_schema|structured output|grammar",
+    "too_long": r"context[_ ](length|size|window)|prompt is too long|request too large|input token count",
+    "output_limit_refused": r"tokens'? is too large|maximum allowed number of output tokens",
+    "max_tokens_refused": r"max_completion_tokens|(unsupported|unknown|unrecognized)[\w ]*:? .?max_tokens",
+    "schema_refused": r"schema|response[_ ]format|json[_ ](object|mode)|structured output|grammar|"
+    r"output_(config\.)?format|contains an invalid argument",  # The last is all that Gemini says of a complex schema.
     "temperature_refused": r"temperature",
+    "effort_refused": r"reasoning[_. ]effort|support thinking|thinking[_. ](level|budget|type)|effort parameter",
 }
+"""By outcome; the first that matches decides."""
+_LASTING_LIMIT = re.compile(r"PerDay|\blimit: 0\b|(?i:spend(ing)?[_ ](limit|cap)|credits are depleted)")
+"""Gemini names a wait of seconds even where the quota is a day's, or none at all."""
+_PASSING_LIMIT = re.compile(r"per.?minute|RESOURCE_EXHAUSTED|gemini-api/docs/rate-limits", re.IGNORECASE)
+"""Gemini words its rate limit as OpenAI words an empty account."""
+_OVERLOAD = re.compile(r"overloaded|server (is )?busy|high demand|loading model", re.IGNORECASE)
 _BY_STATUS = {401: "bad_key", 402: "no_quota", 403: "bad_key", 404: "unknown_model", 408: "timeout", 413: "too_long"}
 _UNAVAILABLE = (502, 503, 504, 529)
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
 _PREFIXES = re.compile(r"\A(\s*(litellm\.)?\w+(Error|Exception)\s*[:-])+\s*")
-_WAIT_IN_WORDS = re.compile(r"(?:try again|retry) (?:in|after) (\d+(?:\.\d+)?) ?(ms|s)", re.IGNORECASE)
+_WAIT_IN_WORDS = re.compile(
+    r"(?:(?:try again|retry) (?:in|after) |retryDelay\W+)((?:[\d.]+ ?(?:ms|[hms]))+)", re.IGNORECASE
+)
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
 def diagnose(error: Exception, to: Endpoint) -> CallFailed:
-    detail = _PREFIXES.sub("", _without_secrets(str(error)).partition("Traceback (most")[0])
+    message = str(error).partition("Traceback (most")[0]
+    for cause in _causes(error):
+        # litellm's message leaves out an error that is a plain string, as LM Studio's are.
+        if isinstance(body := getattr(cause, "body", None), str) and body not in message:
+            message += f" {body}"
+    detail = _PREFIXES.sub("", _without_secrets(message))
     wait_s = _retry_after_s(error, detail)
     outcome = _outcome(error, detail, wait_s)
     provider, slash, _ = to.model.partition("/")
@@ -59,20 +83,33 @@ def diagnose(error: Exception, to: Endpoint) -> CallFailed:
 
 
 def _outcome(error: Exception, detail: str, wait_s: float | None) -> str:
-    status, kinds = getattr(error, "status_code", None), {type(cause).__name__ for cause in _causes(error)}
+    causes = list(_causes(error))
+    kinds = {type(cause).__name__ for cause in causes}
     if kinds & {"ConnectError", "ConnectTimeout", "UnsupportedProtocol"}:
         return "unreachable"
+    # litellm gives many errors the status 500, and keeps the provider's own beside it or in the cause.
+    statuses = [getattr(cause, name, None) for cause in causes for name in ("provider_status_code", "status_code")]
+    status = next((each for each in statuses if each not in (None, 500)), 500)
     if kinds & {"Timeout", "ReadTimeout", "WriteTimeout"} and status not in _UNAVAILABLE:
         return "timeout"
+    # An error's code, which tells an empty account from a rate limit, is not in litellm's message.
+    detail = " ".join([detail, *(str(getattr(cause, "code", None) or "") for cause in causes)])
     said = [outcome for outcome, words in _WORDS.items() if re.search(words, detail, re.IGNORECASE)]
     if status == 429:
-        is_spent = "no_quota" in said if wait_s is None else wait_s > LONGEST_WAIT_S
-        return "no_quota" if is_spent else "rate_limited"
-    if status in _UNAVAILABLE:
+        return "too_long" if "too_long" in said and wait_s is None else _limit(detail, "no_quota" in said, wait_s)
+    if status in _UNAVAILABLE or (status == 500 and _OVERLOAD.search(detail)):
         return "unavailable"
-    if status in _BY_STATUS and not {"no_quota", "refused"}.intersection(said):
+    if status in _BY_STATUS and not {"no_quota", "refused", "not_loaded"}.intersection(said):
         return _BY_STATUS[status]
     return said[0] if said else "refused" if status in range(400, 500) else "server_error"
+
+
+def _limit(detail: str, speaks_of_quota: bool, wait_s: float | None) -> str:
+    """Whether a 429 is final, or passes."""
+    if _LASTING_LIMIT.search(detail):
+        return "no_quota"
+    is_spent = speaks_of_quota and not _PASSING_LIMIT.search(detail) if wait_s is None else wait_s > LONGEST_WAIT_S
+    return "no_quota" if is_spent else "rate_limited"
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -90,7 +127,8 @@ def _retry_after_s(error: Exception, detail: str) -> float | None:
             if isinstance(headers, Mapping) and (wait_s := _seconds(headers.get("retry-after"))) is not None:
                 return wait_s
     found = _WAIT_IN_WORDS.search(detail)
-    return float(found[1]) / (1000 if found[2].lower() == "ms" else 1) if found else None
+    parts = re.findall(r"(\d+(?:\.\d+)?) ?(ms|[hms])", found[1].lower()) if found else []
+    return sum(float(number) * _SECONDS[unit] for number, unit in parts) if parts else None
 
 
 def _seconds(header: str | None) -> float | None:

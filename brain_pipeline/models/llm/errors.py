@@ -3,6 +3,9 @@
 from brain_pipeline.core.errors import ModelError, UsageError
 from brain_pipeline.schema.reports import LlmUsage
 
+OVERRUN = "estimate_overrun"
+"""The outcome of a request that the bound on the estimate kept back."""
+
 
 class ConsentNeeded(UsageError):
     """No one has accepted an estimate for this model in this brain."""
@@ -30,13 +33,15 @@ class BadReply(CallFailed):
 
 
 class CapReached(CallFailed):
-    """The budget has no room for the request, which was not sent."""
+    """A cap, or the bound on the estimate, leaves no room for the request, which was not sent."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__("cap_reached", message)
+    def __init__(self, message: str, outcome: str = "cap_reached") -> None:
+        super().__init__(outcome, message)
 
 
 def describe_usage(usage: LlmUsage) -> str:
     cost = "an unknown price" if usage.cost_usd is None else f"${usage.cost_usd:,.{2 if usage.cost_usd >= 1 else 4}f}"
     calls = f"{usage.calls:,} call{'' if usage.calls == 1 else 's'}"
-    return f"{calls}, {usage.prompt_tokens:,} prompt and {usage.completion_tokens:,} completion tokens, at {cost}"
+    tokens = f"{usage.prompt_tokens:,} prompt and {usage.completion_tokens:,} completion tokens"
+    thought = f" ({usage.reasoning_tokens:,} of them reasoning)" if usage.reasoning_tokens else ""
+    return f"{calls}, {tokens}{thought}, at {cost}"

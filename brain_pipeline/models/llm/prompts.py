@@ -2,19 +2,20 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from brain_pipeline.core.hashing import digest
 
+EMBEDDING = "embedding"
 FRAMING_TOKENS = 400
 """The most that a chat template, or a provider's wrapping of a schema, is taken to add to a prompt."""
 
 
 class Endpoint(NamedTuple):
     model: str
-    """A litellm name, such as `ollama_chat/llama3.1:8b`."""
+    """A litellm name, such as `ollama_chat/qwen3.5:9b`."""
     api_base: str | None = None
 
     def __str__(self) -> str:
@@ -28,14 +29,27 @@ class Endpoint(NamedTuple):
 class Size(NamedTuple):
     prompt_tokens: int
     completion_tokens: int
+    reasoning_tokens: int = 0
+    """The part of the completion that is thought, and no reply."""
+
+    @classmethod
+    def total(cls, sizes: "Iterable[Size]") -> "Size":
+        return cls(*map(sum, zip(cls(0, 0), *sizes, strict=True)))
 
 
 class CallInfo(NamedTuple):
     """What the ledger knows of a request before it is sent."""
 
     purpose: str
+    guess: Size
+    """From its text alone, before any calibration."""
     most: Size
     prompt_version: str | None = None
+
+    @property
+    def is_chat(self) -> bool:
+        """An embedding has no reply to grow, and is never split, so the bound on the estimate is not for it."""
+        return self.purpose != EMBEDDING
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,13 @@ def prose(reply: str) -> str:
     raise ValueError("it holds only a think block")
 
 
+def is_bare_json(text: str) -> bool:
+    """Whether it is one object and nothing else, fences aside. One among other words may be a draft."""
+    bare = text.strip().removeprefix("```json").strip("`").strip()
+    value, end = _value_at(bare, 0)
+    return isinstance(value, dict) and end == len(bare)
+
+
 def json_object(reply: str) -> dict[str, Any]:
     """The longest JSON value outside think blocks. Raises `ValueError` unless that is a whole object."""
     longest, value, at = 0, None, 0

@@ -5,22 +5,28 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import TypeVar
 
 from brain_pipeline.core.errors import ModelError
 from brain_pipeline.models.llm import transport
 from brain_pipeline.models.llm.budget import Booking, Budget
 from brain_pipeline.models.llm.diagnosis import LONGEST_WAIT_S
-from brain_pipeline.models.llm.errors import BadReply, CallFailed
+from brain_pipeline.models.llm.dialects import Dialect
+from brain_pipeline.models.llm.errors import BadReply, CallFailed, CapReached
 from brain_pipeline.models.llm.prompts import CallInfo, Endpoint, Size
 
 Answer = TypeVar("Answer")
+Attempt = Callable[[Booking, Dialect, bool], Answer]
+"""Sends a request. The flag says whether it has had a bad reply before."""
 
 FIRST_WAIT_S = 1.0
 ATTEMPTS = {"rate_limited": 7, "unavailable": 5, "unreachable": 3, "server_error": 3, "timeout": 2}
 """How often a fault that may pass is met before giving up."""
-ENDS_THE_RUN = {"bad_key", "unknown_model", "no_quota", "unreachable", "unavailable", "rate_limited"}
+ENDS_THE_RUN = {
+    *("bad_key", "unknown_model", "not_loaded", "no_quota", "unreachable", "unavailable", "rate_limited"),
+    *("effort_refused", "output_limit_refused"),
+}
 """Faults that have nothing to do with the prompt."""
 MAX_TIMEOUTS_IN_A_ROW = 8
 
@@ -30,43 +36,43 @@ class Retrier:
 
     def __init__(self, to: Endpoint, budget: Budget) -> None:
         self.to, self._budget = to, budget
-        self.form, self.takes_temperature = transport.SCHEMA, True
+        self._dialect = Dialect()
         self._first, self._is_tried = threading.Lock(), False
         self._stopped, self._reason = threading.Event(), ""
         self._not_before, self._timeouts = 0.0, 0
 
-    def call(self, info: CallInfo, attempt: Callable[[Booking, int], Answer], bad_replies: int) -> Answer:
-        """`attempt` sends the request, and is told how many bad replies it has had, of the `bad_replies` allowed."""
+    def call(self, info: CallInfo, attempt: Attempt[Answer], bad_replies: int) -> Answer:
+        """It gives up after so many `bad_replies`."""
         met: Counter[str] = Counter()
         transport.load()
         while True:
-            # The first request goes alone, so that a wrong key or a refused schema costs one and not a volley.
-            with nullcontext() if self._is_tried else self._first:
+            with ExitStack() as turn:
+                # The first request goes alone, so that a wrong key or a refused schema costs one and not a volley.
                 if not self._is_tried:
-                    try:
-                        return self._once(info, attempt, met)
-                    except CallFailed as fault:
-                        self._plan_retry(fault, met, bad_replies, self.form)
-                        continue
-            form = self.form
-            try:
-                return self._once(info, attempt, met)
-            except CallFailed as fault:
-                self._plan_retry(fault, met, bad_replies, form)
+                    turn.enter_context(self._first)
+                if self._is_tried:
+                    turn.close()
+                dialect = self._dialect
+                try:
+                    return self._once(info, attempt, dialect, met)
+                except CapReached:
+                    raise
+                except CallFailed as fault:
+                    self._plan_retry(fault, met, bad_replies, dialect)
 
     def stop(self, reason: str) -> None:
         """Wake the threads that wait, and refuse every further request."""
         self._reason = self._reason or reason
         self._stopped.set()
 
-    def _once(self, info: CallInfo, attempt: Callable[[Booking, int], Answer], met: Counter[str]) -> Answer:
+    def _once(self, info: CallInfo, attempt: Attempt[Answer], dialect: Dialect, met: Counter[str]) -> Answer:
         while (left := self._not_before - time.monotonic()) > 0 and not self._stopped.wait(left):
             pass
         if self._stopped.is_set():
             raise ModelError(self._reason)
         with self._budget.book(self.to.model, info) as booking:
             try:
-                answer = attempt(booking, met["bad_reply"])
+                answer = attempt(booking, dialect, met["bad_reply"] > 0)
             except CallFailed as fault:
                 booking.outcome = fault.outcome
                 # A provider charges nothing for an error, but it may finish a request that we stopped waiting for.
@@ -76,16 +82,14 @@ class Retrier:
             booking.outcome, self._is_tried, self._timeouts = "ok", True, 0
             return answer
 
-    def _plan_retry(self, fault: CallFailed, met: Counter[str], bad_replies: int, form: int) -> None:
-        """Return if the request is to be sent again. `form` is the one in which it was sent."""
+    def _plan_retry(self, fault: CallFailed, met: Counter[str], bad_replies: int, sent: Dialect) -> None:
+        """Return if the request is to be sent again."""
         kind = "bad_reply" if isinstance(fault, BadReply) else fault.outcome
         met[kind] += 1
         self._timeouts = self._timeouts + 1 if kind == "timeout" else 0
-        if kind == "schema_refused" and form < transport.FREE_TEXT:
-            self.form = max(self.form, form + 1)
-            return
-        if kind == "temperature_refused" and met[kind] == 1:
-            self.takes_temperature = False
+        if (plainer := sent.after(kind)) != sent:
+            if self._dialect == sent:  # Or another thread has met a refusal first.
+                self._dialect = plainer
             return
         is_last = met[kind] >= (bad_replies if kind == "bad_reply" else ATTEMPTS.get(kind, 1))
         is_down = kind == "unreachable" and not self._is_tried

@@ -12,13 +12,10 @@ from typing import Any, Generic, TypeVar
 from brain_pipeline.config.sections.compiler import CompilerSection
 from brain_pipeline.core.gc_tuning import sparing_collector
 from brain_pipeline.models.llm.diagnosis import diagnose
-from brain_pipeline.models.llm.prompts import Endpoint, Prompt, Size
-from brain_pipeline.models.llm.replies import storable
+from brain_pipeline.models.llm.prompts import Endpoint, Prompt, Size, estimate_tokens
+from brain_pipeline.models.llm.replies import is_bare_json, storable
 
 Content = TypeVar("Content")
-
-SCHEMA, ANY_JSON, FREE_TEXT = range(3)
-"""How firmly a server is told the reply's format. One that refuses a level is given the next."""
 
 _importing = threading.Lock()
 
@@ -36,25 +33,17 @@ def load() -> Any:
         return _litellm()
 
 
-def chat(
-    to: Endpoint, prompt: Prompt, settings: CompilerSection, form: int, temperature: float | None
-) -> RawReply[str]:
-    options: dict[str, Any] = {"max_tokens": settings.llm_max_output_tokens}
-    if temperature is not None:
-        options["temperature"] = temperature
-    if prompt.schema and form == SCHEMA:
-        options["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}}
-    elif prompt.schema and form == ANY_JSON:
-        options["response_format"] = {"type": "json_object"}
-    if to.is_ollama:
-        # The `ollama/` route never reports a cut-off reply.
-        options |= {"model": f"ollama_chat/{to.model.partition('/')[2]}", "num_ctx": settings.ollama_context_tokens}
+def chat(to: Endpoint, prompt: Prompt, settings: CompilerSection, parameters: dict[str, Any]) -> RawReply[str]:
     messages = [{"role": "system", "content": prompt.instructions}, {"role": "user", "content": prompt.text}]
-    response = _send(load().completion, to, settings, messages=messages, **options)
+    response = _send(_completion, to, settings, messages=messages, **parameters)
     if not response.choices:
         return RawReply("", _size(response))
     choice = response.choices[0]
-    return RawReply(storable(choice.message.content or ""), _size(response), choice.finish_reason)
+    content, thought = choice.message.content or "", getattr(choice.message, "reasoning_content", None) or ""
+    # LM Studio and vLLM can hold the thought to the schema, and then leave the reply empty.
+    if prompt.schema and not content.strip() and is_bare_json(thought):
+        content, thought = thought, ""
+    return RawReply(storable(content), _size(response, thought), choice.finish_reason)
 
 
 def embed(to: Endpoint, texts: Sequence[str], settings: CompilerSection) -> RawReply[list[Any]]:
@@ -62,6 +51,15 @@ def embed(to: Endpoint, texts: Sequence[str], settings: CompilerSection) -> RawR
     response = _send(load().embedding, to, settings, input=list(texts), **options)
     rows = sorted(response.data or [], key=lambda row: row.get("index") or 0)
     return RawReply([row.get("embedding") for row in rows], _size(response))
+
+
+def _completion(**options: Any) -> Any:
+    litellm = load()
+    effort = "reasoning_effort"
+    if effort in options and effort not in (litellm.get_supported_openai_params(options["model"]) or ()):
+        # litellm would drop it without a word. The server can say whether it takes one.
+        options["allowed_openai_params"] = [effort]
+    return litellm.completion(**options)
 
 
 def _send(function: Callable[..., Any], to: Endpoint, settings: CompilerSection, **options: Any) -> Any:
@@ -92,9 +90,16 @@ def _aside(call: Callable[[], Content]) -> Content:
     return outcome.result()
 
 
-def _size(response: Any) -> Size | None:
+def _size(response: Any, thought: str = "") -> Size | None:
     usage = getattr(response, "usage", None)
-    return Size(usage.prompt_tokens, usage.completion_tokens or 0) if usage and usage.prompt_tokens else None
+    if not usage or not usage.prompt_tokens:
+        return None
+    # Some servers leave thought out of the completion, and count it only in the total. It is billed all the same.
+    reply = usage.completion_tokens or 0
+    completion = max(reply, (usage.total_tokens or 0) - usage.prompt_tokens)
+    counted = getattr(usage.completion_tokens_details, "reasoning_tokens", None)
+    reasoning = counted or completion - reply or estimate_tokens(thought)
+    return Size(usage.prompt_tokens, completion, min(reasoning, completion))
 
 
 @cache

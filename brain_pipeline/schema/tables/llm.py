@@ -20,5 +20,9 @@ LLM_CALLS = Table(
         Column("prompt_tokens", Type.INTEGER, "As the provider counted them.", nullable=True),
         Column("completion_tokens", Type.INTEGER, "As the provider counted them.", nullable=True),
         Column("cost_usd", Type.NUMBER, "Null without a price; without counts, the most that it can be.", True),
+        Column("reasoning_tokens", Type.INTEGER, "The part of `completion_tokens` that was thought.", nullable=True),
+        Column("reasoning_effort", Type.TEXT, "`compiler.llm_reasoning_effort`, if it was set.", nullable=True),
+        Column("guessed_prompt_tokens", Type.INTEGER, "From the text alone; estimates are calibrated on it.", True),
+        Column("guessed_completion_tokens", Type.INTEGER, "The same for the reply, without thought.", nullable=True),
     ),
 )
