@@ -160,6 +160,10 @@ sources:
     - {name: prompt_tokens, data_type: BIGINT, description: As the provider counted them.}
     - {name: completion_tokens, data_type: BIGINT, description: As the provider counted them.}
     - {name: cost_usd, data_type: DOUBLE, description: 'Null without a price; without counts, the most that it can be.'}
+    - {name: reasoning_tokens, data_type: BIGINT, description: The part of `completion_tokens` that was thought.}
+    - {name: reasoning_effort, data_type: VARCHAR, description: '`compiler.llm_reasoning_effort`, if it was set.'}
+    - {name: guessed_prompt_tokens, data_type: BIGINT, description: From the text alone; estimates are calibrated on it.}
+    - {name: guessed_completion_tokens, data_type: BIGINT, description: 'The same for the reply, without thought.'}
   - name: edge_periods
     description: One row per period and label of each edge between two entities.
     columns:
