@@ -1,9 +1,11 @@
 """`Brain`'s methods for servers and agents: the overview, the explorer, graph writes and prompt bundles."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 from brain_pipeline.api.graph import GraphApi
 from brain_pipeline.api.memories import MemoriesApi, Some
@@ -22,10 +24,12 @@ from brain_pipeline.schema.memories import Page
 from brain_pipeline.schema.server import GraphNode, GraphView, GraphWritten, Overview, Run
 from brain_pipeline.schema.traversal import Quote
 from brain_pipeline.snapshot import Snapshot
+from brain_pipeline.statements.corrections import Corrections
 
 if TYPE_CHECKING:
     from brain_pipeline.graph.explorer import Explorer
     from brain_pipeline.prompt_bundle.bundle import SnapshotContext
+    from brain_pipeline.prompt_bundle.statements import StandingStatements
 
 MAX_BUNDLE_RESULTS = 100
 
@@ -55,7 +59,7 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi, StatementsApi):
         view = self._live_corpus.view()
         view.corpus.warm()
         self._for_bundles()
-        self._statement_reader(self._snapshot())
+        self._standing()
         return view.compiled.head.id if view.compiled.head else None
 
     def overview(self) -> Overview:
@@ -135,9 +139,10 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi, StatementsApi):
         limit: int = 8,
         exclude: Some = (),
     ) -> Bundle:
-        """Always-on rules, rules for this prompt or `activity`, and up to `limit` results, within `budget` tokens.
+        """Always-on rules, rules for this prompt or `activity`, decisions and tasks, and up to `limit` results.
 
-        Always-on rules may take `rules_budget` of it, by default a third. Ids in `exclude` are left out.
+        All keep within `budget` tokens. Always-on rules may take `rules_budget` of it, by default a third. Ids in
+        `exclude` are left out.
         """
         from brain_pipeline.graph.arguments import within
         from brain_pipeline.prompt_bundle import bundle, results, rules
@@ -152,15 +157,18 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi, StatementsApi):
         unseen = [rule for rule in every if rule.id not in had]
         standing, chosen = rules.always_on(unseen), rules.triggered(unseen, prompt, as_list(activity), language)
 
-        found, warnings = [], [*compiled.warnings]
+        found, bearing, warnings = [], [], [*compiled.warnings]
         if not is_compiled and not self.memories(limit=1).total:
             warnings.append(str(NotCompiledError()))
         elif limit and prompt.strip():
             # What the caller has still counts towards the limit, or a long session would get ever worse matches.
             asked = self.query(prompt, k=limit, answer=False)
             found = results.new_results(asked.citations, compiled.themes, had | {rule.id for rule in every})
+            if is_compiled:
+                bearing = self._standing().bearing_on(prompt, [each.chunk_id for each in asked.citations])
+                bearing = [each for each in bearing if had.isdisjoint((each.statement_id, each.source_id))]
             warnings += asked.warnings
-        composed = bundle.compose(standing, chosen, found, budget, rules_budget)
+        composed = bundle.compose(standing, chosen, found, budget, rules_budget, bearing)
         composed.warnings += warnings
         return composed
 
@@ -184,6 +192,20 @@ class ServerApi(GraphApi, SearchApi, MemoriesApi, StatementsApi):
 
         return self._derived["bundles"].of(self, lambda snapshot: SnapshotContext.of(snapshot.tables))
 
+    def _standing(self) -> "StandingStatements":
+        """A task that a person has just closed is gone at once, and one may be overdue from today."""
+        from brain_pipeline.prompt_bundle.statements import StandingStatements
+
+        now = self._snapshot()
+        settings = now.brain.config.brain
+        today = datetime.now(ZoneInfo(settings.timezone)).date()
+        waiting = Corrections(Journal(now.brain.journal), after=now.manifest.journal_seq).all
+        return self._derived["standing"].of(
+            self,
+            lambda snapshot: StandingStatements(self._statement_reader(snapshot), settings.language),
+            (now.forgotten, waiting, today),
+        )
+
     @cached_property
     def _derived(self) -> dict[str, PerSnapshot]:
-        return {name: PerSnapshot() for name in ("explorer", "first_days", "earlier", "bundles")}
+        return {name: PerSnapshot() for name in ("explorer", "first_days", "earlier", "bundles", "standing")}

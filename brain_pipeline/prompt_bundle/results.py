@@ -39,6 +39,7 @@ def new_results(citations: Sequence[Citation], themes: Themes, left_out: Collect
             continue
         source = each.origin if each.origin in ("memory", "rollup") else each.path
         result = Result(id=own, kind="memory" if is_memory else "passage", source=source, text=each.text)
+        result.circumstances = "" if is_memory else each.circumstances()
         theme = themes.get(each.node_id or "")
         found.setdefault(own, ThemedResult(result, None if theme is None or theme.id in left_out else theme))
     return list(found.values())
@@ -85,4 +86,5 @@ def _from_line(result: Result, line: str) -> Result:
 
 
 def _label(result: Result) -> str:
-    return " ".join(f"- [{'theme: ' if result.kind == 'theme' else ''}{result.source}]".split())
+    about = ", ".join(filter(None, [result.source, result.circumstances]))
+    return " ".join(f"- [{'theme: ' if result.kind == 'theme' else ''}{about}]".split())

@@ -7,6 +7,7 @@ from brain_pipeline.prompt_bundle.bundle import compose
 from brain_pipeline.prompt_bundle.results import ThemedResult
 from brain_pipeline.prompt_bundle.rules import triggered
 from brain_pipeline.schema.bundle import Result, Rule
+from tests.server.meetings import MINUTES
 from tests.server.support import NOTES
 
 
@@ -124,3 +125,19 @@ def test_no_budget_is_passed_and_no_rule_is_cut(standing, chosen, passages, budg
     kept = [*bundle.always_on, *bundle.triggered]
     assert all(" ".join(each.text.split()) in bundle.text for each in kept)
     assert len(kept) + len(bundle.omitted) == len(standing) + len(chosen)
+
+
+def test_it_carries_the_decisions_and_tasks_that_hold_and_bear_on_the_prompt(space):
+    brain = space.brain
+    space.build(MINUTES)
+    bundle = brain.prompt_bundle("Please write the migration script for the billing queue")
+    assert {(item.kind, item.status) for item in bundle.statements} == {("decision", "standing"), ("task", "open")}
+    assert all("billing" in item.quote and f"“{item.quote}”" in bundle.text for item in bundle.statements)
+    assert "- open task, 2026-03-02" in bundle.text and "[2026-03-02.md, 2026-03-02" in bundle.text
+    assert brain.prompt_bundle("What is a zebrafish?").statements == []
+    assert brain.prompt_bundle("billing queue", exclude=bundle.ids).statements == []
+    for budget in range(20, 400, 30):
+        assert brain.prompt_bundle("billing queue", budget=budget).tokens <= budget
+
+    brain.close_statement(next(item.statement_id for item in bundle.statements if item.kind == "task"))
+    assert [item.kind for item in brain.prompt_bundle("billing queue").statements] == ["decision"]

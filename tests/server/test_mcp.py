@@ -93,7 +93,7 @@ def test_an_agent_compiles_asks_and_remembers(space, caplog):
     async def session():
         async with agent_of("--brain", space.brain.path) as agent:
             tools = (await agent.client.list_tools()).tools
-            assert len(tools) == 8
+            assert len(tools) == 13
             assert all(tool.description and "brain_path" in tool.input_schema["properties"] for tool in tools)
             for part in (compile_and_ask, keep_memories, propose_knowledge):
                 await part(agent)

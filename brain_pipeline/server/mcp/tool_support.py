@@ -23,7 +23,7 @@ BrainPath = Annotated[
     str | None, Field(description="A registered brain's folder or name. Leave it out for the server's own brain.")
 ]
 Limit = Annotated[int, Field(ge=1, le=200)]
-Offset = Annotated[int, Field(ge=0, description="How many to skip. A result's `total` counts all pages.")]
+Offset = Annotated[int, Field(ge=0, description="How many to skip, for a further page.")]
 
 
 class StrictServer(MCPServer):
@@ -50,7 +50,9 @@ def tool(server: MCPServer, *, read_only: bool = False, destructive: bool = Fals
                 raise ToolError(describe(error)) from error
 
         hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=destructive, open_world_hint=False)
-        server.add_tool(call, description=inspect.getdoc(function), annotations=hints)
+        # Text would be sent a second time, wrapped in JSON.
+        is_structured = function.__annotations__["return"] is not str
+        server.add_tool(call, description=inspect.getdoc(function), annotations=hints, structured_output=is_structured)
 
     return register
 
