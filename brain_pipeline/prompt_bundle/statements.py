@@ -37,20 +37,20 @@ class StandingStatements:
     def bearing_on(self, prompt: str, found_chunks: Collection[str]) -> list[StatementItem]:
         """The best first, and of equals the latest. A shared term counts by its rarity.
 
-        One shared word is often chance. So a statement must also stand in a passage that search found for the prompt,
-        or else have half of the prompt's weight.
+        A shared word is often chance. So a statement must have half of the prompt's weight, or else share two terms
+        and stand in a passage that search found for the prompt.
         """
         asked = sorted(set(terms(prompt, self._language)) - function_terms(self._language))
         holders = [self._holders.get(term, []) for term in asked]
         weights = inverse_frequency(np.array([len(each) for each in holders]), len(self._threads))
-        scores = np.zeros(len(self._threads))
+        scores, shared, is_found = np.zeros((3, len(self._threads)))
         for numbers, weight in zip(holders, weights, strict=True):
             scores[numbers] += weight
-        # A term that no statement has would weigh most of all, and says least about them.
+            shared[numbers] += 1
+        is_found[[number for chunk_id in found_chunks for number in self._stated_in.get(chunk_id, ())]] = 1
+        # A term that no statement has would weigh most of all, so it counts like one that a single statement has.
         whole = np.minimum(weights, inverse_frequency(np.ones(1), len(self._threads))).sum()
-        bears = scores >= LEAST_SHARE_OF_PROMPT * whole
-        bears[[number for chunk_id in found_chunks for number in self._stated_in.get(chunk_id, ())]] = True
-        scores *= bears
+        scores *= (scores >= LEAST_SHARE_OF_PROMPT * whole) | (shared * is_found >= 2)
         scores[scores < LEAST_SHARE_OF_BEST * scores.max(initial=0)] = 0
         best = np.argsort(scores, kind="stable")[::-1][:MAX_STATEMENTS]
         return [self._reader.item(self._threads[number]) for number in best if scores[number]]
