@@ -113,7 +113,7 @@ def _check_consent(runner: Runner) -> None:
     llm, options = runner.llm, runner.options
     if options.yes and llm.is_configured:
         llm.budget.ledger.record_consent(llm.endpoint.model)
-    if runner.inputs.recipe.extractor != "llm":
+    if not runner.inputs.recipe.is_paid:
         return
     llm.budget.require_price(llm.endpoint.model)
     if not llm.budget.has_consent(llm.endpoint.model) and (options.replace_stale or not runner.inputs.is_settled()):

@@ -75,7 +75,7 @@ class Judge:
         )[:16]
 
     def stored(self, pairs: Sequence[Pair]) -> dict[Pair, Comparison]:
-        keys = {pair: _key(pair) for pair in pairs}
+        keys = {pair: pair_key(pair) for pair in pairs}
         held = self._store.get(self._recipe_id, keys.values())
         return {pair: comparison(*pair, json.loads(held[key])) for pair, key in keys.items() if key in held}
 
@@ -95,7 +95,7 @@ class Judge:
         tasks = batches(pairs, PAIRS_PER_TASK)
         for found in fan_out(lambda task: {pair: chances(*pair) for pair in task}, tasks, Parallelism.THREADS):
             of_chunks = (pair for pair in found if all(claim.content_hash for claim in pair))
-            if values := {_key(pair): json.dumps(found[pair]).encode() for pair in of_chunks}:
+            if values := {pair_key(pair): json.dumps(found[pair]).encode() for pair in of_chunks}:
                 self._store.put(self._recipe_id, values)
             yield from ((pair, comparison(*pair, each)) for pair, each in found.items())
             progress.advance(len(found))
@@ -109,7 +109,7 @@ def _loaded_model(files: ModelFiles, revision: str) -> "NliModel":
     return NliModel(files, Progress())
 
 
-def _key(pair: Pair) -> str:
+def pair_key(pair: Pair) -> str:
     """It begins with the chunks' digests, so `gc` keeps a result for as long as both of them."""
     said = sorted((claim.text, str(claim.stated_on), claim.is_description) for claim in pair)
     return f"{'+'.join(sorted(claim.content_hash for claim in pair))}#{digest(said)}"

@@ -42,6 +42,11 @@ class Config(Section):
         """`--no-models` has no setting for it, so that it holds for brains that were made before OCR was."""
         return self.sources.ocr == "on" or (self.sources.ocr == "auto" and self.compiler.extractor != "rules")
 
+    @property
+    def llm_judges_claims(self) -> bool:
+        is_wanted = self.lint.ask_llm == "on" or (self.lint.ask_llm == "auto" and self.compiler.extractor == "hybrid")
+        return is_wanted and self.lint.nli_model != "none"
+
     def get(self, key: str) -> Any:
         section, name = split_key(key)
         return getattr(self, section).model_dump(mode="json")[name]

@@ -87,6 +87,7 @@ def _chunk_facts(
     if not result:
         return [FactBatch(rules, chunk)]
     model = Facts([name for name in names if id(name) in from_model], rejects=result.facts.rejects)
+    model.statements = result.facts.statements
     if any(edge.ends for edge in result.facts.edges):
         tied = tied_edges(result.facts.edges, chunk, names, subject, domain)
         model.nodes, model.edges = model.nodes + tied.nodes, tied.edges

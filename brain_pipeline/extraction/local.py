@@ -51,14 +51,15 @@ def uses_relation_head(brain: BrainFolder, domain: Domain) -> bool:
 def describe_relation_method(brain: BrainFolder, domain: Domain) -> str:
     if brain.config.compiler.extractor == "llm":
         return "the LLM"
-    return f"rules, as {reason}" if (reason := _why_no_head(brain, domain)) else "the local head"
+    local = f"rules, as {reason}" if (reason := _why_no_head(brain, domain)) else "the local head"
+    return f"{local}, and the LLM where that is unsure" if brain.config.compiler.extractor == "hybrid" else local
 
 
 def _why_no_head(brain: BrainFolder, domain: Domain) -> str | None:
     settings = brain.config.compiler
     if not domain.head_relations:
         return f"the domain {domain.name} takes none from the head"
-    if settings.extractor != "local":
+    if settings.extractor not in ("local", "hybrid"):
         return f"compiler.extractor is {settings.extractor}"
     is_fitted = is_head_fitted_to(settings.names_model, brain.config.brain.language)
     return None if is_fitted else f"the head needs English and {HEAD_MODEL}"
@@ -102,7 +103,7 @@ class LocalExtractor:
 
 def _read(model: "NamesModel", head: "RelationHead | None", domain: Domain, texts: Sequence[Text]) -> dict[str, Facts]:
     found = {}
-    for key, title, body in texts:
+    for key, title, body, _ in texts:
         subject = head.subject_line(title) if head else ""
         text = subject + body
         tagged = model.tag(without_nameless(text) if model.is_cased else text)

@@ -1,4 +1,4 @@
-"""Recipes, and the extractors that cost something. A result is stored under its text, its title and its recipe."""
+"""Recipes, and their stored results. A result is stored under all that its model was shown, and its recipe."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,9 +8,14 @@ from typing import Any, NamedTuple, Protocol
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.hashing import digest
+from brain_pipeline.extraction.context import Context
 from brain_pipeline.lake.manifest import RULES_RECIPE
 from brain_pipeline.models.results import ResultStore
+from brain_pipeline.schema.documents import Chunk
 from brain_pipeline.schema.facts import Facts
+
+PAID = ("llm", "hybrid")
+"""The extractors that call an LLM."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,15 @@ class Recipe:
         fields = {name: value for name, value in asdict(self).items() if value is not None}
         return RULES_RECIPE if self == RULES else digest(fields)[:16]
 
+    @property
+    def is_paid(self) -> bool:
+        return self.extractor in PAID
+
+    @property
+    def shows_context(self) -> bool:
+        """Whether its results are stored under their `Context` too. The first prompt showed only text and title."""
+        return self.is_paid and self.version > 1
+
     def outdates(self, other: Mapping[str, Any]) -> bool:
         """Whether a manifest's recipe is an earlier form of this free one, so that a compile redoes its results.
 
@@ -49,6 +63,17 @@ class Text(NamedTuple):
     key: str
     title: str
     text: str
+    chunk: Chunk | None = None
+    """Only for a recipe that shows the context."""
+
+    @property
+    def context(self) -> Context:
+        return Context.of(self.chunk) if self.chunk else Context()
+
+    @property
+    def bare(self) -> "Text":
+        """As a model gets it that is shown no context."""
+        return Text(self.chunk.text_key, self.title, self.text) if self.chunk else self
 
 
 @dataclass(frozen=True)
@@ -84,15 +109,9 @@ class ExtractionStore:
     def held(self, recipe_id: str, keys: Iterable[str]) -> set[str]:
         return set(keys) if recipe_id == RULES_RECIPE else self._store.held(recipe_id, keys)
 
-    def put(self, recipe: Recipe, found: dict[str, Facts], run_id: str, at: str) -> None:
-        origin = {
-            "model_id": recipe.model,
-            "prompt_version": recipe.prompt_version,
-            "run_id": run_id,
-            "extracted_at": at,
-        }
-        encoded = {key: json.dumps({"facts": facts.to_json(), **origin}).encode() for key, facts in found.items()}
-        self._store.put(recipe.id, encoded)
+    def put(self, recipe_id: str, results: Mapping[str, Result]) -> None:
+        values = {key: vars(result) | {"facts": result.facts.to_json()} for key, result in results.items()}
+        self._store.put(recipe_id, {key: json.dumps(value).encode() for key, value in values.items()})
 
     def get(self, recipe_id: str, keys: Iterable[str]) -> dict[str, Result]:
         stored = {key: json.loads(value) for key, value in self._store.get(recipe_id, keys).items()}

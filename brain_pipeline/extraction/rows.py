@@ -16,7 +16,7 @@ from brain_pipeline.extraction.outline import outline
 from brain_pipeline.extraction.recipes import Result, Results
 from brain_pipeline.extraction.structure import link_targets
 from brain_pipeline.schema.documents import Chunk, Document, Range
-from brain_pipeline.schema.facts import ABOUT, AGENDA_ITEM, EdgeFact, NodeFact, Ref, Reject, Standing
+from brain_pipeline.schema.facts import ABOUT, AGENDA_ITEM, STATEMENTS, EdgeFact, NodeFact, Ref, Reject, Standing
 
 Row = dict[str, Any]
 Job = tuple[Sequence[Document], Results]
@@ -54,6 +54,9 @@ class RowMaker:
             common, rejects = place | self._provenance(each.result), list(each.facts.rejects)
             rows = [row for node in each.facts.nodes for row in _node_rows(node, each.chunk, entities, document)]
             rows += (row for edge in each.facts.edges for row in _edge_rows(edge, each.chunk, entities, rejects))
+            if each.facts.statements is not None:
+                listed = [statement._asdict() for statement in each.facts.statements]
+                rows.append({"kind": STATEMENTS, "properties": _json({STATEMENTS: listed}), "confidence": 1.0})
             if each.result is None:
                 links = link_targets(document, each.chunk)
                 rows += ({"kind": "link", "name": to, "confidence": 1.0, **_quote(each.chunk, at)} for to, at in links)

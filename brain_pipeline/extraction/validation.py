@@ -24,7 +24,7 @@ _FITS: dict[PropertyType, Callable[[Any], bool]] = {
 
 def validate(facts: Facts, domain: Domain) -> Facts:
     """Move what the domain does not allow to the rejects. A bad property costs its fact nothing else."""
-    valid = Facts(rejects=list(facts.rejects))
+    valid = Facts(rejects=list(facts.rejects), statements=facts.statements)
     for node in facts.nodes:
         if checked_node := _checked(node, domain.nodes.get(node.type), valid.rejects):
             valid.nodes.append(checked_node)

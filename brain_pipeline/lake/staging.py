@@ -69,11 +69,13 @@ class Staging:
         _remove(folder for folder in self._folder.parent.glob("*") if folder != self._folder)
         return kept
 
-    def serving_recipes(self, keys: list[str]) -> dict[str, str]:
-        """The recipe that last served each of these texts, if one did."""
+    def serving_recipes(self, keys: pl.Series) -> pl.DataFrame:
+        """The `text_key` and `recipe_id` of each recipe that has served one of these texts, the latest first."""
         layers = [_HEAD, *self._batches()]
         served = pl.concat(self._read(n, CHUNKS.only("text_key", "recipe_id")) for n in layers).drop_nulls()
-        return dict(served.filter(pl.col("text_key").is_in(keys)).select("text_key", "recipe_id").iter_rows())
+        return (
+            served.filter(pl.col("text_key").is_in(keys.implode())).reverse().unique(keep="first", maintain_order=True)
+        )
 
     def draft(self) -> Draft | None:
         return Draft.model_validate_json(self._draft_file.read_bytes()) if self._draft_file.exists() else None

@@ -31,12 +31,13 @@ from brain_pipeline.linking.things import with_one_key_a_thing
 from brain_pipeline.linking.titles import with_title_mentions
 from brain_pipeline.linking.topics.facts import with_topics
 from brain_pipeline.linking.usage import types_by_usage
-from brain_pipeline.schema.facts import LINKS_TO, Role
+from brain_pipeline.schema.facts import LABEL, LINKS_TO, Role
 from brain_pipeline.schema.tables.extraction import PROVENANCE, REJECTS
 from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, MENTIONS, NODES, PROPERTY_VALUES
 
 _SUPPORT = ["source_id", "chunk_id", "char_start", "char_end", "quote", *(column.name for column in PROVENANCE)]
 _EDGE_FACT = ["edge_type", "from_node", "to_node", "properties", "ordinal", "stated_on", *_SUPPORT]
+_LABEL = pl.col("properties").str.json_path_match(f"$.{LABEL}")
 _OF_EDGES = ["to_type", "to_id"]
 _NODE_FACT = [
     *("kind", "canonical_id", "canonical_type", "name", "full_name", "is_alias", "edge_type", "properties", "ordinal"),
@@ -81,8 +82,8 @@ def link(
     del candidates
 
     support = [
-        mentions.select(*_SUPPORT, subject_id="canonical_id"),
-        edge_facts.select(*_SUPPORT, subject_id="edge_id"),
+        mentions.select(*_SUPPORT, subject_id="canonical_id", label=pl.lit(None, pl.String)),
+        edge_facts.select(*_SUPPORT, subject_id="edge_id", label=_LABEL),
     ]
     return {
         "nodes": NODES.conform(nodes),
@@ -189,7 +190,7 @@ def _mention_rows(facts: pl.DataFrame, domain: Domain) -> pl.DataFrame:
 def _best_support(support: pl.DataFrame) -> pl.DataFrame:
     """Where several facts cite one place for one subject, the surest stands for them."""
     is_shared = support.select(EVIDENCE.key).hash_rows().is_duplicated()
-    ranked = support.filter(is_shared).sort("confidence", "model_id", "prompt_version", descending=[True, False, False])
+    ranked = support.filter(is_shared).sort(-pl.col("confidence"), "model_id", "prompt_version", "label")
     return pl.concat([support.filter(~is_shared), ranked.unique(list(EVIDENCE.key), keep="first")])
 
 

@@ -1,6 +1,5 @@
 """What each piece of evidence for an edge claims about its role and its time."""
 
-import json
 from collections.abc import Iterator
 from datetime import date
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.periods.roles import role_in
 from brain_pipeline.periods.wording import Phase, Time, Wording, read_wording
 from brain_pipeline.schema.documents import Range
-from brain_pipeline.schema.facts import LABEL, Role
+from brain_pipeline.schema.facts import Role
 
 LASTING_WHEN_PAST = ("FAMILY_OF", "PART_OF")
 """For these, a past tense as in "was the son of" or "was part of" says nothing of an end."""
@@ -34,7 +33,7 @@ def entity_evidence(tables: Frames, domain: Domain) -> pl.DataFrame:
     own_types = [spec.name for spec in domain.node_types]
     entities = tables["nodes"].filter(pl.col("node_type").is_in(own_types))["canonical_id"].implode()
     edges = tables["edges"].filter(pl.col("from_node").is_in(entities), pl.col("to_node").is_in(entities))
-    edges = edges.select("edge_id", "edge_type", "from_node", "to_node", "properties")
+    edges = edges.select("edge_id", "edge_type", "from_node", "to_node")
     return with_stated_on(edges.join(tables["evidence"], left_on="edge_id", right_on="subject_id"), tables)
 
 
@@ -57,7 +56,7 @@ def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[EdgeClaim]:
     days = tables["times"].filter(is_cited).sort("char_start")
     times = days.select("chunk_id", "char_start", "char_end", "first_day", "last_day").rows_by_key("chunk_id")
     for row in evidence.sort("source_id", "chunk_id", "char_start", "char_end", "edge_id").iter_rows(named=True):
-        label, wording = json.loads(row["properties"]).get(LABEL), Wording(Phase.HOLDS)
+        label, wording = row["label"], Wording(Phase.HOLDS)
         if row["quote"]:
             starts, ends = (
                 _inside(names.get((row["chunk_id"], row[end]), []), row) for end in ("from_node", "to_node")
@@ -69,7 +68,7 @@ def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[EdgeClaim]:
             if wording.phase == Phase.HELD and row["edge_type"] in LASTING_WHEN_PAST and not role:
                 wording = wording._replace(phase=Phase.HOLDS)
         ids = row["edge_id"], row["from_node"], row["to_node"]
-        yield EdgeClaim(*ids, label and str(label), wording, row["stated_on"], row["source_id"], row["quote"])
+        yield EdgeClaim(*ids, label, wording, row["stated_on"], row["source_id"], row["quote"])
 
 
 def _inside(spans: list[Any], quoted: dict[str, Any]) -> list[Any]:

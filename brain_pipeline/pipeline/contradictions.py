@@ -1,5 +1,7 @@
 """`contradictions`: compares what the sources say of one thing, and parts conflicts from changes."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from brain_pipeline.config.folder import BrainFolder
@@ -8,20 +10,23 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.contradictions.rows import without_dismissed
 from brain_pipeline.lint.contradictions.stated import property_conflicts, relation_conflicts
-from brain_pipeline.lint.contradictions.verdicts import judge
+from brain_pipeline.lint.contradictions.verdicts import judge, llm_prompts
+from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.stages import StageResult
 from brain_pipeline.schema.tables.review import CHANGES, CONTRADICTIONS, DEFERRED_WORK, SKIPPED_CHECKS
 
 NLI_IS_OFF = "lint.nli_model is none, so only stated relations and properties were compared, and no sentences."
 
 
-def run(tables: Frames, brain: BrainFolder, domain: Domain, dismissed: set[str], progress: Progress) -> StageResult:
+def run(
+    tables: Frames, brain: BrainFolder, domain: Domain, dismissed: set[str], llm: Llm, progress: Progress
+) -> StageResult:
     changes, skipped, deferred, warnings = [], [], [], []
     rows = [*relation_conflicts(tables, domain), *property_conflicts(tables, domain)]
     if brain.config.lint.nli_model == "none":
         skipped.append({"kind": "contradiction", "reason": NLI_IS_OFF})
     else:
-        judged = judge(tables, brain, progress)
+        judged = judge(tables, brain, llm, progress)
         rows += judged.contradictions
         changes += judged.changes
         if judged.waiting:
@@ -41,3 +46,8 @@ def run(tables: Frames, brain: BrainFolder, domain: Domain, dismissed: set[str],
         DEFERRED_WORK.name: pl.concat([tables[DEFERRED_WORK.name], DEFERRED_WORK.frame(deferred)]),
     }
     return StageResult(tables=added, warnings=warnings)
+
+
+def plan(brain: BrainFolder, linked: Callable[[], Frames], llm: Llm, progress: Progress) -> None:
+    if brain.config.llm_judges_claims:
+        llm.plan(llm_prompts(linked(), brain, llm, progress))

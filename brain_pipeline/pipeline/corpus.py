@@ -5,6 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
+from brain_pipeline.extraction.recipes import PAID, Recipe
 from brain_pipeline.lake.manifest import NO_RECIPE, RecipeUse, Summary
 from brain_pipeline.lake.staging import Staging
 from brain_pipeline.lake.tables import Frames
@@ -29,7 +30,9 @@ class Corpus:
         own, stamp = inputs.brain.config.brain, inputs.version(STAGES["parsed_chunks"])
         self.reader = Reader(inputs.parsers, own.language, stamp, timezone=own.timezone, ocr=ocr_recipe(inputs.brain))
         self.rules_id = inputs.version(STAGES["extractions"])
-        self.paid_recipes = [key for key, recipe in inputs.recipes().items() if recipe.get("extractor") == "llm"]
+        paid = {key: Recipe(**each) for key, each in inputs.recipes().items() if each.get("extractor") in PAID}
+        self.paid_recipes = list(paid)
+        self.recipes_with_context = [key for key, recipe in paid.items() if recipe.shows_context]
         self.outdated_recipes = inputs.outdated_recipes()
 
     @cached_property

@@ -1,72 +1,80 @@
 """Looks up each chunk's cached extraction, and calls the model for the rest."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from datetime import UTC, datetime
+from collections import Counter
 
 import polars as pl
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.core.progress import Progress
-from brain_pipeline.domains.spec import Domain
-from brain_pipeline.extraction.extractors import open_extractor
+from brain_pipeline.extraction.context import Context
+from brain_pipeline.extraction.model_run import ModelRun
 from brain_pipeline.extraction.recipes import ExtractionStore, Recipe, Text
 from brain_pipeline.lake.manifest import NO_RECIPE
-from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.corpus import Corpus
 from brain_pipeline.schema import records
+from brain_pipeline.schema.documents import Chunk
 
 IS_RECORDS = pl.col("format").eq_missing(records.FORMAT)
 """Graph records state their facts themselves."""
 
 
-def texts_of(sources: pl.DataFrame, chunks: pl.DataFrame) -> list[Text]:
-    """Each distinct text that a model should read, with its title, in reading order."""
-    titles = sources.filter(~IS_RECORDS).select("source_id", "title")
-    titled = chunks.join(titles, on="source_id").sort("source_id", "ordinal")
-    distinct = titled.unique("text_key", keep="first", maintain_order=True)
-    return [Text(*row) for row in distinct.select("text_key", "title", "text").iter_rows()]
+def result_keys(chunks: pl.DataFrame, corpus: Corpus) -> pl.Series:
+    """What each chunk's result is stored under, by its `recipe_id`."""
+    has_context = chunks["recipe_id"].is_in(corpus.recipes_with_context).arg_true()
+    keys = [Context.of(chunk).key(chunk.text_key) for chunk in map(Chunk.of, chunks[has_context].iter_rows(named=True))]
+    return chunks["text_key"].clone().scatter(has_context, pl.Series(keys, dtype=pl.String))
 
 
 class ExtractionCache:
     def __init__(self, brain: BrainFolder, recipe: Recipe, corpus: Corpus) -> None:
-        self.store, self._brain, self._recipe, self._staging = ExtractionStore(brain), brain, recipe, corpus.staging
-        self._outdated = corpus.outdated_recipes
+        self._store, self._recipe, self._corpus = ExtractionStore(brain), recipe, corpus
 
     def with_recipes(self, sources: pl.DataFrame, chunks: pl.DataFrame, *, replace_stale: bool) -> pl.DataFrame:
-        """The chunks, each with the `recipe_id` whose result it uses, or null if it is pending."""
-        recipes = self._stored_recipes(chunks["text_key"], replace_stale)
-        stored = pl.Series([recipes.get(key) for key in chunks["text_key"]], dtype=pl.String)
+        """The chunks, each with the `recipe_id` whose result it uses, or null if it is pending.
+
+        A text keeps the recipe that it had, unless that is outdated or is to be replaced, and the new one has a result.
+        """
+        configured, rows = pl.lit(self._recipe.id), chunks.drop("recipe_id", strict=False).with_row_index()
+        earlier = self._corpus.staging.serving_recipes(chunks["text_key"]).with_row_index("age")
+        stays = ~pl.col("recipe_id").is_in(self._corpus.outdated_recipes) & (not replace_stale)
+        earlier = earlier.with_columns(rank=pl.when(stays).then(0).otherwise(2))
+        options = pl.concat(
+            [rows.join(earlier, on="text_key"), rows.with_columns(recipe_id=configured, rank=1)], how="diagonal"
+        )
+        options = options.select("index", "recipe_id", "rank", "age", key=result_keys(options, self._corpus))
+        held = [
+            some.filter(pl.col("key").is_in(list(self._store.held(recipe_id, some["key"].unique()))))
+            for (recipe_id,), some in options.partition_by("recipe_id", as_dict=True).items()
+        ]
+        best = pl.concat([options.clear(), *held]).sort("rank", "age").unique("index", keep="first")
+        stored = rows.select("index").join(best, on="index", how="left", maintain_order="left")["recipe_id"]
         is_record = pl.col("source_id").is_in(sources.filter(IS_RECORDS)["source_id"].implode())
         return chunks.with_columns(recipe_id=pl.when(is_record).then(pl.lit(NO_RECIPE)).otherwise(stored))
 
-    def unanswered(self, texts: list[Text], *, replace_stale: bool) -> list[Text]:
-        """The texts that the configured model has to be asked about."""
-        used = self._stored_recipes((text.key for text in texts), replace_stale)
-        stale = set(used.values()) - {self._recipe.id} if replace_stale else self._outdated
-        return [text for text in texts if text.key not in used or used[text.key] in stale]
+    def unanswered(self, sources: pl.DataFrame, chunks: pl.DataFrame, *, replace_stale: bool) -> tuple[list[Text], int]:
+        """The distinct texts that the configured model has to read, in reading order, and the number of the others."""
+        titled = chunks.join(sources.filter(~IS_RECORDS).select("source_id", "title"), on="source_id")
+        used = self.with_recipes(sources, titled.sort("source_id", "ordinal"), replace_stale=replace_stale)
+        keys = result_keys(used.with_columns(recipe_id=pl.lit(self._recipe.id)), self._corpus)
+        recipe_id = pl.col("recipe_id")
+        is_stale = recipe_id != self._recipe.id if replace_stale else recipe_id.is_in(self._corpus.outdated_recipes)
+        due = (
+            used.with_columns(key=keys)
+            .filter(is_stale.fill_null(True))
+            .unique("key", keep="first", maintain_order=True)
+        )
+        if self._recipe.shows_context:
+            texts = [Text(row["key"], row["title"], row["text"], Chunk.of(row)) for row in due.iter_rows(named=True)]
+        else:
+            texts = [Text(*row) for row in due.select("key", "title", "text").iter_rows()]
+        return texts, keys.n_unique() - len(texts)
 
-    def fill(self, due: list[Text], domain: Domain, llm: Llm, run_id: str, progress: Progress) -> Counter[str]:
-        """Store each answer as it arrives, so that a kill loses none. Returns counts of the answers and their facts."""
+    def fill(self, due: list[Text], run: ModelRun) -> Counter[str]:
+        """Returns counts of the answers and their facts."""
         counts: Counter[str] = Counter()
-        extractor = open_extractor(self._brain, domain, self._recipe, llm, progress)
-        progress.start(f"Reading chunks with {self._recipe.model}", len(due))
-        with self.store.kept_open(), llm.budget.ledger.kept_open():
-            for found in extractor.extract(due):
-                self.store.put(self._recipe, found, run_id, datetime.now(UTC).isoformat())
-                progress.advance(len(found))
-                for facts in found.values():
-                    kept = len({node.ref for node in facts.nodes}) + len(facts.edges)
-                    counts.update(answered=1, kept=kept, rejected=len(facts.rejects))
+        for result in (result for answers in run.read(self._recipe, due) for result in answers.values()):
+            counts["answered"] += 1
+            if result.is_llm:
+                facts = result.facts
+                kept = len({node.ref for node in facts.nodes}) + len(facts.edges) + len(facts.statements or ())
+                counts.update(paid=1, kept=kept, rejected=len(facts.rejects))
         return counts
-
-    def _stored_recipes(self, keys: Iterable[str], replace_stale: bool) -> dict[str, str]:
-        """The recipe for each text that has a stored result. A text keeps the one it had, unless outdated."""
-        wanted = set(keys)
-        by_recipe: dict[str, list[str]] = defaultdict(list)
-        for key, recipe in self._staging.serving_recipes(list(wanted)).items():
-            by_recipe[recipe].append(key)
-        kept = {key: recipe for recipe, some in by_recipe.items() for key in self.store.held(recipe, some)}
-        fresh = dict.fromkeys(self.store.held(self._recipe.id, wanted), self._recipe.id)
-        staying = {} if replace_stale else {key: each for key, each in kept.items() if each not in self._outdated}
-        return kept | fresh | staying

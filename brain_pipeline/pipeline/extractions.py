@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 
 import polars as pl
 
@@ -12,20 +13,21 @@ from brain_pipeline.core.fanout import fan_out
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.extraction.llm.extractor import LlmExtractor
+from brain_pipeline.extraction.model_run import ModelRun
 from brain_pipeline.extraction.recipes import ExtractionStore, Recipe, Result, Text
 from brain_pipeline.extraction.rows import Job, RowMaker
 from brain_pipeline.extraction.workers import SOURCES_PER_TASK, spread_for
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.corpus import Corpus, has_work, may_ask
-from brain_pipeline.pipeline.extraction_cache import ExtractionCache, texts_of
+from brain_pipeline.pipeline.extraction_cache import ExtractionCache, result_keys
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.stages import StageResult
-from brain_pipeline.schema.documents import Chunk, Document, Span
+from brain_pipeline.schema.documents import Chunk, Document
 from brain_pipeline.schema.reports import LlmUsage
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
 from brain_pipeline.schema.tables.extraction import EXTRACTIONS, REJECTS
+from brain_pipeline.statements.doubt import statement_chances
 from brain_pipeline.times.table import times_table
 
 SOURCES_PER_STAGED_BATCH = 5000
@@ -49,7 +51,7 @@ def run(
     cache, (sources, chunks) = ExtractionCache(brain, recipe, corpus), corpus.rows(SOURCES, CHUNKS, among=due).values()
     asked, cache_hits = _questions(cache, recipe, llm, options, due, sources, chunks)
     faults_before = llm.outcomes.copy()
-    answers = cache.fill(asked, domain, llm, run_id, progress) if asked else Counter()
+    answers = cache.fill(asked, _model_run(brain, domain, llm, run_id, progress)) if asked else Counter()
     chunks = cache.with_recipes(sources, chunks, replace_stale=options.replace_stale)
 
     progress.start("Extracting", sources.height)
@@ -78,11 +80,13 @@ def plan(
     parsed: Frames,
     llm: Llm,
     options: Options,
+    run_id: str,
+    progress: Progress,
 ) -> None:
-    if recipe.extractor == "llm":
+    if recipe.is_paid:
         cache, due = ExtractionCache(brain, recipe, corpus), backlog.filter(has_work(options))
         asked, _ = _questions(cache, recipe, llm, options, due, parsed["sources"], parsed["chunks"])
-        llm.plan(LlmExtractor(brain, domain, recipe, llm).prompts(asked))
+        llm.plan(_model_run(brain, domain, llm, run_id, progress).prompts(recipe, asked))
 
 
 def extract_batch(
@@ -100,7 +104,7 @@ def extract_batch(
     spread = spread_for(brain, domain, progress, int(chunks["text"].str.len_bytes().sum()))
     extractions, rejects = [EXTRACTIONS.frame()], [REJECTS.frame()]
     node_ids: dict[str, str] = {}
-    jobs = _jobs(brain, recipe, sources.filter(status="ok"), chunks)
+    jobs = _jobs(brain, recipe, sources.filter(status="ok"), chunks.with_columns(text_key=result_keys(chunks, corpus)))
     for extracted in fan_out(maker.extract, jobs, spread):
         extractions.append(EXTRACTIONS.frame(extracted.extractions))
         rejects.append(REJECTS.frame(extracted.rejects))
@@ -126,36 +130,39 @@ def _questions(
     chunks: pl.DataFrame,
 ) -> tuple[list[Text], int]:
     """The texts to ask the model about, and the number of those that the cache answers."""
-    texts = texts_of(sources.join(due.filter(may_ask(options)), on="source_id", how="semi"), chunks)
-    asked = cache.unanswered(texts, replace_stale=options.replace_stale)
-    if recipe.extractor == "llm":
-        llm.budget.count(LlmUsage(cache_hits=len(texts) - len(asked)))
-    return asked, len(texts) - len(asked)
+    sources = sources.join(due.filter(may_ask(options)), on="source_id", how="semi")
+    asked, cache_hits = cache.unanswered(sources, chunks, replace_stale=options.replace_stale)
+    if recipe.is_paid:
+        llm.budget.count(LlmUsage(cache_hits=cache_hits))
+    return asked, cache_hits
+
+
+def _model_run(brain: BrainFolder, domain: Domain, llm: Llm, run_id: str, progress: Progress) -> ModelRun:
+    return ModelRun(brain, domain, llm, run_id, progress, partial(statement_chances, brain))
 
 
 def _doubts(recipe: Recipe, answers: Counter[str]) -> list[str]:
     """Whether what was paid for is of any use."""
-    if recipe.extractor != "llm":
-        return []
     if (rejected := answers["rejected"]) > answers["kept"]:
         return [
             f"{rejected} of the {rejected + answers['kept']} facts from {recipe.model} were rejected. "
             'To see why, run `brain sql "from rejects"`; a more capable model may do better.'
         ]
-    if answers["answered"] >= ANSWERS_THAT_SHOULD_HOLD_A_FACT and not answers["kept"]:
+    if answers["paid"] >= ANSWERS_THAT_SHOULD_HOLD_A_FACT and not answers["kept"]:
         return [
-            f"{recipe.model} found nothing in {answers['answered']} chunks, which have only the rules' facts. "
+            f"{recipe.model} found nothing in {answers['paid']} chunks, which have only the rules' facts. "
             "If they do name things, check the prompt or try another model."
         ]
     return []
 
 
 def _jobs(brain: BrainFolder, recipe: Recipe, sources: pl.DataFrame, chunks: pl.DataFrame) -> Iterator[Job]:
+    """Here a chunk's `text_key` is the whole key of its result."""
     store = ExtractionStore(brain)
     for some in sources.iter_slices(SOURCES_PER_TASK):
         own = chunks.join(some, on="source_id", how="semi").sort("source_id", "ordinal")
         pending = own.filter(pl.col("recipe_id").is_null())["text_key"]
-        results: dict[str, Result | None] = dict.fromkeys(pending) if recipe.extractor == "llm" else {}
+        results: dict[str, Result | None] = dict.fromkeys(pending) if recipe.is_paid else {}
         for recipe_id, keys in own.drop_nulls("recipe_id").group_by("recipe_id").agg("text_key").iter_rows():
             results |= store.get(recipe_id, keys)
         yield documents_of(some, own, brain.config.brain.language), results
@@ -165,11 +172,8 @@ def documents_of(sources: pl.DataFrame, chunks: pl.DataFrame, language: str) -> 
     by_source: dict[str, list[Chunk]] = defaultdict(list)
     days = dict(sources.select("source_id", "stated_on").iter_rows())
     for row in chunks.iter_rows(named=True):
-        sentences, marks = ([Span(**span) for span in row[name]] for name in ("sentences", "marks"))
-        day = row["stated_on"] or days[row["source_id"]]  # An earlier release's chunks have none.
-        by_source[row["source_id"]].append(
-            Chunk(row["chunk_id"], row["locator"], row["text"], row["text_key"], sentences, marks, day)
-        )
+        row["stated_on"] = row["stated_on"] or days[row["source_id"]]  # An earlier release's chunks have none.
+        by_source[row["source_id"]].append(Chunk.of(row))
     copied = ("source_id", "path", "origin", "format", "title", "aliases", "tags", "stated_on")
     return [
         Document(

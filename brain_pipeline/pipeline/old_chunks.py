@@ -4,6 +4,7 @@ import polars as pl
 
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.pipeline.corpus import BYTES_OF_VERSION, Corpus
+from brain_pipeline.pipeline.extraction_cache import result_keys
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
 
 
@@ -13,12 +14,16 @@ class OldChunks:
         self._sources, self._chunks = SOURCES.frame(), CHUNKS.frame()
         if corpus.paid_recipes:
             self._sources, self._chunks = corpus.rows_by_any_parser(due).values()
-        self._paid = self._chunks.filter(pl.col("recipe_id").is_in(corpus.paid_recipes))
+        paid = self._chunks.filter(pl.col("recipe_id").is_in(corpus.paid_recipes))
+        self._paid = paid.select("source_id", "text_key", "recipe_id", key=result_keys(paid, corpus))
+        self._corpus = corpus
 
     def put_back(self, batch: Frames) -> Frames:
         """A newly parsed batch, with the old rows in place of each source that has lost a paid chunk."""
         sources, chunks = batch["sources"], batch["chunks"]
-        lost = self._paid.join(chunks, on=["source_id", "text_key"], how="anti")
+        same_text = chunks.drop("recipe_id").join(self._paid, on=["source_id", "text_key"])
+        served = same_text.select("source_id", key=result_keys(same_text, self._corpus))
+        lost = self._paid.join(served, on=["source_id", "key"], how="anti")
         # They take the new version, so that the next compile does not parse them again.
         versions = sources.select("source_id", "day", "version_id", bytes=BYTES_OF_VERSION)
         kept = (

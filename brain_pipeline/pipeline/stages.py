@@ -116,7 +116,7 @@ STAGES = {
             "sources",
             reads="sources chunks [recipe]",
             writes=_CORPUS,
-            code="extraction times domains",
+            code="extraction statements times domains",
             settings=f"sources.date_order {_DOMAIN}",
             per_day=True,
             asks_a_server=True,
@@ -141,7 +141,7 @@ STAGES = {
         Stage(
             "statements",
             "graph",
-            reads="sources chunks times nodes mentions",
+            reads="sources chunks extractions times nodes mentions",
             writes="statements deferred_work",
             code="statements claims models linking extraction",
             settings="brain.language compiler.extractor search.embedder lint.nli_model",
@@ -152,7 +152,8 @@ STAGES = {
             reads=f"{_CORPUS} {_GRAPH} deferred_work",
             writes="contradictions changes skipped_checks deferred_work",
             code="lint claims times models extraction domains",
-            settings=f"lint search.embedder {_DOMAIN}",
+            settings=f"lint search.embedder compiler.extractor compiler.llm_model {_DOMAIN}",
+            asks_a_server=True,
         ),
         Stage(
             "page_plan",

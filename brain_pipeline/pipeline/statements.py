@@ -23,6 +23,7 @@ from brain_pipeline.schema.tables.corpus import WAITING
 from brain_pipeline.schema.tables.review import DEFERRED_WORK
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.extraction import Extracted, extract_documents
+from brain_pipeline.statements.llm import reading_rows, readings_of
 from brain_pipeline.statements.method import RULES, method_for
 from brain_pipeline.statements.table import statements_table
 
@@ -45,10 +46,10 @@ def run(tables: Frames, brain: BrainFolder, inputs: Inputs, decisions: Decisions
     by_source: dict[str, list[Extracted]] = {}
     problems: list[str] = []
     try:
-        read = _extract(by_source, brain, method_for(brain), sources, tables["chunks"], progress)
+        read = _extract(by_source, brain, method_for(brain), sources, tables, progress)
     except ModelError as error:
         rest = sources.filter(~pl.col("source_id").is_in(list(by_source)))
-        read = _extract(by_source, brain, RULES, rest, tables["chunks"], progress)
+        read = _extract(by_source, brain, RULES, rest, tables, progress)
         problems.append(f"only the rules have sought decisions and tasks in {rest.height} sources: {error}")
 
     def node_now(node_id: str) -> str | None:
@@ -77,12 +78,15 @@ def _extract(
     brain: BrainFolder,
     method: str,
     sources: pl.DataFrame,
-    chunks: pl.DataFrame,
+    tables: Frames,
     progress: Progress,
 ) -> int:
     """Add what each source states to `by_source`, and return how many had to be read for it."""
     store, recipe_id = ResultStore(brain.cache / "statements.sqlite"), digest(method, code_version(*EXTRACTING_CODE))
-    versions = sources.select("source_id", "content_hash", "version_id", "has_old_chunks").iter_rows()
+    told = reading_rows(tables["extractions"])
+    by_llm = told.group_by("source_id").agg(told=pl.concat_str("chunk_id", "model_id", "properties").str.join())
+    own = sources.select("source_id", "content_hash", "version_id", "has_old_chunks")
+    versions = own.join(by_llm, on="source_id", how="left").iter_rows()
     keys = {
         source_id: f"{content_hash}#{digest(source_id, *version)[:16]}"
         for source_id, content_hash, *version in versions
@@ -93,8 +97,11 @@ def _extract(
     }
 
     new = sources.filter(pl.col("source_id").is_in([source for source, key in keys.items() if key not in stored]))
-    chunks = chunks.join(new, on="source_id", how="semi")
-    tasks = ((some, chunks.join(some, on="source_id", how="semi")) for some in new.iter_slices(SOURCES_PER_TASK))
+    chunks = tables["chunks"].join(new, on="source_id", how="semi")
+    tasks = (
+        [rows.join(some, on="source_id", how="semi") for rows in (some, chunks, told)]
+        for some in new.iter_slices(SOURCES_PER_TASK)
+    )
     is_large = chunks["text"].str.len_bytes().sum() > BYTES_WORTH_PROCESSES
     progress.start("Finding decisions and tasks", new.height)
     for found in fan_out(partial(_read, brain, method), tasks, Parallelism.PROCESSES if is_large else Parallelism.NONE):
@@ -105,5 +112,6 @@ def _extract(
 
 
 def _read(brain: BrainFolder, method: str, task: Sequence[pl.DataFrame]) -> dict[str, list[Extracted]]:
-    sources, chunks = task
-    return extract_documents(documents_of(sources, chunks.sort("source_id", "ordinal"), ""), brain, method)
+    sources, chunks, told = task
+    documents = documents_of(sources, chunks.sort("source_id", "ordinal"), "")
+    return extract_documents(documents, brain, method, readings_of(told))

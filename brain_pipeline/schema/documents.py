@@ -98,6 +98,12 @@ class Chunk:
     stated_on: date | None = None
     """The day of its messages or its dated heading, else its document's."""
 
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> "Chunk":
+        """From a row of the table `chunks`."""
+        sentences, marks = ([Span(**span) for span in row[name]] for name in ("sentences", "marks"))
+        return cls(row["chunk_id"], row["locator"], row["text"], row["text_key"], sentences, marks, row["stated_on"])
+
     def records(self) -> Iterator[tuple[Range, dict[str, Any]]]:
         """The place and the values of each block that a parser made with `Block.of_record`."""
         return ((mark[1:3], json.loads(mark.target)) for mark in self.marks if mark.kind == RECORD and mark.target)

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from brain_pipeline.schema.documents import Range
+
+if TYPE_CHECKING:
+    from brain_pipeline.schema.statements import Kind
 
 # Edge types that every domain has.
 LINKS_TO = "LINKS_TO"
@@ -19,6 +22,9 @@ LABEL = "label"
 
 AGENDA_ITEM = "item"
 """The kind of the rows of `extractions` from which linking makes topics."""
+
+STATEMENTS = "statements"
+"""The kind of the row of `extractions` that lists the decisions and tasks which an LLM found in a chunk."""
 
 ASSERTED = 1.0
 """The `type_confidence` of a type that was stated and not guessed. No vote overrules it."""
@@ -46,6 +52,8 @@ class Role(StrEnum):
     """It said or wrote the text."""
     TOPIC = "topic"
     """The text is about it."""
+    OWNER = "owner"
+    """The text is a task that an LLM takes to be theirs."""
     PRESENT = "present"
     """A list has it among those present. Neither this role nor the next has a scope."""
     ABSENT = "absent"
@@ -98,6 +106,15 @@ class EdgeFact:
     """Where the relation head read the two names. A name without a place is the document's subject."""
 
 
+class StatementFact(NamedTuple):
+    """A decision or a task. Its topic and its owner are nodes with those roles."""
+
+    kind: "Kind"
+    char_start: int
+    char_end: int
+    confidence: float
+
+
 class Reject(NamedTuple):
     reason: str
     payload: Any
@@ -110,17 +127,21 @@ class Facts:
     nodes: list[NodeFact] = field(default_factory=list)
     edges: list[EdgeFact] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
+    statements: list[StatementFact] | None = None
+    """None unless an LLM has looked for them."""
 
     def to_json(self) -> dict[str, Any]:
         nodes, edges = list(map(_values, self.nodes)), list(map(_values, self.edges))
-        return {"nodes": nodes, "edges": edges, "rejects": self.rejects}
+        return {"nodes": nodes, "edges": edges, "rejects": self.rejects, "statements": self.statements}
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> Self:
+        statements = value.get("statements")
         return cls(
-            [NodeFact(**node | _ranges(node, "span", "quote")) for node in value["nodes"]],
+            [NodeFact(**node | _ranges(node, "span", "quote", "scope")) for node in value["nodes"]],
             list(map(_edge, value["edges"])),
             [Reject(*reject) for reject in value["rejects"]],
+            statements and [StatementFact(*statement) for statement in statements],
         )
 
 
@@ -136,4 +157,4 @@ def _values(fact: NodeFact | EdgeFact) -> dict[str, Any]:
 
 
 def _ranges(fact: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: fact[name] and tuple(fact[name]) for name in names}
+    return {name: fact.get(name) and tuple(fact[name]) for name in names}

@@ -58,7 +58,9 @@ class Attribution:
             speaker.node_id if speaker else None,
         )
         if statement.kind == "task":
-            if owner := self._owner(extracted, Name(0, 0, speaker.name, speaker.node_id) if speaker else None):
+            if told := self._innermost(statement, "owner"):
+                statement.owner_id, statement.owner_name = told.node_id, told.name
+            elif owner := self._owner(extracted, Name(0, 0, speaker.name, speaker.node_id) if speaker else None):
                 statement.owner_id, statement.owner_name = owner.node_id, owner.text
             statement.due_on = self._due_day(statement)
 

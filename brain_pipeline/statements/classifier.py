@@ -39,7 +39,9 @@ def classify_by_rules(candidates: Sequence[Candidate]) -> list[Judgement | None]
     return [_marked(each) or _cued(each) for each in candidates]
 
 
-def classify_by_head(candidates: Sequence[Candidate], brain: BrainFolder) -> list[Judgement | None]:
+def classify_by_head(
+    candidates: Sequence[Candidate], brain: BrainFolder, threshold: float = head.THRESHOLD
+) -> list[Judgement | None]:
     """What the writer marked is taken at their word. Raises a `ModelError` if the sentence model cannot be loaded."""
     fitted, judgements = load_head(head.NAME), [_marked(each) for each in candidates]
     logits = head.feature_logits(fitted, candidates)
@@ -48,7 +50,7 @@ def classify_by_head(candidates: Sequence[Candidate], brain: BrainFolder) -> lis
     if asked := [row for row in within if not judgements[row]]:
         vectors = sentence_vectors(brain, [_sentence(candidates[row]) for row in asked])
         for row, (decision, task, *_) in zip(asked, head.probabilities(fitted, logits[asked], vectors), strict=True):
-            if (best := decision if rules.only_looks_back(candidates[row]) else max(decision, task)) > head.THRESHOLD:
+            if (best := decision if rules.only_looks_back(candidates[row]) else max(decision, task)) > threshold:
                 judgements[row] = Judgement("decision" if decision == best else "task", round(float(best), 2), HEAD)
     return judgements
 

@@ -1,16 +1,18 @@
 """What one source states by itself. It is stored, so a compile reads only the sources that are new."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import groupby
 from typing import NamedTuple
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.outline import Line
-from brain_pipeline.schema.documents import Document, Range
+from brain_pipeline.schema.documents import Chunk, Document, Range
 from brain_pipeline.statements import cues, rules
 from brain_pipeline.statements.candidates import Candidate, candidates
-from brain_pipeline.statements.classifier import Judgement, classify_by_head, classify_by_rules
+from brain_pipeline.statements.classifier import MARKED_CONFIDENCE, Judgement, classify_by_head, classify_by_rules
+from brain_pipeline.statements.llm import Reading, Readings, placed
 from brain_pipeline.statements.method import RULES
 
 MAX_QUOTE_CHARS = 400
@@ -36,24 +38,58 @@ class Extracted(NamedTuple):
     """The chunk, offsets and text of the name under which a list groups it."""
 
 
-def extract_documents(documents: Sequence[Document], brain: BrainFolder, method: str) -> dict[str, list[Extracted]]:
+def extract_documents(
+    documents: Sequence[Document], brain: BrainFolder, method: str, readings: Readings | None = None
+) -> dict[str, list[Extracted]]:
     """By source. They are classified together, so that a sentence which many of them repeat gets one vector."""
     by_source = {document.source_id: list(candidates(document.chunks)) for document in documents}
-    every = [each for listed in by_source.values() for each in listed]
-    judgements = iter(classify_by_rules(every) if method == RULES else classify_by_head(every, brain))
-    return {
-        source: list(_extract(listed, list(islice(judgements, len(listed))))) for source, listed in by_source.items()
-    }
+    readings = readings or {}
+    unread = [each for listed in by_source.values() for each in listed if each.line.chunk.chunk_id not in readings]
+    judged = classify_by_rules(unread) if method == RULES or not unread else classify_by_head(unread, brain)
+    judgements = {id(each): [judgement] for each, judgement in zip(unread, judged, strict=True) if judgement}
+    found: dict[str, list[Extracted]] = {}
+    for document in documents:
+        found[document.source_id] = rows = []
+        by_chunk = {key: list(some) for key, some in groupby(by_source[document.source_id], _chunk_id)}
+        for chunk in document.chunks:
+            own = by_chunk.get(chunk.chunk_id, [])
+            if reading := readings.get(chunk.chunk_id):
+                rows += _extract_read(chunk, own, reading)
+            else:
+                rows += (row for each in own for row in _extract(each, judgements.get(id(each), [])))
+    return found
 
 
-def _extract(candidates: Sequence[Candidate], judgements: Sequence[Judgement | None]) -> Iterator[Extracted]:
+def _chunk_id(candidate: Candidate) -> str:
+    return candidate.line.chunk.chunk_id
+
+
+def _extract(candidate: Candidate, judgements: Sequence[Judgement]) -> Iterator[Extracted]:
     """Reports are kept only where they have a day, since no other can be known to follow a task."""
-    for candidate, judged in zip(candidates, judgements, strict=True):
-        if judged:
-            outcome = rules.marked_outcome(candidate) if judged.kind == "task" else None
-            yield _extracted(candidate, *judged)._replace(outcome=outcome, listed_under=_listed_under(candidate))
-        elif candidate.line.chunk.stated_on and (outcome := rules.reported_outcome(candidate)):
-            yield _extracted(candidate, outcome, 1.0, RULES)
+    for judged in judgements:
+        outcome = rules.marked_outcome(candidate) if judged.kind == "task" else None
+        yield _extracted(candidate, *judged)._replace(outcome=outcome, listed_under=_listed_under(candidate))
+    if not judgements and candidate.line.chunk.stated_on and (outcome := rules.reported_outcome(candidate)):
+        yield _extracted(candidate, outcome, 1.0, RULES)
+
+
+def _extract_read(chunk: Chunk, candidates: Sequence[Candidate], reading: Reading) -> list[Extracted]:
+    """Of a chunk that an LLM has read. What the writer marked is still taken at their word."""
+    told: dict[int, dict[str, Judgement]] = defaultdict(dict)
+    rows: dict[tuple[int, str], Extracted] = {}
+    for fact, candidate in placed(reading, candidates):
+        if candidate:
+            told[id(candidate)][fact.kind] = Judgement(fact.kind, fact.confidence, reading.model_id)
+        else:
+            start, end = chunk.widen(fact.char_start, fact.char_end)
+            quote = _shortened(chunk.text[start:end], MAX_QUOTE_CHARS).removesuffix("…")
+            place = chunk.chunk_id, start, start + len(quote), quote
+            rows[start, fact.kind] = Extracted(fact.kind, *place, None, None, fact.confidence, reading.model_id)
+    for candidate in candidates:
+        kinds, marked = told[id(candidate)], rules.marked_kind(candidate)
+        judged = [Judgement(marked, MARKED_CONFIDENCE, RULES)] if marked and marked not in kinds else [*kinds.values()]
+        rows |= {(row.char_start, row.kind): row for row in _extract(candidate, judged)}
+    return [rows[key] for key in sorted(rows)]
 
 
 def _extracted(candidate: Candidate, kind: str, confidence: float, model_id: str) -> Extracted:

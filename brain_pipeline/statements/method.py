@@ -21,4 +21,6 @@ def why_no_head(brain: BrainFolder) -> str | None:
 
 def describe_method(brain: BrainFolder) -> str:
     reason = why_no_head(brain)
-    return f"rules, since {reason}" if reason else "the local head"
+    local = f"rules, since {reason}" if reason else "the local head"
+    by_extractor = {"llm": "the LLM", "hybrid": f"{local}, and the LLM where that is unsure"}
+    return by_extractor.get(brain.config.compiler.extractor, local)

@@ -14,7 +14,7 @@ from brain_pipeline.statements.attribution import Attribution
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.extraction import Extracted
 from brain_pipeline.statements.history import History
-from brain_pipeline.statements.method import HEAD
+from brain_pipeline.statements.method import RULES
 from brain_pipeline.statements.statement import Statement
 
 BOILERPLATE_DAYS = 4
@@ -51,7 +51,7 @@ def _without_boilerplate(statements: list[Statement]) -> list[Statement]:
     """What nobody marked or owns, and stands in the same words and place day after day, is the agenda's template."""
     days = defaultdict(set)
     for each in statements:
-        if each.model_id == HEAD and not each.owner_name:
+        if each.model_id != RULES and not each.owner_name:
             days[each.quote, each.heading, each.context].add(each.stated_on)
     return [
         each for each in statements if len(days.get((each.quote, each.heading, each.context), ())) < BOILERPLATE_DAYS

@@ -48,7 +48,7 @@ sources:
     - {name: source_id, data_type: VARCHAR, description: The source.}
     - {name: ordinal, data_type: BIGINT, description: 'The position among the source''s facts, from 0.'}
     - {name: chunk_id, data_type: VARCHAR, description: The chunk; null for a file's name or metadata.}
-    - {name: kind, data_type: VARCHAR, description: '`node`, `edge`, `alias`, `link`, or `item` for an agenda item.'}
+    - {name: kind, data_type: VARCHAR, description: '`node`, `edge`, `alias`, `link`, an agenda''s `item`, or an LLM''s `statements`.'}
     - {name: name, data_type: VARCHAR, description: 'A node''s or alias''s name as written, or a link''s target.'}
     - {name: full_name, data_type: VARCHAR, description: The fullest name that this source has for the node.}
     - {name: node_key, data_type: VARCHAR, description: 'The slug of the node''s full name; for an edge, its start''s.'}
@@ -63,7 +63,7 @@ sources:
     - {name: properties, data_type: JSON, description: The properties that the fact states.}
     - {name: name_start, data_type: BIGINT, description: Where the name begins in the chunk.}
     - {name: name_end, data_type: BIGINT, description: Where the name ends.}
-    - {name: role, data_type: VARCHAR, description: '`speaker` or `topic` of some text; `present` or `absent` in a list.'}
+    - {name: role, data_type: VARCHAR, description: '`speaker`, `topic` or `owner` of a text; `present` or `absent`.'}
     - {name: scope_start, data_type: BIGINT, description: Where that text begins.}
     - {name: scope_end, data_type: BIGINT, description: Where it ends.}
     - {name: char_start, data_type: BIGINT, description: Where the quote begins in the chunk.}
@@ -116,6 +116,7 @@ sources:
     - {name: char_start, data_type: BIGINT, description: 'Where the quote begins, in code points from 0.'}
     - {name: char_end, data_type: BIGINT, description: Where the quote ends.}
     - {name: quote, data_type: VARCHAR, description: The chunk's text from `char_start` to `char_end`.}
+    - {name: label, data_type: VARCHAR, description: How this place says that an edge's ends are related.}
     - {name: confidence, data_type: DOUBLE, description: From 0 to 1.}
     - {name: model_id, data_type: VARCHAR, description: 'The model that found it, or `rules`.'}
     - {name: prompt_version, data_type: VARCHAR, description: 'The prompt''s label, where a prompt was used.'}
@@ -125,7 +126,7 @@ sources:
     description: One row per stretch of text that names a node, was said by it, or is about it.
     columns:
     - {name: canonical_id, data_type: VARCHAR, description: The node.}
-    - {name: role, data_type: VARCHAR, description: 'What the node is to the text: its `name`, its `speaker` or its `topic`.'}
+    - {name: role, data_type: VARCHAR, description: 'What the node is to the text: its `name`, `speaker`, `topic` or `owner`.'}
     - {name: source_id, data_type: VARCHAR, description: The source.}
     - {name: chunk_id, data_type: VARCHAR, description: The chunk.}
     - {name: char_start, data_type: BIGINT, description: 'Where the text begins, in code points from 0.'}

@@ -2,17 +2,22 @@
 
 import json
 import unicodedata
+from dataclasses import replace
+from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from brain_pipeline.core.sentences import split_sentences
 from brain_pipeline.domains.general import GENERAL
+from brain_pipeline.domains.spec import NodeSpec
 from brain_pipeline.extraction.llm.grounding import ground
 from brain_pipeline.extraction.llm.prompt import REPLY_FORM, reply_schema
 from brain_pipeline.extraction.llm.quote_finder import Source, fold
 from brain_pipeline.extraction.llm.reply import read_reply
 from brain_pipeline.extraction.recipes import Text
+from brain_pipeline.schema.documents import SPEAKER, Chunk, Span
 
 ADA, MILL = {"type": "Person", "name": "Ada Brennick"}, {"type": "Organization", "name": "Quillon Mill"}
 SET_UP = {"type": "FOUNDED", "from": "Ada Brennick", "to": "Quillon Mill", "quote": "set up Quillon Mill"}
@@ -194,3 +199,67 @@ def test_a_quote_that_stands_twice_is_taken_beside_its_names():
     text = "Bo set up a tent. Much later Ada Brennick set up Quillon Mill."
     (facts,) = grounded([ADA, MILL], [SET_UP | {"quote": "set up"}], [text])
     assert facts.edges[0].quote[0] == text.rindex("set up")
+
+
+def on_a_day(text, reply, domain=GENERAL, locator="", speaker=None):
+    sentences, marks = [Span("prose", *at) for at in split_sentences(text)], [Span(SPEAKER, 0, len(text), speaker)]
+    chunk = Chunk("", locator, text, "", sentences, marks, date(2026, 3, 2))
+    claims = read_reply(json.dumps({"nodes": [], "edges": []} | reply))
+    return ground(claims, [Text("", "Note", text, chunk)], domain)[""]
+
+
+@pytest.mark.parametrize(
+    ("words", "kind", "claimed", "kept"),
+    [
+        ("yesterday", "date", "2026-03-01", "2026-03-01"),
+        ("yesterday", "date", "2026-03-02", "2026-03"),
+        ("last month", "date", "2026-02-14", "2026-02"),
+        ("once. That was in 1951", "date", "1951", None),
+        ("with 1,200 sacks", "integer", 1200, 1200),
+        ("with 1,200 sacks", "integer", 120, None),
+        ("for $2.5 million", "number", 2_500_000, 2_500_000),
+        ("in Harrow blue", "text", "harrow blue", "harrow blue"),
+        ("in Harrow blue", "text", "red", None),
+    ],
+)
+def test_a_property_must_stand_in_the_sentence_of_its_quote(words, kind, claimed, kept):
+    domain = replace(GENERAL, node_types=(NodeSpec("Organization", "", properties={"it": kind}),))
+    node = MILL | {"quote": "opened", "properties": {"it": claimed}}
+    facts = on_a_day(f"Quillon Mill opened {words}.", {"nodes": [node]}, domain)
+    assert [node.properties["it"] for node in facts.nodes if node.properties] == [kept] * (kept is not None)
+    assert reasons(facts) == ["ungrounded_property"] * (kept != claimed)
+
+
+def test_handles_are_aliases_and_pronouns_are_no_names():
+    aliases = ["@adab", "abrennick", "She", "the miller", "miller"]
+    nodes = [ADA | {"aliases": aliases}, *({"type": "Organization", "name": name} for name in ("We", "I", "IT"))]
+    text = "Ada Brennick (@adab, abrennick) is the miller. She and I know that we need IT."
+    facts = on_a_day(text, {"nodes": nodes})
+    assert names(facts) == [("Ada Brennick", "Person"), ("IT", "Organization")]
+    assert facts.nodes[0].aliases == ["@adab", "abrennick"]
+    assert sorted(reasons(facts)) == ["pronoun"] * 2 + ["ungrounded_alias"] * 3
+
+
+@pytest.mark.parametrize(("label", "kept"), [("Co_founder", "co founder"), ("Founded", None), ("very " * 20, None)])
+def test_a_label_is_short_and_says_more_than_the_type(label, kept):
+    (facts,) = grounded([ADA, MILL], [SET_UP | {"label": label}])
+    assert facts.edges[0].properties.get("label") == kept and reasons(facts) == ["long_label"] * (len(label) > 60)
+
+
+@pytest.mark.parametrize(
+    ("change", "roles", "reason"),
+    [
+        ({}, ["topic", "owner"], None),
+        ({"owner": "Noah Phantom"}, ["topic"], "ungrounded_owner"),
+        ({"kind": "Decision"}, ["topic"], None),
+        ({"kind": "idea"}, None, "unknown_type"),
+        ({"quote": "I will sell it"}, None, "ungrounded_quote"),
+        ({"quote": "burn it"}, None, "ungrounded_quote"),
+    ],
+)
+def test_a_statement_may_take_its_owner_and_topic_from_the_lines_above(change, roles, reason):
+    task = {"kind": "task", "quote": "I will paint it", "owner": "Ada Brennick", "topic": "Quillon Mill"}
+    reply = {"nodes": [ADA, MILL], "statements": [task | change]}
+    facts = on_a_day("I will paint it, ~~or burn it~~.", reply, locator="Quillon Mill", speaker="Ada Brennick")
+    assert len(facts.statements) == bool(roles) and [node.role for node in facts.nodes if node.role] == (roles or [])
+    assert reasons(facts) == [reason] * bool(reason)

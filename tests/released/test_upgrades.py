@@ -129,7 +129,7 @@ def new_parser(monkeypatch):
 
 
 def test_a_new_parser_leaves_paid_chunks_until_a_backfill(brain, llm_server, new_parser, monkeypatch):
-    stale = len(brain.sql(f"from chunks join sources using (source_id) where path in {SEDGE, HARROW}"))
+    stale = len(brain.sql("from chunks"))  # The prompt has changed since, too.
     plan, backfill_plan = brain.compile(dry_run=True), brain.backfill(dry_run=True)
     assert backfill_plan.stale_chunks == stale
     assert backfill_plan.llm.prompt_tokens > plan.llm.prompt_tokens
@@ -150,7 +150,7 @@ def test_a_new_parser_leaves_paid_chunks_until_a_backfill(brain, llm_server, new
     plan, report = brain.backfill(dry_run=True), brain.backfill()
     assert plan.llm.calls == report.llm.calls == 1
     sent = asked(llm_server)
-    assert ("built of larch" in sent, "Annals of Harrow" in sent, "Fenwick" in sent) == (True, True, False)
+    assert ("built of larch" in sent, "Annals of Harrow" in sent, "made of larch" in sent) == (True, True, False)
     assert (report.stale_chunks, old_sources(brain), paid_edges(brain)) == (0, set(), PAID_FOR)
     assert "built of larch" in Path(brain.status().wiki, "Sources/Sedge.md").read_text(encoding="utf-8")
     assert not brain.compile().changed

@@ -18,8 +18,8 @@ class Price(Section):
 
 
 class CompilerSection(Section):
-    extractor: Literal["local", "rules", "llm"] = "local"
-    """`local` is rules and the names model; `rules` needs no model; `llm` is rules and `llm_model`."""
+    extractor: Literal["local", "rules", "llm", "hybrid"] = "local"
+    """`local` uses the names model, `rules` none, `llm` uses `llm_model`, and `hybrid` only where `local` is unsure."""
     names_model: str = Field(default="dslim/bert-base-NER", min_length=1)
     """The model that finds names for `local`: a Hugging Face name, with an optional `@revision`, or a folder."""
     llm_model: str | None = Field(default=None, min_length=1)

@@ -15,6 +15,7 @@ from brain_pipeline.core.names import fold
 class Lexicon:
     function_words: frozenset[str]
     """Never begin or end a name."""
+    pronouns: frozenset[str]
     verbs: frozenset[str]
     """Are capitalised at the start of an instruction without being part of a name."""
     common_words: frozenset[str]

@@ -24,6 +24,7 @@ class LlmExtractor:
         self._domain, self._recipe, self._llm = domain, recipe, llm
         self._instructions, self._schema = instructions(brain, domain), reply_schema(domain)
         self._pack_tokens, self._language = brain.config.compiler.llm_pack_tokens, brain.config.brain.language
+        self._date_order = brain.config.sources.date_order
         self._failures = ResultStore(brain.state / "llm_failures.sqlite")
 
     def prompts(self, texts: Sequence[Text]) -> list[Prompt]:
@@ -42,7 +43,7 @@ class LlmExtractor:
     def _ask(self, pack: Pack) -> dict[str, Facts]:
         # For a pack of several, halving it is the retry.
         claims = self._llm.send(self._prompt(pack), read_reply, attempts=ATTEMPTS_ALONE if len(pack) == 1 else 1)
-        return ground(claims, pack, self._domain, self._language)
+        return ground(claims, pack, self._domain, self._language, self._date_order)
 
     def _prompt(self, pack: Pack) -> Prompt:
         text = passages(pack)

@@ -17,15 +17,8 @@ class Claim(BaseModel):
 
     model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True, defer_build=True)
 
-    type: str
     quote: str = ""
-    properties: dict[str, Any] = {}
     confidence: float = Field(default=UNSTATED_CONFIDENCE, ge=0, le=1)
-
-    @field_validator("properties")
-    @classmethod
-    def _without_blanks(cls, properties: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in properties.items() if value not in (None, "")}
 
     @field_validator("confidence", mode="before")
     @classmethod
@@ -37,23 +30,42 @@ class Claim(BaseModel):
         return self.model_dump(by_alias=True, exclude_unset=True)
 
 
-class NodeClaim(Claim):
+class TypedClaim(Claim):
+    type: str
+    properties: dict[str, Any] = {}
+
+    @field_validator("properties")
+    @classmethod
+    def _without_blanks(cls, properties: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in properties.items() if value not in (None, "")}
+
+
+class NodeClaim(TypedClaim):
     name: str = Field(min_length=1)
     aliases: list[str] = []
 
 
-class EdgeClaim(Claim):
+class EdgeClaim(TypedClaim):
     start: str = Field(alias="from")
     end: str = Field(alias="to")
+    label: str = ""
 
 
-Kind = TypeVar("Kind", NodeClaim, EdgeClaim)
+class StatementClaim(Claim):
+    kind: str
+    topic: str = ""
+    owner: str = ""
+
+
+Kind = TypeVar("Kind", NodeClaim, EdgeClaim, StatementClaim)
 
 
 @dataclass
 class Claims:
     nodes: list[NodeClaim] = field(default_factory=list)
     edges: list[EdgeClaim] = field(default_factory=list)
+    statements: list[StatementClaim] | None = None
+    """None if the reply does not speak of them."""
     malformed: list[Any] = field(default_factory=list)
 
 
@@ -65,9 +77,13 @@ def read_reply(reply: str) -> Claims:
     if value["nodes"] == REPLY_FORM["nodes"]:
         raise ValueError("it repeats the empty form")
     claims.nodes = _claims(NodeClaim, value["nodes"], claims.malformed)
-    claims.edges = _claims(EdgeClaim, value["edges"], claims.malformed)
     if claims.malformed and not claims.nodes:
         raise ValueError('none of its nodes has a "type" and a "name"')
+    claims.edges = _claims(EdgeClaim, value["edges"], claims.malformed)
+    if isinstance(statements := value.get("statements"), list):
+        claims.statements = _claims(StatementClaim, statements, claims.malformed)
+    elif statements is not None:
+        claims.malformed.append({"statements": statements})
     return claims
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from brain_pipeline.claims import Claim, Comparison, Verdict
 from brain_pipeline.claims.comparison import Judge
+from brain_pipeline.claims.llm import LlmJudge, is_unsure
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import ModelError
 from brain_pipeline.core.progress import Progress
@@ -13,10 +14,13 @@ from brain_pipeline.lint.contradictions.candidates import Pair, claim_pairs
 from brain_pipeline.lint.contradictions.rows import contradiction
 from brain_pipeline.models.embedding.base import Vectors
 from brain_pipeline.models.embedding.sentences import Sentence, has_sentence_vectors, sentence_vectors
+from brain_pipeline.models.llm import Llm, Prompt
 
 LIKELY = 0.5
 SURE = 0.75
 """A conflict that is less certain is no warning, and such a change is not shown."""
+
+Found = dict[tuple[Claim, Claim], Comparison]
 
 
 @dataclass
@@ -39,7 +43,36 @@ class Verdicts:
             self.changes.append(_change(pair, found.confidence))
 
 
-def judge(tables: Frames, brain: BrainFolder, progress: Progress) -> Verdicts:
+def judge(tables: Frames, brain: BrainFolder, llm: Llm, progress: Progress) -> Verdicts:
+    verdicts, pairs, found = _judge_locally(tables, brain, progress)
+    if unsure := _for_the_llm(found, brain):
+        second = LlmJudge(brain, llm)
+        answers = second.stored(unsure)
+        answers.update(second.judge([claims for claims in unsure if claims not in answers]))
+        found |= answers
+        if (unanswered := len(unsure) - len(answers)) and not verdicts.waiting:
+            verdicts.reason = "the LLM has not answered for them, so the local verdicts stand. Compile again."
+        verdicts.waiting += unanswered
+    for pair in pairs:
+        if pair.claims in found:
+            verdicts.add(pair, found[pair.claims])
+    return verdicts
+
+
+def llm_prompts(tables: Frames, brain: BrainFolder, llm: Llm, progress: Progress) -> list[Prompt]:
+    """What `judge` would send."""
+    second, unsure = LlmJudge(brain, llm), _for_the_llm(_judge_locally(tables, brain, progress)[2], brain)
+    held = second.stored(unsure)
+    return second.prompts([claims for claims in unsure if claims not in held])
+
+
+def _for_the_llm(found: Found, brain: BrainFolder) -> list[tuple[Claim, Claim]]:
+    return [claims for claims, each in found.items() if is_unsure(each)] if brain.config.llm_judges_claims else []
+
+
+def _judge_locally(tables: Frames, brain: BrainFolder, progress: Progress) -> tuple[Verdicts, list[Pair], Found]:
+    """The verdicts say only what is waiting, and why."""
+
     def embed(claims: list[Claim]) -> Vectors:
         return sentence_vectors(brain, [Sentence(claim.content_hash, claim.text) for claim in claims], progress)
 
@@ -49,18 +82,15 @@ def judge(tables: Frames, brain: BrainFolder, progress: Progress) -> Verdicts:
         pairs = claim_pairs(tables, language, embed if has_sentence_vectors(brain) else None)
     except ModelError as error:
         pairs = claim_pairs(tables, language, None)
-        return Verdicts(waiting=max(1, len(pairs)), reason=str(error))
+        return Verdicts(waiting=max(1, len(pairs)), reason=str(error)), [], {}
     distinct = list(dict.fromkeys(pair.claims for pair in pairs))
     found = model.stored(distinct)
     try:
         found.update(model.judge([claims for claims in distinct if claims not in found][:most], progress))
     except ModelError as error:
         verdicts.reason = str(error)
-    for pair in pairs:
-        if pair.claims in found:
-            verdicts.add(pair, found[pair.claims])
     verdicts.waiting = len(distinct) - len(found)
-    return verdicts
+    return verdicts, pairs, {claims: found[claims] for claims in distinct if claims in found}
 
 
 def _are_sentences(pair: Pair) -> bool:

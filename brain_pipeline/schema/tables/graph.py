@@ -52,6 +52,7 @@ EVIDENCE = Table(
         Column("char_start", Type.INTEGER, "Where the quote begins, in code points from 0.", nullable=True),
         Column("char_end", Type.INTEGER, "Where the quote ends.", nullable=True),
         Column("quote", Type.TEXT, "The chunk's text from `char_start` to `char_end`.", nullable=True),
+        Column("label", Type.TEXT, "How this place says that an edge's ends are related.", nullable=True),
         *PROVENANCE,
     ),
 )
@@ -63,7 +64,7 @@ MENTIONS = Table(
     split_by="source_id",
     columns=(
         Column("canonical_id", Type.TEXT, "The node.", references="nodes.canonical_id"),
-        Column("role", Type.TEXT, "What the node is to the text: its `name`, its `speaker` or its `topic`."),
+        Column("role", Type.TEXT, "What the node is to the text: its `name`, `speaker`, `topic` or `owner`."),
         Column("source_id", Type.TEXT, "The source.", references="sources.source_id"),
         Column("chunk_id", Type.TEXT, "The chunk.", references="chunks.chunk_id"),
         Column("char_start", Type.INTEGER, "Where the text begins, in code points from 0."),

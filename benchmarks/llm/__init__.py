@@ -1,0 +1,1 @@
+"""What an LLM gains over the local models, and at what cost."""
