@@ -37,6 +37,10 @@ class ServerStatus(Report):
     message: str
     running: Job | None
     """None if the brain is idle, or busy in another process."""
+    step: Step | None = None
+    """What is being done, in whichever process."""
+    seconds_left: int | None = None
+    """The estimate for the whole compile, once there is one."""
     last: Job | None
     """The last job that this server ran."""
     models_loading: bool

@@ -10,10 +10,11 @@ from typing import Any
 from brain_pipeline import Brain
 from brain_pipeline.core.errors import BrainError, NotFoundError, UsageError, describe
 from brain_pipeline.core.plurals import counted
+from brain_pipeline.core.progress import time_left
 from brain_pipeline.models.llm import ConsentNeeded
 from brain_pipeline.schema.reports import Status
 from brain_pipeline.schema.search import QueryResult
-from brain_pipeline.schema.server import ServerStatus, State
+from brain_pipeline.schema.server import ServerStatus, State, Step
 from brain_pipeline.server.jobs import Jobs
 from brain_pipeline.sources.away import away_warnings
 
@@ -63,16 +64,23 @@ class HostedBrain:
             errors += [f"the last {last.task} failed: {last.error}"] if last.error else []
             warnings += (warning for warning in last.warnings if warning not in set(warnings))
         state: State = "busy" if running or is_locked else "error" if errors else "warning" if warnings else "ready"
-        doing = str(running.progress) if running else "Another process is writing to this brain."
+        run = status.running if status else None
+        step = running.progress if running else run and Step(stage=run.step, done=run.done, total=run.total)
+        doing = str(step) if running else "Another process is writing to this brain." + (f" {step}" if step else "")
+        seconds_left = run.seconds_left if run else None
+        if seconds_left is not None:
+            doing += f"; {time_left(seconds_left)}"
         return ServerStatus(
             state=state,
             message=doing if state == "busy" else next(iter([*errors, *warnings]), "Ready."),
             running=running,
+            step=step,
+            seconds_left=seconds_left,
             last=last,
             models_loading=self._is_loading,
             errors=errors,
             warnings=warnings,
-            **status.model_dump(include=set(ServerStatus.model_fields) - {"warnings"}) if status else {},
+            **status.model_dump(include=set(ServerStatus.model_fields) - {"warnings", "running"}) if status else {},
         )
 
     def _follow(self) -> None:
