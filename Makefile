@@ -1,14 +1,23 @@
-PYTHON ?= python3
+PYTHONS := 3.11 3.12 3.13
+PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin x86_64-apple-darwin x86_64-pc-windows-msvc
 BIN := .venv/bin
 # Extra options for the first `brain init` of `make run`, such as --no-models.
 INIT_OPTIONS ?=
 
-.PHONY: setup run test test-models test-browser test-daemon test-postgres test-neo4j test-llama lint reference constraints
+.PHONY: FORCE setup run wheels test test-install test-models test-browser test-daemon test-postgres test-neo4j test-llama lint reference constraints
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+# A Python's version, such as 3.12. It is empty if that Python does not run, or is not supported.
+supported = $(filter $(PYTHONS),$(shell "$(1)" -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null))
+# PYTHON if it is given, and otherwise the first on PATH that is supported.
+chosen = $(firstword $(foreach each,$(or $(PYTHON),python3 $(PYTHONS:%=python%)),$(if $(call supported,$(each)),$(each))))
+venv_fits = $(filter $(if $(PYTHON),$(call supported,$(PYTHON)),$(PYTHONS)),$(call supported,$(BIN)/python))
+
+.venv/pyvenv.cfg: $(if $(venv_fits),,FORCE)
+	$(or $(chosen),$(error Install one of Python $(PYTHONS), or name it: make PYTHON=/path/to/python)) -m venv --clear .venv
+
+.venv/installed: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt \
 		--editable ".[dev]" --editable examples/finance-plugin
@@ -49,11 +58,30 @@ test-neo4j: setup
 test-llama: setup
 	$(BIN)/pytest -q -m llama
 
+test-install: setup
+	.ci/check-install
+
+# Every pinned dependency, with the extras that users install, has a wheel for each supported system and Python.
+wheels: setup
+	for platform in $(PLATFORMS); do for python in $(PYTHONS); do \
+		echo "$$platform, Python $$python"; \
+		MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip compile --quiet --only-binary :all: --constraint constraints.txt \
+			--extra cluster --extra postgres --python-platform $$platform --python-version $$python \
+			pyproject.toml >/dev/null || exit 1; \
+	done; done
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+ifneq ($(wildcard brain_pipeline/assets/__init__.py),)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+else
+	@# This checkout has no symbolic links, so the two read the package as it is installed.
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --reinstall --target build/lint . examples/finance-plugin
+	cd build/lint && ../../$(BIN)/mypy --config-file ../../pyproject.toml
+	cd build/lint && ../../$(BIN)/lint-imports --no-logo --config ../../pyproject.toml
+endif
 
 # Rewrites the docs pages that are generated from the code.
 reference: setup

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from brain_pipeline.core.errors import BrainError, NotCompiledError, NotFoundError, UsageError
+from brain_pipeline.core.layout import import_path
 from brain_pipeline.core.offline import keep_libraries_offline
 from brain_pipeline.core.progress import Progress
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Brain", "BrainError", "NotCompiledError", "NotFoundError", "Progress", "UnknownEntity", "UsageError"]
 
+__path__ = import_path()
 keep_libraries_offline()
 
 

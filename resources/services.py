@@ -35,7 +35,11 @@ class Services:
     def start(self, name: str, *command: str) -> None:
         # Logs go to standard error, like all that is no result.
         self._processes[name] = subprocess.Popen(
-            [sys.executable, "-m", tether.__name__, *command], env=self._environment, cwd=self._folder, stdout=2
+            [sys.executable, "-m", tether.__name__, *command],
+            env=self._environment,
+            cwd=self._folder,
+            stdin=subprocess.PIPE,
+            stdout=2,
         )
 
     def wait(self, until: Callable[[], bool] = lambda: False) -> None:
@@ -48,7 +52,8 @@ class Services:
 
     def stop(self) -> None:
         for process in reversed(self._processes.values()):
-            process.terminate()
+            assert process.stdin
+            process.stdin.close()  # It then stops in good order. On Windows, `terminate` would kill it.
             try:
                 process.wait(STOP_WITHIN_S)
             except subprocess.TimeoutExpired:
@@ -69,7 +74,8 @@ def serving(home: Path, port: int, log_level: str = "warning") -> Iterator[Servi
         services = Services(home, port)
         try:
             workspace = Path(scratch, "workspace.yaml")
-            workspace.write_text(json.dumps({"load_from": [_start_code_server(services, Path(scratch), log_level)]}))
+            location = _start_code_server(services, Path(scratch), log_level)
+            workspace.write_text(json.dumps({"load_from": [location]}), encoding="utf-8")
             shared = ["--workspace", str(workspace)]
             address = ["--host", HOST, "--port", str(port)]
             services.start("web server", "dagster_webserver", *address, "--dagster-log-level", log_level, *shared)

@@ -10,7 +10,7 @@ from brain_pipeline.analytics.database_file import LAYOUT, OUR_TABLES, patch, sh
 from brain_pipeline.analytics.set_aside import log_of, set_aside_if_changed
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import DamageError
-from brain_pipeline.core.files import TEMPORARY_PREFIX, replacing, signature_of, temporary_beside
+from brain_pipeline.core.files import TEMPORARY_PREFIX, rename, replacing, signature_of, temporary_beside
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.receipts import Receipt, read_note, write_note
@@ -122,8 +122,8 @@ def _link_tables(snapshot: Snapshot, folder: Path) -> list[Path]:
                 shutil.copyfile(file, new / part)
             linked.append(folder / part)
     if folder.exists():
-        folder.rename(old)
-    new.rename(folder)
+        rename(folder, old)
+    rename(new, folder)
     if old.exists():
         shutil.rmtree(old)
     return linked

@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
-from brain_pipeline.core.hashing import PACKAGE
+from brain_pipeline.core.layout import package_path
 
-PROJECT = PACKAGE / "dbt_project"
+PROJECT = package_path("dbt_project")
 SOURCE = "brain"
 """The name of the dbt source, and of the database that holds its tables."""
 ALL_TESTS = "dbt_tests"

@@ -79,7 +79,13 @@ def _run_dbt(folder: Path) -> list[Outcome]:
     # A person's settings for their own dbt projects, such as DBT_TARGET, are not meant for this one.
     environment = {key: value for key, value in os.environ.items() if not key.startswith(("DBT_", "BRAIN_MARTS"))}
     done = subprocess.run(
-        command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+        command,
+        cwd=folder,
+        env=environment | {"PYTHONUTF8": "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
     )
     outcomes = _outcomes(folder / "target")
     faults = [f"{outcome.name}: {outcome.fault}" for outcome in outcomes if outcome.fault]

@@ -6,10 +6,12 @@ import os
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import Annotated
 
 import typer
 
 from brain_pipeline.cli import commands
+from brain_pipeline.cli.help import GroupedCommands
 from brain_pipeline.cli.output import complain
 from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.core.gc_tuning import tune_collector
@@ -17,14 +19,31 @@ from brain_pipeline.core.gc_tuning import tune_collector
 INTERRUPTED = 130
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"brain-pipeline {version('brain-pipeline')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """The options that come before a command."""
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
         help="Compile documents into a cited knowledge graph, an Obsidian wiki and a lint report.",
         no_args_is_help=True,
-        add_completion=False,
+        cls=GroupedCommands,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
+    app.callback()(_options)
     for module in iter_modules(commands.__path__):
         app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
     return app
@@ -33,11 +52,14 @@ def build_app() -> typer.Typer:
 def main() -> None:
     tune_collector()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No step uses its threads, which spin when NumPy is imported.
+    # Into a pipe or a file, Windows would write its legacy code page, which agents and editors misread.
+    encoding = "utf-8" if os.name == "nt" and "PYTHONIOENCODING" not in os.environ else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        build_app()(prog_name="brain")
+        # On Windows, Typer would replace a glob for --path, or a question with `*`, by the names of files.
+        build_app()(prog_name="brain", windows_expand_args=False)
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

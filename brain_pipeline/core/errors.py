@@ -1,5 +1,8 @@
 """Expected failures. Each message names its cause and its remedy, and is shown without a traceback."""
 
+IN_USE_ON_WINDOWS = (5, 32, 33)
+"""The codes with which Windows refuses a file that another program has open."""
+
 
 class BrainError(Exception):
     """The work failed, and the published brain is as it was."""
@@ -60,5 +63,9 @@ def describe(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError):
         where = f" ({error.filename})" if error.filename else ""
+        if getattr(error, "winerror", None) in IN_USE_ON_WINDOWS:
+            return (
+                f"{error.strerror}{where}. Close any program that has it open, check the permissions, and run it again."
+            )
         return f"{error.strerror or error}{where}. Check the disk's free space and the permissions, and run it again."
     return f"{type(error).__name__}: {error}"

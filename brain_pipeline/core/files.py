@@ -3,11 +3,14 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 TEMPORARY_PREFIX = ".brain-tmp-"
+BUSY_FOR_S = 5 if os.name == "nt" else 0
+"""How long a file may refuse to be renamed, because a reader or a virus scanner has it open for a moment."""
 
 
 def temporary_beside(path: Path) -> Path:
@@ -27,12 +30,24 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
         if durable:
             _flush(temporary, os.O_RDWR)
         copy_access(path, temporary)
-        os.replace(temporary, path)
+        rename(temporary, path)
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
     if durable and os.name == "posix":
         _flush(path.parent, os.O_RDONLY)
+
+
+def rename(old: Path, new: Path) -> None:
+    """As `os.replace`. Windows refuses that while either, or a file in it, is open; so there it is tried again."""
+    deadline = time.monotonic() + BUSY_FOR_S
+    while True:
+        try:
+            return os.replace(old, new)
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+        time.sleep(0.05)
 
 
 def copy_access(old: Path, new: Path) -> None:

@@ -5,7 +5,8 @@ import json
 from functools import cache
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent.parent
+from brain_pipeline.core.layout import package_path
+
 DIGEST_CHARS = 32
 
 
@@ -33,9 +34,10 @@ _digest_code = cache(digest_file)
 
 @cache
 def _folder_digest(folder: str) -> str:
-    paths = sorted(path for path in (PACKAGE / folder).rglob("*.*") if "__pycache__" not in path.parts)
-    paths.append(PACKAGE / folder)  # It may name a single module.
+    root = package_path(folder)
+    paths = sorted(path for path in root.rglob("*.*") if "__pycache__" not in path.parts)
+    paths.append(root)  # It may name a single module.
     if not (digests := [_digest_code(path) for path in paths if path.is_file()]):
         # The digest of nothing would never change, and so a renamed folder would keep old results for ever.
-        raise LookupError(f"a version depends on the code in {PACKAGE / folder}, but there is none. Was it renamed?")
+        raise LookupError(f"a version depends on the code in {root}, but there is none. Was it renamed?")
     return digest(digests)

@@ -5,14 +5,13 @@ has its live version, and else from HEAD. Staging lies in a folder named after i
 has moved never sees it.
 """
 
-import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
 
-from brain_pipeline.core.files import temporary_beside, write_atomically
+from brain_pipeline.core.files import rename, temporary_beside, write_atomically
 from brain_pipeline.lake.manifest import Draft, Manifest
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.lake.tables import Frames, Tables, read_files, to_parquet
@@ -39,7 +38,7 @@ class Staging:
             frame = table.conform(batch[table.name]) if table.name in batch else table.frame()
             write_atomically(temporary / f"{table.name}.parquet", to_parquet(frame))
         self._draft_file.unlink(missing_ok=True)
-        os.replace(temporary, target)
+        rename(temporary, target)
 
     def current(self, live: pl.DataFrame, *tables: Table) -> dict[str, pl.DataFrame]:
         """Rows for those of the `live` versions (source_id, version_id) that are staged or published."""

@@ -45,6 +45,17 @@ class ModelFiles:
         repository, _, revision = self.name.partition("@")
         return revision or PINNED_REVISIONS.get(repository, "main")
 
+    def is_at_hand(self) -> bool:
+        """Whether its weights are on this machine. Nothing is downloaded."""
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        cached = Path(HF_HUB_CACHE, "--".join(["models", *self.name.partition("@")[0].split("/")]))
+        # A revision that is no commit, such as `main`, is a file that names one.
+        branch = cached / "refs" / self.revision
+        commit = branch.read_text(encoding="utf-8").strip() if branch.is_file() else self.revision
+        files = (self.folder or cached / "snapshots" / commit).rglob("*")
+        return any(file.suffix in (".onnx", ".safetensors") and file.is_file() for file in files)
+
     def find(self, *filenames: str, progress: Progress | None = None) -> Path | None:
         """The first of these files that is at hand, or else the first that can be downloaded; None if there is none."""
         if self.folder:
@@ -89,7 +100,7 @@ class ModelFiles:
             return own
         config = self.require("config.json")
         key = digest(self.name, self.revision, digest_file(config), CONVERSION_VERSION, *layers)
-        converted = _cache_folder() / f"{Path(self.name).name}-{key[:12]}.onnx"
+        converted = cache_folder() / f"{Path(self.name).name}-{key[:12]}.onnx"
         converted.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(converted.with_suffix(".lock")):
             if not converted.exists():
@@ -111,7 +122,7 @@ class ModelFiles:
         return ModelError(f"the model {self.name} {problem}, or {self.remedy}.")
 
 
-def _cache_folder() -> Path:
+def cache_folder() -> Path:
     return Path(os.environ.get("BRAIN_MODEL_CACHE") or user_cache_path("brain-pipeline") / "models")
 
 

@@ -16,6 +16,7 @@ from typing import Any, Literal, TextIO
 
 from brain_pipeline import Brain
 from brain_pipeline.core.errors import BrainError, UsageError, describe
+from brain_pipeline.core.parent import signal_when_input_ends
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.schema.reports import Report
 from brain_pipeline.schema.server import Step
@@ -75,7 +76,7 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)  # Queries come first.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=_interrupt_when_abandoned, daemon=True).start()
+    signal_when_input_ends(signal.SIGINT)
     try:
         report = getattr(Brain(request.brain), request.task)(**request.options, progress=reporter)
         outcome = Message(result=report.model_dump(mode="json"))
@@ -84,11 +85,6 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     reporter.send(outcome)
     gc.freeze()
-
-
-def _interrupt_when_abandoned() -> None:
-    os.read(0, 1)
-    signal.raise_signal(signal.SIGINT)
 
 
 if __name__ == "__main__":

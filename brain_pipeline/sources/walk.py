@@ -65,7 +65,7 @@ def walk(
                     yield ListedFile(path, os.path.join(location, name), NotDownloaded(IN_THE_CLOUD))
                 continue
             try:
-                status = entry.stat()
+                status = os.stat(entry)  # On Windows, `entry.stat()` has no inode, and may be out of date.
             except OSError as error:
                 is_gone = isinstance(error, FileNotFoundError) and not entry.is_symlink()
                 # It cannot be told whether it is a folder, so a rule for either leaves it out.

@@ -176,7 +176,7 @@ def test_a_service_stops_when_the_ui_is_killed(tmp_path):
     (tmp_path / "service.py").write_text("import sys, time; print(*sys.argv[1:], flush=True); time.sleep(30); print()")
     service = [sys.executable, "-m", "brain_pipeline.resources.tether", "service", "started"]
     ignoring = "import signal, subprocess; signal.signal(signal.SIGTERM, signal.SIG_IGN)"
-    parent = [sys.executable, "-c", f"{ignoring}; subprocess.run({service})"]
+    parent = [sys.executable, "-c", f"{ignoring}; subprocess.Popen({service}, stdin=subprocess.PIPE).wait()"]
     with subprocess.Popen(parent, cwd=tmp_path, stdout=subprocess.PIPE) as ui:
         assert ui.stdout.readline() == b"started\n"
         ui.kill()

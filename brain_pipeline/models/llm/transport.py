@@ -33,6 +33,11 @@ def load() -> Any:
         return _litellm()
 
 
+def missing_keys(model: str) -> list[str]:
+    """The environment variables that a provider's model needs, and that are not set."""
+    return list(load().validate_environment(model)["missing_keys"])
+
+
 def chat(to: Endpoint, prompt: Prompt, settings: CompilerSection, parameters: dict[str, Any]) -> RawReply[str]:
     messages = [{"role": "system", "content": prompt.instructions}, {"role": "user", "content": prompt.text}]
     response = _send(_completion, to, settings, messages=messages, **parameters)
