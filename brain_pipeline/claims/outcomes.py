@@ -16,6 +16,9 @@ FINISHED = phrases(
     r"|hech[oa]s?|list[oa]|terminad[oa]s?|completad[oa]s?"
 )
 """These end any task, whatever its own verb."""
+IN_PLACE = phrases(
+    r"(?:is|are|went) (?:now |all )?(?:up|out|live|ready|available|in place)(?=\W*$|[,:;!]| (?:at|on|now)\b)"
+)
 IRREGULAR_PASTS = dict(
     pair.split(":")
     for pair in """sent:send wrote:write written:write made:make paid:pay bought:buy built:build did:do took:take
@@ -39,3 +42,19 @@ ABANDONED = phrases(
     r"|reversed|revoked|rescinded"
     r"|cancelad[oa]s?|descartad[oa]s?|ya no"
 )
+UNFINISHED = phrases(
+    r"will|\w+'ll|going to|needs?|to be|be|being|should|must|still|almost|nearly|partly|half|started|begun|waiting"
+    r"|hop\w+|when|once|if|but|please|next|pending|ongoing|in progress|working on|discussed|asked|\?"
+    r"|todavía|aún|casi|falta"
+)
+"""What says that the thing which a sentence reports may be yet to be finished."""
+RULED_OUT = phrases(r"(?:instead of|rather than|in place of|(?:,|and) not|en (?:vez|lugar) de) (?P<what>[^,.;:]+)")
+PUT_OFF = phrases(
+    r"postpon\w+|defer\w*|tabled?(?= (?:th|it|for))|on hold|hold off|revisit|wait (?:for|until)|aplaza\w+"
+)
+DAY = phrases(
+    r"\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d+)?|\d\d?(?:st|nd|rd|th)|\d\d?(?::\d\d)? ?[ap]m|(?-i:W)\d\d?"
+    r"|\d\d? (?:de )?(?P<month>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic)[a-z]*"
+    r"|(?&month)[a-z]*\.? \d\d?"
+)
+ENDS_SOMETHING = phrases(r"drop(?! by| in)|cancel|abandon|scrap|call off|withdraw|revoke|cancelar")

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from brain_pipeline.claims import Claim, Comparison, Verdict, compare
-from brain_pipeline.claims.commitments import SURE, Commitment, compare_commitments, telling_terms
+from brain_pipeline.claims.commitment import Commitment, telling_terms
+from brain_pipeline.claims.commitments import SURE, compare_commitments
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.memory import store
 from brain_pipeline.memory.drafts import MAX_DRAFT_CHARS
@@ -102,5 +103,5 @@ def _is_reversed(earlier: Said, later: Said, brain: BrainFolder) -> bool:
         verdict, confidence = judge(*claims)
         return verdict is Verdict.CHANGE and confidence >= SURE
     language = brain.config.brain.language
-    one, other = (Commitment.of(claim, "decision", claim.text, "", None, language) for claim in claims)
-    return compare_commitments(one, other, judge, language) is Verdict.CHANGE
+    one, other = (Commitment(claim, "decision", language) for claim in claims)
+    return compare_commitments(one, other, judge).verdict is Verdict.CHANGE

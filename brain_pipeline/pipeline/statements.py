@@ -32,6 +32,7 @@ SILENT_ORIGINS = ("rollup", "graph")
 EXTRACTING_CODE = (
     "statements",
     "claims/outcomes.py",
+    "claims/commitment.py",
     "extraction/outline.py",
     "extraction/lexicon",
     "models/heads/statements.safetensors",

@@ -13,6 +13,7 @@ from brain_pipeline.schema.statements import Kind
 from brain_pipeline.statements import cues, head, rules
 from brain_pipeline.statements.candidates import Candidate, message_candidates
 from brain_pipeline.statements.method import HEAD, RULES
+from brain_pipeline.statements.reports import reported_outcome
 
 MARKED_CONFIDENCE, CUED_CONFIDENCE = 0.9, 0.6
 
@@ -92,6 +93,6 @@ def _message_by_rules(candidate: Candidate) -> MessageSentence:
     text, is_reversal = candidate.text, cues.asserts(outcomes.REVERSED, candidate.body)
     if judged := _marked(candidate) or _cued(candidate):
         return MessageSentence(candidate, judged.kind, judged.confidence, is_reversal, None)
-    if outcomes.FINISHED.search(text) and rules.reported_outcome(candidate) == "done":
+    if outcomes.FINISHED.search(text) and reported_outcome(candidate) == "done":
         return MessageSentence(candidate, "done", CUED_CONFIDENCE, is_reversal, None)
     return MessageSentence(candidate, None, 0.0, is_reversal, None)

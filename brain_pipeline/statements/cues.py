@@ -38,10 +38,6 @@ DECISION_LABEL = phrases(
 )
 TASK_COLUMN = phrases(r"(?<=^|\| )(?:action(?: items?)?|task|to[- ]?do|tarea|acción): ")
 OWNER_COLUMN = phrases(r"(?<=^|\| )(?:owner|assignee|assigned to|who|responsible|responsable): ")
-DONE_COLUMN = phrases(
-    r"(?<=^|\| )(?:status|state|estado): (?:done|completed?|closed|finished|hech[oa])|done: (?:yes|x)"
-)
-DONE_SUFFIX = phrases(r"(?:[(\[]|[-–—:>] )(?:done|completed?|hecho)[)\].!]*$|^\W*(?-i:DONE)|^\W*done[:\])]|[✅✔✓]")
 ADDRESS = regex.compile(r"https?://\S+")
 ONLY_NAME = regex.compile(rf"{NAME}:?")
 PERSON_ENTRY = regex.compile(r"\p{Lu}[\w.'’-]*(?: \p{Lu}[\w.'’-]*){1,2}(?: \(.*\))?(?:,| [-–—]) \p{Lu}.*")

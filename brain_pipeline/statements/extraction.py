@@ -9,7 +9,7 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.outline import Line
 from brain_pipeline.schema.documents import Chunk, Document, Range
-from brain_pipeline.statements import cues, rules
+from brain_pipeline.statements import cues, reports, rules
 from brain_pipeline.statements.candidates import Candidate, candidates
 from brain_pipeline.statements.classifier import MARKED_CONFIDENCE, Judgement, classify_by_head, classify_by_rules
 from brain_pipeline.statements.llm import Reading, Readings, placed
@@ -33,7 +33,7 @@ class Extracted(NamedTuple):
     confidence: float
     model_id: str
     outcome: str | None = None
-    """Of a task that is written down as done or dropped."""
+    """Of a task or a report that is marked as done or dropped."""
     listed_under: tuple[str, int, int, str] | None = None
     """The chunk, offsets and text of the name under which a list groups it."""
 
@@ -67,10 +67,12 @@ def _chunk_id(candidate: Candidate) -> str:
 def _extract(candidate: Candidate, judgements: Sequence[Judgement]) -> Iterator[Extracted]:
     """Reports are kept only where they have a day, since no other can be known to follow a task."""
     for judged in judgements:
-        outcome = rules.marked_outcome(candidate) if judged.kind == "task" else None
+        outcome = reports.marked_outcome(candidate.text, candidate.line) if judged.kind == "task" else None
         yield _extracted(candidate, *judged)._replace(outcome=outcome, listed_under=_listed_under(candidate))
-    if not judgements and candidate.line.chunk.stated_on and (outcome := rules.reported_outcome(candidate)):
-        yield _extracted(candidate, outcome, 1.0, RULES)
+    if not judgements and candidate.line.chunk.stated_on and (outcome := reports.reported_outcome(candidate)):
+        mark = reports.marked_outcome(candidate.text, candidate.line if candidate.opens_line else None)
+        subject = _shortened(reports.subject_of(candidate) or "", MAX_QUOTE_CHARS) or None
+        yield _extracted(candidate, outcome, 1.0, RULES)._replace(outcome=mark, context=subject)
 
 
 def _extract_read(chunk: Chunk, candidates: Sequence[Candidate], reading: Reading) -> list[Extracted]:

@@ -9,15 +9,25 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
-from brain_pipeline.claims import Claim, Verdict
-from brain_pipeline.claims.commitments import Commitment, Judge, compare_commitments, telling_terms
+import regex
+
+from brain_pipeline.claims import Claim, Verdict, outcomes
+from brain_pipeline.claims.commitment import Commitment, telling_terms
+from brain_pipeline.claims.commitments import Judge, compare_commitments
 from brain_pipeline.statements import cues
 from brain_pipeline.statements.corrections import REOPENED, Corrections
 from brain_pipeline.statements.statement import Statement
 
 THREADS_PER_TERM = 40
 """Only so many of the latest threads that have a word are found by it."""
-THREADS_COMPARED = 12
+THREADS_COMPARED = 8
+RUNNER_UP = 0.05
+"""A report ends the task that it fits best, and those that it fits within so much of that."""
+
+_OF_ANY_TASKS = outcomes.phrases(
+    r"^(?:\S+ ){0,4}(?:action(?:s|able)?|follow[- ]?ups?|matters arising)(?! on| with| to)(?: \S+){0,4}\W*$"
+)
+_OTHER_CELLS = regex.compile(r"(?:^| \| )(?:owner|assignee|assigned to|who|status|state|due(?: date)?): [^|]*", regex.I)
 
 
 @dataclass(eq=False)
@@ -42,44 +52,41 @@ class History:
         """Set each one's thread and status. They come in reading order, and a ticked or cancelled task has its own."""
         for statement in sorted(statements, key=lambda each: each.stated_on or date.min):
             if self._by_term or not statement.is_report:
-                self._take(statement, self._commitment(statement, content_hashes[statement.chunk_id]))
-
-    def _commitment(self, statement: Statement, content_hash: str) -> Commitment:
-        """A bare "No objections", "I'll do it" or "Done" speaks of what the sentence before says."""
-        text = cues.SPOKEN.sub("", statement.quote, count=1).strip() if statement.speaker_id else statement.quote
-        about = text.replace(statement.owner_name or "\0", " ")
-        if cues.ASSENT.search(text) or len(telling_terms(about, self._language)) < 2:
-            about = cues.SPOKEN.sub("", statement.context or statement.heading or text, count=1)
-            text = text if statement.is_report else about
-        return Commitment.of(
-            Claim(text, statement.stated_on, content_hash),
-            statement.kind,
-            about,
-            statement.heading or "",
-            statement.owner_id or statement.owner_name,
-            self._language,
-        )
+                self._take(statement, commitment_of(statement, content_hashes[statement.chunk_id], self._language))
 
     def _take(self, statement: Statement, commitment: Commitment) -> None:
         """A task that is stated anew after it was done is another task. One that stays ticked is the same."""
-        outcome, same = statement.status, None
-        for thread in self._near(commitment):
-            if (thread.latest.closed_by and not outcome) or not _may_follow(thread.latest, statement):
-                continue
-            verdict = compare_commitments(thread.commitment, commitment, self._judge, self._language)
-            if verdict is Verdict.SAME:
-                same = same or thread
-            elif verdict is Verdict.CHANGE and not thread.latest.closed_by and _precedes(thread.latest, statement):
-                self._close(thread, statement.kind if thread.latest.kind == "task" else "superseded", statement)
+        outcome, found = statement.status, defaultdict[Verdict, dict[Thread, float]](dict)
+        for thread in self._near(statement, commitment):
+            verdict, confidence = compare_commitments(thread.commitment, commitment, self._judge)
+            found[verdict][thread] = confidence
+        ended, same = found[Verdict.CHANGE], found[Verdict.SAME]
+        if outcome and not statement.is_report:  # A meeting may state a task twice, and a review ticks it once.
+            ended |= same
+        for thread, confidence in ended.items():
+            is_best = confidence >= max(ended.values()) - RUNNER_UP
+            if is_best and not thread.latest.closed_by and _precedes(thread.latest, statement):
+                self._close(thread, _status_after(thread, statement, outcome), statement)
         if not statement.is_report:
-            thread = self._join(statement, commitment, same)
+            thread = self._join(statement, commitment, max(same, key=same.__getitem__, default=None))
             if outcome and not statement.closed_by:
                 self._close(thread, outcome, statement)
 
-    def _near(self, commitment: Commitment) -> list[Thread]:
+    def _near(self, statement: Statement, commitment: Commitment) -> list[Thread]:
         """The threads that share most words with it, and of those the latest."""
-        shared = Counter(thread for term in commitment.terms for thread in reversed(self._by_term.get(term, ())))
-        return [thread for thread, _ in shared.most_common(THREADS_COMPARED)]
+        shared = Counter(thread for key in commitment.keys for thread in reversed(self._by_term.get(key, ())))
+        meets_closed = statement.status or statement.is_report  # Told twice, it must not end the next best as well.
+        return [
+            thread
+            for thread, count in shared.most_common(THREADS_COMPARED)
+            if (
+                count > 1
+                or min(len(thread.commitment.keys), len(commitment.keys)) <= 2
+                or commitment.kind == "decision"
+            )
+            and (meets_closed or not thread.latest.closed_by)
+            and _may_follow(thread.latest, statement)
+        ]
 
     def _join(self, statement: Statement, commitment: Commitment, thread: Thread | None) -> Thread:
         statement.reopen()
@@ -89,7 +96,7 @@ class History:
             thread, statement.thread_id = Thread(commitment), statement.statement_id
         thread.commitment = commitment
         thread.statements.append(statement)
-        for term in commitment.terms:
+        for term in commitment.keys:
             if thread in (threads := self._by_term[term]):
                 threads.remove(thread)
             threads.append(thread)
@@ -100,6 +107,37 @@ class History:
         if not (last and last.change == REOPENED and (by.stated_on or date.min) <= last.made_on):
             for statement in thread.statements:
                 statement.close(status, by)
+
+
+def commitment_of(statement: Statement, content_hash: str, language: str) -> Commitment:
+    text, heading, above = _OTHER_CELLS.sub("", statement.quote), statement.heading or "", statement.context or ""
+    heading = "" if _OF_ANY_TASKS.search(heading) else heading
+    label = cues.SPOKEN.match(text) if statement.speaker_id else None
+    text, above = text[label.end() :] if label else text, _without_speaker(above)
+    people = (label and label[0], statement.speaker_id)
+    if statement.kind == "task":
+        people = (statement.owner_name, statement.owner_id)
+    elif statement.kind == "decision":  # A bare "No objections" or "Approved" speaks of what stands before it.
+        if cues.ASSENT.search(text):
+            text = above or heading or text
+        elif len(telling_terms(text, language)) < 2:
+            text = f"{above or heading} {text}"
+    claim = Claim(text, statement.stated_on, content_hash)
+    return Commitment(claim, statement.kind, language, heading, above, (*filter(None, people),), bool(statement.status))
+
+
+def _without_speaker(text: str) -> str:
+    return text[label.end() :] if (label := cues.SPOKEN.match(text)) else text
+
+
+def _status_after(thread: Thread, by: Statement, outcome: str) -> str:
+    """To have "dropped the old API" is to have done the task of dropping it."""
+    if thread.latest.kind == "decision":
+        return "superseded"
+    is_dropped = "dropped" in (by.kind, outcome) and (
+        outcome or not outcomes.ENDS_SOMETHING.search(thread.latest.quote)
+    )
+    return "dropped" if is_dropped else "done"
 
 
 def _precedes(earlier: Statement, later: Statement) -> bool:

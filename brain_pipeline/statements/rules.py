@@ -1,15 +1,11 @@
 """Tells decisions and tasks by their layout and by plain cues, with no model."""
 
-from typing import Literal
-
 from brain_pipeline.claims import outcomes
 from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.schema.statements import Kind
 from brain_pipeline.statements import cues
 from brain_pipeline.statements.candidates import Candidate
-
-Outcome = Literal["done", "dropped"]
 
 
 def marked_kind(candidate: Candidate) -> Kind | None:
@@ -60,25 +56,6 @@ def only_looks_back(candidate: Candidate) -> bool:
     if not (subject := cues.DOER.match(body)) or subject[0].strip().lower() in lexicon_for("en").verbs:
         return False  # "Fix failed jobs" has no subject.
     return bool(outcomes.HAPPENED.match(body, subject.end())) and not cues.LOOKS_AHEAD.search(body)
-
-
-def marked_outcome(candidate: Candidate) -> Outcome | None:
-    """Of a task: whether it is written down as done, or as cancelled."""
-    line, text = candidate.line, candidate.text
-    if line.is_cancelled:
-        return "dropped"
-    return "done" if line.is_checked or cues.DONE_COLUMN.search(text) or cues.DONE_SUFFIX.search(text) else None
-
-
-def reported_outcome(candidate: Candidate) -> Outcome | None:
-    """Whether it says that something was done or given up. Which task that is, if any, is found later."""
-    body = candidate.body
-    if cues.asserts(outcomes.ABANDONED, body):
-        return "dropped"
-    for cue in (outcomes.FINISHED, outcomes.HAPPENED):
-        if cues.asserts(cue, body) and (found := cue.search(body)) and not cues.PENDING.search(body, 0, found.start()):
-            return "done"
-    return None
 
 
 def _is_only_a_heading(candidate: Candidate) -> bool:

@@ -1,7 +1,7 @@
 """Builds the table `statements` from what each source states, the graph and the journal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 import polars as pl
@@ -29,7 +29,17 @@ def statements_table(
     language: str,
 ) -> pl.DataFrame:
     attribution = Attribution(tables, {each.chunk_id for found in by_source.values() for each in found}, language)
-    statements, repeats = [], Counter[tuple[str, ...]]()
+    statements = _without_boilerplate(
+        [each for each in attributed(by_source, attribution) if not corrections.rejects(each)]
+    )
+    History(corrections, judge, language).follow(statements, attribution.content_hashes)
+    stated = corrections.apply([each for each in statements if not each.is_report], node_now)
+    return STATEMENTS.frame(map(asdict, stated))
+
+
+def attributed(by_source: Mapping[str, Sequence[Extracted]], attribution: Attribution) -> Iterator[Statement]:
+    """With the reports, in reading order."""
+    repeats = Counter[tuple[str, ...]]()
     for source_id, found in sorted(by_source.items()):
         for each in found:
             statement = Statement(each.kind, source_id, each.chunk_id, each.char_start, each.char_end, each.quote)
@@ -39,12 +49,7 @@ def statements_table(
             repeats[said := (source_id, each.kind, each.quote)] += 1
             statement.statement_id = digest(*said, repeats[said])[:16]
             attribution.fill(statement, each)
-            if not corrections.rejects(statement):
-                statements.append(statement)
-    statements = _without_boilerplate(statements)
-    History(corrections, judge, language).follow(statements, attribution.content_hashes)
-    stated = corrections.apply([each for each in statements if not each.is_report], node_now)
-    return STATEMENTS.frame(map(asdict, stated))
+            yield statement
 
 
 def _without_boilerplate(statements: list[Statement]) -> list[Statement]:

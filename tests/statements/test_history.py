@@ -34,6 +34,8 @@ NOTES = {
 - [ ] Oil the winch
 """,
 }
+REPLACED = ["standing", "superseded"]
+REVIEW = "| Action | Who | Status |\n|---|---|---|\n| Restock the first aid box | Beau | {} |"
 
 
 def test_a_later_note_supersedes_closes_and_carries_over(space):
@@ -74,6 +76,21 @@ def test_a_later_note_supersedes_closes_and_carries_over(space):
         ("## Crane\n\nNora will open an issue.", "## Slipway\n\nNora opened an issue.", ["open"]),
         ("We agreed to hire a contractor.", "We decided not to hire a contractor.", ["standing", "superseded"]),
         ("We agreed to hold the retreat in Lisbon.", "The retreat in Lisbon is cancelled.", ["superseded"]),
+        ("We decided to roof the shed with slate.", "We decided to roof the shed with tin instead of slate.", REPLACED),
+        ("We decided to use tin instead of slate.", "We decided to use slate instead of tin.", REPLACED),
+        ("We decided to use tin instead of slate.", "Decision: use tin rather than slate.", ["standing"]),
+        ("## Fees #12\n\nWe decided to postpone this.", "## Fees #12\n\nWe agreed on ten pounds a year.", REPLACED),
+        ("## Fees #12\n\nWe decided to postpone this.", "## Keys #13\n\nWe agreed on two each.", ["standing"] * 2),
+        ("## Fees #12\n\nDecision: approved.", "## Keys #13\n\nDecision: approved.", ["standing"] * 2),
+        ("Action: Ben to paint the buoys", "- Ben to paint the buoys\n  - Done.\n- Tide tables\n  - Late.", ["done"]),
+        ("Action: Ben to paint the buoys", "- Ben to paint the buoys\n  - Late.\n- Tide tables\n  - Done.", ["open"]),
+        ("Action: Ben to paint the buoys", "Action: Ben to paint the buoys (cancelled)", ["dropped"]),
+        ("Action: Ben to drop the old mooring fee", "Ben dropped the old mooring fee.", ["done"]),
+        (REVIEW.format("Open"), REVIEW.format("Completed on Friday"), ["done"]),
+        (REVIEW.format("Open"), REVIEW.format("Not done"), ["open"]),
+        ("## New rules #40\n\nNora will land this.", "## New rules #40\n\nLanded.", ["done"]),
+        ("## New rules #40\n\nNora will land this.", "## Old rules #41\n\nLanded.", ["open"]),
+        ("- [ ] Write the June report", "- [ ] Write the July report", ["open", "open"]),
         ("We agreed to repaint the slipway.", "Decision: repaint the slipway.", ["standing"]),
         ("We agreed to repaint the slipway.", "We agreed to buy a ladder instead of a lift.", ["standing", "standing"]),
     ],
@@ -86,7 +103,7 @@ def test_a_much_named_matter_costs_few_comparisons_each(monkeypatch):
     compared = Mock(wraps=history.compare_commitments)
     monkeypatch.setattr(history, "compare_commitments", compared)
     assert len(followed([f"- [ ] Check harbour buoy {number}" for number in range(100)])) == 100
-    assert compared.call_count <= 100 * history.THREADS_COMPARED
+    assert 0 < compared.call_count <= 100 * history.THREADS_COMPARED
 
 
 def test_an_undated_note_closes_nothing_elsewhere(space):
