@@ -79,7 +79,8 @@ def _compile(runner: Runner) -> CompileReport:
     inputs, options = runner.inputs, runner.options
     before = inputs.head
     _check_consent(runner)
-    is_due = not inputs.is_settled() or (options.replace_stale and inputs.stale_chunks())
+    may_be_stale = options.replace_stale and (inputs.stale_chunks() or runner.brain.config.wiki.synthesis)
+    is_due = not inputs.is_settled() or may_be_stale
     if before and not is_due and inputs.projections_are_current():
         inputs.scan.save()
         if options.strict:

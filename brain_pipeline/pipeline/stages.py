@@ -76,7 +76,7 @@ class StageResult:
 SHARED_CODE = ("core", "config", "schema")
 _CORPUS = "sources chunks extractions rejects times"
 _GRAPH = "nodes edges evidence mentions links property_values"
-_PAGES = "wiki_pages themes theme_members leads"
+_PAGES = "wiki_pages themes theme_members leads period_leads"
 _PERIODS = "edge_periods period_sources"
 _FINDINGS = "contradictions changes skipped_checks deferred_work lint_findings"
 _DOMAIN = "brain.domain brain.language"
@@ -158,10 +158,10 @@ STAGES = {
         Stage(
             "page_plan",
             "graph",
-            reads=f"{_CORPUS} {_GRAPH} deferred_work",
+            reads=f"{_CORPUS} {_GRAPH} statements deferred_work",
             writes=f"{_PAGES} deferred_work",
             code="wiki domains",
-            settings=f"wiki brain.sources brain.vault brain.vault_namespace compiler.llm_model {_DOMAIN}",
+            settings=f"wiki brain.sources brain.vault brain.vault_namespace compiler.llm_model lint {_DOMAIN}",
             asks_a_server=True,
         ),
         Stage(

@@ -22,6 +22,7 @@ MAX_NOTES = 100
 class Briefs:
     def __init__(self, tables: Frames, places: Places, days: Days, threads: Threads, discussed: pl.DataFrame) -> None:
         self._places, self._days, self._threads, self._discussed = places, days, threads, discussed
+        self._leads = places.cited(tables["period_leads"].sort("ordinal", "source_id", "chunk_id"))
         changes = threads.role_changes
         ends = [
             changes.with_columns(day="valid_from", change=pl.lit("began")),
@@ -50,6 +51,7 @@ class Briefs:
         sections = {
             "topics": _first(topics.sort(-pl.col("weight"), "name", "canonical_id").drop("weight"), MAX_TOPICS),
             "notes": _first(notes, MAX_NOTES),
+            "synthesis": _first(self._leads.select("period", "ordinal", "text", *CITATION), self._leads.height),
         }
         inputs = [*sections.values(), *(rows.with_columns(period=period) for rows in self._events())]
         return PageRows("period", pages, [hashed(rows, "period") for rows in inputs], lambda _: sections, self._briefed)

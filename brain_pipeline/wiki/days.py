@@ -16,7 +16,7 @@ MEETINGS_FOLDER, PERIODS_FOLDER = "Minutes", "Periods"
 OCCASION = ["source_id", "day"]
 """The key of one day of one source."""
 
-_PERIOD_FORMATS = {"month": "%Y-%m", "week": "%G-W%V"}
+PERIOD_FORMATS = {"month": "%Y-%m", "week": "%G-W%V"}
 
 
 def latest_day(tables: Frames) -> date | None:
@@ -30,7 +30,7 @@ class Days:
     def __init__(self, tables: Frames, brain: BrainFolder) -> None:
         self._tables, self._namespace = tables, brain.config.brain.vault_namespace
         self._unit = brain.config.wiki.period
-        self.period_format = _PERIOD_FORMATS[self._unit]
+        self.period_format = PERIOD_FORMATS[self._unit]
         self.latest = latest_day(tables)
         self.chunks = tables["chunks"].select("chunk_id", "source_id", "ordinal", day="stated_on").drop_nulls()
         """The chunks that have a day."""

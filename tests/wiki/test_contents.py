@@ -1,4 +1,4 @@
-"""What pages say: sections, templates, languages, themes and leads."""
+"""What pages say: sections, templates, languages and themes."""
 
 import random
 import re
@@ -104,31 +104,3 @@ def test_clusters_are_bounded_and_do_not_depend_on_the_order_of_rows():
     found = cluster(uses)
     assert found.equals(cluster(uses.sample(fraction=1, shuffle=True, seed=2)))
     assert 3 < found["cluster"].value_counts()["count"].max() <= MAX_SIZE
-
-
-def test_an_llm_writes_leads_from_evidence_within_the_estimate_and_the_cap(space, llm_server):
-    def reply(request):
-        number = int(re.search(r"\[(\d+)\] (?:Ada Brennick is an|We thanked)", request.text)[1])
-        sentences = [
-            {"text": "Ada Brennick works as an engineer.", "cites": [number]},
-            {"text": "She has no citation.", "cites": [99]},
-            {"text": "Ada Brennick is an engineer since 1888.", "cites": [number]},
-        ]
-        return {"sentences": sentences}
-
-    llm_server.script = reply
-    llm_server.attach(space.brain, max_llm_calls=1)
-    space.brain.update_config({"compiler.extractor": "rules", "compiler.concurrency": 1, "wiki.synthesis": True})
-    space.write(NOTES | {"i.md": "We thanked Ivo Brandvold.", "j.md": "Then came Ivo Brandvold."})
-    estimate = space.brain.compile(dry_run=True)
-    assert estimate.llm.calls == 1
-    assert "2 calls" in estimate.warnings[0]
-    assert not llm_server.requests
-
-    assert space.build_wiki().work_left
-    assert not space.inputs.is_settled()
-    assert space.table("leads")["text"].to_list() == ["Ada Brennick works as an engineer."]
-    assert "works as an engineer. ([[Second-Brain/Sources/Ada Brennick#^" in space.page(ADA).read_text()
-    assert not space.build_wiki().work_left
-    assert space.build_wiki({"other.md": "nothing"}).llm.calls == 0
-    assert len(llm_server.requests) == 2

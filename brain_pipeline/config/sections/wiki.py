@@ -7,7 +7,7 @@ from brain_pipeline.config.sections import Section
 
 class WikiSection(Section):
     synthesis: bool = False
-    """Whether `compiler.llm_model` writes each page's lead from the evidence. If not, the lead is a quote."""
+    """Whether `compiler.llm_model` writes where each thing and period stands. If not, a page opens with a quote."""
     period: Literal["month", "week"] = "month"
     """The time that a period's page covers, and by which a history is grouped."""
     copy_sources: bool = True

@@ -114,7 +114,15 @@ LEADS = Table(
         Column("text", Type.TEXT, "The sentence."),
         Column("source_id", Type.TEXT, "The source that it cites.", references="sources.source_id"),
         Column("chunk_id", Type.TEXT, "The passage that it cites.", references="chunks.chunk_id"),
+        Column("quote", Type.TEXT, "The words that it cites there; null in a lead from an earlier prompt.", True),
     ),
+)
+
+PERIOD_LEADS = Table(
+    "period_leads",
+    "One row per sentence that an LLM wrote on where a period's work stood, and passage that it cites.",
+    key=("period", "ordinal", "chunk_id"),
+    columns=(Column("period", Type.TEXT, "A month or a week, such as `2026-03` or `2026-W11`."), *LEADS.columns[1:]),
 )
 
 CHANGES = Table(
