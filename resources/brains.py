@@ -95,7 +95,7 @@ def options_of(run: dg.DagsterRun, budget_id: str) -> Options:
     config = CompileConfig(**ops.get("lead_compile", {}).get("config", {})).model_dump(exclude_none=True)
     config |= {name: date.fromisoformat(config[name]) for name in ("first_day", "last_day") if name in config}
     # The compile after a backfill shares its estimate, which must not count again what the backfill left undone.
-    retry_pending = run.tags.get(TRIGGER) != AFTER_DAYS
+    retry_pending = run.tags.get(TRIGGER) != AFTER_DAYS or run.parent_run_id is not None
     return Options(**config, unattended=unattended, retry_pending=retry_pending, budget_id=budget_id)
 
 

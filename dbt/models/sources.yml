@@ -254,6 +254,16 @@ sources:
     - {name: text, data_type: VARCHAR, description: The sentence.}
     - {name: source_id, data_type: VARCHAR, description: The source that it cites.}
     - {name: chunk_id, data_type: VARCHAR, description: The passage that it cites.}
+    - {name: quote, data_type: VARCHAR, description: The words that it cites there; null in a lead from an earlier prompt.}
+  - name: period_leads
+    description: One row per sentence that an LLM wrote on where a period's work stood, and passage that it cites.
+    columns:
+    - {name: period, data_type: VARCHAR, description: 'A month or a week, such as `2026-03` or `2026-W11`.'}
+    - {name: ordinal, data_type: BIGINT, description: 'The sentence''s position, from 0.'}
+    - {name: text, data_type: VARCHAR, description: The sentence.}
+    - {name: source_id, data_type: VARCHAR, description: The source that it cites.}
+    - {name: chunk_id, data_type: VARCHAR, description: The passage that it cites.}
+    - {name: quote, data_type: VARCHAR, description: The words that it cites there; null in a lead from an earlier prompt.}
   - name: changes
     description: One row per node and pair of sentences, of two days, of which the later ends what the earlier says.
     columns:

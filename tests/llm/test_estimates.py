@@ -1,11 +1,15 @@
 """A run's own estimate bounds its bill, and learns from the ledger."""
 
 import json
+from dataclasses import asdict
 
+import dagster as dg
 import pytest
 
 from brain_pipeline.models.llm import Llm, Prompt
 from brain_pipeline.models.llm.ledger import Ledger
+from brain_pipeline.resources.brains import options_of
+from brain_pipeline.resources.tags import AFTER_DAYS, SPANS_DAYS, TRIGGER
 from tests.llm.notes import founded, notes
 from tests.llm_server import MODEL, Reply, foundings
 
@@ -61,6 +65,15 @@ def test_long_replies_stop_at_the_bound_and_the_next_estimate_knows_of_them(spac
     assert None not in second.ask_all(asked, str)
     assert bill(expected) == pytest.approx(bill(second.usage), rel=0.02)
     assert expected.reasoning_tokens == second.usage.reasoning_tokens == 3900 * second.usage.calls
+
+
+def test_the_compile_after_a_backfill_does_not_ask_again_for_what_was_left(space, server):
+    server.script = lambda request: CUT_OFF
+    space.write(notes(30))
+    space.run_stages("extractions", yes=True, budget_id="backfill")
+    sent, tags = len(server.requests), {SPANS_DAYS: "true", TRIGGER: AFTER_DAYS}
+    options = options_of(dg.DagsterRun("compile", tags=tags), "backfill")
+    assert space.build(**asdict(options)).pending_chunks == 30 and len(server.requests) == sent
 
 
 def test_requests_that_cost_nothing_do_not_use_the_estimate_up(space, server):
