@@ -93,7 +93,7 @@ def found_facts(brain: Brain) -> dict[str, set[Fact]]:
     return found
 
 
-def score(documents: list[dict[str, Any]], found: dict[str, set[Fact]]) -> dict[str, dict[str, Any]]:
+def count(documents: list[dict[str, Any]], found: dict[str, set[Fact]]) -> dict[str, Counter[str]]:
     counts = {group: Counter() for group in ("entities", *NODE_TYPES.values(), "relations", *PROPERTIES)}
     for document in documents:
         ours, gold = found.get(document["id"], set()), gold_facts(document)
@@ -101,14 +101,18 @@ def score(documents: list[dict[str, Any]], found: dict[str, set[Fact]]) -> dict[
             for fact in facts:
                 for group in (fact.type, "relations" if fact.type in PROPERTIES else "entities"):
                     counts[group].update({total: 1, hit: int(any(map(fact.matches, others)))})
+    return counts
+
+
+def score(documents: list[dict[str, Any]], found: dict[str, set[Fact]]) -> dict[str, dict[str, Any]]:
     return {
         group: {
-            "found": count["found"],
-            "gold": count["gold"],
-            "precision": round(count["right"] / count["found"], 3) if count["found"] else None,
-            "recall": round(count["recalled"] / count["gold"], 3) if count["gold"] else None,
+            "found": own["found"],
+            "gold": own["gold"],
+            "precision": round(own["right"] / own["found"], 3) if own["found"] else None,
+            "recall": round(own["recalled"] / own["gold"], 3) if own["gold"] else None,
         }
-        for group, count in counts.items()
+        for group, own in count(documents, found).items()
     }
 
 

@@ -29,10 +29,10 @@ class LlmExtractor:
 
     def prompts(self, texts: Sequence[Text]) -> list[Prompt]:
         """What `extract` sends if no call fails."""
-        return list(map(self._prompt, self._packs(texts)))
+        return list(map(self._prompt, self.packs(texts)))
 
     def extract(self, texts: Sequence[Text]) -> Iterator[dict[str, Facts]]:
-        packs = self._packs(texts)
+        packs = self.packs(texts)
         self._llm.require_consent(list(map(self._prompt, packs)))
         for pack, found in self._llm.each(self._ask, packs, split=_halves):
             if isinstance(found, CallFailed):
@@ -52,7 +52,7 @@ class LlmExtractor:
             "extraction", self._instructions, text, self._schema, expected, version=self._recipe.prompt_version
         )
 
-    def _packs(self, texts: Sequence[Text]) -> list[Pack]:
+    def packs(self, texts: Sequence[Text]) -> list[Pack]:
         """In reading order. Chunks that failed in an earlier run go alone and last, so they hold up no other."""
         failed = self._failures.held(self._recipe.id, (text.key for text in texts))
         packs: list[Pack] = []
