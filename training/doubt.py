@@ -67,7 +67,7 @@ def of_statements(minutes: Path, brain: BrainFolder) -> Iterator[Unit]:
 
 def of_claims(brain: BrainFolder) -> Iterator[Unit]:
     listed = list(written("held_out"))
-    pairs = [(each.one, each.other) for each in listed]
+    pairs = [each.claims for each in listed]
     for each, pair, found in zip(listed, pairs, compare(pairs, brain), strict=True):
         allowed = {comparison(*pair, [own == name for name in RELATIONS]).verdict for own in each.relations}
         yield Unit(1 - found.confidence, 1, found.verdict not in allowed)

@@ -20,7 +20,8 @@ def configured_recipe(brain: BrainFolder, domain: Domain) -> Recipe:
         case "llm":
             return llm_recipe(brain, domain)
         case "hybrid":
-            choice = digest(local_recipe(brain, domain).id, code_version(*CHOOSING_CODE))[:16]
+            has_vectors = brain.config.search.embedder != "none"
+            choice = digest(local_recipe(brain, domain).id, has_vectors, code_version(*CHOOSING_CODE))[:16]
             return replace(llm_recipe(brain, domain), extractor="hybrid", revision=choice)
         case "local":
             return local_recipe(brain, domain)
