@@ -21,7 +21,7 @@ NLI_IS_OFF = "lint.nli_model is none, so only stated relations and properties we
 def run(
     tables: Frames, brain: BrainFolder, domain: Domain, dismissed: set[str], llm: Llm, progress: Progress
 ) -> StageResult:
-    changes, skipped, deferred, warnings = [], [], [], []
+    changes, skipped, deferred, warnings, counts = [], [], [], [], {}
     rows = [*relation_conflicts(tables, domain), *property_conflicts(tables, domain)]
     if brain.config.lint.nli_model == "none":
         skipped.append({"kind": "contradiction", "reason": NLI_IS_OFF})
@@ -29,6 +29,8 @@ def run(
         judged = judge(tables, brain, llm, progress)
         rows += judged.contradictions
         changes += judged.changes
+        if judged.unanswered:
+            counts["unanswered"] = judged.unanswered
         if judged.waiting:
             reason = f"{judged.waiting} pairs of claims have not been compared: {judged.reason}"
             skipped.append({"kind": "contradiction", "reason": reason})
@@ -45,7 +47,7 @@ def run(
         SKIPPED_CHECKS.name: SKIPPED_CHECKS.frame(skipped),
         DEFERRED_WORK.name: pl.concat([tables[DEFERRED_WORK.name], DEFERRED_WORK.frame(deferred)]),
     }
-    return StageResult(tables=added, warnings=warnings)
+    return StageResult(counts, warnings, added)
 
 
 def plan(brain: BrainFolder, linked: Callable[[], Frames], llm: Llm, progress: Progress) -> None:

@@ -13,6 +13,7 @@ from brain_pipeline.core.fanout import fan_out
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.local import local_recipe
 from brain_pipeline.extraction.model_run import ModelRun
 from brain_pipeline.extraction.recipes import ExtractionStore, Recipe, Result, Text
 from brain_pipeline.extraction.rows import Job, RowMaker
@@ -104,7 +105,8 @@ def extract_batch(
     spread = spread_for(brain, domain, progress, int(chunks["text"].str.len_bytes().sum()))
     extractions, rejects = [EXTRACTIONS.frame()], [REJECTS.frame()]
     node_ids: dict[str, str] = {}
-    jobs = _jobs(brain, recipe, sources.filter(status="ok"), chunks.with_columns(text_key=result_keys(chunks, corpus)))
+    keyed = chunks.with_columns(text_key=result_keys(chunks, corpus))
+    jobs = _jobs(brain, domain, recipe, sources.filter(status="ok"), keyed)
     for extracted in fan_out(maker.extract, jobs, spread):
         extractions.append(EXTRACTIONS.frame(extracted.extractions))
         rejects.append(REJECTS.frame(extracted.rejects))
@@ -156,13 +158,17 @@ def _doubts(recipe: Recipe, answers: Counter[str]) -> list[str]:
     return []
 
 
-def _jobs(brain: BrainFolder, recipe: Recipe, sources: pl.DataFrame, chunks: pl.DataFrame) -> Iterator[Job]:
+def _jobs(
+    brain: BrainFolder, domain: Domain, recipe: Recipe, sources: pl.DataFrame, chunks: pl.DataFrame
+) -> Iterator[Job]:
     """Here a chunk's `text_key` is the whole key of its result."""
     store = ExtractionStore(brain)
     for some in sources.iter_slices(SOURCES_PER_TASK):
         own = chunks.join(some, on="source_id", how="semi").sort("source_id", "ordinal")
         pending = own.filter(pl.col("recipe_id").is_null())["text_key"]
         results: dict[str, Result | None] = dict.fromkeys(pending) if recipe.is_paid else {}
+        if recipe.extractor == "hybrid":  # The local result serves until the LLM has answered.
+            results |= store.get(local_recipe(brain, domain).id, pending)
         for recipe_id, keys in own.drop_nulls("recipe_id").group_by("recipe_id").agg("text_key").iter_rows():
             results |= store.get(recipe_id, keys)
         yield documents_of(some, own, brain.config.brain.language), results

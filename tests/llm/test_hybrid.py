@@ -2,6 +2,7 @@
 
 import json
 
+import polars as pl
 import pytest
 
 from benchmarks.llm.recording import Recording
@@ -56,6 +57,10 @@ def test_a_local_brain_is_asked_before_its_chunks_are_sent_and_a_cap_leaves_them
     report = space.build(replace_stale=True, yes=True)
     assert report.work_left and report.stale_chunks == 1 and not server.requests
     assert space.table("statements").height == 2
+    assert space.build({"new.md": "We agreed to ask quen zorblat."}).pending_chunks == 1
+    assert (
+        space.table("extractions").filter(pl.col("source_id").str.contains("new"), pl.col("model_id") != "rules").height
+    )
 
 
 def test_doubt_counts_by_length_and_certainty_either_way_is_none():
@@ -81,8 +86,9 @@ def test_the_llm_settles_an_unsure_pair_of_claims_once(space, llm_server, tmp_pa
 
     monkeypatch.setattr(claims_llm, "SURE", 1.1)
     llm_server.script = lambda request: {"pairs": [{"pair": 1, "relation": "odd"}]}
-    report = space.build({"c.md": "It rains."})
+    report = space.build({"c.md": "It rains."}, yes=True)
     assert space.table("contradictions").height == 1 and "local verdicts stand" in " ".join(report.warnings)
+    assert report.work_left
     llm_server.script = lambda request: {"pairs": [{"pair": 1, "relation": "compatible"}]}
     assert space.brain.compile(dry_run=True).llm.calls == space.build().llm.calls == 1
     assert space.table("contradictions").is_empty() and space.build({"d.md": "It snows."}).llm.calls == 0

@@ -30,6 +30,8 @@ class Verdicts:
     waiting: int = 0
     reason: str = ""
     """Why some pairs are waiting."""
+    unanswered: int = 0
+    """Those of them that wait for the LLM."""
 
     def add(self, pair: Pair, found: Comparison) -> None:
         days = {claim.stated_on for claim in pair.claims}
@@ -50,9 +52,10 @@ def judge(tables: Frames, brain: BrainFolder, llm: Llm, progress: Progress) -> V
         answers = second.stored(unsure)
         answers.update(second.judge([claims for claims in unsure if claims not in answers]))
         found |= answers
-        if (unanswered := len(unsure) - len(answers)) and not verdicts.waiting:
+        verdicts.unanswered = len(unsure) - len(answers)
+        if not verdicts.waiting:
             verdicts.reason = "the LLM has not answered for them, so the local verdicts stand. Compile again."
-        verdicts.waiting += unanswered
+        verdicts.waiting += verdicts.unanswered
     for pair in pairs:
         if pair.claims in found:
             verdicts.add(pair, found[pair.claims])
