@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.bodies import Bodies
 from brain_pipeline.extraction.fields import field_facts
 from brain_pipeline.extraction.lexicon import Lexicon, lexicon_for
 from brain_pipeline.extraction.names import (
@@ -45,8 +46,14 @@ def gather_facts(document: Document, results: Results, domain: Domain) -> list[F
     own.nodes += people[None].nodes
     own.edges += people[None].edges
     found = [FactBatch(own, None)]
+    bodies = Bodies(document, any(each.edges for each in people.values()), domain, lexicon)
     for chunk in document.chunks:
-        found += _chunk_facts(document, chunk, results, people[chunk.chunk_id], subject, domain, lexicon)
+        found += (
+            own_batches := _chunk_facts(document, chunk, results, people[chunk.chunk_id], subject, domain, lexicon)
+        )
+        if (held := bodies.facts(chunk, [name for each in own_batches for name in each.facts.nodes])).edges:
+            own_batches[0].facts.nodes += held.nodes
+            own_batches[0].facts.edges += held.edges
         if subject.exists and (stated := field_facts(subject.name, chunk, domain)).edges:
             found.append(FactBatch(stated, chunk))
     if subject.exists and (about := subject.fact()):

@@ -1,5 +1,6 @@
 """What each piece of evidence for an edge claims about its role and its time."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from typing import Any, NamedTuple
@@ -7,9 +8,12 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.appointments import Appointment, appointments, names_a_body
+from brain_pipeline.extraction.bodies import WORKS_FOR
+from brain_pipeline.extraction.names import overlap
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.periods.roles import role_in
-from brain_pipeline.periods.wording import Phase, Time, Wording, read_wording
+from brain_pipeline.periods.wording import Phase, Time, Wording, dated, read_wording
 from brain_pipeline.schema.documents import Range
 from brain_pipeline.schema.facts import Role
 
@@ -26,6 +30,8 @@ class EdgeClaim(NamedTuple):
     stated_on: date | None
     source_id: str
     quote: str | None
+    is_listed: bool = False
+    """Whether it is only a role beside a name in a list of those present."""
 
 
 def entity_evidence(tables: Frames, domain: Domain) -> pl.DataFrame:
@@ -57,18 +63,44 @@ def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[EdgeClaim]:
     times = days.select("chunk_id", "char_start", "char_end", "first_day", "last_day").rows_by_key("chunk_id")
     for row in evidence.sort("source_id", "chunk_id", "char_start", "char_end", "edge_id").iter_rows(named=True):
         label, wording = row["label"], Wording(Phase.HOLDS)
+        ids, said = (
+            (row["edge_id"], row["from_node"], row["to_node"]),
+            (row["stated_on"], row["source_id"], row["quote"]),
+        )
         if row["quote"]:
             starts, ends = (
                 _inside(names.get((row["chunk_id"], row[end]), []), row) for end in ("from_node", "to_node")
             )
             start, end = _nearest(starts or [(0, 0)], ends or [(0, 0)])
             own_times = [Time(*time) for time in _inside(times.get(row["chunk_id"], []), row)]
+            if row["edge_type"] == WORKS_FOR and row["stated_on"] and (told := _appointed(row["quote"], starts, ends)):
+                yield from (
+                    EdgeClaim(*ids, *_worded(row["quote"], each, own_times), *said, each.change == "listed")
+                    for each in told
+                )
+                continue
             role = role_in(row["quote"], start, end) if row["edge_type"] != "FAMILY_OF" else None
             label, wording = label or role, read_wording(row["quote"], start, end, own_times)
             if wording.phase == Phase.HELD and row["edge_type"] in LASTING_WHEN_PAST and not role:
                 wording = wording._replace(phase=Phase.HOLDS)
-        ids = row["edge_id"], row["from_node"], row["to_node"]
-        yield EdgeClaim(*ids, label, wording, row["stated_on"], row["source_id"], row["quote"])
+        yield EdgeClaim(*ids, label, wording, *said)
+
+
+def _appointed(quote: str, people: list[Range], bodies: list[Range]) -> list[Appointment]:
+    """Those that are about this edge. Words that name no body speak of none that the quote names, such as a firm."""
+    return [
+        each
+        for each in appointments(quote)
+        if any(overlap(each.person, span) for span in people)
+        and (any(overlap(each.body, span) for span in bodies) or not (bodies or names_a_body(quote, each)))
+    ]
+
+
+def _worded(quote: str, appointment: Appointment, times: list[Time]) -> tuple[str | None, Wording]:
+    """The year in "elected chair for 2027" or "the 2026 board" is not the day on which that happened."""
+    phase = Phase.HOLDS if appointment.change == "listed" else Phase(appointment.change)
+    days = [time for time in times if not re.search(r"\b(?:for|the|an?) $", quote[: time.start])]
+    return appointment.label, dated(quote, phase, days)
 
 
 def _inside(spans: list[Any], quoted: dict[str, Any]) -> list[Any]:

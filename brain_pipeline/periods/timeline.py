@@ -5,17 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from datetime import date
+from itertools import groupby
 
 import polars as pl
 
 from brain_pipeline.claims.claim import Claim, Verdict
 from brain_pipeline.claims.comparison import compare_by_rules
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.extraction.role_words import ONE_HOLDER
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.periods.edge_claims import EdgeClaim, entity_evidence, read_claims
-from brain_pipeline.periods.roles import ONE_HOLDER
 from brain_pipeline.periods.wording import Phase
 from brain_pipeline.schema.tables.periods import EDGE_PERIODS, PERIOD_SOURCES
+
+MEETINGS_OF_A_STAND_IN = 2
 
 _BEGINNING, _ENDING = (Phase.BEGINS, Phase.SUCCEEDS), (Phase.ENDS, Phase.FORMER)
 
@@ -66,10 +69,26 @@ def edge_periods(tables: Frames, domain: Domain) -> dict[str, pl.DataFrame]:
 
 def periods_of(claims: Iterable[EdgeClaim]) -> list[Period]:
     """Undated claims come last. They cannot be set in order, so they neither end nor reopen a dated period."""
-    timeline = _Timeline()
-    for claim in sorted(claims, key=_order):
+    ordered = _without_stand_ins(sorted(claims, key=_order))
+    timeline = _Timeline(ordered)
+    for claim in ordered:
         timeline.add(claim)
     return [period for periods in timeline.by_pair.values() for period in periods]
+
+
+def _without_stand_ins(claims: list[EdgeClaim]) -> list[EdgeClaim]:
+    """Someone who is listed as chair for a meeting or two, after which the one before is back, only stood in."""
+    by_role, stand_ins = defaultdict(list), set[EdgeClaim]()
+    for claim in claims:
+        if claim.label in ONE_HOLDER and claim.wording.phase not in _ENDING:
+            by_role[claim.to_node, claim.label].append(claim)
+    for held in by_role.values():
+        runs = [list(run) for _, run in groupby(held, lambda claim: claim.from_node)]
+        for before, run, after in zip(runs, runs[1:], runs[2:], strict=False):
+            is_brief = len(run) <= MEETINGS_OF_A_STAND_IN and all(claim.is_listed for claim in run)
+            if is_brief and before[0].from_node == after[0].from_node and before[0] not in stand_ins:
+                stand_ins.update(run)
+    return [claim for claim in claims if claim not in stand_ins]
 
 
 def _day(claim: EdgeClaim) -> date | None:
@@ -94,12 +113,15 @@ def _replaces(later: EdgeClaim, earlier: EdgeClaim) -> bool:
 
 
 class _Timeline:
-    def __init__(self) -> None:
+    def __init__(self, claims: Iterable[EdgeClaim]) -> None:
+        ending = (claim for claim in claims if claim.wording.phase == Phase.ENDS)
+        self._leaving = {(claim.to_node, claim.source_id, claim.quote): claim.from_node for claim in ending}
         self.by_pair: dict[tuple[str, str], list[Period]] = defaultdict(list)
         self._by_role: dict[tuple[str, str | None], list[tuple[Period, EdgeClaim]]] = defaultdict(list)
         """Each period in an organisation's role, with the latest claim that it held."""
 
     def add(self, claim: EdgeClaim) -> None:
+        claim = self._with_vacated_role(claim)
         (phase, since, until), day = claim.wording, _day(claim)
         known = self.by_pair[claim.from_node, claim.to_node]
         own = [period for period in known if (period.edge_id, period.label) == (claim.edge_id, claim.label)]
@@ -120,6 +142,16 @@ class _Timeline:
             period.end(until, claim)
         if day and claim.label and (phase != Phase.HELD or since):
             self._take_role(period, claim, day)
+
+    def _with_vacated_role(self, claim: EdgeClaim) -> EdgeClaim:
+        """ "Ada replaces Tom" gives her the role that he had there."""
+        leaving = self._leaving.get((claim.to_node, claim.source_id, claim.quote))
+        if claim.label or claim.wording.phase != Phase.SUCCEEDS or not leaving:
+            return claim
+        held = (
+            period.label for period in reversed(self.by_pair[leaving, claim.to_node]) if period.is_open(_day(claim))
+        )
+        return claim._replace(label=next(filter(None, held), None))
 
     def _open(self, claim: EdgeClaim, valid_from: date | None) -> Period:
         period = Period(claim.edge_id, claim.label, claim.source_id, claim.quote, valid_from)

@@ -86,7 +86,7 @@ def read_wording(text: str, start: Range, end: Range, times: Sequence[Time]) -> 
     following = [later for later in after if later is not cue and later not in adjoining]
     clause_end = following[0].start() if following else len(text)
     own = [time for time in times if clause_start <= time.start < clause_end and not _BIRTH.search(text, 0, time.start)]
-    wording = _dated(text, phase, own)
+    wording = dated(text, phase, own)
     # "joined in 2015 and left in 2019"
     if following and following[0].lastgroup == Phase.ENDS and not _has_object(text, following[0]):
         ending = next((time for time in times if 0 < time.start - following[0].end() <= len(" in the ")), None)
@@ -110,7 +110,7 @@ def _has_object(text: str, cue: re.Match[str]) -> bool:
     return not re.match(r"\W*$|[,.;]| (?:in|on|last|this|after|today|yesterday)\b", text[cue.end() :])
 
 
-def _dated(text: str, phase: Phase, times: Sequence[Time]) -> Wording:
+def dated(text: str, phase: Phase, times: Sequence[Time]) -> Wording:
     since = next((time for time in times if _SINCE.search(text, 0, time.start)), None)
     later = [time for time in times if not since or time.start > since.start]
     until = next((time for time in later if _UNTIL.search(text, 0, time.start)), None)

@@ -1,0 +1,67 @@
+"""Roles and successions as minutes tell of them: by first name, and with no word of whose chair it is."""
+
+from datetime import date
+
+import pytest
+
+from brain_pipeline.extraction.appointments import appointments
+
+MINUTES = "# Harbour Committee meeting\n\nPresent:\n\n{}\n\n## Business\n\n{}\n"
+PEOPLE = "- Tom Weller{}\n- Nora Quill{}\n- Ivo Marsh{}\n- Ada Brennick"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Nora was unanimously elected chair.", ["begins Nora chair"]),
+        ("We appointed Nora Quill as Treasurer.", ["begins Nora Quill treasurer"]),
+        ("@nquill is the new release manager", ["begins @nquill release manager"]),
+        ("Welcome to Ada and Ivo as new regular members!", ["begins Ada member", "begins Ivo member"]),
+        ("Ada has joined the Mooring WG.", ["begins Ada None Mooring WG"]),
+        ("New secretary: Ivo Marsh", ["begins Ivo Marsh secretary"]),
+        ("Tom is stepping down as Vice Chair of the TAC", ["ends Tom vice chair TAC"]),
+        ("Tom has moved to emeritus.", ["ends Tom None"]),
+        ("Nora will take over from Tom as our rep.", ["succeeds Nora representative", "ends Tom representative"]),
+        ("Tom Weller (Quillon Works, TAC Chair)", ["listed Tom Weller chair TAC"]),
+        ("Was Nora elected chair?", []),
+        ("If Tom steps down, we need an election.", []),
+        ("Ivo proposed that Nora be elected chair.", []),
+        ("Nora was not elected chair.", []),
+        ("Nora was appointed chair for this meeting.", []),
+        ("Tom left the meeting.", []),
+        ("Tom is stepping down the voltage.", []),
+    ],
+)
+def test_the_words_say_who_takes_or_gives_up_which_role(text, expected):
+    found = [
+        f"{each.change} {text[slice(*each.person)]} {each.label} {text[slice(*each.body or (0, 0))]}".strip()
+        for each in appointments(text)
+    ]
+    assert found == expected
+
+
+def test_the_team_whose_minutes_they_are_gets_its_officers_and_their_successors(space):
+    meetings = {
+        "2026-01-05": ((" (chair)", "", " (Sable Optics, treasurer)"), "- Vite is replacing Webpack."),
+        "2026-02-02": (("", " (chair)", ""), "- The slipway is wet."),
+        "2026-03-02": ((" (chair)", "", ""), "- Ada is replacing Ivo."),
+        "2026-04-06": (("", "", ""), "- Nora was elected chair."),
+        "2026-05-04": (("", "", ""), "- Mooring WG\n  - Tom is stepping down as lead\n    - Ivo is replacing Tom"),
+    }
+    space.build({f"{day}.md": MINUTES.format(PEOPLE.format(*roles), text) for day, (roles, text) in meetings.items()})
+    periods = space.table("edge_periods").join(space.table("edges"), on="edge_id").drop_nulls("label")
+    committee, group = "organization:harbour-committee", "organization:mooring-wg"
+    assert set(periods.select("from_node", "label", "to_node", "valid_from", "valid_until").iter_rows()) == {
+        ("person:tom-weller", "chair", committee, None, date(2026, 4, 6)),
+        ("person:nora-quill", "chair", committee, date(2026, 4, 6), None),
+        ("person:ivo-marsh", "treasurer", committee, None, date(2026, 3, 2)),
+        ("person:ada-brennick", "treasurer", committee, date(2026, 3, 2), None),
+        ("person:tom-weller", "lead", group, None, date(2026, 5, 4)),
+        ("person:ivo-marsh", "lead", group, date(2026, 5, 4), None),
+    }
+    assert not [node for node in space.nodes() if node.startswith("person:") and "vite" in node]
+    april = space.brain.brief(since="2026-04-01", until="2026-04-30").roles
+    assert [(each.subject, each.change, each.relation) for each in april] == [
+        ("Tom Weller", "ended", "chair of"),
+        ("Nora Quill", "began", "chair of"),
+    ]
