@@ -14,8 +14,8 @@ import regex
 from brain_pipeline.extraction.role_words import ROLE, label_of
 from brain_pipeline.schema.documents import Range
 
-Change = Literal["begins", "succeeds", "holds", "listed", "ends"]
-"""`listed` is a role beside a name in a list, which may be that of one meeting only."""
+Change = Literal["begins", "succeeds", "holds", "listed", "labelled", "ends"]
+"""`listed` is a role after a name in a list, and `labelled` one before it. Either may be that of one meeting only."""
 
 BODY_WORDS = r"board|committee|subcommittee|council|team|(?:working |steering )?group|task force|club|trust|wg|sig"
 
@@ -30,14 +30,14 @@ _WHO = rf"(?P<who>{_NAME}){_ASIDE}(?:(?:,|,? and| &) (?P<who>{_NAME}){_ASIDE})*"
 _WHOM = rf"(?P<whom>{_NAME}){_ASIDE}"
 _PROPER = r"(?-i:\p{Lu}[\w.&-]*(?<!\.))"
 _INITIALS = r"(?-i:\p{Lu}\p{Ll}?\p{Lu}{1,4})"
-_BODY = rf"(?P<body>(?:(?!{_NOT_A_NAME}){_PROPER} (?:(?:of|for|&) )?){{0,4}}(?:{BODY_WORDS}|{_INITIALS})\b)"
+_BODY = rf"(?P<body>(?:(?!(?-i:{_NOT_A_NAME})){_PROPER} (?:(?:of|for|&) )?){{0,4}}(?:{BODY_WORDS}|{_INITIALS})\b)"
 _ANY_BODY = rf"(?:the |our )?(?:{_BODY}|(?P<body>{_PROPER}(?: {_PROPER}){{0,3}}))"
 _FILLER = r"(?:(?:the|an?|its|their|our|his|her|new|newest|next|incoming|acting|interim|regular|full|current|\d+\w*) )*"
-_TITLE = r"(?P<role>{})s?(?!['’]s)".format(ROLE.removesuffix(r"\b"))
+_TITLE = r"(?P<role>{})s?(?!['’]s| (?:{})\b)".format(ROLE.removesuffix(r"\b"), BODY_WORDS)
 _ROLE = (
     rf"{_FILLER}(?:(?!(?:{_TITLE})\b){_BODY}(?:['’]s)? {_FILLER}|(?!{_TITLE})(?P<body>{_PROPER}) )??{_TITLE}\b"
     rf"(?: (?:role|position|seat))?(?: (?:of|on|for|to) (?:the |our )?{_BODY}| (?:of|at) {_ANY_BODY}"
-    r"|(?! (?:of|at|for (?!\d|an?\b|the (?:next|coming))|(?:this|next|the) (?:week|meeting|call))\b| today))"
+    r"|(?! (?:of|at|for (?!\d|an?\b|the (?:next|coming))|(?:this|next|the) (?:week|meeting|call|time))\b| today))"
 )
 _IS = r",?(?: (?:is|are|was|were|has|have|had|will|be|been|got|now|also|then|going to|\w+ly))*"
 _CHOSEN = r"(?:re-?)?(?:elected|appointed|confirmed|named|chosen|selected|voted in|approved|promoted|co-?opted|added)"
@@ -54,6 +54,7 @@ _BECOMES = rf"bec[ao]mes?|{_STEP} up as|{_JOINS}(?: us)? as|agreed to (?:be|serv
 _WELCOME = r"welcom(?:e|es|ed|ing)"
 _CHOOSES = r"elected|appointed|(?:voted|agreed|resolved) to (?:elect|appoint|confirm)"
 _BESIDE = r"(?:\((?:[^()]*[,;/] ?)?|[,:] |[-–—] )"
+_CARRIED = r"(?=.*\b(?:passed|carried|accepted|approved)\b(?!/))"
 _AS_ROLE = rf"(?: as {_ROLE}|{_THE_END})"
 
 _PATTERNS: tuple[tuple[Change, str, str], ...] = (
@@ -69,11 +70,16 @@ _PATTERNS: tuple[tuple[Change, str, str], ...] = (
     ("begins", _WELCOME, rf"§,? {_WHO},? to (?:the |our )?{_BODY}{_AS_ROLE}"),
     ("begins", _CHOOSES, rf"§ {_WHO}(?: as| to be)? {_ROLE}"),
     ("begins", "new |newly elected |incoming ", rf"§{_ROLE}(?::|,| is| are| will be| [-–—]) {_WHO}{_THE_END}"),
+    ("begins", "appoint|elect", rf"§ {_WHO} (?:(?:as|to) {_ROLE}|to (?:the )?(?:\w+ )??{_BODY}){_CARRIED}"),
+    ("begins", "to be (?:appointed|elected)", rf"{_WHO} §(?: as| to)? {_ROLE}{_CARRIED}"),
+    ("begins", "approve|elected|appointed", rf"(?<=§.*[:,] (?:and )?){_WHO} as {_ROLE}"),
+    ("begins", "appointed|elected", rf"(?:^|(?<=: )){_ROLE}(?: \|.*[:.]|:) {_WHO}(?: was)? §{_THE_END}"),
     ("ends", _DEPARTS, rf"{_WHO}{_IS} §(?: from(?: being)? {_ROLE}| from (?:the )?{_BODY}|{_AS_ROLE})"),
     ("ends", _LEAVES, rf"{_WHO}{_IS} § (?:the|our) {_BODY}{_THE_END}"),
     ("ends", "emerit(?:us|a)", rf"{_WHO}{_IS} (?:mov(?:es?|ed|ing) to|go(?:es|ing|ne)?|went|bec[ao]m\w+|now) §"),
     ("ends", "outgoing|departing", rf"§ {_ROLE},? {_WHO}"),
     ("holds", "remains?|continues? as|stays? on as|is (?:the|our)", rf"{_WHO}{_IS} § {_ROLE}"),
+    ("labelled", ROLE, rf"^{_ROLE}(?::| [-–—]) {_WHO}[,.]? *$"),
     ("listed", ROLE, rf"(?:^|(?<=[,;:] ))(?P<who>{_NAME})(?: \([^()]*\))? ?{_BESIDE}{_ROLE}(?= ?[,;/)(]|$| [-–—] )"),
 )
 """Each has its cue, which § stands for. The cues are sought first, since few lines have one."""

@@ -1,7 +1,7 @@
 """The facts about who has which role in a body: one that the words name, or the team whose minutes these are."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -25,7 +25,7 @@ MAX_LINE_CHARS = 600
 _OF_A_MEETING = regex.compile(r"\b(?:minutes|meetings?|agenda|AGM)\b", regex.IGNORECASE)
 _NOT_OF_A_NAME = regex.compile(
     r"\b(?:minutes|meetings?|agenda|notes?|weekly|monthly|regular|public|private|call|sync|updates?|reports?|from|draft"
-    r"|annual|general|inbox|raw|archive)\b|\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]|[\d_]+(?:st|nd|rd|th)?|[:,|/]|(?<!\w)-|-(?!\w)|[–—#]",
+    r"|post|agm|annual|general|inbox|raw|archive)\b|\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]|[\d_]+(?:st|nd|rd|th)?|[:,|/]|(?<!\w)-|-(?!\w)|[–—#]",
     regex.IGNORECASE,
 )
 _NAMES_A_BODY = regex.compile(
@@ -33,26 +33,31 @@ _NAMES_A_BODY = regex.compile(
 )
 _OWN_INITIALS = regex.compile(r"\b(?!WG|SIG)\p{Lu}{2,4}(?= (?i:meetings?|members?|(?:vice.)?chair|agenda)\b)")
 _IS_GENERIC = regex.compile(BODY_WORDS, regex.IGNORECASE)
-_OFFICES = ("chair", "vice chair", "co-chair", "treasurer", "secretary", "president")
+_OFFICES = ("chair", "vice chair", "co-chair", "treasurer", "secretary", "president", "vice president")
 """These are a committee's, so they need no sign that the note is minutes."""
+_NOT_OF_ONE_MEETING = ("vice chair", "treasurer", "president", "vice president")
 
 
 class Bodies:
     """Only dated text is read so. An encyclopedia's "she was elected president" speaks of no team of the writer's."""
 
-    def __init__(self, document: Document, has_attendance: bool, domain: Domain, lexicon: Lexicon) -> None:
+    def __init__(self, document: Document, attendees: Iterable[str], domain: Domain, lexicon: Lexicon) -> None:
         self._document, self._lexicon = document, lexicon
         self._person, self._body = domain.type_of("person") or "", domain.type_of("organization") or ""
         self._is_wanted = WORKS_FOR in domain.edges and domain.edges[WORKS_FOR].allows(self._person, self._body)
-        self._is_minutes = has_attendance or bool(
-            _OF_A_MEETING.search(f"{document.title} {document.path}".replace("_", " "))
-        )
+        self._first_names = {word for name in attendees for word in fold(name).split()[:1]}
+        named = f"{document.title} {document.path}".replace("_", " ")
+        self._is_minutes = bool(self._first_names or _OF_A_MEETING.search(named))
 
     def facts(self, chunk: Chunk, names: Sequence[NodeFact]) -> Facts:
         facts = Facts()
         for line, each in self._found.get(id(chunk), ()) if self._is_wanted and chunk.stated_on else ():
             person, body = self._holder(chunk, each, names), self._body_of(line, each)
-            if person and body:
+            if not (person and body) or (each.change == "labelled" and not self._is_among_officers(line)):
+                continue
+            # In "Acme Chair" the first word is a body, and in "Acting Chair" it is none.
+            is_known = any(name.type == self._body and overlap(name.span, body.span) for name in names)
+            if not body.span or is_known or not body.name.istitle() or " " in body.name:
                 facts.nodes += (node for node in (person, body) if node not in names)
                 facts.edges.append(EdgeFact(WORKS_FOR, person.ref, body.ref, each.span, confidence=CONFIDENCE))
         return facts
@@ -70,6 +75,11 @@ class Bodies:
                 found.setdefault(id(line.chunk), []).extend((line, each) for each in _in_line(line, before))
         return found
 
+    def _is_among_officers(self, line: Line) -> bool:
+        """ "Chair: Ada" and "Secretary: Tom" often say who led and minuted one meeting. No meeting has a treasurer."""
+        beside = (each for other, each in self._found[id(line.chunk)] if other.parent is line.parent)
+        return any(each.change == "labelled" and each.label in _NOT_OF_ONE_MEETING for each in beside)
+
     def _holder(self, chunk: Chunk, each: Appointment, names: Sequence[NodeFact]) -> NodeFact | None:
         """A name that nothing else takes for a person's must look like one: "Vite is replacing Webpack"."""
         there = [name for name in names if overlap(name.span, each.person)]
@@ -81,7 +91,8 @@ class Bodies:
         is_other = any(name.type != self._person and name.type_confidence >= SURE_TYPE for name in there)
         if people or (is_other and first not in self._lexicon.given_names):
             return next(iter(people), None)
-        if first in self._lexicon.given_names or written[0] == "@" or (each.label and not is_dictionary_word(first)):
+        is_known = first in self._lexicon.given_names or first in self._first_names or written[0] == "@"
+        if is_known or (each.label and not is_dictionary_word(first)):
             return NodeFact(written, self._person, each.person, confidence=CONFIDENCE, type_confidence=SURE_TYPE)
         return None
 
@@ -89,15 +100,15 @@ class Bodies:
         written = line.chunk.text[slice(*each.body)] if each.body else ""
         if names_a_body(line.chunk.text, each):
             return self._node(self._team if self._is_the_team(written) else written, each.body, each.span)
-        is_office, is_news = each.label in _OFFICES, each.change not in ("listed", "holds")
-        if each.label == "president":  # Firms and countries have one too.
+        is_office, is_news = each.label in _OFFICES, each.change in ("begins", "succeeds", "ends")
+        if each.label in ("president", "vice president"):  # Firms and countries have one too.
             is_office = self._is_minutes and "," not in line.chunk.text[slice(*each.span)].partition("(")[2]
         if not (is_office or written or (self._is_minutes and is_news)):
             return None
         above = (
             found[0] for up in line.ancestors() if (found := _NAMES_A_BODY.fullmatch(self._without_filler(up.text)))
         )
-        name = self._team if each.change == "listed" else next(above, self._team)
+        name = self._team if each.change in ("listed", "labelled") else next(above, self._team)
         if written.lower() in ("board", "council") and written.lower() not in name.lower():
             name = written.title()
         return self._node(self._team if name in self._team else name, None, each.span)
@@ -126,7 +137,9 @@ class Bodies:
             if found := _NAMES_A_BODY.search(name):
                 return found[0]
             is_own = not all(is_dictionary_word(fold(word)) and not word.isupper() for word in name.split())
-            if _IS_GENERIC.fullmatch(name) or (is_own and _OF_A_MEETING.search(title) and name[0].isupper()):
+            if _IS_GENERIC.fullmatch(name) or (
+                is_own and _OF_A_MEETING.search(title) and name[0].isupper() and len(name) > 1
+            ):
                 return " ".join(word for word in name.split() if not word.islower()) or name.title()
         initials = Counter(found for chunk in self._document.chunks for found in _OWN_INITIALS.findall(chunk.text))
         folders = map(self._without_filler, reversed(PurePosixPath(self._document.path).parent.parts))

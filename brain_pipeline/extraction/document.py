@@ -46,14 +46,15 @@ def gather_facts(document: Document, results: Results, domain: Domain) -> list[F
     own.nodes += people[None].nodes
     own.edges += people[None].edges
     found = [FactBatch(own, None)]
-    bodies = Bodies(document, any(each.edges for each in people.values()), domain, lexicon)
+    bodies = Bodies(
+        document, (edge.start.name or "" for each in people.values() for edge in each.edges), domain, lexicon
+    )
     for chunk in document.chunks:
-        found += (
-            own_batches := _chunk_facts(document, chunk, results, people[chunk.chunk_id], subject, domain, lexicon)
-        )
-        if (held := bodies.facts(chunk, [name for each in own_batches for name in each.facts.nodes])).edges:
-            own_batches[0].facts.nodes += held.nodes
-            own_batches[0].facts.edges += held.edges
+        batches = _chunk_facts(document, chunk, results, people[chunk.chunk_id], subject, domain, lexicon)
+        held = bodies.facts(chunk, [name for each in batches for name in each.facts.nodes])
+        batches[0].facts.nodes += held.nodes
+        batches[0].facts.edges += held.edges
+        found += batches
         if subject.exists and (stated := field_facts(subject.name, chunk, domain)).edges:
             found.append(FactBatch(stated, chunk))
     if subject.exists and (about := subject.fact()):

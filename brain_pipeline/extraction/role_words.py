@@ -21,7 +21,7 @@ _SPELLINGS = {
     "convenor": "convener",
 }
 ONE_HOLDER = frozenset(
-    [*_HELD_BY_ONE.split(), "executive director", "managing director", "general manager", "head coach"]
+    [*_HELD_BY_ONE.split(), "executive director", "managing director", "general manager", "head coach", "vice chair"]
 )
 """The roles that an organisation gives to one person at a time. A co-chair or a vice president is none of them."""
 

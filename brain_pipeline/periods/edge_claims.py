@@ -19,6 +19,7 @@ from brain_pipeline.schema.facts import Role
 
 LASTING_WHEN_PAST = ("FAMILY_OF", "PART_OF")
 """For these, a past tense as in "was the son of" or "was part of" says nothing of an end."""
+_IN_A_LIST = ("listed", "labelled")
 
 
 class EdgeClaim(NamedTuple):
@@ -30,8 +31,10 @@ class EdgeClaim(NamedTuple):
     stated_on: date | None
     source_id: str
     quote: str | None
+    is_of_minutes: bool = False
+    """Whether it was read as minutes say it, in which the body may be implied."""
     is_listed: bool = False
-    """Whether it is only a role beside a name in a list of those present."""
+    """Whether it is only a role beside a name in a list."""
 
 
 def entity_evidence(tables: Frames, domain: Domain) -> pl.DataFrame:
@@ -74,10 +77,9 @@ def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[EdgeClaim]:
             start, end = _nearest(starts or [(0, 0)], ends or [(0, 0)])
             own_times = [Time(*time) for time in _inside(times.get(row["chunk_id"], []), row)]
             if row["edge_type"] == WORKS_FOR and row["stated_on"] and (told := _appointed(row["quote"], starts, ends)):
-                yield from (
-                    EdgeClaim(*ids, *_worded(row["quote"], each, own_times), *said, each.change == "listed")
-                    for each in told
-                )
+                for each in told:
+                    worded = _worded(row["quote"], each, own_times)
+                    yield EdgeClaim(*ids, *worded, *said, is_of_minutes=True, is_listed=each.change in _IN_A_LIST)
                 continue
             role = role_in(row["quote"], start, end) if row["edge_type"] != "FAMILY_OF" else None
             label, wording = label or role, read_wording(row["quote"], start, end, own_times)
@@ -98,7 +100,7 @@ def _appointed(quote: str, people: list[Range], bodies: list[Range]) -> list[App
 
 def _worded(quote: str, appointment: Appointment, times: list[Time]) -> tuple[str | None, Wording]:
     """The year in "elected chair for 2027" or "the 2026 board" is not the day on which that happened."""
-    phase = Phase.HOLDS if appointment.change == "listed" else Phase(appointment.change)
+    phase = Phase.HOLDS if appointment.change in _IN_A_LIST else Phase(appointment.change)
     days = [time for time in times if not re.search(r"\b(?:for|the|an?) $", quote[: time.start])]
     return appointment.label, dated(quote, phase, days)
 

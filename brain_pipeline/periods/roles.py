@@ -10,7 +10,8 @@ _BEFORE_ORGANISATION = re.compile(
     rf"(?:{ROLE}(?: (?:of|at|for|with|on)|,| @)|\b({ROLE_VERB})(?: up)?)(?: the)? $", re.IGNORECASE
 )
 _AFTER_ORGANISATION = re.compile(
-    rf"(?:['’]s)? {ARTICLES}{ROLE}|(?: [\w,]+){{0,4}}? as {ARTICLES}{ROLE}(?! (?:of|at)\b)|,?(?: is| was)? ({ROLE_VERB}) by\b",
+    rf"(?:['’]s)? {ARTICLES}{ROLE}|(?: [\w,]+){{0,4}}? as {ARTICLES}{ROLE}(?! (?:of|at)\b)"
+    rf"|,?(?: is| was)? ({ROLE_VERB}) by\b",
     re.IGNORECASE,
 )
 _AFTER_PERSON = re.compile(rf"(?: as)? {ARTICLES}{ROLE}(?! (?:of|at)\b)", re.IGNORECASE)

@@ -69,18 +69,30 @@ def edge_periods(tables: Frames, domain: Domain) -> dict[str, pl.DataFrame]:
 
 def periods_of(claims: Iterable[EdgeClaim]) -> list[Period]:
     """Undated claims come last. They cannot be set in order, so they neither end nor reopen a dated period."""
-    ordered = _without_stand_ins(sorted(claims, key=_order))
+    ordered = _without_stand_ins(_with_one_name_a_body(sorted(claims, key=_order)))
     timeline = _Timeline(ordered)
     for claim in ordered:
         timeline.add(claim)
     return [period for periods in timeline.by_pair.values() for period in periods]
 
 
+def _with_one_name_a_body(claims: list[EdgeClaim]) -> list[EdgeClaim]:
+    """Minutes are titled "Executive Council" one year and "Harbour Executive Council" the next, and have one chair."""
+    bodies, longer = {claim.to_node for claim in claims if claim.is_of_minutes}, defaultdict(list)
+    for body in bodies:
+        kind, _, key = body.partition(":")
+        words = key.split("-")
+        for start in range(1, len(words) - 1):
+            longer[f"{kind}:{'-'.join(words[start:])}"].append(body)
+    meant = {body: longer[body][0] for body in bodies if len(longer[body]) == 1}
+    return [claim._replace(to_node=meant[claim.to_node]) if claim.to_node in meant else claim for claim in claims]
+
+
 def _without_stand_ins(claims: list[EdgeClaim]) -> list[EdgeClaim]:
     """Someone who is listed as chair for a meeting or two, after which the one before is back, only stood in."""
     by_role, stand_ins = defaultdict(list), set[EdgeClaim]()
     for claim in claims:
-        if claim.label in ONE_HOLDER and claim.wording.phase not in _ENDING:
+        if _has_one_holder(claim) and claim.wording.phase not in _ENDING:
             by_role[claim.to_node, claim.label].append(claim)
     for held in by_role.values():
         runs = [list(run) for _, run in groupby(held, lambda claim: claim.from_node)]
@@ -89,6 +101,11 @@ def _without_stand_ins(claims: list[EdgeClaim]) -> list[EdgeClaim]:
             if is_brief and before[0].from_node == after[0].from_node and before[0] not in stand_ins:
                 stand_ins.update(run)
     return [claim for claim in claims if claim not in stand_ins]
+
+
+def _has_one_holder(claim: EdgeClaim) -> bool:
+    """A firm has many vice presidents, and a list of officers has one."""
+    return claim.label in ONE_HOLDER or (claim.is_listed and claim.label == "vice president")
 
 
 def _day(claim: EdgeClaim) -> date | None:
@@ -175,8 +192,10 @@ class _Timeline:
         holders = self._by_role[claim.to_node, claim.label]
         others = [(held, by) for held, by in holders if by.from_node != claim.from_node and held.is_open(day)]
         phase = claim.wording.phase
-        if claim.label in ONE_HOLDER or (len(others) == 1 and _replaces(claim, others[0][1])):
+        if _has_one_holder(claim) or (len(others) == 1 and _replaces(claim, others[0][1])):
             for held, by in others:
                 if _day(by) != day or (phase in _BEGINNING and by.wording.phase not in _BEGINNING):
                     held.end(day, claim)
+                    if claim.is_listed and period.first_stated_on == day:
+                        period.valid_from = period.valid_from or day
         holders[:] = [*others, (period, claim)]

@@ -23,6 +23,11 @@ PEOPLE = "- Tom Weller{}\n- Nora Quill{}\n- Ivo Marsh{}\n- Ada Brennick"
         ("Tom has moved to emeritus.", ["ends Tom None"]),
         ("Nora will take over from Tom as our rep.", ["succeeds Nora representative", "ends Tom representative"]),
         ("Tom Weller (Quillon Works, TAC Chair)", ["listed Tom Weller chair TAC"]),
+        ("Treasurer: Ivo Marsh", ["labelled Ivo Marsh treasurer"]),
+        ("Motion: Appoint Ivo to Secretary | Result: Passed", ["begins Ivo secretary"]),
+        ("Motion: Appoint Ivo to Secretary | Result: Lost", []),
+        ("We approve these: Nora as Chair, and Ivo as Vice-chair.", ["begins Nora chair", "begins Ivo vice chair"]),
+        ("Tom resigned from the Executive Council.", ["ends Tom None Executive Council"]),
         ("Was Nora elected chair?", []),
         ("If Tom steps down, we need an election.", []),
         ("Ivo proposed that Nora be elected chair.", []),
@@ -43,7 +48,7 @@ def test_the_words_say_who_takes_or_gives_up_which_role(text, expected):
 def test_the_team_whose_minutes_they_are_gets_its_officers_and_their_successors(space):
     meetings = {
         "2026-01-05": ((" (chair)", "", " (Sable Optics, treasurer)"), "- Vite is replacing Webpack."),
-        "2026-02-02": (("", " (chair)", ""), "- The slipway is wet."),
+        "2026-02-02": (("", " (chair)", ""), "Secretary: Ada Brennick"),
         "2026-03-02": ((" (chair)", "", ""), "- Ada is replacing Ivo."),
         "2026-04-06": (("", "", ""), "- Nora was elected chair."),
         "2026-05-04": (("", "", ""), "- Mooring WG\n  - Tom is stepping down as lead\n    - Ivo is replacing Tom"),
