@@ -39,7 +39,10 @@ _ROLE = (
     rf"(?: (?:role|position|seat))?(?: (?:of|on|for|to) (?:the |our )?{_BODY}| (?:of|at) {_ANY_BODY}"
     r"|(?! (?:of|at|for (?!\d|an?\b|the (?:next|coming))|(?:this|next|the) (?:week|meeting|call|time))\b| today))"
 )
-_IS = r",?(?: (?:is|are|was|were|has|have|had|will|be|been|got|now|also|then|going to|\w+ly))*"
+_IS = (
+    r",?(?: (?:confirmed|announced|said)(?: that)? (?:s?he|they))?"
+    r"(?: (?:is|are|was|were|has|have|had|will|be|been|got|now|also|then|(?:going|decided) to|\w+ly))*"
+)
 _CHOSEN = r"(?:re-?)?(?:elected|appointed|confirmed|named|chosen|selected|voted in|approved|promoted|co-?opted|added)"
 _STEP = r"(?:step(?:s|ped|ping)?|stands?|standing|stood)"
 _TAKE = r"(?:takes?|taking|took|taken)"
@@ -113,8 +116,7 @@ def appointments(text: str) -> tuple[Appointment, ...]:
             is_read = any(each.span[0] < match.end() and match.start() < each.span[1] for each in found)
             if not is_read and not _DOUBT.search(_sentence_around(plain, match)):
                 found += _of_match(change, match)
-    found.sort(key=lambda each: each.span)
-    return tuple(_with_vacated_role(each, found) for each in found)
+    return tuple(sorted(found, key=lambda each: each.span))
 
 
 def names_a_body(text: str, appointment: Appointment) -> bool:
@@ -130,15 +132,6 @@ def _of_match(change: Change, match: regex.Match[str]) -> Iterator[Appointment]:
         yield Appointment("succeeds" if groups.get("whom") else change, person, label, body, match.span())
     for person in groups.get("whom", ()):
         yield Appointment("ends", person, label, body, match.span())
-
-
-def _with_vacated_role(one: Appointment, found: list[Appointment]) -> Appointment:
-    """After "Tom steps down as treasurer", that is the role in which "Ada replaces Tom"."""
-    is_succession = any(each.change == "succeeds" and each.span == one.span for each in found)
-    vacated = [each for each in found if each.change == "ends" and each.label and each.span < one.span]
-    if one.label or not (is_succession and vacated):
-        return one
-    return one._replace(label=vacated[-1].label, body=vacated[-1].body, span=(vacated[-1].span[0], one.span[1]))
 
 
 def _sentence_around(text: str, match: regex.Match[str]) -> str:

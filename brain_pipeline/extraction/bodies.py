@@ -1,6 +1,5 @@
 """The facts about who has which role in a body: one that the words name, or the team whose minutes these are."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -21,17 +20,18 @@ UNNAMED = "The team"
 CONFIDENCE = 0.85
 SURE_TYPE = 0.8
 MAX_LINE_CHARS = 600
+USES_OF_OWN_INITIALS = 4
 
 _OF_A_MEETING = regex.compile(r"\b(?:minutes|meetings?|agenda|AGM)\b", regex.IGNORECASE)
 _NOT_OF_A_NAME = regex.compile(
     r"\b(?:minutes|meetings?|agenda|notes?|weekly|monthly|regular|public|private|call|sync|updates?|reports?|from|draft"
-    r"|post|agm|annual|general|inbox|raw|archive)\b|\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]|[\d_]+(?:st|nd|rd|th)?|[:,|/]|(?<!\w)-|-(?!\w)|[–—#]",
+    r"|post|agm|annual|general|inbox|raw|archive)\b|\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]|[\d_]+(?:st|nd|rd|th)?|[:,|/*]|(?<!\w)-|-(?!\w)|[–—#]",
     regex.IGNORECASE,
 )
 _NAMES_A_BODY = regex.compile(
     rf"(?:\p{{Lu}}[\w.&-]* (?:(?:of|for|and|&) )?){{1,5}}(?i:{BODY_WORDS})\b|\b(?:SIG|WG)[ -]\w+"
 )
-_OWN_INITIALS = regex.compile(r"\b(?!WG|SIG)\p{Lu}{2,4}(?= (?i:meetings?|members?|(?:vice.)?chair|agenda)\b)")
+_OWN_INITIALS = regex.compile(r"\b(?!WG|SIG)\p{Lu}{2,4}(?=,? (?i:meetings?|members?|(?:vice.)?chair|agenda)\b)")
 _IS_GENERIC = regex.compile(BODY_WORDS, regex.IGNORECASE)
 _OFFICES = ("chair", "vice chair", "co-chair", "treasurer", "secretary", "president", "vice president")
 """These are a committee's, so they need no sign that the note is minutes."""
@@ -47,12 +47,16 @@ class Bodies:
         self._is_wanted = WORKS_FOR in domain.edges and domain.edges[WORKS_FOR].allows(self._person, self._body)
         self._first_names = {word for name in attendees for word in fold(name).split()[:1]}
         named = f"{document.title} {document.path}".replace("_", " ")
+        self._vacancy: tuple[Line, str] | None = None
+        """Where a role was last given up, and in which body. "Ada replaces him" may follow."""
         self._is_minutes = bool(self._first_names or _OF_A_MEETING.search(named))
 
     def facts(self, chunk: Chunk, names: Sequence[NodeFact]) -> Facts:
         facts = Facts()
         for line, each in self._found.get(id(chunk), ()) if self._is_wanted and chunk.stated_on else ():
             person, body = self._holder(chunk, each, names), self._body_of(line, each)
+            if body and each.change == "ends" and each.label:
+                self._vacancy = line, body.name
             if not (person and body) or (each.change == "labelled" and not self._is_among_officers(line)):
                 continue
             # In "Acme Chair" the first word is a body, and in "Acting Chair" it is none.
@@ -68,11 +72,11 @@ class Bodies:
 
     @cached_property
     def _found(self) -> dict[int, list[tuple[Line, Appointment]]]:
-        """By chunk. A line is read with the one before it, which may name the role that it fills."""
+        """By chunk."""
         found: dict[int, list[tuple[Line, Appointment]]] = {}
-        for before, line in zip([None, *self._lines], self._lines, strict=False):
+        for line in self._lines:
             if line.kind != "code" and len(line.text) <= MAX_LINE_CHARS:
-                found.setdefault(id(line.chunk), []).extend((line, each) for each in _in_line(line, before))
+                found.setdefault(id(line.chunk), []).extend((line, each) for each in _in_line(line))
         return found
 
     def _is_among_officers(self, line: Line) -> bool:
@@ -92,7 +96,7 @@ class Bodies:
         if people or (is_other and first not in self._lexicon.given_names):
             return next(iter(people), None)
         is_known = first in self._lexicon.given_names or first in self._first_names or written[0] == "@"
-        if is_known or (each.label and not is_dictionary_word(first)):
+        if is_known or (each.label in _OFFICES and not is_dictionary_word(first)):
             return NodeFact(written, self._person, each.person, confidence=CONFIDENCE, type_confidence=SURE_TYPE)
         return None
 
@@ -100,6 +104,8 @@ class Bodies:
         written = line.chunk.text[slice(*each.body)] if each.body else ""
         if names_a_body(line.chunk.text, each):
             return self._node(self._team if self._is_the_team(written) else written, each.body, each.span)
+        if self._vacancy and not each.label and self._vacancy[0] in (line, line.parent):
+            return self._node(self._vacancy[1], None, each.span)
         is_office, is_news = each.label in _OFFICES, each.change in ("begins", "succeeds", "ends")
         if each.label in ("president", "vice president"):  # Firms and countries have one too.
             is_office = self._is_minutes and "," not in line.chunk.text[slice(*each.span)].partition("(")[2]
@@ -141,13 +147,15 @@ class Bodies:
                 is_own and _OF_A_MEETING.search(title) and name[0].isupper() and len(name) > 1
             ):
                 return " ".join(word for word in name.split() if not word.islower()) or name.title()
-        initials = Counter(found for chunk in self._document.chunks for found in _OWN_INITIALS.findall(chunk.text))
-        folders = map(self._without_filler, reversed(PurePosixPath(self._document.path).parent.parts))
-        return (
-            next((found for found, count in initials.most_common(1) if count > 1), None)
-            or next(filter(None, folders), "").title()
-            or UNNAMED
+        text = "\n".join(chunk.text for chunk in self._document.chunks)
+        uses = {found: text.count(found) for found in _OWN_INITIALS.findall(text)}
+        initials = [
+            found for found in sorted(uses, key=lambda found: -uses[found]) if uses[found] >= USES_OF_OWN_INITIALS
+        ]
+        folders = (
+            self._without_filler(name).title() for name in reversed(PurePosixPath(self._document.path).parts[:-1])
         )
+        return next(filter(None, (*initials, *folders)), UNNAMED)
 
     def _without_filler(self, title: str) -> str:
         words = [
@@ -162,13 +170,9 @@ class Bodies:
         return " ".join(words)
 
 
-def _in_line(line: Line, before: Line | None) -> Iterator[Appointment]:
-    start, end = line.span
-    found = appointments(line.text)
-    if before and before.chunk is line.chunk and any(each.change == "succeeds" and not each.label for each in found):
-        start = before.span[0]
-        found = appointments(line.chunk.text[start:end])
-    for each in found:
-        person, body, span = (at and (at[0] + start, at[1] + start) for at in (each.person, each.body, each.span))
-        if person and span and person[0] >= line.span[0]:
-            yield each._replace(person=person, body=body, span=span)
+def _in_line(line: Line) -> Iterator[Appointment]:
+    """With offsets into the chunk."""
+    start = line.span[0]
+    for each in appointments(line.text):
+        person, span = ((first + start, last + start) for first, last in (each.person, each.span))
+        yield each._replace(person=person, span=span, body=each.body and (each.body[0] + start, each.body[1] + start))

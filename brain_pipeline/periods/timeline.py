@@ -131,7 +131,8 @@ def _replaces(later: EdgeClaim, earlier: EdgeClaim) -> bool:
 
 class _Timeline:
     def __init__(self, claims: Iterable[EdgeClaim]) -> None:
-        ending = (claim for claim in claims if claim.wording.phase == Phase.ENDS)
+        ending = [claim for claim in claims if claim.wording.phase == Phase.ENDS]
+        self._given_up = {(each.from_node, each.to_node, _day(each)): each.label for each in ending if each.label}
         self._leaving = {(claim.to_node, claim.source_id, claim.quote): claim.from_node for claim in ending}
         self.by_pair: dict[tuple[str, str], list[Period]] = defaultdict(list)
         self._by_role: dict[tuple[str, str | None], list[tuple[Period, EdgeClaim]]] = defaultdict(list)
@@ -162,13 +163,11 @@ class _Timeline:
 
     def _with_vacated_role(self, claim: EdgeClaim) -> EdgeClaim:
         """ "Ada replaces Tom" gives her the role that he had there."""
-        leaving = self._leaving.get((claim.to_node, claim.source_id, claim.quote))
+        leaving, day = self._leaving.get((claim.to_node, claim.source_id, claim.quote)), _day(claim)
         if claim.label or claim.wording.phase != Phase.SUCCEEDS or not leaving:
             return claim
-        held = (
-            period.label for period in reversed(self.by_pair[leaving, claim.to_node]) if period.is_open(_day(claim))
-        )
-        return claim._replace(label=next(filter(None, held), None))
+        held = (period.label for period in reversed(self.by_pair[leaving, claim.to_node]) if period.is_open(day))
+        return claim._replace(label=self._given_up.get((leaving, claim.to_node, day)) or next(filter(None, held), None))
 
     def _open(self, claim: EdgeClaim, valid_from: date | None) -> Period:
         period = Period(claim.edge_id, claim.label, claim.source_id, claim.quote, valid_from)
