@@ -1,5 +1,6 @@
 """Merges, splits, and edges that people declare."""
 
+import shlex
 import shutil
 
 import pytest
@@ -20,7 +21,7 @@ def duplicates(space):
 
 def test_a_proposed_merge_holds_through_rebuilds_until_it_is_split(space):
     space.build(NOTES)
-    assert f"`brain merge {THOMAS} {SLIP}`" in duplicates(space)[0]
+    assert f"`brain merge {THOMAS} {SLIP} --brain {shlex.quote(str(space.brain.path))}`" in duplicates(space)[0]
     assert space.run("merge", THOMAS, SLIP)["compiled"]["changed"]
     merged = space.state()
     assert space.nodes()[THOMAS]["aliases"] == ["Thommas Brandvold"]
