@@ -10,6 +10,7 @@ import argparse
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from brain_pipeline.claims.comparison import comparison
 from brain_pipeline.claims.head import RELATIONS
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.extraction.doubt import doubt
+from brain_pipeline.models.embedding.sentences import sentence_vectors
 from brain_pipeline.statements.classifier import classify_by_head
 from brain_pipeline.statements.doubt import statement_chances
 from training.claims.examples import written
@@ -56,7 +58,8 @@ def of_statements(minutes: Path, brain: BrainFolder) -> Iterator[Unit]:
         if (minutes / example.team).is_dir():
             by_chunk[id(example.candidate.line.chunk)].append(example)
     for own in list(by_chunk.values())[::EVERY_NTH_CHUNK]:
-        chunk, judged = own[0].candidate.line.chunk, classify_by_head([each.candidate for each in own], brain)
+        chunk = own[0].candidate.line.chunk
+        judged = classify_by_head([each.candidate for each in own], partial(sentence_vectors, brain))
         stated = ([label for label in each.labels if label["kind"] in ("decision", "task")] for each in own)
         mistakes = sum(
             not labels if judgement else any(label["sure"] for label in labels)

@@ -23,7 +23,6 @@ from brain_pipeline.pipeline.extractions import documents_of
 from brain_pipeline.statements.attribution import Attribution
 from brain_pipeline.statements.extraction import extract_documents
 from brain_pipeline.statements.history import commitment_of
-from brain_pipeline.statements.method import RULES
 from brain_pipeline.statements.statement import Statement
 from brain_pipeline.statements.table import attributed
 from training.shared import save_head
@@ -53,7 +52,7 @@ def statements_in(notes: Path, brain: Path) -> dict[Place, Statement]:
     folder = BrainFolder.open(brain)
     tables = Tables(lake := Lake(folder.lake), lake.head())
     sources, chunks = tables["sources"].filter(status="ok"), tables["chunks"].sort("source_id", "ordinal")
-    found = extract_documents(documents_of(sources, chunks, ""), folder, RULES)
+    found = extract_documents(documents_of(sources, chunks, ""), None)
     ordinals = dict(chunks.select("chunk_id", "ordinal").iter_rows())
     listed = attributed(found, Attribution(tables, ordinals, "en"))
     return {(each.source_id.partition("/")[2], ordinals[each.chunk_id], each.char_start): each for each in listed}

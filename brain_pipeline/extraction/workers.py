@@ -12,15 +12,15 @@ SOURCES_PER_TASK = 50
 BYTES_WORTH_PROCESSES = 2_000_000
 
 
-def spread_for(brain: BrainFolder, domain: Domain, progress: Progress, size_bytes: int) -> Parallelism | Cluster:
-    """Where pure Python works through this much input."""
+def spread_for(brain: BrainFolder, domain: Domain | None, progress: Progress, size_bytes: int) -> Parallelism | Cluster:
+    """Where pure Python works through this much input. Work that runs no hook of a domain is given none."""
     here = Parallelism.PROCESSES if size_bytes > BYTES_WORTH_PROCESSES else Parallelism.NONE
     return cluster_for(brain, domain, progress) or here
 
 
-def cluster_for(brain: BrainFolder, domain: Domain, progress: Progress) -> Cluster | None:
+def cluster_for(brain: BrainFolder, domain: Domain | None, progress: Progress) -> Cluster | None:
     cluster = brain.config.compiler.workers
-    return cluster and replace(cluster, plugin_modules=_plugin_modules(domain), progress=progress)
+    return cluster and replace(cluster, plugin_modules=_plugin_modules(domain) if domain else (), progress=progress)
 
 
 def _plugin_modules(domain: Domain) -> tuple[str, ...]:

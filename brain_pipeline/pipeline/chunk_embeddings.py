@@ -9,7 +9,7 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.workers import cluster_for
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.models.embedding import configured_embedder
-from brain_pipeline.models.embedding.store import VectorStore, passage_texts
+from brain_pipeline.models.embedding.passages import PassageStore, passage_texts
 from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.corpus import Corpus
 from brain_pipeline.pipeline.stages import StageResult
@@ -25,7 +25,7 @@ def run(
     columns = SOURCES.only("source_id", "title"), CHUNKS.only("source_id", "text_key", "text")
     texts = passage_texts(*corpus.rows(*columns, among=backlog).values())
     try:
-        embedded = VectorStore(brain, embedder).fill(texts, progress, cluster_for(brain, domain, progress))
+        embedded = PassageStore(brain, embedder).fill(texts, progress, cluster_for(brain, domain, progress))
     except ModelError as error:
         return StageResult(work_left=f"some chunks have no vector, and search_index tries again: {error}")
     return StageResult({"texts": len(texts), "embedded": embedded})
@@ -33,4 +33,4 @@ def run(
 
 def plan(brain: BrainFolder, parsed: Frames, llm: Llm) -> None:
     if embedder := configured_embedder(brain, llm):
-        VectorStore(brain, embedder).plan(passage_texts(parsed["sources"], parsed["chunks"]))
+        PassageStore(brain, embedder).plan(passage_texts(parsed["sources"], parsed["chunks"]))

@@ -9,12 +9,13 @@ import polars as pl
 from brain_pipeline.claims import Claim, Comparison, compare, compare_by_rules
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import ModelError
-from brain_pipeline.core.fanout import Parallelism, fan_out
+from brain_pipeline.core.fanout import fan_out
 from brain_pipeline.core.hashing import code_version, digest
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.extraction.workers import BYTES_WORTH_PROCESSES, SOURCES_PER_TASK
+from brain_pipeline.extraction.workers import SOURCES_PER_TASK, spread_for
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
+from brain_pipeline.models.embedding.sentences import Embed, for_workers
 from brain_pipeline.models.results import ResultStore
 from brain_pipeline.pipeline.extractions import documents_of
 from brain_pipeline.pipeline.inputs import Inputs
@@ -98,21 +99,24 @@ def _extract(
     }
 
     new = sources.filter(pl.col("source_id").is_in([source for source, key in keys.items() if key not in stored]))
+    if new.is_empty():
+        return 0
     chunks = tables["chunks"].join(new, on="source_id", how="semi")
     tasks = (
         [rows.join(some, on="source_id", how="semi") for rows in (some, chunks, told)]
         for some in new.iter_slices(SOURCES_PER_TASK)
     )
-    is_large = chunks["text"].str.len_bytes().sum() > BYTES_WORTH_PROCESSES
+    spread = spread_for(brain, None, progress, int(chunks["text"].str.len_bytes().sum()))
+    embed = None if method == RULES else for_workers(brain, progress)
     progress.start("Finding decisions and tasks", new.height)
-    for found in fan_out(partial(_read, brain, method), tasks, Parallelism.PROCESSES if is_large else Parallelism.NONE):
+    for found in fan_out(partial(_read, embed), tasks, spread):
         store.put(recipe_id, {keys[source_id]: json.dumps(rows).encode() for source_id, rows in found.items()})
         by_source |= found
         progress.advance(len(found))
     return new.height
 
 
-def _read(brain: BrainFolder, method: str, task: Sequence[pl.DataFrame]) -> dict[str, list[Extracted]]:
+def _read(embed: Embed | None, task: Sequence[pl.DataFrame]) -> dict[str, list[Extracted]]:
     sources, chunks, told = task
     documents = documents_of(sources, chunks.sort("source_id", "ordinal"), "")
-    return extract_documents(documents, brain, method, readings_of(told))
+    return extract_documents(documents, embed, readings_of(told))

@@ -21,7 +21,7 @@ from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.models.embedding import Embedder, configured_embedder
-from brain_pipeline.models.embedding.store import VectorStore, passage_text
+from brain_pipeline.models.embedding.passages import Passage, PassageStore
 from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.index import arrays
 from brain_pipeline.search.index.file import Index, index_path, index_stamp
@@ -136,8 +136,8 @@ def _with_journal(compiled: CompiledCorpus, journal_seq: int) -> View:
     sources, chunks = _parsed([source for source in changed.values() if source], compiled)
     vectors = np.zeros((len(chunks["text"]), 0), np.float32)
     if embedder and chunks["text"]:
-        titles, store = dict(zip(sources["source_id"], sources["title"], strict=True)), VectorStore(brain, embedder)
-        texts = map(passage_text, map(titles.__getitem__, chunks["source_id"]), chunks["text"])
+        titles, store = dict(zip(sources["source_id"], sources["title"], strict=True)), PassageStore(brain, embedder)
+        texts = map(Passage, map(titles.__getitem__, chunks["source_id"]), chunks["text"])
         try:
             store.fill(dict(zip(chunks["text_key"], texts, strict=True)))
         except BrainError as error:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from brain_pipeline.claims import outcomes
-from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.hashing import digest_bytes
 from brain_pipeline.models.embedding.base import Vectors
-from brain_pipeline.models.embedding.sentences import Sentence, sentence_vectors, unstored_vectors
+from brain_pipeline.models.embedding.sentences import Embed, Sentence, unstored_vectors
 from brain_pipeline.models.heads import load_head
 from brain_pipeline.schema.statements import Kind
 from brain_pipeline.statements import cues, head, rules
@@ -41,7 +40,7 @@ def classify_by_rules(candidates: Sequence[Candidate]) -> list[Judgement | None]
 
 
 def classify_by_head(
-    candidates: Sequence[Candidate], brain: BrainFolder, threshold: float = head.THRESHOLD
+    candidates: Sequence[Candidate], embed: Embed, threshold: float = head.THRESHOLD
 ) -> list[Judgement | None]:
     """What the writer marked is taken at their word. Raises a `ModelError` if the sentence model cannot be loaded."""
     fitted, judgements = load_head(head.NAME), [_marked(each) for each in candidates]
@@ -49,7 +48,7 @@ def classify_by_head(
     reach = head.is_within_reach(fitted, logits)
     within = [row for row, each in enumerate(candidates) if reach[row] and rules.may_state(each)]
     if asked := [row for row in within if not judgements[row]]:
-        vectors = sentence_vectors(brain, [_sentence(candidates[row]) for row in asked])
+        vectors = embed([_sentence(candidates[row]) for row in asked])
         for row, (decision, task, *_) in zip(asked, head.probabilities(fitted, logits[asked], vectors), strict=True):
             if (best := decision if rules.only_looks_back(candidates[row]) else max(decision, task)) > threshold:
                 judgements[row] = Judgement("decision" if decision == best else "task", round(float(best), 2), HEAD)

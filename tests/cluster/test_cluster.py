@@ -18,13 +18,13 @@ from brain_pipeline.core.cluster import Cluster, ClusterError
 from brain_pipeline.core.fanout import ITEMS_PER_WORKER, fan_out
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.extraction.local import names_model_files
-from brain_pipeline.models.embedding import configured_embedder
+from brain_pipeline.models.embedding import configured_embedder, sentences
+from brain_pipeline.models.hub import ModelFiles
 from brain_pipeline.models.names import NamesModel
 from brain_pipeline.models.runtime import Encoder
 from brain_pipeline.pipeline.corpus import Corpus
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import STAGES
-from brain_pipeline.search.index import builder
 from brain_pipeline.sources import reader
 from brain_pipeline.sources.parsers import Parser, Parsers
 from tests.cluster.dask_cluster import DaskCluster, free_address, kill
@@ -33,6 +33,7 @@ from tests.support import Workspace
 
 NOTES = {
     **{f"{n}.md": f"# Note {n}\n\nAda Brennick founded Quillon Works {n}. we met zorblat quen.\n" for n in range(120)},
+    "2026-03-02.md": "- We agreed to buy a boat.\n- Ada will call the yard.\n- The heron is back.\n",
     "page.html": "<html><body><article><p>Tomas Okonedo lives in Lisbon, by the river.</p></article></body></html>",
     "broken.pdf": b"%PDF-1.4 cut",
     "picture.psd": b"\x89PNG",
@@ -79,6 +80,14 @@ class Killing(Progress):
             kill(self._process)
 
 
+def write_wide_embedder(folder):
+    """A tiny model whose vectors have the size that the statements' head takes."""
+    tiny.write_checkpoint(folder, width=384)
+    config = folder / "config.json"
+    config.write_text(config.read_text().replace("BertForTokenClassification", "BertModel"))
+    return folder
+
+
 def stored_vectors(space):
     with closing(sqlite3.connect(space.folder.cache / "embeddings.sqlite")) as stored:
         return sorted(line for line in stored.iterdump() if line.startswith("INSERT"))
@@ -86,27 +95,23 @@ def stored_vectors(space):
 
 def test_the_workers_build_what_this_machine_would_though_one_is_killed(tmp_path, dask, tiny_models, monkeypatch):
     local, far = Workspace(tmp_path, "local"), Workspace(tmp_path, "remote")
-    monkeypatch.setattr("brain_pipeline.pipeline.statements.method_for", lambda brain: "rules")  # Never on a cluster.
+    wide = sentences.LocalEmbedder(ModelFiles.named(str(write_wide_embedder(tmp_path / "wide")), tmp_path, ""))
+    monkeypatch.setattr(sentences, "_embedder", lambda: wide)
     local.brain.update_config(tiny_models)
     local.build_all(NOTES)
 
     far.brain.update_config(tiny_models | {"compiler.cluster": dask.address})
-    # None of the three kinds of work can be done in this process now.
+    # None of these kinds of work can be done in this process now.
     monkeypatch.delattr(reader, "chunk_blocks")
     monkeypatch.delattr("brain_pipeline.extraction.rows.gather_facts")
-    encode, build_index = Encoder.run, builder.build_index
-    monkeypatch.delattr(Encoder, "run")
-
-    def build_here(*arguments):
-        monkeypatch.setattr(Encoder, "run", encode, raising=False)  # The index embeds its lines on this machine.
-        return build_index(*arguments)
-
-    monkeypatch.setattr(builder, "build_index", build_here)
+    monkeypatch.delattr("brain_pipeline.statements.extraction.candidates")
+    monkeypatch.delattr(Encoder, "outputs")
     report = far.brain.compile(progress=Killing("Reading chunks", dask.workers[0]))
 
     assert dask.workers[0].poll() == -signal.SIGKILL
     assert (report.files.failed, report.files.skipped, report.work_left) == (1, 1, False)
     assert "person:zorblat-quen" in far.nodes()
+    assert far.table("statements").height
     assert far.state() == local.state()
     assert len(stored_vectors(far)) > 120
     assert stored_vectors(far) == stored_vectors(local)

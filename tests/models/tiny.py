@@ -12,7 +12,7 @@ LABELS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 TAGGED = {"zor": "B-PER", "quen": "I-PER", "tess": "B-LOC"}
 
 
-def write_checkpoint(folder, *, tagger=False):
+def write_checkpoint(folder, *, tagger=False, width=WIDTH):
     """With `tagger`, the layers pass each word's embedding through, and the words of TAGGED get their labels."""
     random, weights = np.random.default_rng(0), {}
 
@@ -23,23 +23,23 @@ def write_checkpoint(folder, *, tagger=False):
             weights[f"{name}.bias"] = random.normal(0, 0 if tagger else 0.1, rows)
 
     for name, rows in {"word": len(VOCABULARY), "position": POSITIONS, "token_type": 2}.items():
-        add(f"embeddings.{name}_embeddings", rows, WIDTH)
+        add(f"embeddings.{name}_embeddings", rows, width)
     layer = "encoder.layer.0"
     for name in ("attention.self.query", "attention.self.key", "attention.self.value", "attention.output.dense"):
-        add(f"{layer}.{name}", WIDTH, WIDTH)
-    add(f"{layer}.intermediate.dense", 32, WIDTH)
-    add(f"{layer}.output.dense", WIDTH, 32)
+        add(f"{layer}.{name}", width, width)
+    add(f"{layer}.intermediate.dense", 32, width)
+    add(f"{layer}.output.dense", width, 32)
     for name in ("embeddings", f"{layer}.attention.output", f"{layer}.output"):
-        add(f"{name}.LayerNorm", WIDTH)
-    add("classifier", len(LABELS), WIDTH)
+        add(f"{name}.LayerNorm", width)
+    add("classifier", len(LABELS), width)
     if tagger:
         labels = [LABELS.index(TAGGED.get(word, "O")) for word in VOCABULARY]
-        weights["embeddings.word_embeddings.weight"] = np.eye(WIDTH)[labels]
-        weights["classifier.weight"] = 3 * np.eye(len(LABELS), WIDTH)
+        weights["embeddings.word_embeddings.weight"] = np.eye(width)[labels]
+        weights["classifier.weight"] = 3 * np.eye(len(LABELS), width)
     config = {
         "model_type": "bert",
         "architectures": ["BertForTokenClassification"],
-        "hidden_size": WIDTH,
+        "hidden_size": width,
         "num_attention_heads": HEADS,
         "num_hidden_layers": 1,
         "max_position_embeddings": POSITIONS,

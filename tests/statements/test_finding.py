@@ -107,7 +107,7 @@ def test_the_rules_stand_in_for_a_model_that_cannot_be_loaded_and_say_so(space, 
         raise ModelError("the model cannot be downloaded.")
 
     monkeypatch.setattr("brain_pipeline.pipeline.statements.method_for", lambda brain: classifier.HEAD)
-    monkeypatch.setattr(classifier, "sentence_vectors", unreachable)
+    monkeypatch.setattr("brain_pipeline.models.embedding.sentences.sentence_vectors", unreachable)
     report = space.build({"a.md": "We agreed to sell the crane."})
     assert "only the rules have sought decisions" in report.warnings[0] and not space.inputs.is_settled()
     assert space.table("statements")["model_id"].to_list() == ["rules"]

@@ -121,7 +121,7 @@ def followed(notes):
         ]
         documents.append(SimpleNamespace(source_id=day, chunks=chunks))
     statements = []
-    for day, found in extract_documents(documents, None, "rules").items():
+    for day, found in extract_documents(documents, None).items():
         for each in found:
             owner = owner_of(each.quote, [], None, "en")
             said = Statement(each.kind, str(day), *each[1:7], day, statement_id=str(len(statements)))

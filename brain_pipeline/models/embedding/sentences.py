@@ -3,7 +3,8 @@
 They come from the one English model that the heads were fitted on, whichever embedder the brain searches with.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from brain_pipeline.config.folder import BrainFolder
@@ -17,6 +18,8 @@ from brain_pipeline.models.hub import ModelFiles
 
 SENTENCE_MODEL = ENGLISH_EMBEDDER
 SENTENCE_STORE = "sentences.sqlite"
+MAX_LINE_CHARS = 360
+"""A longer paragraph or turn is cut between its sentences."""
 
 
 class Sentence(NamedTuple):
@@ -29,6 +32,9 @@ class Sentence(NamedTuple):
         return f"{self.content_hash}#{digest(self.text)[:16]}"
 
 
+Embed = Callable[[Sequence[Sentence]], Vectors]
+
+
 def has_sentence_vectors(brain: BrainFolder) -> bool:
     """Whether the brain is in the model's language, and has not switched vectors off."""
     return brain.config.search.embedder != "none" and brain.config.brain.language.split("-")[0] == "en"
@@ -37,13 +43,30 @@ def has_sentence_vectors(brain: BrainFolder) -> bool:
 def sentence_vectors(brain: BrainFolder, sentences: Sequence[Sentence], progress: Progress | None = None) -> Vectors:
     """One unit vector per sentence, each computed once. Raises a `ModelError` if the model cannot be loaded."""
     store = VectorStore(brain, _embedder(), SENTENCE_STORE)
-    store.fill({sentence.key: sentence.text for sentence in sentences}, progress)
+    store.fill({sentence.key: sentence.text for sentence in sentences}, progress, brain.config.compiler.workers)
     return store.get([sentence.key for sentence in sentences])
 
 
 def unstored_vectors(texts: Sequence[str]) -> Vectors:
     """The very same vectors, for texts that stand in no chunk. There is at least one."""
-    return _embedder().embed(texts).astype(STORED_TYPE).astype("float32")
+    return _as_if_stored(_embedder(), texts)
+
+
+def for_workers(brain: BrainFolder, progress: Progress) -> Embed:
+    """`sentence_vectors`, for work that fans out. A cluster's workers have no store, and are sent the model."""
+    if not brain.config.compiler.workers:
+        return partial(sentence_vectors, brain)
+    (embedder := _embedder()).prepare([], progress)
+    return partial(_on_a_worker, embedder)
+
+
+def _on_a_worker(embedder: LocalEmbedder, sentences: Sequence[Sentence]) -> Vectors:
+    rows = {text: row for row, text in enumerate(dict.fromkeys(each.text for each in sentences))}
+    return _as_if_stored(embedder, list(rows))[[rows[each.text] for each in sentences]]
+
+
+def _as_if_stored(embedder: LocalEmbedder, texts: Sequence[str]) -> Vectors:
+    return embedder.embed(texts).astype(STORED_TYPE).astype("float32")
 
 
 def _embedder() -> LocalEmbedder:

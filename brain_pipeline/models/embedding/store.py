@@ -1,8 +1,7 @@
 """Vectors, kept by embedder and content, so that no text is embedded twice."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,33 +13,23 @@ from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.embedding.base import Embedder, Vectors
 from brain_pipeline.models.results import ResultStore
 
-if TYPE_CHECKING:
-    import polars as pl
-
 TEXTS_PER_BATCH = 32
 STORED_TYPE = "<f2"
 """Half precision moves a cosine by less than 0.001."""
 
 
-def passage_text(title: str, text: str) -> str:
-    """What is embedded for a chunk, and stored under its `text_key`."""
-    return text if text.startswith(title) else f"{title}. {text}"
-
-
-def passage_texts(sources: "pl.DataFrame", chunks: "pl.DataFrame") -> dict[str, str]:
-    """What is embedded for each chunk, by its `text_key`."""
-    titled = chunks.select("source_id", "text_key", "text").join(sources.select("source_id", "title"), on="source_id")
-    return {key: passage_text(title, text) for _, key, text, title in titled.iter_rows()}
-
-
-def _embedded(embedder: Embedder, texts: Mapping[str, str]) -> dict[str, bytes]:
+def embedded(embedder: Embedder, texts: Mapping[str, str]) -> dict[str, bytes]:
     distinct = list(dict.fromkeys(texts.values()))
     rows = dict(zip(distinct, embedder.embed(distinct).astype(STORED_TYPE), strict=True))
     return {key: rows[text].tobytes() for key, text in texts.items()}
 
 
 class VectorStore:
-    def __init__(self, brain: BrainFolder, embedder: Embedder, file: str = "embeddings.sqlite") -> None:
+    def __init__(
+        self, brain: BrainFolder, embedder: Embedder, file: str = "embeddings.sqlite", variant: str = ""
+    ) -> None:
+        """`variant` keeps apart the vectors that were made from the embedder's in another way."""
+        self._id = embedder.id + variant
         self._results, self._embedder = ResultStore(brain.cache / file), embedder
 
     def fill(self, texts: Mapping[str, str], progress: Progress | None = None, cluster: Cluster | None = None) -> int:
@@ -53,9 +42,9 @@ class VectorStore:
         tasks = [{key: texts[key] for key in keys} for keys in batches(missing, TEXTS_PER_BATCH)]
         kept: Iterator[int]
         if cluster and embedder.is_portable:
-            kept = map(self._keep, fan_out(partial(_embedded, embedder), tasks, cluster))
+            kept = map(self.keep, fan_out(partial(embedded, embedder), tasks, cluster))
         else:  # Each thread stores its own, so that a failed call loses none that was paid for beside it.
-            kept = fan_out(lambda task: self._keep(_embedded(embedder, task)), tasks, Parallelism.THREADS)
+            kept = fan_out(lambda task: self.keep(embedded(embedder, task)), tasks, Parallelism.THREADS)
         with self._results.kept_open():
             for count in kept:
                 progress.advance(count)
@@ -68,7 +57,7 @@ class VectorStore:
 
     def get(self, keys: Sequence[str]) -> Vectors:
         """One row per key, of zeros if it has no vector. There are no columns if none has."""
-        if not (stored := self._results.get(self._embedder.id, keys)):
+        if not (stored := self._results.get(self._id, keys)):
             return np.zeros((len(keys), 0), np.float32)
         if len(set(map(len, stored.values()))) > 1:
             raise ModelError(
@@ -84,10 +73,13 @@ class VectorStore:
         self.fill(texts, progress)
         return self.get(list(texts))
 
-    def _keep(self, vectors: dict[str, bytes]) -> int:
-        self._results.put(self._embedder.id, vectors)
+    def keep(self, vectors: dict[str, bytes]) -> int:
+        self._results.put(self._id, vectors)
         return len(vectors)
+
+    def lacking(self, keys: Collection[str]) -> set[str]:
+        return set(keys) - self._results.held(self._id, keys)
 
     def _missing(self, texts: Mapping[str, str]) -> list[str]:
         """In the order of the texts, so that one which stands under many keys is embedded once in a batch."""
-        return sorted(texts.keys() - self._results.held(self._embedder.id, texts), key=lambda key: (texts[key], key))
+        return sorted(self.lacking(texts), key=lambda key: (texts[key], key))

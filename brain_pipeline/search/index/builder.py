@@ -9,8 +9,9 @@ from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.embedding import configured_embedder
 from brain_pipeline.models.embedding.local import LocalEmbedder
+from brain_pipeline.models.embedding.passages import PassageStore, passage_texts
 from brain_pipeline.models.embedding.sentences import SENTENCE_STORE, Sentence
-from brain_pipeline.models.embedding.store import VectorStore, passage_texts
+from brain_pipeline.models.embedding.store import VectorStore
 from brain_pipeline.schema.tables.corpus import WAITING
 from brain_pipeline.search.index import arrays
 from brain_pipeline.search.index.arrays import Floats
@@ -26,7 +27,7 @@ def write_index(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     try:
         if embedder := configured_embedder(brain, snapshot.llm):
             texts = passage_texts(tables["sources"].filter(pl.col("rules_id") != WAITING), tables["chunks"])
-            embedded = VectorStore(brain, embedder).fill(texts, progress, brain.config.compiler.workers)
+            embedded = PassageStore(brain, embedder).fill(texts, progress, brain.config.compiler.workers)
     except BrainError as error:
         failure = error
     progress.start("Indexing")
@@ -66,7 +67,7 @@ def build_index(snapshot: Snapshot, before: Index | None, progress: Progress | N
     is_waiting = pl.col("source_id").is_in(sources.filter(rules_id=WAITING)["source_id"].implode())
     waiting = set(chunks.filter(is_waiting)["content_hash"])
     keys = chunks["text_key"].to_list()
-    vectors = VectorStore(brain, embedder).get(keys) if embedder else np.zeros((len(keys), 0), np.float32)
+    vectors = PassageStore(brain, embedder).get(keys) if embedder else np.zeros((len(keys), 0), np.float32)
     segment = Segment.build(
         sources.select(SOURCE_COLUMNS).to_dict(as_series=False),
         chunks.select(CHUNK_COLUMNS).to_dict(as_series=False),

@@ -10,7 +10,7 @@ import numpy as np
 
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.extraction.outline import Line, outline
-from brain_pipeline.models.embedding.sentences import Sentence
+from brain_pipeline.models.embedding.sentences import MAX_LINE_CHARS, Sentence
 from brain_pipeline.schema.documents import Chunk, Range, Span
 from brain_pipeline.search.index.arrays import Floats, Ints, Lists, Texts
 
@@ -18,8 +18,6 @@ Row = Mapping[str, Any]
 Embed = Callable[[Sequence[Sentence]], Floats]
 """Gives a row of zeros for a sentence that has no vector, and no columns if none has."""
 
-MAX_LINE_CHARS = 360
-"""A longer paragraph or turn is cut between its sentences."""
 MIN_LINES_OF_NOTES = 4
 """A passage of fewer is prose, for which its own vector will do, unless it has a day and several lines."""
 NONE = -1
