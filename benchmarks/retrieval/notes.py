@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from brain_pipeline.search.phrases import has_phrase
 
 BUDGET = 1000
 OWN_QUESTIONS = Path(__file__).parents[2] / "training/labels/questions"
+DAY = re.compile(r"\d{4}-?\d\d-?\d\d")
 Row = dict[str, Any]
 
 
@@ -44,7 +46,7 @@ def compiled_notes(work: Path, name: str, notes: Path) -> Brain:
 def minutes_to_fit_on(minutes: Path, work: Path) -> Iterator[Notes]:
     for labels in sorted(OWN_QUESTIONS.glob("*.jsonl")):
         notes, questions = minutes / labels.stem / "notes", read_jsonl(labels)
-        last_day = max(date.fromisoformat(path.stem) for path in notes.glob("????-??-??.md"))
+        last_day = max(date.fromisoformat(day[0]) for path in notes.rglob("*.md") if (day := DAY.match(path.name)))
         for question in questions:
             question.setdefault("as_of", last_day + timedelta(1))
             for gold in question["gold"]:

@@ -1,5 +1,6 @@
 """The lines of the passages that are worth a closer look, with what the index knows of each."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
@@ -11,6 +12,9 @@ from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.index.arrays import Floats, Ints, Mask
 from brain_pipeline.search.index.facts import Fact, Field
 from brain_pipeline.search.index.lines import NONE, VECTOR_SCALE, Column
+
+ANCESTORS = 3
+UNINDENTED_LINES = 3
 
 
 @lru_cache(maxsize=1 << 15)
@@ -63,6 +67,37 @@ class CandidateLines:
     def parents(self) -> Ints:
         """The position of what each line stands under; `NONE` if nothing, or if that passage is no candidate."""
         return self.at_distance(-self.table[:, Column.PARENT])
+
+    @cached_property
+    def repeats(self) -> Ints:
+        """In how many sources, or days of one source, each line stands in the same words."""
+        places = defaultdict(set)
+        for own, *place in zip(self.terms, self.corpus.source[self.rows].tolist(), self.days.tolist(), strict=True):
+            places[own].add(tuple(place))
+        return np.array([len(places[own]) for own in self.terms])
+
+    @cached_property
+    def has_children(self) -> Mask:
+        return self.marked(self.parents[self.parents != NONE])
+
+    @cached_property
+    def topics(self) -> Ints:
+        """`parents`, but a line that follows an item of a recurring agenda stands under it, even if not indented."""
+        topics, is_recurring = self.parents, (self.repeats > 1) & (self.word_counts > 2)
+        for distance in range(-UNINDENTED_LINES, 0):
+            before = self.at_distance(distance)
+            is_sibling = (before != NONE) & (self.parents[before] == self.parents)
+            is_item = is_sibling & is_recurring[before] & ~self.has_children[before] & ~is_recurring
+            topics = np.where(is_item & (self.table[:, Column.IS_HEADING] == 0), before, topics)
+        return topics
+
+    def inherited(self, values: Floats) -> Floats:
+        """For each line, along the last axis, the highest of the values of the lines that it stands under."""
+        highest, above = np.zeros_like(values), self.topics
+        for _ in range(ANCESTORS):
+            highest = np.maximum(highest, values[..., above] * (above != NONE))
+            above = np.where(above == NONE, NONE, self.topics[above])
+        return highest
 
     def at_distance(self, distance: Ints | int) -> Ints:
         """For each line, the position of the one that stands so many lines on in its source, or `NONE`."""

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import numpy as np
@@ -12,10 +12,12 @@ from brain_pipeline.core.errors import UsageError
 from brain_pipeline.schema.search import Filters, Mode, Stage
 from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.entities import standing
+from brain_pipeline.search.events import day_of_event, placed
 from brain_pipeline.search.index.arrays import Floats, Ints, best_rows
+from brain_pipeline.search.intent import Event, Intent
 from brain_pipeline.search.matches import CANDIDATES, Matches
 from brain_pipeline.search.phrases import holding_phrase
-from brain_pipeline.search.question import Question, read_question
+from brain_pipeline.search.question import Question, has_subject, question_of, read_question
 from brain_pipeline.search.retrieval import graph, keyword, lines, rank, row_filter, vector
 from brain_pipeline.search.router import STAGES, Route, route
 from brain_pipeline.search.signals import fitted_weights
@@ -56,6 +58,24 @@ class Ranking:
 
 def search(text: str, corpus: Corpus, request: Request) -> Ranking:
     question = read_question(text, corpus, request.today)
+    event = question.intent.event if Stage.LINES not in request.without else None
+    if event is None or (day := _day_of(event, corpus, request)) is None:
+        return _search(question, corpus, request)
+    intent = placed(question.intent, event, day, has_subject=has_subject(event.rest, corpus))
+    ranking = _search(question_of(question.text, intent, corpus), corpus, request)
+    ranking.route = replace(ranking.route, reason=f'{ranking.route.reason} "{event.words}" is taken to be {day}.')
+    return ranking
+
+
+def _day_of(event: Event, corpus: Corpus, request: Request) -> date | None:
+    """The event may lie outside the days that the results are kept to."""
+    anywhen = replace(request, mode=Mode.AUTO, filters=replace(request.filters, since=None, until=None))
+    asked = question_of(event.words, Intent(event.words, request.today), corpus)
+    found = _search(asked, corpus, anywhen).by_line if has_subject(event.words, corpus) else None
+    return day_of_event(found) if found else None
+
+
+def _search(question: Question, corpus: Corpus, request: Request) -> Ranking:
     chosen = route(question, request.mode)
     stages, times = _stages(chosen, corpus, request), dict[str, float]()
     matches = match(question, corpus, request, stages, times)

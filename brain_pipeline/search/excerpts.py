@@ -77,7 +77,7 @@ def _with_neighbours(lines: CandidateLines, scores: Floats) -> Floats:
         is_near = (lines.parents == other) | (lines.parents == lines.parents[other])
         worth += share * scores[other] * ((other != NONE) & is_near & (lines.rows[other] == lines.rows))
     # A heading alone answers nothing. It comes with a line under it.
-    worth[(lines.table[:, Column.IS_HEADING] > 0) & lines.marked(lines.parents[lines.parents != NONE])] = 0
+    worth[(lines.table[:, Column.IS_HEADING] > 0) & lines.has_children] = 0
     return worth
 
 

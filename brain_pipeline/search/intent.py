@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from brain_pipeline.times import Time, find_times
 
@@ -22,11 +23,25 @@ _LATEST = _any_of(
     r"|(?<=\w )stands?(?= on| with| now|\W*$|,)|(?:get|got) to(?= on| with)|where are we"
     r"|ahora|actual(?:mente)?|[uú]ltim[oa]s?|todav[ií]a|estado de"
 )
+_STATUS_FRAME = re.compile(
+    r"^\W*(?:what(?:['’]s| is| are| was)(?: the| our)?(?: latest| current)? (?:latest|status|state|position|news)"
+    r"|what(?:['’]s| is) happening(?: now)?|where (?:do|does|did|are|is) (?:we|things|it)(?: stand| get to)?(?: now)?)"
+    r" (?:on|of|with|about)\b|^\W*where (?:do|does)\b(?=.*\bstand\b)",
+    re.IGNORECASE,
+)
+"""How a question about where something stands begins. Left in, it would blur the vector of what is asked about."""
 _EARLIEST = _any_of(r"first|earliest|original(?:ly)?|initial(?:ly)?|primer[oa]?|al principio")
 _FORMER = _any_of(r"before|former(?:ly)?|previous(?:ly)?|used to|antes|anterior(?:mente)?")
 _VAGUE = _any_of(
     r"happen(?:ed|ing|s)?|(?:going|went) on|discuss(?:ed)?|talk(?:ed)? about|sa(?:y|id)|pas[oó]|ocurri[oó]"
 )
+
+_EVENT = re.compile(
+    r"(?<!look )(?<!looks )(?<!looked )(?<!looking )(?<!named )"
+    r"\b(?:(?P<before>before|prior to|antes del?(?: que)?)|after|since|despu[eé]s del?(?: que)?) (?P<words>[^,;?]+)",
+    re.IGNORECASE,
+)
+_PAST = _any_of(r"did|was|were|had|ha(?:s|ve) \w+ been|\w{3,}(?<!e)ed|agreed|era|fue|\w+(?:ó|aba|aron|ía)")
 
 _DECISION = _any_of(
     r"decid\w+|decisions?|agree[ds]?|agreement|settled?|conclu(?:ded?|sion)|outcome|verdict|resolved|approved?|voted?"
@@ -62,6 +77,15 @@ _PARTS = {
 }
 
 
+class Event(NamedTuple):
+    """What a question about the past gives in place of a date, as in "who chaired before Nora took over?"."""
+
+    words: str
+    is_before: bool
+    rest: str
+    """The subject without it."""
+
+
 @dataclass(frozen=True)
 class Intent:
     subject: str
@@ -78,6 +102,12 @@ class Intent:
     wants_task: bool = False
     wants_attendance: bool = False
     wants_a_time: bool = False
+    event: Event | None = None
+
+    @property
+    def last_day(self) -> date:
+        """The day as of which the question asks."""
+        return min(self.period[1], self.today) if self.period else self.today
 
     @property
     def is_about_time(self) -> bool:
@@ -87,7 +117,7 @@ class Intent:
 def read_intent(text: str, today: date, language: str, date_order: str, *, has_days: bool) -> Intent:
     """Where no passage has a day, words of time are words like any others. So are those in a quoted phrase."""
     free = _PHRASE.sub(lambda phrase: "_" * len(phrase[0]), text)
-    spans, period, orders = list[tuple[int, int]](), None, [False] * 3
+    spans, period, orders, event = list[tuple[int, int]](), None, [False] * 3, None
     if has_days:
         for span, (first, last) in _periods(free, today, language, date_order):
             spans.append(span)
@@ -96,11 +126,18 @@ def read_intent(text: str, today: date, language: str, date_order: str, *, has_d
         found = [[each.span() for each in cue.finditer(rest)] for cue in (_LATEST, _EARLIEST, _FORMER)]
         orders = list(map(bool, found))
         spans += [*found[0], *(each.span() for each in _VAGUE.finditer(rest) if period or found[0])]
+        if frame := _STATUS_FRAME.match(rest) if found[0] else None:
+            spans.append(frame.span())
+        if not period and (named := _EVENT.search(rest)) and _PAST.search(_blanked(rest, [named.span()])):
+            without = _blanked(text, [*spans, named.span(), *(each.span() for each in _VAGUE.finditer(rest))])
+            event = Event(text[slice(*named.span("words"))], bool(named["before"]), " ".join(without.split()))
     subject = " ".join(_blanked(text, spans).split())
-    kinds = (bool(cue.search(free)) for cue in (_DECISION, _TASK, _ATTENDANCE, _WHEN))
+    decision, task, attendance, when = (bool(cue.search(free)) for cue in (_DECISION, _TASK, _ATTENDANCE, _WHEN))
+    latest, earliest, former = orders
     phrases, names = tuple(_PHRASE.findall(text)), tuple(_PERIOD_NAME.findall(free))
+    subject = subject if period or re.search(r"\w", subject) else text
     return Intent(
-        subject if period or re.search(r"\w", subject) else text, today, phrases, period, names, *orders, *kinds
+        subject, today, phrases, period, names, latest, earliest, former, decision, task, attendance, when, event
     )
 
 

@@ -1,7 +1,6 @@
 """What is measured of a line before it is ranked. `benchmarks/retrieval/fit_lines.py` fits the weights."""
 
 import json
-from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -17,17 +16,19 @@ from brain_pipeline.search.index.facts import Fact, Field
 from brain_pipeline.search.index.lines import NONE, Column
 from brain_pipeline.search.intent import Intent
 from brain_pipeline.search.matches import Matches
+from brain_pipeline.search.reports import report_log_odds, reports_around
 from brain_pipeline.search.signals import Signals
 
 LINE_WEIGHTS_FILE = Path(__file__).with_name("line_weights.json")
 USUAL_TERMS = 16
 LENGTH_PENALTY = 0.3
-ON_SUBJECT = 0.8
-"""A line is on the subject from about this share of the best line's match."""
-SHARPNESS = 16
-TELLING_WORDS = 10
-"""A line of fewer, such as "No update", is less of a report on where something stands."""
-ANCESTORS = 3
+MATCH_SIGNALS = frozenset(
+    {
+        *("keyword", "coverage", "with_headings", "in_context", "passage_keyword", "length", "repeats", "is_statement"),
+        *("cosine", "cosine_in_context", "cosine_above", "cosine_before", "passage_closeness"),
+    }
+)
+MATCH_SHARE_OF_LATEST = 0.2
 
 Measures = dict[str, NDArray[Any]]
 """Signals that may still be truths or counts."""
@@ -40,16 +41,25 @@ def line_weights() -> Mapping[str, float]:
 
 
 def line_signals(matches: Matches, lines: CandidateLines) -> Signals:
-    signals = _subject_signals(matches, lines) | _form_signals(lines) | _fact_signals(matches, lines)
-    signals |= _period_signals(matches.question.intent, lines) | _order_signals(matches.question.intent, lines, signals)
-    return {name: np.asarray(values, np.float32) for name, values in signals.items()}
+    signals = _numbers(_subject_signals(matches, lines) | _form_signals(lines) | _fact_signals(matches, lines))
+    return signals | _numbers(_period_signals(matches.question.intent, lines) | _order_signals(matches, lines, signals))
+
+
+def as_weighed(signals: Signals, intent: Intent) -> Signals:
+    """Where the latest is asked for, `is_a_report` takes over most of the work of the signals of a match."""
+    share = MATCH_SHARE_OF_LATEST if intent.wants_latest else 1
+    return {name: values * share if name in MATCH_SIGNALS else values for name, values in signals.items()}
+
+
+def _numbers(measures: Measures) -> Signals:
+    return {name: np.asarray(values, np.float32) for name, values in measures.items()}
 
 
 def superseded(intent: Intent, lines: CandidateLines) -> tuple[Ints, Ints]:
     """The decisions that no longer held at the time that is asked about, and the days on which they were replaced."""
     stating, statements = lines.facts(Fact.DECISION)
-    day = min(intent.period[1], intent.today) if intent.period else intent.today
-    is_over = (statements[:, Field.LAST_DAY] <= day.toordinal()) & (not (intent.wants_former or intent.wants_earliest))
+    looks_back = intent.wants_former or intent.wants_earliest
+    is_over = (statements[:, Field.LAST_DAY] <= intent.last_day.toordinal()) & (not looks_back)
     return stating[is_over], statements[is_over, Field.LAST_DAY]
 
 
@@ -69,10 +79,7 @@ def _subject_signals(matches: Matches, lines: CandidateLines) -> Measures:
     if matches.cosines is not None and matches.vector is not None:
         cosines = lines.cosines(matches.vector, matches.cosines)
 
-    above, cosine_above, ancestors = np.zeros_like(held), np.zeros_like(cosines), lines.parents
-    for _ in range(ANCESTORS):
-        above, cosine_above = np.maximum(above, _of(held, ancestors)), np.maximum(cosine_above, _of(cosines, ancestors))
-        ancestors = np.where(ancestors == NONE, NONE, lines.parents[ancestors])
+    above, cosine_above = lines.inherited(held), lines.inherited(cosines)
     before, after, further = lines.at_distance(-1), lines.at_distance(1), lines.at_distance(-2)
     around = np.maximum(_of(held, before), 0.7 * np.maximum(_of(held, after), _of(held, further)))
     cosine_around = np.maximum(_of(cosines, before), _of(cosines, after))
@@ -110,15 +117,11 @@ def _term_counts(matches: Matches, lines: CandidateLines) -> Floats:
 
 def _form_signals(lines: CandidateLines) -> Measures:
     """What makes a line say little, whatever is asked."""
-    source, sources = lines.corpus.source[lines.rows].tolist(), defaultdict(set)
-    for own, place in zip(lines.terms, zip(source, lines.days.tolist(), strict=True), strict=True):
-        sources[own].add(place)
-    children = Counter(lines.parents.tolist())
     return {
         "length": np.log1p(np.minimum(lines.word_counts, 40)) / np.log(41),
-        "repeats": np.log([len(sources[own]) for own in lines.terms]),
+        "repeats": np.log(lines.repeats),
         "is_heading": lines.table[:, Column.IS_HEADING],
-        "has_children": np.array([line in children for line in range(len(lines))]),
+        "has_children": lines.has_children,
     }
 
 
@@ -145,29 +148,21 @@ def _fact_signals(matches: Matches, lines: CandidateLines) -> Measures:
     }
 
 
-def _order_signals(intent: Intent, lines: CandidateLines, signals: Measures) -> Measures:
-    """For "latest" and "first": which lines report on the subject, and on how many other days others did.
-
-    A later report seldom repeats the question's words. It stands under the same heading, which is what counts here.
-    """
-    match = signals["with_headings"] + 1.5 * np.maximum(signals["cosine"], signals["cosine_above"])
-    says_something = np.minimum(lines.word_counts / TELLING_WORDS, 1) ** 2 * np.exp(-2 * signals["repeats"])
-    on_subject = 1 / (1 + np.exp(SHARPNESS * (ON_SUBJECT - match / max(match.max(), 1e-6))))
-    days, day_of = np.unique(lines.days, return_inverse=True)
-    reports = np.zeros(len(days))
-    np.maximum.at(reports, day_of, on_subject * says_something * (lines.days > 0))
-    later = np.where(lines.days > 0, reports.sum() - np.cumsum(reports)[day_of], reports.sum() / 2)
-    earlier = np.where(lines.days > 0, (np.cumsum(reports) - reports)[day_of], reports.sum() / 2)
-
-    relating, relations = lines.facts(Fact.RELATION)
-    holds = relations[:, Field.LAST_DAY] >= intent.today.toordinal()
-    has_ended = lines.marked(relating[~holds]) & ~lines.marked(relating[holds])
+def _order_signals(matches: Matches, lines: CandidateLines, signals: Signals) -> Measures:
+    """For "latest" and "first": whether a line reports on the subject, and on how many other days others did."""
+    intent = matches.question.intent
     looks_back = (intent.wants_earliest + 0.3 * intent.wants_former) * (not intent.wants_latest)
+    if not (intent.wants_latest or looks_back):
+        return dict.fromkeys(("reports_later", "reports_earlier", "is_a_report", "has_ended"), np.zeros(len(lines)))
+    log_chances = -np.logaddexp(0, -report_log_odds(matches, lines, signals))
+    earlier, later = reports_around(lines, np.exp(log_chances) * (lines.days <= intent.last_day.toordinal()))
+    relating, relations = lines.facts(Fact.RELATION)
+    holds = relations[:, Field.LAST_DAY] >= intent.last_day.toordinal()
+    has_ended = lines.marked(relating[~holds]) & ~lines.marked(relating[holds])
     return {
-        "reports_later": np.log1p(later.clip(0)) * intent.wants_latest,
-        "reports_earlier": np.log1p(earlier.clip(0)) * looks_back,
-        "is_a_report": on_subject * says_something * intent.wants_latest,
-        "own_match_x_latest": (signals["keyword"] + 2 * signals["cosine"]) * intent.wants_latest,
+        "reports_later": np.log1p(later) * intent.wants_latest,
+        "reports_earlier": np.log1p(earlier) * looks_back,
+        "is_a_report": log_chances * intent.wants_latest,
         "has_ended": has_ended * (intent.wants_latest - 1.0 * intent.wants_former),
     }
 

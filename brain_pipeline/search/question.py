@@ -26,6 +26,8 @@ LEAST_DATED_SHARE = 0.05
 MAX_NAME_WORDS = 16
 FUNCTION_WORD_WEIGHT = 0.1
 """Enough to break a tie, and no more."""
+EVENT_WEIGHT = 0.3
+"""The words of an event have given their day. In full, they would bring the event itself before what followed it."""
 
 
 class Name(NamedTuple):
@@ -67,8 +69,13 @@ def read_question(text: str, corpus: Corpus, today: date) -> Question:
     whole = " ".join(text.encode(errors="replace").decode().split())
     intent = read_intent(whole, today, corpus.language, corpus.date_order, has_days=corpus.dated_share > 0)
     is_written = intent.period is not None and corpus.written_in(*intent.period).any()
-    if intent.is_about_time and not is_written and corpus.dated_share < LEAST_DATED_SHARE:
+    if (intent.is_about_time or intent.event) and not is_written and corpus.dated_share < LEAST_DATED_SHARE:
         intent = read_intent(whole, today, corpus.language, corpus.date_order, has_days=False)
+    return question_of(whole, intent, corpus)
+
+
+def question_of(whole: str, intent: Intent, corpus: Corpus) -> Question:
+    is_written = intent.period is not None and corpus.written_in(*intent.period).any()
     # A rollup may call its own period "this week". Where nothing was written in a period, its words have to do.
     text = whole if intent.period and not is_written else " ".join([intent.subject, *intent.period_names])
     holders = _terms_with_holders(text, corpus)
@@ -76,10 +83,13 @@ def read_question(text: str, corpus: Corpus, today: date) -> Question:
     counts = np.array([holders[term] for term in kept], np.int32)
     empty = corpus.function_terms - set(terms(" ".join(_named_periods(text, corpus.language)), corpus.language))
     is_telling = np.array([term not in empty for term in kept], bool)
-    is_only_a_period = bool(intent.period) and corpus.function_terms.issuperset(terms(intent.subject, corpus.language))
+    is_only_a_period = bool(intent.period) and not has_subject(intent.subject, corpus)
     is_telling |= not is_telling.any() and not is_only_a_period
     is_telling &= not is_only_a_period
     weights = inverse_frequency(counts, len(corpus)) * np.where(is_telling, 1, FUNCTION_WORD_WEIGHT).astype(np.float32)
+    if intent.event and intent.period:
+        in_event, in_rest = (_spelling(part, kept, corpus) for part in (intent.event.words, intent.event.rest))
+        weights[in_event & ~in_rest] *= EVENT_WEIGHT
     references = list(_references(text, kept, corpus))
     names = [
         name
@@ -91,6 +101,10 @@ def read_question(text: str, corpus: Corpus, today: date) -> Question:
     free = set(compress(kept, is_free))
     types = [node_type for node_type, own in corpus.type_terms.items() if own & free]
     return Question(whole, kept, weights, is_telling, names, types, intent, is_only_a_period)
+
+
+def has_subject(text: str, corpus: Corpus) -> bool:
+    return not corpus.function_terms.issuperset(terms(text, corpus.language))
 
 
 def _named_periods(text: str, language: str) -> list[str]:

@@ -150,3 +150,39 @@ def test_a_few_dated_notes_do_not_make_a_library_a_diary(space):
     )
     assert paths(brain.query("the last emperor"))[0] == "puyi.md"
     assert paths(brain.query("what did I do yesterday?", as_of="2026-01-06")) == ["2026-01-05.md"]
+
+
+@pytest.fixture(scope="module")
+def story(tmp_path_factory):
+    notes = {
+        "2026-01-05.md": "- The ferry fare is 3 pounds.\n- Website: Ivo is drafting the new pages.\n",
+        "2026-02-02.md": "- The ferry fare is 4 pounds.\n- Website: the new pages need photographs, says Ivo.\n",
+        "2026-03-02.md": "- We moved the office to Mill Lane.\n- Website: launched on Friday, with the new pages.\n",
+        "2026-03-09.md": "- Bought a kettle and six mugs.\n- Website: no updates.\n",
+        "2026-06-01.md": "- The ferry fare is 5 pounds.\n",
+    }
+    return shared_brain(tmp_path_factory, notes)
+
+
+@pytest.mark.parametrize(
+    ("question", "path"),
+    [
+        ("what was the ferry fare before we moved the office?", "2026-02-02.md"),
+        ("what was the ferry fare after we moved the office?", "2026-06-01.md"),
+        ("what is the ferry fare now?", "2026-06-01.md"),
+        ("what's the latest on the website?", "2026-03-02.md"),
+    ],
+)
+def test_the_report_that_held_at_the_time_comes_first(story, question, path):
+    assert paths(story.query(question, as_of=TODAY))[0] == path
+
+
+def test_an_event_stands_for_its_day(story):
+    result = story.query("what happened after we moved the office?", as_of=TODAY, explain=True)
+    assert set(paths(result)) == {"2026-03-02.md", "2026-03-09.md"}
+    assert '"we moved the office" is taken to be 2026-03-02' in result.explanation.reason
+
+
+def test_an_event_that_no_note_tells_of_keeps_no_day_out(story):
+    found = paths(story.query("what was the ferry fare before the volcano erupted?", as_of=TODAY))
+    assert set(found) == {"2026-01-05.md", "2026-02-02.md", "2026-06-01.md"}

@@ -9,7 +9,7 @@ from brain_pipeline.search.candidate_lines import CandidateLines
 from brain_pipeline.search.index.arrays import Floats, best_rows, spread
 from brain_pipeline.search.index.facts import Fact
 from brain_pipeline.search.index.lines import Column
-from brain_pipeline.search.line_signals import line_signals, line_weights, superseded
+from brain_pipeline.search.line_signals import as_weighed, line_signals, line_weights, superseded
 from brain_pipeline.search.matches import Matches
 from brain_pipeline.search.signals import softmax, weigh
 
@@ -60,7 +60,7 @@ def rank_lines(matches: Matches, total: Floats, count: int, *, widely: bool = Tr
     else:
         lines = CandidateLines.of(matches.corpus, np.sort(best_rows(total, count)))
     signals = line_signals(matches, lines)
-    scores = softmax(weigh(signals, line_weights()))
+    scores = softmax(weigh(as_weighed(signals, matches.question.intent), line_weights()))
     is_decision = lines.marked(lines.facts(Fact.DECISION)[0])
     for line, closed_on in sorted(zip(*superseded(matches.question.intent, lines), strict=True), key=itemgetter(1)):
         # The decision that replaced it comes first, though the old one may have more of the question's words.
