@@ -125,7 +125,9 @@ def predicted(pair: Pair, head: dict[str, Weights]) -> str:
         measures = (follow_up.outcome if output == "outcome" else follow_up.matter)(pair.earlier, pair.later)
         return expit(head[output]["bias"] + sum(head[output][name] * value for name, value in measures.items()))
 
-    if not pair.later or (matter := chance(follow_up.output_for(pair.later))) < LIKELY:
+    if not (pair.later and follow_up.is_tied(pair.earlier, pair.later)):
+        return "other"
+    if (matter := chance(follow_up.output_for(pair.later))) < LIKELY:
         return "other"
     if pair.later.kind == "task":
         return "ends" if pair.later.is_marked else "same"

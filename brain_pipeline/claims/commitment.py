@@ -23,7 +23,7 @@ _FRAME = frozenset(
 )
 """They make a sentence a decision or a task, or are said at every meeting, and tell nothing of the matter."""
 _ADDRESS = regex.compile(r"https?://\S+")
-_TICKET = regex.compile(r"(?:#|/(?:issues|pulls?|merge_requests)/|\b(?:PR|MR|issue|ticket) |\b[A-Z]{2,}-)(\d{1,7})\b")
+TICKET = regex.compile(r"(?:#|/(?:issues|pulls?|merge_requests)/|\b(?:PR|MR|issue|ticket) |\b[A-Z]{2,}-)(\d{1,7})\b")
 _DOERS = regex.compile(
     r"^\W*(?:(?:@?\p{Lu}[\w.'-]*|@[\w-]+|and|y)\W+){2,8}?(?=will |(?<=: ))"
     r"|^(?:ACTION|AI|Action)\W+(?:\p{Lu}\w+ ){2}(?=to )"
@@ -74,7 +74,7 @@ class Commitment:
     @cached_property
     def tickets(self) -> frozenset[str]:
         """Its own, or else those of the nearest line above that names one."""
-        found = (_TICKET.findall(text) for text in (self.claim.text, self.above, self.heading))
+        found = (TICKET.findall(text) for text in (self.claim.text, self.above, self.heading))
         return frozenset(f"#{number}" for number in next(filter(None, found), ()))
 
     @cached_property

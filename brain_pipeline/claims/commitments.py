@@ -26,7 +26,7 @@ def compare_commitments(earlier: Commitment, later: Commitment, judge: Judge) ->
     """`earlier` is a decision or a task. `judge` is the general comparison, and is asked about few pairs."""
     if earlier.kind == later.kind == "decision":
         return Comparison(_of_decisions(earlier, later, judge), 1)
-    if earlier.kind == "decision" and later.kind != "dropped":
+    if (earlier.kind == "decision" and later.kind != "dropped") or not follow_up.is_tied(earlier, later):
         return _BOTH_TRUE
     if (chance := follow_up.chance(follow_up.output_for(later), follow_up.matter(earlier, later))) < LIKELY:
         return _BOTH_TRUE
@@ -51,7 +51,7 @@ def _of_decisions(earlier: Commitment, later: Commitment, judge: Judge) -> Verdi
         return Verdict.CHANGE
     if one and agree and (one == other or (not says_so and _is_restated(one, other))):
         return Verdict.SAME
-    if is_one_topic and _is_put_off(earlier, later):
+    if is_one_topic and not later.is_denied and _is_put_off(earlier, later):
         return Verdict.CHANGE
     is_one_matter = shared >= max(min(2, len(one)), 0.6 * len(one), len(other) / 4, 1)
     if says_so and not replaced and (is_one_matter or (is_one_topic and shared >= max(1, len(one) / 3))):
@@ -79,7 +79,7 @@ def _chosen_and_not(decision: Commitment) -> tuple[set[str], set[str]]:
 def _is_put_off(earlier: Commitment, later: Commitment) -> bool:
     """To put a matter off holds until the next decision on it."""
     is_specific = earlier.tickets or len(earlier.topic) > 1
-    return earlier.claim.stated_on != later.claim.stated_on and bool(
+    return 0 < follow_up.days_between(earlier, later) <= follow_up.LATE_DAYS and bool(
         is_specific and outcomes.PUT_OFF.search(earlier.claim.text)
     )
 
@@ -95,7 +95,7 @@ def _may_meet(one: Commitment, other: Commitment) -> bool:
     if len(one.terms.keys() & other.terms) >= FEWEST_TERMS_TO_STAND_ALONE:
         return True
     if not (one.topic and other.topic):
-        return not (one.tickets or other.tickets)
+        return not any(each.tickets or outcomes.POINTS_AWAY.search(each.claim.text) for each in (one, other))
     shared = len(one.topic.keys() & other.topic)
     return 2 * shared > min(len(one.topic), len(other.topic)) or one.topic.keys() <= other.terms.keys()
 

@@ -15,6 +15,12 @@ from brain_pipeline.models.heads import load_head
 HEAD = "follow_up"
 VAGUE = 2.0
 """Words of so little weight, as in "Ana will open an issue", mean something else under each heading."""
+LATE_DAYS = 90
+"""After so long, one heading and a few words in common are more often a new task than the old one."""
+_LIGHT = "let know take look try get go start first set make put keep work see sure right great next meeting thing like"
+"""Any talk has these words, as in "All right, I'll take a look" and "I'll let them know"."""
+_UNDER_WAY = "work try start continue"
+"""Even in the past tense, these finish nothing."""
 
 Measures = dict[str, float]
 
@@ -28,6 +34,29 @@ def chance(output: str, measures: Measures) -> float:
 def output_for(later: Commitment) -> str:
     """A line that is ticked must repeat the task as closely as one that is carried over. A report may be looser."""
     return "repeat" if later.kind == "task" or (later.is_marked and len(later.terms) > 1) else "matter"
+
+
+def is_tied(earlier: Commitment, later: Commitment) -> bool:
+    """Whether anything but the speaker and small talk links the two. The head is asked about no other pair.
+
+    A chat has no headings, and is full of "I'll do that" and "Done", which would otherwise end each other.
+    """
+    days, light = days_between(earlier, later), telling_terms(_LIGHT, earlier.language)
+    if earlier.claim.text in (later.claim.text, later.above) and (later.is_marked or days <= 1):
+        return True
+    own = _without(earlier.terms, light)
+    wanted = own or _without(earlier.terms_above, light)
+    around = {**later.topic, **later.terms_above, **later.terms}
+    shared = {term: weight for term, weight in wanted.items() if term in around}
+    if days > LATE_DAYS:
+        is_distinct = _weight(shared) > VAGUE * (1 if earlier.terms.keys() == later.terms.keys() else 1.25)
+        return _share(wanted, around) >= 0.75 and (later.is_marked or is_distinct)
+    if earlier.tickets & later.tickets or _share(earlier.topic, around) >= 0.6:
+        is_over = later.kind != "task" and (later.endings or later.is_marked)
+        return bool(shared or is_over or earlier.terms.keys() == later.terms.keys())
+    things = _without(wanted, set(list(earlier.terms)[:1]))
+    is_whole = bool(own) and (things or wanted).keys() <= shared.keys() and (things or days <= 7)
+    return bool(len(shared) > 1 or is_whole)
 
 
 def matter(earlier: Commitment, later: Commitment) -> Measures:
@@ -50,8 +79,7 @@ def matter(earlier: Commitment, later: Commitment) -> Measures:
     two_topics = bool(earlier.topic and later.topic) * (1 - max(has_topic, _share(topic, known)))
     has_verb = next(iter(earlier.terms), "") in said
     has_owner = _names_owner(earlier, later)
-    first, last = earlier.claim.stated_on, later.claim.stated_on
-    days = (last - first).days if first and last else 0
+    days = days_between(earlier, later)
     return {
         "likeness": _likeness(wanted, nearest),
         "own_likeness": _likeness(wanted, said),
@@ -88,6 +116,7 @@ def matter(earlier: Commitment, later: Commitment) -> Measures:
 def outcome(earlier: Commitment, later: Commitment) -> Measures:
     text, count = later.claim.text, len(words(later.claim.text))
     past = telling_terms(" ".join(outcomes.HAPPENED.findall(text)), later.language)
+    past = _without(past, telling_terms(_UNDER_WAY, later.language))
     is_finished = bool(later.endings) or later.kind == "dropped"
     has_verb = next(iter(earlier.terms), "") in past
     return {
@@ -105,6 +134,11 @@ def outcome(earlier: Commitment, later: Commitment) -> Measures:
         "-long": min(count, 40) / 20,
         "-same_day": earlier.claim.stated_on == later.claim.stated_on,
     }
+
+
+def days_between(earlier: Commitment, later: Commitment) -> int:
+    first, last = earlier.claim.stated_on, later.claim.stated_on
+    return (last - first).days if first and last else 0
 
 
 def _swaps_a_thing(wanted: Terms, said: Terms, around: Terms) -> bool:

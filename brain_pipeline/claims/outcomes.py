@@ -51,7 +51,10 @@ UNFINISHED = phrases(
 RULED_OUT = phrases(r"(?:instead of|rather than|in place of|(?:,|and) not|en (?:vez|lugar) de) (?P<what>[^,.;:]+)")
 PUT_OFF = phrases(
     r"postpon\w+|defer\w*|tabled?(?= (?:th|it|for))|on hold|hold off|revisit|wait (?:for|until)|aplaza\w+"
+    r"|skip(?:ped)? (?:until|for)|(?:leave|keep) (?:it |this )?on (?:the agenda|agenda|until)"
 )
+POINTS_AWAY = phrases(r"(?:this|these)(?! (?:week|month|quarter|year|spring|summer|autumn|fall|winter))")
+"""In "We accept this proposal", the matter is named somewhere else."""
 DAY = phrases(
     r"\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d+)?|\d\d?(?:st|nd|rd|th)|\d\d?(?::\d\d)? ?[ap]m|(?-i:W)\d\d?"
     r"|\d\d? (?:de )?(?P<month>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic)[a-z]*"

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from brain_pipeline.core.terms import words
-from brain_pipeline.extraction.outline import Line
 from brain_pipeline.models.embedding.sentences import Embed
 from brain_pipeline.schema.documents import Chunk, Document, Range
 from brain_pipeline.statements import cues, reports, rules
@@ -14,10 +12,10 @@ from brain_pipeline.statements.candidates import Candidate, candidates
 from brain_pipeline.statements.classifier import MARKED_CONFIDENCE, Judgement, classify_by_head, classify_by_rules
 from brain_pipeline.statements.llm import Reading, Readings, placed
 from brain_pipeline.statements.method import RULES
+from brain_pipeline.statements.surroundings import context_of, heading_of
 
 MAX_QUOTE_CHARS = 400
 MAX_HEADING_CHARS = 160
-FEWEST_WORDS_TO_STAND_ALONE = 6
 
 
 class Extracted(NamedTuple):
@@ -99,9 +97,8 @@ def _extract_read(chunk: Chunk, candidates: Sequence[Candidate], reading: Readin
 
 def _extracted(candidate: Candidate, kind: str, confidence: float, model_id: str) -> Extracted:
     chunk, (start, end) = candidate.line.chunk, _quoted(candidate)
-    above = (line.text for line in candidate.line.ancestors() if _names_a_subject(line))
-    heading = _lead_in(candidate) or next(above, None)
-    context = candidate.before.text if candidate.before and _leans_on_what_precedes(candidate) else None
+    heading = heading_of(candidate)
+    context = context_of(candidate, has_heading=bool(heading))
     return Extracted(
         kind,
         chunk.chunk_id,
@@ -128,35 +125,6 @@ def _quoted(candidate: Candidate) -> Range:
 
 def _shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1].rsplit(' ', 1)[0]}…"
-
-
-def _lead_in(candidate: Candidate) -> str | None:
-    """A bold first sentence is the heading of the rest of its line."""
-    line = candidate.line
-    _, start, end, _ = line.sentences[0]
-    is_bold = any(
-        mark.kind == "strong" and mark.char_start <= start and mark.char_end >= end - 1 for mark in line.marks
-    )
-    return line.chunk.text[start:end].rstrip(".") if is_bold and not candidate.opens_line else None
-
-
-def _names_a_subject(line: Line) -> bool:
-    """Not "Notes", "Action items" or a date, and no remark in a discussion if the item above that says more."""
-    text = line.text
-    if cues.PLAIN_HEADING.fullmatch(text) or cues.TASK_HEADING.search(text) or cues.DECISION_HEADING.search(text):
-        return False
-    is_remark = line.depth and line.parent and line.parent.depth is not None and _names_a_subject(line.parent)
-    return not (is_remark and (cues.SPOKEN.match(text) or text.endswith((".", ":", "?"))))
-
-
-def _leans_on_what_precedes(candidate: Candidate) -> bool:
-    """As "No objections" and "I'll do it" do."""
-    body = candidate.body
-    if candidate.opens_line and candidate.line.is_checked is not None:
-        return False
-    return bool(cues.ASSENT.search(body) or cues.POINTS_BACK.search(body)) or (
-        len(words(body)) < FEWEST_WORDS_TO_STAND_ALONE and not rules.marked_kind(candidate)
-    )
 
 
 def _listed_under(candidate: Candidate) -> tuple[str, int, int, str] | None:

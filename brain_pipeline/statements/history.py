@@ -24,9 +24,11 @@ THREADS_COMPARED = 8
 RUNNER_UP = 0.05
 """A report ends the task that it fits best, and those that it fits within so much of that."""
 
-_OF_ANY_TASKS = outcomes.phrases(
+_OF_ANY_MATTER = outcomes.phrases(
     r"^(?:\S+ ){0,4}(?:action(?:s|able)?|follow[- ]?ups?|matters arising)(?! on| with| to)(?: \S+){0,4}\W*$"
+    r"|^\W*(?:announcements|reminders|status|(?:\S+ ){0,3}(?:updates|other business))\W*$"
 )
+_HANDLE = regex.compile(r"@?\p{Ll}[\w.-]*: ")
 _OTHER_CELLS = regex.compile(r"(?:^| \| )(?:owner|assignee|assigned to|who|status|state|due(?: date)?): [^|]*", regex.I)
 
 
@@ -111,8 +113,8 @@ class History:
 
 def commitment_of(statement: Statement, content_hash: str, language: str) -> Commitment:
     text, heading, above = _OTHER_CELLS.sub("", statement.quote), statement.heading or "", statement.context or ""
-    heading = "" if _OF_ANY_TASKS.search(heading) else heading
-    label = cues.SPOKEN.match(text) if statement.speaker_id else None
+    heading = "" if _OF_ANY_MATTER.search(heading) else heading
+    label = (cues.SPOKEN.match(text) if statement.speaker_id else None) or _HANDLE.match(text)
     text, above = text[label.end() :] if label else text, _without_speaker(above)
     people = (label and label[0], statement.speaker_id)
     if statement.kind == "task":
@@ -127,7 +129,7 @@ def commitment_of(statement: Statement, content_hash: str, language: str) -> Com
 
 
 def _without_speaker(text: str) -> str:
-    return text[label.end() :] if (label := cues.SPOKEN.match(text)) else text
+    return text[label.end() :] if (label := cues.SPOKEN.match(text) or _HANDLE.match(text)) else text
 
 
 def _status_after(thread: Thread, by: Statement, outcome: str) -> str:

@@ -90,6 +90,12 @@ def test_a_later_note_supersedes_closes_and_carries_over(space):
         (REVIEW.format("Open"), REVIEW.format("Not done"), ["open"]),
         ("## New rules #40\n\nNora will land this.", "## New rules #40\n\nLanded.", ["done"]),
         ("## New rules #40\n\nNora will land this.", "## Old rules #41\n\nLanded.", ["open"]),
+        ("nora: Okay, I'll let them know.", "nora: Okay, merged now.", ["open"]),
+        ("Nora: All right, I'll take a look.", "Nora: I'll take a look at that one soon.", ["open", "open"]),
+        ("## New rules #40\n\nNora will take a look.", "## New rules #40\n\nTook it off the agenda.", ["open"]),
+        ("Nora will work on the tide tables.", "Nora worked on the tide tables.", ["open"]),
+        ("## Updates\n\nNora will paint the buoys.", "## Updates\n\nAll done.", ["open"]),
+        ("We agreed to accept this proposal.", "We decided not to accept this proposal.", ["standing"] * 2),
         ("- [ ] Write the June report", "- [ ] Write the July report", ["open", "open"]),
         ("We agreed to repaint the slipway.", "Decision: repaint the slipway.", ["standing"]),
         ("We agreed to repaint the slipway.", "We agreed to buy a ladder instead of a lift.", ["standing", "standing"]),
@@ -97,6 +103,38 @@ def test_a_later_note_supersedes_closes_and_carries_over(space):
 )
 def test_only_a_sentence_on_the_same_matter_repeats_or_ends_one(earlier, later, statuses):
     assert [thread[-1].status for thread in reversed(followed([earlier, later]))] == statuses
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "threads"),
+    [
+        ("## Crane #7\n\nNora will open an issue.", "## Crane #7\n\nNora will open an issue on the hook.", 2),
+        ("- [ ] Oil the winch", "- [x] Oil the winch", 1),
+        ("Nora will renew the insurance of the dinghies.", "Nora will renew the insurance of the dinghies.", 1),
+    ],
+)
+def test_after_months_only_a_task_that_is_named_in_full_is_the_same(earlier, later, threads):
+    assert len(followed([earlier, later], days_apart=200)) == threads
+
+
+@pytest.mark.parametrize(
+    ("text", "heading", "context"),
+    [
+        ("- Fees #12\n  - Quillon\n    - Ivo, two things.\n      - We agreed on ten pounds a year.", "Fees #12", None),
+        ("- Fees\n  - Ivo\n    - We agreed on ten pounds a year.", "Fees", None),
+        ("- Harbour\n  - Fees\n    - We agreed on ten pounds a year.", "Fees", None),
+        (
+            "- Fees\n  - Any objections to ten pounds? Ivo finds it fair.\n  - No objections",
+            "Fees",
+            "Any objections to",
+        ),
+        ("- Keys\n  - Any objections?\n- Fees\n  - Ten pounds.\n  - No objections", "Fees", "Ten pounds."),
+        ("The lease has stalled. Nora will write to the solicitor on Friday.", None, "The lease has"),
+    ],
+)
+def test_a_statement_has_its_item_for_a_heading_and_what_it_answers_for_context(text, heading, context):
+    (found,) = followed([text])[-1]
+    assert (found.heading, found.context and found.context[: len(context or "")]) == (heading, context)
 
 
 def test_a_much_named_matter_costs_few_comparisons_each(monkeypatch):
@@ -111,11 +149,11 @@ def test_an_undated_note_closes_nothing_elsewhere(space):
     assert [task.path for task in space.brain.tasks().items] == ["a.md"]
 
 
-def followed(notes):
+def followed(notes, days_apart=1):
     """The threads of notes of successive days, with no brain around them."""
     documents = []
     for number, text in enumerate(notes):
-        day = date(2026, 1, 1) + timedelta(number)
+        day = date(2026, 1, 1) + timedelta(number * days_apart)
         chunks = [
             Chunk("", each.locator, each.text, "", each.sentences, each.marks, day) for each in markdown_chunks(text)
         ]

@@ -1,0 +1,99 @@
+"""The heading and the earlier sentence that tell a reader what a decision or a task is about."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import regex
+
+from brain_pipeline.claims.commitment import TICKET
+from brain_pipeline.claims.outcomes import phrases
+from brain_pipeline.core.names import fold
+from brain_pipeline.core.terms import words
+from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.extraction.outline import Line
+from brain_pipeline.statements import cues, rules
+from brain_pipeline.statements.candidates import Candidate
+
+FEWEST_WORDS_TO_STAND_ALONE = 6
+MOST_WORDS_OF_A_SUBHEADING = 12
+SENTENCES_SINCE_A_PROPOSAL = 4
+
+_PROPOSAL = phrases(r"any(?: \w+)? (?:objections?|concerns?)|propos(?:e[sd]?|al|ing)|motion|shall we|should we|can we")
+_PRONOUN = phrases(r"^(?:s?he|they|it|this|these|instead)|(?:t?his|these|that|those|it|them)(?= up| along| out|\W*$)")
+_REMARK = phrases(r"^\S+ (?:->|is|was)|(?:is|are|was|to)$")
+_HANDLE = regex.compile(r"@|\p{Ll}[\w.-]*: .*:$")
+
+
+def heading_of(candidate: Candidate) -> str | None:
+    """The nearest line above it that names a subject. In an item's discussion that is the item, and no remark on it."""
+    if lead_in := _lead_in(candidate):
+        return lead_in
+    above = [line for line in candidate.line.ancestors() if not _is_plain(line.text)]
+    if tickets := [line.text for line in above if line.depth is not None and TICKET.search(line.text)]:
+        return tickets[-1]
+    for line, outer in zip(above, [*above[1:], None], strict=False):
+        is_nested = outer is not None and outer.depth is not None
+        if not (_is_remark(line.text) if is_nested else _is_a_turn(line)):
+            return line.text
+    return None
+
+
+def context_of(candidate: Candidate, *, has_heading: bool) -> str | None:
+    """For "No objections", what was asked, even if others spoke in between. For "I'll do it", the sentence before."""
+    earlier = [each for each in islice(_before(candidate), SENTENCES_SINCE_A_PROPOSAL) if words(each.text)]
+    if not (earlier and _leans_on_what_precedes(candidate, has_heading)):
+        return None
+    if cues.ASSENT.search(candidate.body):
+        heading = heading_of(candidate)
+        asked = (each for each in earlier if _PROPOSAL.search(each.text) and heading_of(each) == heading)
+        return next(asked, earlier[0]).text
+    return earlier[0].text
+
+
+def _before(candidate: Candidate) -> Iterator[Candidate]:
+    while candidate.before:
+        yield (candidate := candidate.before)
+
+
+def _lead_in(candidate: Candidate) -> str | None:
+    """A bold first sentence is the heading of the rest of its line."""
+    line = candidate.line
+    _, start, end, _ = line.sentences[0]
+    is_bold = any(
+        mark.kind == "strong" and mark.char_start <= start and mark.char_end >= end - 1 for mark in line.marks
+    )
+    return line.chunk.text[start:end].rstrip(".") if is_bold and not candidate.opens_line else None
+
+
+def _is_plain(text: str) -> bool:
+    """As "Notes", "Action items" and a date are."""
+    return bool(
+        cues.PLAIN_HEADING.fullmatch(text) or cues.TASK_HEADING.search(text) or cues.DECISION_HEADING.search(text)
+    )
+
+
+def _is_remark(text: str) -> bool:
+    is_sentence = text.endswith((".", ":", "?")) or len(words(text)) > MOST_WORDS_OF_A_SUBHEADING
+    return bool(is_sentence or cues.SPOKEN.match(text) or _REMARK.search(text) or _is_a_person(text))
+
+
+def _is_a_turn(line: Line) -> bool:
+    """A speaker's name, or "ana: Next item:", looks like a label."""
+    return line.kind != "heading" and bool(_is_a_person(line.text) or (line.depth is None and _HANDLE.match(line.text)))
+
+
+def _is_a_person(text: str) -> bool:
+    return rules.is_name(text) and (
+        text[0] == "@" or fold(text.split()[0].rstrip(":")) in lexicon_for("en").given_names
+    )
+
+
+def _leans_on_what_precedes(candidate: Candidate, has_heading: bool) -> bool:
+    body = candidate.body
+    if candidate.opens_line and candidate.line.is_checked is not None:
+        return False
+    if not candidate.opens_line and (_PRONOUN.search(body) or not has_heading):
+        return True
+    return bool(cues.ASSENT.search(body) or cues.POINTS_BACK.search(body)) or (
+        len(words(body)) < FEWEST_WORDS_TO_STAND_ALONE and not rules.marked_kind(candidate)
+    )
