@@ -10,6 +10,7 @@ from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
 
 if TYPE_CHECKING:
+    from brain_pipeline.lake.delta import Delta
     from brain_pipeline.lake.tables import Frames
     from brain_pipeline.models.llm import Llm
 
@@ -22,6 +23,8 @@ class Snapshot:
     tables: "Frames"
     llm: "Llm | None" = None
     """The client of the run that is under way, so that a projection's calls count against its budget."""
+    delta: "Delta | None" = None
+    """What has changed since the snapshot that a projection shows. None if the projection has to be made whole."""
     wiki_files: dict[str, str] | None = None
     """The signatures of the wiki's pages as that run found them, kept current by the wiki's projection."""
     untouchable_pages: frozenset[str] = frozenset()

@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 from brain_pipeline.analytics import analyst_files
-from brain_pipeline.lake import tables
+from brain_pipeline.lake import delta, tables
 from brain_pipeline.schema.tables import TABLES
 from tests.support import Workspace
 
@@ -88,7 +88,7 @@ def test_random_changes_give_all_that_a_clean_build_gives(space, tmp_path, seed,
     monkeypatch.setattr(tables, "ROWS_PER_FILE", 10)
     patches = Mock(wraps=analyst_files.patch)
     monkeypatch.setattr(analyst_files, "patch", patches)
-    monkeypatch.setattr(analyst_files, "shares_most", lambda before, after: True)  # As in a large brain.
+    monkeypatch.setattr(delta, "MOST_ROWS", 10)  # As in a large brain.
     pick = random.Random(seed)
     space.write({f"note-{number}.md": note(pick) for number in range(14)})
     space.brain.compile()

@@ -6,16 +6,15 @@ from pathlib import Path
 
 import duckdb
 
-from brain_pipeline.analytics.database_file import LAYOUT, OUR_TABLES, patch, shares_most, write_whole
+from brain_pipeline.analytics.database_file import OUR_TABLES, patch, write_whole
 from brain_pipeline.analytics.set_aside import log_of, set_aside_if_changed
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.core.errors import DamageError
 from brain_pipeline.core.files import TEMPORARY_PREFIX, rename, replacing, signature_of, temporary_beside
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.receipts import Receipt, read_note, write_note
 from brain_pipeline.lake.retention import RetainedSnapshots
-from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
 
@@ -29,7 +28,7 @@ def write_analyst_files(snapshot: Snapshot, progress: Progress) -> ProjectionRes
     for leftover in folder.glob(f"{TEMPORARY_PREFIX}*"):
         shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
     return ProjectionResult(
-        warnings=database.show(snapshot.manifest),
+        warnings=database.show(snapshot.manifest, snapshot.delta),
         files=[database.path, log_of(database.path), *_link_tables(snapshot, folder / "tables")],
         counts={name: snapshot.manifest.rows(name) for name in ("nodes", "edges")},
     )
@@ -40,8 +39,8 @@ def sweep(brain: BrainFolder, kept: RetainedSnapshots) -> list[str]:
     database, head = AnalystDatabase(brain), kept.lake.head()
     if head is None or not database.is_patched:
         return []
-    warnings = database.show(head, whole=True)
-    Receipt(brain, "graph_load").renew(database.path)
+    warnings, receipt = database.show(head), Receipt(brain, "graph_load")
+    receipt.renew(database.path) if receipt.snapshot_id() == head.id else receipt.revoke()
     return warnings
 
 
@@ -57,14 +56,14 @@ class AnalystDatabase:
     def is_patched(self) -> bool:
         return bool(self._note.get("patched")) and self.path.exists()
 
-    def show(self, manifest: Manifest, *, whole: bool = False) -> list[str]:
+    def show(self, manifest: Manifest, delta: Delta | None = None) -> list[str]:
         """Returns the warnings to give."""
         warnings: list[str] = []
         with replacing(self.path, durable=False) as new:
             patched = False
-            if not whole and (before := self._patchable(manifest)):
+            if delta and self._is_untouched() and self.path.stat().st_size < MAX_GROWTH * self._note["whole_bytes"]:
                 try:
-                    patched = self._patch_copy(new, before, manifest)
+                    patched = self._patch_copy(new, manifest, delta)
                 except (duckdb.Error, OSError) as error:
                     cause = str(error).splitlines()[0]
                     warnings.append(f"{self.path} was written whole, because a copy could not be updated: {cause}")
@@ -74,39 +73,22 @@ class AnalystDatabase:
             else:
                 new.unlink(missing_ok=True)
                 write_whole(new, self._brain, manifest)
-                note = {"layout": LAYOUT, "patched": False, "whole_bytes": new.stat().st_size}
+                note = {"patched": False, "whole_bytes": new.stat().st_size}
             if log_of(self.path).exists() or not self._is_untouched():
                 warnings += set_aside_if_changed(self.path, OUR_TABLES)
-        shown = {"snapshot": manifest.id, "published_at": manifest.published_at.isoformat()}
-        self._note = note | shown | {"signature": signature_of(self.path)}
+        self._note = note | {"signature": signature_of(self.path)}
         write_note(self._note_file, self._note)
         return warnings
 
-    def _patchable(self, manifest: Manifest) -> Manifest | None:
-        """The snapshot that the file shows, if a patch from it is sound and pays.
-
-        To be asked for the same snapshot again is a repair, which must trust nothing in the file.
-        """
-        note = self._note
-        if note.get("layout") != LAYOUT or note["snapshot"] == manifest.id or not self._is_untouched():
-            return None
-        try:
-            before = Lake(self._brain.lake).manifest(note["snapshot"])
-        except DamageError:
-            return None  # `gc` has taken it.
-        is_same = before.published_at.isoformat() == note["published_at"]  # A new lake uses the ids again.
-        is_compact = self.path.stat().st_size < MAX_GROWTH * note["whole_bytes"]
-        return before if is_same and is_compact and shares_most(before, manifest) else None
-
-    def _patch_copy(self, copy: Path, before: Manifest, manifest: Manifest) -> bool:
+    def _patch_copy(self, copy: Path, manifest: Manifest, delta: Delta) -> bool:
         shutil.copyfile(self.path, copy)
         if not self._is_untouched():
             return False  # Someone wrote to it meanwhile.
-        patch(copy, self._brain, before, manifest)
+        patch(copy, self._brain, manifest, delta)
         return True
 
     def _is_untouched(self) -> bool:
-        return bool(signature_of(self.path) == self._note.get("signature"))
+        return bool(signature_of(self.path) == self._note.get("signature", ""))
 
 
 def _link_tables(snapshot: Snapshot, folder: Path) -> list[Path]:

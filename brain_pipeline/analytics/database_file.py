@@ -1,7 +1,7 @@
 """What goes into `graph/brain.duckdb`: every table of a snapshot, or the rows that differ from an earlier one's."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,8 +10,8 @@ import duckdb
 from brain_pipeline.analytics.sql import ALL_TABLES, copy_live_table
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.files import temporary_beside
-from brain_pipeline.core.hashing import digest
-from brain_pipeline.graph.connection import connect, literal, read_parquet, select_from
+from brain_pipeline.graph.connection import connect, literal, select_from
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.analytics import SNAPSHOT_TABLE
@@ -23,8 +23,6 @@ COPIED_FROM_THE_JOURNAL = {"memories": "state = 'active'", "rollups": "true"}
 OUR_TABLES = frozenset({*TABLES, *COPIED_FROM_THE_JOURNAL, SNAPSHOT_TABLE})
 STORAGE_VERSION = "v1.2.0"
 """The oldest DuckDB that opens the file. dbt/profiles.yml sets the same for the marts."""
-LAYOUT = digest(duckdb.__version__, STORAGE_VERSION, repr(ALL_TABLES))
-"""A file of another layout cannot be patched."""
 
 ROW_GROUP_ROWS = 16384
 """An eighth of DuckDB's default. A thread holds a whole group in memory, and a patch may compress one again."""
@@ -40,36 +38,18 @@ def write_whole(path: Path, brain: BrainFolder, manifest: Manifest) -> None:
             _describe(connection, table)
 
 
-def patch(path: Path, brain: BrainFolder, before: Manifest, manifest: Manifest) -> None:
-    """Make a file that shows `before` show `manifest`. Only the Parquet files that they do not share are read."""
-    lake = Lake(brain.lake)
+def patch(path: Path, brain: BrainFolder, manifest: Manifest, delta: Delta) -> None:
+    """Make a file that shows the snapshot before `delta` show `manifest`."""
     with _writing(path, brain, manifest) as connection:
-        for table in TABLES.values():
-            old, new = (set(lake.paths(each, table.name)) for each in (before, manifest))
-            if old != new:
-                _patch_table(connection, table, sorted(old - new), sorted(new - old))
-
-
-def shares_most(before: Manifest, manifest: Manifest) -> bool:
-    """Whether most rows lie in files that both snapshots have. If not, a patch would save nothing."""
-    known = {file.path for files in before.tables.values() for file in files}
-    files = [file for files in manifest.tables.values() for file in files]
-    return 2 * sum(file.rows for file in files if file.path in known) > sum(file.rows for file in files)
-
-
-def _patch_table(
-    connection: duckdb.DuckDBPyConnection, table: Table, gone: Sequence[Path], come: Sequence[Path]
-) -> None:
-    """All rows with one value of `split_by` lie in one file, so they are replaced together if any of them differs."""
-    differs = "true"
-    if column := table.split_by:
-        # A row that is in both an old and a new file cancels out.
-        both = read_parquet([*gone, *come])
-        changed = f"select {column} from {both} as entry group by all having bit_xor(hash(entry)) != 0"
-        connection.execute(f"create or replace temporary table differing as {changed}")
-        differs = f"{column} in (from differing)"
-    connection.execute(f"delete from {table.name} where {differs}")
-    connection.execute(f"insert into {table.name} from ({select_from(table, come)}) where {differs}")
+        for name, table in TABLES.items():
+            gone, come = delta[name]
+            if gone.height:
+                connection.register("gone", gone.select(table.key).to_arrow())
+                same_key = " and ".join(f'{name}."{each}" is not distinct from gone."{each}"' for each in table.key)
+                connection.execute(f"delete from {name} using gone where {same_key}")
+            if come.height:
+                connection.register("come", come.to_arrow())
+                connection.execute(f"insert into {name} from come")
 
 
 @contextmanager

@@ -1,10 +1,10 @@
-"""What differs between two snapshots. Files that they share are not read."""
+"""`brain diff`: the sources, nodes and edges of a delta, counted and listed."""
 
 import polars as pl
 
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.lake.tables import read_files
 from brain_pipeline.schema.maintenance import Change, SnapshotDiff, TableDiff
 from brain_pipeline.schema.tables import TABLES
 
@@ -15,13 +15,13 @@ CHANGES = ("added", "removed", "changed")
 
 
 def diff_snapshots(lake: Lake, before: Manifest, after: Manifest, limit: int | None) -> SnapshotDiff:
-    tables = {name: _diff_table(lake, name, before, after, limit) for name in TYPE_COLUMNS}
+    delta = Delta(lake, before, after)
+    tables = {name: _diff_table(name, *delta[name], limit) for name in TYPE_COLUMNS}
     return SnapshotDiff(before=before.id, after=after.id, **tables)
 
 
-def _diff_table(lake: Lake, name: str, before: Manifest, after: Manifest, limit: int | None) -> TableDiff:
-    table, old_files, new_files = TABLES[name], set(lake.paths(before, name)), set(lake.paths(after, name))
-    old, new = read_files(table, sorted(old_files - new_files)), read_files(table, sorted(new_files - old_files))
+def _diff_table(name: str, old: pl.DataFrame, new: pl.DataFrame, limit: int | None) -> TableDiff:
+    table = TABLES[name]
     (key,) = table.key
     compared = [column.name for column in table.columns if not column.of_run and column.name not in {key, *BOOKKEEPING}]
     differing = pl.concat_list(pl.when(pl.col(c).ne_missing(pl.col(f"{c}_old"))).then(pl.lit(c)) for c in compared)

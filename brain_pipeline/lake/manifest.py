@@ -62,6 +62,8 @@ class Draft(_Stored):
     """The snapshot that was HEAD when they were built."""
     inputs: str
     """A digest of the sources, settings, code and journal that they were built from."""
+    version: str = ""
+    """The same for the code and the settings alone. A build of the same version may take over their rows."""
     journal_seq: int
     tables: dict[str, list[DataFile]]
     summary: Summary

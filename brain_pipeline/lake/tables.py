@@ -15,10 +15,13 @@ from brain_pipeline.core.files import write_atomically
 from brain_pipeline.core.hashing import digest, digest_bytes, digest_file
 from brain_pipeline.lake.manifest import DataFile, Draft
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.schema.memo_tables import MEMO_TABLES
 from brain_pipeline.schema.table import Table
+from brain_pipeline.schema.tables import TABLES
 
 ROWS_PER_FILE = 8192
 MAX_FILES_PER_TABLE = 64
+STORED_TABLES = TABLES | MEMO_TABLES
 
 Frames = Mapping[str, pl.DataFrame]
 """Tables by name."""
@@ -28,21 +31,19 @@ class Tables(Frames):
     """The tables of one snapshot or draft, each read when it is first asked for. None stands for an empty lake."""
 
     def __init__(self, lake: Lake, version: Draft | None, known: Frames | None = None) -> None:
-        from brain_pipeline.schema.tables import TABLES
-
-        self._declared, self._lake, self._version, self._frames = TABLES, lake, version, dict(known or {})
+        self._lake, self._version, self._frames = lake, version, dict(known or {})
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._frames:
             paths = self._lake.paths(self._version, name) if self._version else []
-            self._frames[name] = read_files(self._declared[name], paths)
+            self._frames[name] = read_files(STORED_TABLES[name], paths)
         return self._frames[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._declared)
+        return iter(TABLES)
 
     def __len__(self) -> int:
-        return len(self._declared)
+        return len(TABLES)
 
 
 def read_files(table: Table, paths: Sequence[Path]) -> pl.DataFrame:

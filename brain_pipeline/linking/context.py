@@ -6,7 +6,7 @@ from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.linking.keys import IS_SUBJECT
 from brain_pipeline.schema.facts import Role, Standing
 
-CONTEXT = ("day", "in_article", "is_jotted")
+CONTEXT = ("day", "in_article", "markup")
 IS_LISTED = pl.col("role").is_in([Role.PRESENT.value, Role.ABSENT.value]).fill_null(False)
 IS_SPEAKER = pl.col("role").eq_missing(Role.SPEAKER.value)
 OCCASION = pl.struct("source_id", "day")
@@ -19,24 +19,27 @@ AFTER = pl.col("quote").str.slice(pl.col("name_end") - pl.col("char_start"))
 def with_context(names: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
     """An article is an undated source whose text is about its title, as an encyclopedia's is. All else is notes.
 
-    The notes in a brain share their people and their shorthand. Articles share little but full names. A name is jotted
-    if it stands in an item, a heading, a row or a line that is no sentence.
+    The notes in a brain share their people and their shorthand. Articles share little but full names. `markup`
+    is a hash of what the chunk's sentences are.
     """
-    names = looked_up(names, chunks.select("chunk_id", day="stated_on").unique("chunk_id"), "chunk_id")
+    of_chunks = chunks.select("chunk_id", day="stated_on", markup=pl.col("sentences").hash())
+    names = looked_up(names, of_chunks.unique("chunk_id"), "chunk_id")
     place = names.select("source_id", "key", "chunk_id", "standing", is_subject=IS_SUBJECT)
     subjects = place.filter("is_subject", standing=Standing.NAME.value)
     about = subjects.join(place.drop_nulls("chunk_id"), on=["source_id", "key"], how="semi")
     articles = sources.filter(pl.col("stated_on").is_null()).join(about, on="source_id", how="semi")["source_id"]
-    sentences = chunks.select("chunk_id", "sentences").explode("sentences").unnest("sentences")
-    kinds = sentences.select("chunk_id", "char_start", stands_in="kind").unique(["chunk_id", "char_start"])
+    return names.with_columns(in_article=pl.col("source_id").is_in(articles.implode()) & pl.col("day").is_null())
+
+
+def with_sentence_kinds(names: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
+    """A name `is_jotted` if it stands in an item, a heading, a row or a line that is no sentence."""
+    own = chunks.select("chunk_id", "sentences").join(names, on="chunk_id", how="semi")
+    kinds = own.explode("sentences").unnest("sentences").select("chunk_id", "char_start", stands_in="kind")
     is_unfinished = ~pl.col("quote").str.contains(r"""[.!?…。]["”)]?$""") | ~pl.col("quote").str.contains(
         r"\b\p{Ll}+\b.*\b\p{Ll}+\b|\.$|\p{Lo}"
     )
     return (
-        looked_up(names, kinds, "chunk_id", "char_start")
-        .with_columns(
-            in_article=pl.col("source_id").is_in(articles.implode()) & pl.col("day").is_null(),
-            is_jotted=((pl.col("stands_in") != "prose") | is_unfinished).fill_null(False),
-        )
+        looked_up(names, kinds.unique(["chunk_id", "char_start"]), "chunk_id", "char_start")
+        .with_columns(is_jotted=((pl.col("stands_in") != "prose") | is_unfinished).fill_null(False))
         .drop("stands_in")
     )

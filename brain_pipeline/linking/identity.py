@@ -1,26 +1,70 @@
 """Decides which keys become nodes, of which type, and so with which id."""
 
+from collections.abc import Collection
+
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.frames import looked_up
-from brain_pipeline.linking.context import IS_LISTED, IS_SPEAKER, OCCASION
+from brain_pipeline.linking.context import IS_LISTED, IS_SPEAKER, OCCASION, with_sentence_kinds
 from brain_pipeline.linking.keys import IS_SUBJECT
+from brain_pipeline.linking.memo import Memo
+from brain_pipeline.linking.noise import without_noise
+from brain_pipeline.linking.usage import types_by_usage
 from brain_pipeline.schema.facts import ASSERTED, Standing
+from brain_pipeline.schema.memo_tables import NAME_TYPES
 
 BOILERPLATE_SOURCES = 5
 """A sentence that this many sources share is a template or a footer."""
 SURE_OF_TYPE = 0.89
 SUBJECT_VOTES = 3
+_JUDGED_BY = (
+    *("kind", "key", "name", "full_name", "is_alias", "node_type", "type_confidence", "standing", "edge_type", "role"),
+    *("source_id", "chunk_id", "char_start", "name_start", "name_end", "quote", "day", "in_article", "markup"),
+)
 
 
-def identify(names: pl.DataFrame, by_usage: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+def identify(
+    names: pl.DataFrame,
+    chunks: pl.DataFrame,
+    lower_case: pl.DataFrame,
+    agents: pl.Series,
+    vouched: Collection[str],
+    domain: Domain,
+    memo: Memo,
+) -> pl.DataFrame:
     """Keep the facts whose key earns a node, and give them `canonical_id` and `canonical_type`.
 
-    `by_usage` overrules the type that the extractors guessed for a key.
+    Each key is judged by its own facts alone. `agents` are the keys whose types an edge relies on, and a person has
+    `vouched` for others.
     """
-    counts = _is_no_repeat(names)
-    votes = names.select(
+    sentence = pl.struct("chunk_id", "char_start").hash()
+    facts = names.select(
+        *_JUDGED_BY,
+        counts=_is_no_repeat(names),
+        is_agent=pl.col("node_key").is_in(agents.implode()),
+        is_vouched=pl.col("key").is_in(pl.concat([agents, pl.Series(list(vouched), dtype=pl.String)]).implode()),
+        is_on_a_list=sentence.is_in(sentence.filter(IS_LISTED).implode()) & pl.col("chunk_id").is_not_null(),
+    )
+    keys = memo.changed("types", "key", facts, lower_case)
+    due = looked_up(facts.filter(pl.col("key").is_in(keys.implode())), lower_case, "key")
+    types = memo.updated("types", NAME_TYPES, "key", keys, _judged(with_sentence_kinds(due, chunks), domain))
+
+    formats = {name: spec.id_format.partition("{slug}") for name, spec in domain.nodes.items()}
+    before, after = (
+        pl.col("canonical_type").replace_strict(
+            {name: parts[side] for name, parts in formats.items()}, return_dtype=pl.String
+        )
+        for side in (0, 2)
+    )
+    typed = looked_up(names, types, "source_id", "key", "node_type")
+    kept = typed.filter(facts["counts"], pl.col("canonical_type").is_not_null())
+    return kept.with_columns(canonical_id=pl.concat_str(before, "key", after))
+
+
+def _judged(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+    names = without_noise(names, domain)
+    votes = names.filter("counts").select(
         "kind",
         "key",
         "source_id",
@@ -31,14 +75,8 @@ def identify(names: pl.DataFrame, by_usage: pl.DataFrame, domain: Domain) -> pl.
         occasion=OCCASION.hash(),
         said=pl.col("quote").hash(),
     )
-    is_kept = counts & names["key"].is_in(_earned(votes.filter(counts, kind="node"))["key"].implode())
-    formats = {name: spec.id_format.partition("{slug}") for name, spec in domain.nodes.items()}
-    before, after = (
-        pl.col("canonical_type").replace_strict({name: parts[side] for name, parts in formats.items()})
-        for side in (0, 2)
-    )
-    ids = _types(votes.filter(is_kept), by_usage, domain).with_columns(canonical_id=pl.concat_str(before, "key", after))
-    return looked_up(names.filter(is_kept), ids, "source_id", "key", "node_type")
+    earned = votes.join(_earned(votes.filter(kind="node")), on="key", how="semi")
+    return _types(earned, types_by_usage(names, domain), domain)
 
 
 def _is_no_repeat(names: pl.DataFrame) -> pl.Series:
@@ -73,7 +111,7 @@ def _earned(mentions: pl.DataFrame) -> pl.DataFrame:
 
 
 def _types(votes: pl.DataFrame, by_usage: pl.DataFrame, domain: Domain) -> pl.DataFrame:
-    """Each source has one vote on a key's type. A source that is sure of a namesake keeps it as a node of its own."""
+    """Each source has one vote on a key's type, which `by_usage` overrules. One that is sure of a namesake keeps it."""
     opinions = votes.group_by("source_id", "key", "node_type").agg(pl.max("type_confidence"), pl.any("subject"))
     # Whole numbers add up alike in any order, and cubing lets one sure source outvote many guesses.
     weight = (pl.col("type_confidence").pow(3) * 1000).cast(pl.Int64) * pl.when("subject").then(

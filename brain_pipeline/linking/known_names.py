@@ -1,47 +1,55 @@
 """Finds the names that the corpus knows wherever the extractors missed them, in one Aho-Corasick pass."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import polars as pl
-from ahocorasick_rs import AhoCorasick
 
 from brain_pipeline.core.names import fold, slug
 from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
 from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.linking.context import IS_LISTED
 from brain_pipeline.linking.decisions import Alias
-from brain_pipeline.linking.titles import flattened
+from brain_pipeline.linking.patterns import Search, Searches, flattened_names
 from brain_pipeline.schema.facts import MENTIONS, Standing
+from brain_pipeline.schema.memo_tables import NAME_MATCHES
 
 CONFIDENCE = 0.7
 MIN_LOWER_CASE_CHARS = 3
-_MATCH = {"chunk_id": pl.String, "name_start": pl.Int64, "name_end": pl.Int64, "name": pl.String, "pattern": pl.String}
+_MATCH = {name: NAME_MATCHES.schema[name] for name in ("role", "chunk_id", "name_start", "name_end", "name", "pattern")}
 # A part of a path, a file's name or a longer word.
 _JOINED_BEFORE = re.compile(r"(?<=[@_\\])|(?<=\w[./-])")
 _JOINED_AFTER = re.compile(r"[_/\\.]\w|-[a-z0-9]")
 
 
 def with_known_names(
-    names: pl.DataFrame, chunks: pl.DataFrame, aliases: Sequence[Alias]
-) -> tuple[pl.DataFrame, Mapping[str, int]]:
-    """Add the mentions. Also returns how often each name that is made of everyday words stands in lower case, by key.
+    names: pl.DataFrame, searches: Searches, aliases: Sequence[Alias]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Add the mentions. Also returns how often each `key` that is made of everyday words stands `in_lower_case`.
 
     Such a name must have its capitals, and any other is found in any case. A mention added here makes no node,
     unless it is of one of the `aliases` that a person has added.
     """
     declared = {slug(each.alias) for each in aliases}
     known = _known(names, aliases)
-    if known.is_empty():
-        return names, {}
-    lower_case: Counter[str] = Counter()
-    found = pl.DataFrame(list(_search(known, chunks, declared, lower_case)), schema=_MATCH, orient="row")
-    found = found.cast({name: names.schema[name] for name in ("name_start", "name_end")})
-    placed = _in_sentences(_unclaimed(found, names), chunks)
-    like = known.sort("source_id", "ordinal", "name").unique("pattern", keep="first")
-    like = like.drop(set(placed.columns) - {"pattern"})
-    added = looked_up(placed, like, "pattern").with_columns(
+    spellings = _spellings(known["name"].unique())
+    search = searches.plan(
+        "known names", spellings.select("pattern", "spelling", declared=pl.lit(" ".join(sorted(declared))))
+    )
+    found = pl.DataFrame(list(_matches(search, spellings, declared)), schema=_MATCH, orient="row")
+    own = names.filter(pl.col("source_id").is_in(search.source_ids.implode()))
+    redone = [
+        search.in_sentences(_unclaimed(found.filter(role="mention"), own), masks=("literal", "embed", "tag")),
+        found.filter(role="lower_case").join(search.chunks, on="chunk_id").select("role", "source_id", "name"),
+    ]
+    matches = searches.memo.updated(
+        "known names", NAME_MATCHES, "source_id", search.source_ids, pl.concat(redone, how="diagonal")
+    )
+
+    placed = matches.filter(role="mention").drop("role")
+    like = _first_facts(names, known.join(spellings.join(placed, on="pattern", how="semi"), on="name"))
+    added = looked_up(placed, like.drop(set(placed.columns) - {"pattern"}), "pattern").with_columns(
         kind=pl.lit("node"),
         edge_type=pl.lit(MENTIONS),
         standing=pl.lit(Standing.POSSIBLE.value),
@@ -54,47 +62,55 @@ def with_known_names(
     names = pl.concat([names, added.drop("pattern", *unset)], how="diagonal")
     is_declared = pl.col("key").is_in(pl.Series(list(declared), dtype=pl.String).implode())
     standing = pl.when(is_declared).then(pl.lit(Standing.NAME.value)).otherwise("standing")
+    lower_case = matches.filter(role="lower_case").group_by(key="name").len("in_lower_case")
     return names.with_columns(standing=standing), lower_case
 
 
 def _known(names: pl.DataFrame, aliases: Sequence[Alias]) -> pl.DataFrame:
-    """One fact for each spelling to look for, with its `pattern`. Of someone on a list, the first name is one too."""
+    """Each `name` to look for, with the `row` of each fact that gives it. On a list, a first name counts too."""
     is_sure = pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]) | (pl.col("kind") == "alias")
     # Facts are wide, so they are chosen by their row numbers.
     facts = names.select(
         "name", "source_id", "ordinal", is_sure=is_sure & pl.col("chunk_id").is_not_null(), is_listed=IS_LISTED
-    )
-    facts = facts.with_row_index("row").sort("source_id", "ordinal", "name")
+    ).with_row_index("row")
     first_names = facts.filter("is_listed").with_columns(pl.col("name").str.extract(r"^(\p{L}{3,}) "))
-    chosen = pl.concat([facts.filter("is_sure"), first_names.drop_nulls("name")]).unique("name", keep="first")
-    like = names[facts["row"].head(1)].with_columns(is_alias=False)
-    added = [like.with_columns(name=pl.lit(each.alias), node_type=pl.lit(each.node_type)) for each in aliases]
-    known = pl.concat([*added, names[chosen["row"]].with_columns(name=chosen["name"])]).unique("name", keep="first")
-    known = known.with_columns(pl.col("name").str.strip_prefix("@")).filter(pl.col("name").str.len_chars() > 1)
-    spellings = known["name"].to_list()
-    keys = pl.Series(list(map(slug, spellings)), dtype=pl.String)
-    patterns = pl.Series([f" {flattened(name).strip()} " for name in spellings], dtype=pl.String)
+    first = facts.sort("source_id", "ordinal", "name").head(1) if aliases else facts.clear()
+    added = [first.with_columns(name=pl.lit(each.alias), declared_type=pl.lit(each.node_type)) for each in aliases]
+    parts = [*added, facts.filter("is_sure"), first_names.drop_nulls("name")]
+    return pl.concat([part.with_columns(rank=rank) for rank, part in enumerate(parts)], how="diagonal")
+
+
+def _spellings(names: pl.Series) -> pl.DataFrame:
+    spelled = names.to_frame().with_columns(spelling=names.str.strip_prefix("@"))
+    patterns = spelled.with_columns(pattern=" " + flattened_names(spelled["spelling"]) + " ")
+    return patterns.filter(pl.col("spelling").str.len_chars() > 1, pl.col("pattern").str.len_chars() > 3)
+
+
+def _first_facts(names: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """For each `pattern`, the fact whose type and provenance its mentions take."""
+    chosen = known.sort("rank", "source_id", "ordinal").unique("name", keep="first")
+    chosen = chosen.sort("source_id", "ordinal", "spelling", "name").unique("pattern", keep="first")
+    facts = names[chosen["row"]].with_columns(chosen["pattern"], name=chosen["spelling"], full_name=chosen["spelling"])
+    if (declared := chosen.get_column("declared_type", default=None)) is not None:
+        facts = facts.with_columns(node_type=declared.fill_null(facts["node_type"]))
+        facts = facts.with_columns(pl.col("is_alias") & declared.is_null())
+    keys = pl.Series(map(slug, facts["name"]), dtype=pl.String)
     # A short form means what it does only in its own source, so it starts again from its own key.
     is_alias = pl.col("name").str.contains(r"\s|^[\p{Lu}\d&.]{3,}$") & pl.col("is_alias")
-    known = known.with_columns(node_key=keys, key=pl.when(is_alias).then("key").otherwise(keys), pattern=patterns)
-    return known.with_columns(full_name="name").filter(pl.col("pattern").str.len_chars() > 3)
+    return facts.with_columns(node_key=keys, key=pl.when(is_alias).then("key").otherwise(keys))
 
 
-def _search(
-    known: pl.DataFrame, chunks: pl.DataFrame, declared: set[str], lower_case: Counter[str]
-) -> Iterator[tuple[object, ...]]:
+def _matches(search: Search, known: pl.DataFrame, declared: set[str]) -> Iterator[tuple[object, ...]]:
     spellings: dict[str, set[str]] = defaultdict(set)
-    for pattern, name in known.select("pattern", "name").iter_rows():
+    sought = pl.col("pattern").is_in(pl.Series(search.patterns, dtype=pl.String).implode())
+    for pattern, name in known.filter(sought).select("pattern", "spelling").iter_rows():
         spellings[pattern].add(name)
-    patterns = sorted(spellings)
-    is_everyday = [all(map(is_dictionary_word, pattern.split())) for pattern in patterns]
+    is_everyday = [all(map(is_dictionary_word, pattern.split())) for pattern in search.patterns]
     small_words = lexicon_for("en").function_words | lexicon_for("en").calendar | {"will", "may"}
-    automaton = AhoCorasick(patterns)
-    for chunk_id, text in chunks.select("chunk_id", "text").iter_rows():
-        matches = automaton.find_matches_as_indexes(f" {flattened(text)} ", overlapping=True)
+    for chunk_id, text, found in search.matches():
         reached = 0
-        for number, start, padded_end in sorted(matches, key=lambda match: (match[1], -match[2])):
-            pattern, end = patterns[number], padded_end - 2
+        for number, start, padded_end in found:
+            pattern, end = search.patterns[number], padded_end - 2
             written = text[start:end]
             if start < reached or _JOINED_BEFORE.match(text, start) or _JOINED_AFTER.match(text, end):
                 continue
@@ -102,12 +118,12 @@ def _search(
             if pattern.strip() in small_words and not is_lower and slug(written) not in declared:
                 continue  # "Will" and "March" have capitals of their own.
             if is_everyday[number] and is_lower and not (written in spellings[pattern] and slug(written) in declared):
-                lower_case[slug(written)] += 1
+                yield "lower_case", chunk_id, start, end, slug(written), pattern
             elif written in spellings[pattern] or (
                 not is_everyday[number] and _is_recased(written, spellings[pattern])
             ):
                 reached = end
-                yield chunk_id, start, end, written, pattern
+                yield "mention", chunk_id, start, end, written, pattern
 
 
 def _is_recased(written: str, spellings: set[str]) -> bool:
@@ -122,16 +138,3 @@ def _unclaimed(found: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
     pairs = found.select("match", *span).join(spans.filter(pl.col("standing") != Standing.POSSIBLE), on="chunk_id")
     overlaps = (pl.col("name_start") < pl.col("name_end_right")) & (pl.col("name_start_right") < pl.col("name_end"))
     return found.join(pairs.filter(overlaps), on="match", how="anti")
-
-
-def _in_sentences(found: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
-    """With the source and the sentence of each match. Code, addresses and tags name nothing."""
-
-    def around(column: str) -> pl.DataFrame:
-        spans = chunks.select("chunk_id", "source_id", column).join(found, on="chunk_id", how="semi")
-        pairs = found.join(spans.explode(column).unnest(column), on="chunk_id")
-        return pairs.filter(pl.col("char_start") <= pl.col("name_start"), pl.col("char_end") >= pl.col("name_end"))
-
-    masked = around("marks").filter(pl.col("kind").is_in(["literal", "embed", "tag"]))
-    placed = around("sentences").filter(pl.col("kind") != "code").join(masked, on="match", how="anti")
-    return placed.select(*_MATCH, "source_id", "char_start", "char_end")

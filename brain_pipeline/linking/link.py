@@ -22,15 +22,15 @@ from brain_pipeline.linking.ids import key_of
 from brain_pipeline.linking.keys import corpus_keys
 from brain_pipeline.linking.known_names import with_known_names
 from brain_pipeline.linking.links import resolve_links
-from brain_pipeline.linking.noise import without_noise
+from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.notes import IS_NOTE_SUBJECT, with_notes
+from brain_pipeline.linking.patterns import Searches
 from brain_pipeline.linking.people import with_one_key_a_person
 from brain_pipeline.linking.record_nodes import with_recorded
 from brain_pipeline.linking.resolution import renamed_ends, resolve
 from brain_pipeline.linking.things import with_one_key_a_thing
 from brain_pipeline.linking.titles import with_title_mentions
 from brain_pipeline.linking.topics.facts import with_topics
-from brain_pipeline.linking.usage import types_by_usage
 from brain_pipeline.schema.facts import LABEL, LINKS_TO, Role
 from brain_pipeline.schema.tables.extraction import PROVENANCE, REJECTS
 from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, LINKS, MENTIONS, NODES, PROPERTY_VALUES
@@ -47,9 +47,12 @@ _NODE_FACT = [
 
 
 def link(
-    corpus: Frames, domain: Domain, decisions: Decisions | None = None, language: str = "en"
+    corpus: Frames, domain: Domain, decisions: Decisions | None = None, language: str = "en", memo: Memo | None = None
 ) -> dict[str, pl.DataFrame]:
-    """`corpus` has the per-source tables. The `rejects` returned are theirs with those of linking."""
+    """`corpus` has the per-source tables. The `rejects` returned are theirs with those of linking.
+
+    `memo` saves work, and changes no result.
+    """
     sources, chunks, facts = corpus["sources"], corpus["chunks"], corpus["extractions"]
     documents = sources.select("source_id", "stated_on", document="canonical_id")
     kind = pl.col("kind")
@@ -59,7 +62,7 @@ def link(
     facts = with_declared(with_notes(facts, sources, domain), sources, links, domain)
 
     decisions = decisions or Decisions()
-    node_facts = _node_facts(facts, sources, chunks, domain, decisions, language)
+    node_facts = _node_facts(facts, sources, chunks, domain, decisions, language, memo or Memo())
     node_facts, generic = with_topics(node_facts, corpus, domain, language)
     node_facts, became = resolve(with_attachments(node_facts, sources, domain), decisions)
     node_facts, became, wrong = corrected(node_facts, became, decisions, domain)
@@ -108,21 +111,22 @@ def _node_facts(
     domain: Domain,
     decisions: Decisions,
     language: str,
+    memo: Memo,
 ) -> pl.DataFrame:
     """Node and alias facts with their quotes and ids. A fact that states an id needs no resolving."""
     is_name, has_id = pl.col("kind").is_in(["node", "alias"]), pl.col("node_id").is_not_null()
     titles = sources.select("source_id", "title")
     # One variable, so that each step's frame is freed by the next.
     named = corpus_keys(facts.drop(_OF_EDGES).filter(is_name, ~has_id), titles, domain.type_of("person"))
-    named = with_title_mentions(named, chunks)
-    named, lower_case = with_known_names(named, chunks, decisions.aliases)
+    searches = Searches(named, chunks, memo)
+    named = with_title_mentions(named, searches)
+    named, lower_case = with_known_names(named, searches, decisions.aliases)
     named = with_context(_quoted(named, chunks), sources, chunks)
     named = with_one_key_a_person(named, domain, decisions, language)
     named = with_one_key_a_thing(named, domain, decisions)
     noted = facts.select(id=pl.col("node_id").filter(IS_NOTE_SUBJECT))["id"]
-    agents = _agents(facts, domain)
-    named = without_noise(named, lower_case, decisions.vouched_keys.union(map(key_of, noted), agents), domain)
-    named = identify(named, types_by_usage(named, agents, domain), domain).drop(CONTEXT)
+    vouched = decisions.vouched_keys.union(map(key_of, noted))
+    named = identify(named, chunks, lower_case, _agents(facts, domain), vouched, domain, memo).drop(CONTEXT)
     stated = _quoted(facts.filter(is_name, has_id), chunks).with_columns(
         canonical_id="node_id", canonical_type="node_type", is_alias=IS_NOTE_SUBJECT
     )

@@ -5,7 +5,6 @@ learned from newspapers takes "Draft Statement" and "Deprecate Yarn" for names.
 """
 
 import re
-from collections.abc import Collection, Mapping
 from enum import StrEnum
 
 import polars as pl
@@ -44,23 +43,20 @@ _IS_A_SUBJECT = AFTER.str.contains(r"^(?:['’]s)? (?:is|was|are|were|has|have|h
 _IS_A_LABEL = AFTER.str.contains(r"^:") & (BEFORE == "")
 
 
-def without_noise(
-    names: pl.DataFrame, lower_case: Mapping[str, int], vouched: Collection[str], domain: Domain
-) -> pl.DataFrame:
-    """`lower_case` says how often each key that is made of everyday words is written without capitals.
+def without_noise(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+    """The column `in_lower_case` says how often a key that is made of everyday words is written without capitals.
 
-    Some keys are `vouched` for: by a typed relation, or by a person who corrected their nodes or wrote on their pages.
+    A key `is_vouched` for by a typed relation, or by a person who corrected its node or wrote on its page.
     """
     is_guess = ~(IS_LISTED | IS_SPEAKER | IS_SUBJECT | pl.col("in_article") | (pl.col("type_confidence") >= ASSERTED))
     is_guess &= pl.col("quote").is_not_null() & (pl.col("standing") != Standing.POSSIBLE) & (pl.col("kind") == "node")
-    is_guess &= ~pl.col("key").is_in(pl.Series(list(vouched), dtype=pl.String).implode())
+    is_guess &= ~pl.col("is_vouched")
     spellings = names.select("name", is_guess=is_guess).filter("is_guess")["name"].unique()
     shape = mapped("name", {name: shape_of(name).value for name in spellings})
 
     is_an_aside = BEFORE.str.contains(r"\w \($") & (pl.col("standing") == Standing.NAME) & (shape != Shape.PHRASE)
     is_running = _IS_IN_RUNNING_TEXT | _IS_A_SUBJECT | is_an_aside
-    usual = pl.col("key").replace_strict(lower_case, default=0, return_dtype=pl.Int64) if lower_case else pl.lit(0)
-    is_mostly_small = usual > (is_running.fill_null(False).sum().over("key") * 2)
+    is_mostly_small = pl.col("in_lower_case").fill_null(0) > (is_running.fill_null(False).sum().over("key") * 2)
     is_jotted, is_a_person = pl.col("is_jotted"), pl.col("node_type") == (domain.type_of("person") or "")
     is_vocabulary = shape.is_in([Shape.WORD.value, Shape.PHRASE.value])
     is_rare, is_a_place = pl.len().over("key") < USES_OF_TWO_LETTERS, pl.col("key").is_in(["us", "uk", "eu", "un"])

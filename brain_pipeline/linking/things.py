@@ -22,6 +22,10 @@ _SAME_PLACES = {
     "us": "united-states",
     "uk": "united-kingdom",
 }
+_JUDGED_BY = (
+    *("key", "kind", "name", "full_name", "is_alias", "node_type", "type_confidence", "standing", "edge_type"),
+    *("source_id", "chunk_id", "day", "in_article"),
+)
 RARE = 20
 """A long form that stands this many times less often than an acronym fits it by chance."""
 CLEAR_LEAD = 3
@@ -42,8 +46,10 @@ class Thing(NamedTuple):
 
 
 def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisions) -> pl.DataFrame:
+    rows = names.select(_JUDGED_BY).filter(pl.col("key").is_in(_with_a_likeness(names).implode()))
+    became: dict[str, str] = {}
     for rule in (_spellings, _plurals, _acronyms):
-        things = _things(names, domain)
+        things = _things(rows, domain)
         same = {
             key: meant
             for key, meant in rule(things)
@@ -52,8 +58,39 @@ def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisio
             and key not in decisions.settled_keys
             and not decisions.keeps_apart(key, meant, domain)
         }
-        names = rekeyed(names, mapped("key", {key: same.get(meant, meant) for key, meant in same.items()}))
-    return names
+        same = {key: same.get(meant, meant) for key, meant in same.items()}
+        rows = rekeyed(rows, mapped("key", same))
+        became = same | {key: same.get(meant, meant) for key, meant in became.items()}
+    return rekeyed(names, mapped("key", became))
+
+
+def _with_a_likeness(names: pl.DataFrame) -> pl.Series:
+    """The keys that a rule might join to another. Most have nothing like them, and need not be looked at."""
+    key, spelled = pl.col("key"), names.select("key", "full_name").unique()
+    acronyms = spelled.filter(pl.col("full_name").str.contains(_ACRONYM))["key"]
+    keys = spelled.select(key.unique())
+    stem = key.str.replace_all("-", "", literal=True).str.strip_chars_end("eijsy")
+    words = key.str.split("-")
+    initials = (
+        keys.filter(key.str.contains("-", literal=True))
+        .select(key, word=words)
+        .explode("word")
+        .with_columns(letter=pl.col("word").str.head(1), is_small=pl.col("word").is_in(list(_SMALL_WORDS)))
+        .group_by(key)
+        .agg(every=pl.col("letter").str.join(), telling=pl.col("letter").filter(~pl.col("is_small")).str.join())
+    )
+    shortened = keys.filter(words.list.len() > 2).with_columns(
+        short=key.str.replace(r"-([^-])[^-]*-([^-])[^-]*$", "-$1$2")
+    )
+    pairs = [
+        *(
+            initials.select(key, short=each).filter(pl.col("short").is_in(acronyms.implode()))
+            for each in ("every", "telling")
+        ),
+        shortened.filter(pl.col("short").is_in(keys["key"].implode())),
+        pl.DataFrame({"key": list(_SAME_PLACES), "short": list(_SAME_PLACES.values())}),
+    ]
+    return pl.concat([keys.filter(stem.is_duplicated())["key"], *(end for some in pairs for end in some)])
 
 
 def _things(names: pl.DataFrame, domain: Domain) -> dict[str, Thing]:

@@ -62,16 +62,13 @@ class Usage(NamedTuple):
     placed: int
 
 
-def types_by_usage(names: pl.DataFrame, agents: pl.Series, domain: Domain) -> pl.DataFrame:
+def types_by_usage(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     """Each `key` with a `guessed` type that its usage speaks against, and the type that it has `instead`.
 
-    `agents` are the keys whose types an edge relies on.
+    A name `is_agent` if an edge relies on its type. One that `is_on_a_list` of those present says where someone works.
     """
-    is_stated = pl.col("in_article") | IS_LISTED | (pl.col("type_confidence") >= DEFINED)
-    is_stated |= pl.col("node_key").is_in(agents.implode())
-    # What stands beside a name on a list of those present is where that person works.
-    is_on_a_list = IS_LISTED.any().over("chunk_id", "char_start") & pl.col("chunk_id").is_not_null()
-    guesses = names.with_columns(is_on_a_list=is_on_a_list).filter(~is_stated.any().over("key"), kind="node")
+    is_stated = pl.col("in_article") | IS_LISTED | (pl.col("type_confidence") >= DEFINED) | pl.col("is_agent")
+    guesses = names.filter(~is_stated.any().over("key"), kind="node")
     usages = (
         guesses.select("key", "full_name", "is_alias", "is_jotted", **_CUES)
         .group_by("key")

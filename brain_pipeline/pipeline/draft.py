@@ -6,11 +6,10 @@ import polars as pl
 
 from brain_pipeline.lake.manifest import Draft
 from brain_pipeline.lake.staging import PER_SOURCE
-from brain_pipeline.lake.tables import Frames, Tables, write_table
+from brain_pipeline.lake.tables import STORED_TABLES, Frames, Tables, write_table
 from brain_pipeline.pipeline.corpus import Corpus
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import Stage
-from brain_pipeline.schema.tables import TABLES
 
 
 class DraftTables:
@@ -27,6 +26,7 @@ class DraftTables:
             self.manifest = Draft(
                 base=inputs.head.id if inputs.head else None,
                 inputs=inputs.fingerprint(),
+                version=inputs.build_version,
                 journal_seq=inputs.journal_seq,
                 tables={},
                 summary=corpus.summary(self._unwritten["sources"], self._unwritten["chunks"]),
@@ -42,9 +42,9 @@ class DraftTables:
     def add(self, stage: Stage, frames: Frames) -> None:
         if undeclared := frames.keys() - stage.writes.split():
             raise AssertionError(f"the stage {stage.name} writes {min(undeclared)}. Add that to its `writes`.")
-        frames = {name: TABLES[name].conform(frame) for name, frame in {**self._unwritten, **frames}.items()}
+        frames = {name: STORED_TABLES[name].conform(frame) for name, frame in {**self._unwritten, **frames}.items()}
         lake, head = self._inputs.lake, self._inputs.head
-        files = {name: write_table(lake, TABLES[name], frame, head) for name, frame in frames.items()}
+        files = {name: write_table(lake, STORED_TABLES[name], frame, head) for name, frame in frames.items()}
         self.manifest = self.manifest.model_copy(update={"tables": self.manifest.tables | files})
         self.in_memory, self._unwritten = self.in_memory | frames, {}
         self._staging.save_draft(self.manifest)

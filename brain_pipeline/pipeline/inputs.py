@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import cached_property, reduce
+from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 from brain_pipeline.config.folder import BrainFolder
@@ -24,6 +25,7 @@ from brain_pipeline.sources.scan import Scan, scan
 from brain_pipeline.wiki.away import HUMAN_FOLDER, WikiState, read_wiki
 
 if TYPE_CHECKING:
+    from brain_pipeline.lake.delta import Delta
     from brain_pipeline.lake.tables import Frames, Tables
 
 
@@ -37,6 +39,7 @@ class Inputs:
         self.recipe = configured_recipe(brain, self.domain)
         self.head: Manifest | None = self.lake.head()
         self.journal_seq = self.journal.last_seq()
+        self._deltas: dict[tuple[str, str], Delta] = {}
 
     @cached_property
     def scan(self) -> Scan:
@@ -88,15 +91,39 @@ class Inputs:
         values = [reduce(lambda within, name: within.get(name, {}), key.split("."), config) for key in keys]
         return digest(stage.code_version, values, "brain.domain" in keys and self.domain.fingerprint)[:16]
 
-    def fingerprint(self) -> str:
-        """A digest of all that the tables are made from, but for stored model results. Any new code counts."""
-        versions = list(map(self.version, BUILD))
-        return digest(self.scan.fingerprint(), versions, self.recipe.id, self.journal_seq, code_version("."))
+    @cached_property
+    def build_version(self) -> str:
+        """A digest of the code and the settings that the tables are made with. Any new code counts."""
+        return digest(list(map(self.version, BUILD)), code_version("."), metadata.version("polars"))
 
-    def stamp(self, stage: Stage) -> str:
-        """What the receipt of the snapshot, or of a projection, says while that is up to date."""
+    def fingerprint(self) -> str:
+        """A digest of all that the tables are made from, but for stored model results."""
+        return digest(self.scan.fingerprint(), self.build_version, self.recipe.id, self.journal_seq)
+
+    def stamp(self, stage: Stage, shown: Manifest | None = None) -> str:
+        """What the receipt of the snapshot, or of a projection, says while it shows HEAD or the snapshot `shown`."""
         made_from = self.fingerprint() if stage in BUILD else [self.version(stage), self.recipe.id, code_version(".")]
-        return digest(self.head and (self.head.id, self.head.published_at.isoformat()), made_from)
+        shown = shown or self.head
+        return digest(shown and (shown.id, shown.published_at.isoformat()), made_from)
+
+    @property
+    def reusable(self) -> "Tables | None":
+        """HEAD's tables, if a build may take over rows from them."""
+        return self.published if self.head and self.head.version == self.build_version else None
+
+    def delta(self, projection: Stage) -> "Delta | None":
+        """From the snapshot that a projection shows to HEAD, or None if it has to be made whole."""
+        from brain_pipeline.lake.delta import Delta
+
+        receipt, head = Receipt(self.brain, projection.name), self.snapshot.manifest
+        # To be asked for the same snapshot again is a repair, as a rollback may be, and a repair trusts nothing.
+        if (shown := receipt.snapshot_id()) == head.id or head.restores or shown not in self.lake.ids():
+            return None
+        if (delta := self._deltas.get((shown, head.id))) is None:
+            delta = self._deltas[shown, head.id] = Delta(self.lake, self.lake.manifest(shown), head)
+        return (
+            delta if receipt.stamp() == self.stamp(projection, self.lake.manifest(shown)) and delta.is_small else None
+        )
 
     def is_current(self, stage: Stage) -> bool:
         """For the snapshot or a projection."""

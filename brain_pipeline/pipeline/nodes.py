@@ -6,9 +6,18 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.link import link
+from brain_pipeline.linking.memo import Memo
 from brain_pipeline.pipeline.stages import StageResult
 
 
-def run(tables: Frames, brain: BrainFolder, domain: Domain, decisions: Decisions, progress: Progress) -> StageResult:
+def run(
+    tables: Frames,
+    brain: BrainFolder,
+    domain: Domain,
+    decisions: Decisions,
+    reusable: Frames | None,
+    progress: Progress,
+) -> StageResult:
     progress.start("Linking")
-    return StageResult(tables=link(tables, domain, decisions, brain.config.brain.language))
+    memo = Memo(reusable)
+    return StageResult(tables=link(tables, domain, decisions, brain.config.brain.language, memo) | memo.tables)

@@ -116,7 +116,7 @@ class Runner:
         match name:
             case "brain" | "options" | "progress" | "run_id" | "llm" | "corpus" | "draft" | "inputs":
                 return getattr(self, name)
-            case "domain" | "recipe" | "scan" | "lake" | "published":
+            case "domain" | "recipe" | "scan" | "lake" | "published" | "reusable":
                 return getattr(self.inputs, name)
             case "days":
                 return self.days(stage)
@@ -159,8 +159,9 @@ class Runner:
         if self.inputs.is_current(stage) and not self.options.reread:
             return StageResult()
         try:
+            snapshot = replace(self._argument(stage, "snapshot"), delta=self.inputs.delta(stage))
             receipt.revoke()
-            made = self.call(stage, stage.module.run)
+            made = self.call(stage, stage.module.run, snapshot=snapshot)
             receipt.issue(self.inputs.stamp(stage), made.files, made.signatures)
         except Exception as error:
             self.failed_projections[stage.name] = describe(error)

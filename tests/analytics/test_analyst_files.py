@@ -5,8 +5,8 @@ import pytest
 from brain_pipeline.analytics import analyst_files, database_file
 from brain_pipeline.analytics.analyst_files import AnalystDatabase
 from brain_pipeline.analytics.checks import verify_analyst_files
-from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake import tables
+from brain_pipeline.pipeline import inputs
 from tests.analytics.storage import opens_in_duckdb_1_2
 from tests.graph.studio import LOAD
 
@@ -77,7 +77,7 @@ def test_small_changes_are_patched_in_and_gc_erases_what_they_leave(uncompressed
 def test_a_file_that_an_earlier_release_wrote_in_a_newer_format_is_not_patched(split, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(database_file, "STORAGE_VERSION", "latest")
-        earlier.setattr(analyst_files, "LAYOUT", digest(duckdb.__version__, repr(database_file.ALL_TABLES)))
+        earlier.setattr(inputs, "code_version", lambda *_: "earlier")
         split.build({"3.md": "Less."}, projections=LOAD)
     assert not opens_in_duckdb_1_2(split.folder.graph / "brain.duckdb")
     assert load(split, {"4.md": "Less."}) == (False, [])

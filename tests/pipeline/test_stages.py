@@ -8,6 +8,7 @@ import pytest
 from brain_pipeline.config.sections import Section
 from brain_pipeline.config.settings import Config
 from brain_pipeline.definitions import defs
+from brain_pipeline.lake.tables import STORED_TABLES
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, SHARED_CODE, STAGES, parents
@@ -30,7 +31,7 @@ def test_every_name_in_the_list_exists_and_every_table_has_a_writer():
     assert written >= TABLES.keys()
     for stage in STAGES.values():
         for name in f"{stage.reads} {stage.writes}".split():
-            assert name in TABLES | LIVE_TABLES or (name[0] == "[" and name in {*written, "[recipe]"}), name
+            assert name in STORED_TABLES | LIVE_TABLES or (name[0] == "[" and name in {*written, "[recipe]"}), name
         for key in stage.settings.split():
             section, _, name = key.partition(".")
             assert not name or name in Config.model_fields[section].annotation.model_fields, key

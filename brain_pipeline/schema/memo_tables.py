@@ -1,0 +1,52 @@
+"""Tables that a snapshot holds only so that the next compile need not work them out again. Analysts never see them."""
+
+from brain_pipeline.schema.table import Column, Table, Type
+
+_STEP = Column("step", Type.TEXT, "The step of linking.")
+
+INPUT_HASHES = Table(
+    "input_hashes",
+    "One row per step and source, pattern or key that it worked on.",
+    key=("step", "name"),
+    split_by="name",
+    columns=(
+        _STEP,
+        Column("name", Type.TEXT, "The source's id, the pattern or the key."),
+        Column("hash", Type.INTEGER, "A hash of the rows that the step was given for it."),
+    ),
+)
+
+NAME_MATCHES = Table(
+    "name_matches",
+    "One row per step and place where it found a title or a known name in a text.",
+    key=("source_id", "chunk_id", "name_start", "step", "role"),
+    split_by="source_id",
+    columns=(
+        _STEP,
+        Column("role", Type.TEXT, "`mention`; a `fragment` of one that was taken for a name; or `lower_case`."),
+        Column("source_id", Type.TEXT, "The source."),
+        Column("chunk_id", Type.TEXT, "The chunk.", nullable=True),
+        Column("name_start", Type.INTEGER, "Where the words begin.", nullable=True),
+        Column("name_end", Type.INTEGER, "Where they end.", nullable=True),
+        Column("char_start", Type.INTEGER, "Where a mention's sentence begins.", nullable=True),
+        Column("char_end", Type.INTEGER, "Where it ends.", nullable=True),
+        Column("name", Type.TEXT, "A mention's words, or the key of those in lower case.", nullable=True),
+        Column("pattern", Type.TEXT, "The pattern that a mention matches.", nullable=True),
+    ),
+)
+
+NAME_TYPES = Table(
+    "name_types",
+    "One row per key that earns a node, source, and type that the source gives it.",
+    key=("source_id", "key", "node_type"),
+    split_by="source_id",
+    columns=(
+        _STEP,
+        Column("source_id", Type.TEXT, "The source."),
+        Column("key", Type.TEXT, "The key."),
+        Column("node_type", Type.TEXT, "The source's type."),
+        Column("canonical_type", Type.TEXT, "The type that the whole corpus settles on."),
+    ),
+)
+
+MEMO_TABLES = {table.name: table for table in (INPUT_HASHES, NAME_MATCHES, NAME_TYPES)}
