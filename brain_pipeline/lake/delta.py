@@ -3,11 +3,12 @@
 Snapshots share each file whose rows are unchanged, so only the other files are read.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
-from brain_pipeline.lake.manifest import Draft
+from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.lake.tables import read_files
 from brain_pipeline.schema.tables import TABLES
@@ -33,9 +34,20 @@ def changed_rows(before: pl.DataFrame, after: pl.DataFrame) -> ChangedRows:
 
 
 class Delta:
-    def __init__(self, lake: Lake, before: Draft, after: Draft) -> None:
+    def __init__(self, lake: Lake, before: Manifest, after: Manifest) -> None:
         self._lake, self.before, self.after = lake, before, after
         self._rows: dict[str, ChangedRows] = {}
+
+    @classmethod
+    def since(cls, lake: Lake, snapshot_id: str | None, head: Manifest) -> "Delta | None":
+        """None if that snapshot is gone, or if what shows it is better made whole.
+
+        To be asked for the same snapshot again is a repair, as a rollback may be, and a repair trusts nothing.
+        """
+        if snapshot_id is None or snapshot_id == head.id or head.restores or snapshot_id not in lake.ids():
+            return None
+        delta = cls(lake, lake.manifest(snapshot_id), head)
+        return delta if len(delta.sources) <= max(1, MOST_ROWS * head.rows("sources")) else None
 
     def __getitem__(self, table: str) -> ChangedRows:
         if table not in self._rows:
@@ -44,11 +56,7 @@ class Delta:
             self._rows[table] = changed_rows(gone, come) if old != new else ChangedRows(gone, come)
         return self._rows[table]
 
-    @property
+    @cached_property
     def sources(self) -> pl.Series:
         """The ids of the sources that were added, removed or read anew."""
         return pl.concat([self[table].values("source_id") for table in ("sources", "chunks")]).unique()
-
-    @property
-    def is_small(self) -> bool:
-        return len(self.sources) <= max(1, MOST_ROWS * self.after.rows("sources"))

@@ -39,7 +39,7 @@ class Inputs:
         self.recipe = configured_recipe(brain, self.domain)
         self.head: Manifest | None = self.lake.head()
         self.journal_seq = self.journal.last_seq()
-        self._deltas: dict[tuple[str, str], Delta] = {}
+        self._deltas: dict[tuple[str | None, str], Delta | None] = {}
 
     @cached_property
     def scan(self) -> Scan:
@@ -116,14 +116,10 @@ class Inputs:
         from brain_pipeline.lake.delta import Delta
 
         receipt, head = Receipt(self.brain, projection.name), self.snapshot.manifest
-        # To be asked for the same snapshot again is a repair, as a rollback may be, and a repair trusts nothing.
-        if (shown := receipt.snapshot_id()) == head.id or head.restores or shown not in self.lake.ids():
-            return None
-        if (delta := self._deltas.get((shown, head.id))) is None:
-            delta = self._deltas[shown, head.id] = Delta(self.lake, self.lake.manifest(shown), head)
-        return (
-            delta if receipt.stamp() == self.stamp(projection, self.lake.manifest(shown)) and delta.is_small else None
-        )
+        if (key := (receipt.snapshot_id(), head.id)) not in self._deltas:
+            self._deltas[key] = Delta.since(self.lake, key[0], head)
+        delta = self._deltas[key]
+        return delta if delta and receipt.stamp() == self.stamp(projection, delta.before) else None
 
     def is_current(self, stage: Stage) -> bool:
         """For the snapshot or a projection."""

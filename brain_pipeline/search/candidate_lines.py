@@ -119,7 +119,7 @@ class CandidateLines:
         cosines, lines = of_passages[self.rows], self.corpus.compiled.lines
         compiled = np.flatnonzero(self.rows < len(self.corpus.compiled))
         vector_rows = lines.vector_rows[self.numbers[compiled]]
-        if (is_held := vector_rows != NONE).any():
+        if (is_held := vector_rows >= 0).any():
             vectors = lines.vectors[vector_rows[is_held]].astype(np.float32)
             cosines[compiled[is_held]] = np.vecdot(vectors, asked) / VECTOR_SCALE
         return cosines

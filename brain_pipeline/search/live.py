@@ -115,10 +115,12 @@ def _open(brain: BrainFolder) -> CompiledCorpus:
             )
         index = arrays.load(index_path(brain), Index)
         if index is None or index.stamp != index_stamp(brain, head, embedder):
+            from brain_pipeline.lake.delta import Delta
             from brain_pipeline.lake.tables import Tables
-            from brain_pipeline.search.index.builder import build_index
+            from brain_pipeline.search.index.builder import IndexUpdate
 
-            index = build_index(Snapshot(brain, domain, head, Tables(lake, head)), index)
+            delta = Delta.since(lake, index.snapshot_id, head) if index else None
+            index = IndexUpdate(Snapshot(brain, domain, head, Tables(lake, head), delta=delta), index).build()
             warnings.append("the search index is not up to date, so one was made in memory. `brain compile` stores it.")
     if index.unembedded:
         warnings.append(
@@ -144,13 +146,8 @@ def _with_journal(compiled: CompiledCorpus, journal_seq: int) -> View:
             warnings.append(f"new memories are found only by their words, until the next compile: {error}")
         vectors = store.get(chunks["text_key"])
     columns = {name: values for name, values in chunks.items() if values}
-    recent = Segment.build(
-        sources,
-        chunks,
-        vectors,
-        language,
-        lambda rows: [{name: columns[name][row] for name in columns} for row in rows],
-    )
+    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    recent = Segment.build(sources, chunks, vectors, language, rows)
     corpus = Corpus(
         compiled.segment, compiled.graph, recent, changed.keys(), language, compiled.domain, embedder, date_order
     )

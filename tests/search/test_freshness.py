@@ -3,26 +3,35 @@
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 
+import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from brain_pipeline import Brain, BrainError
+from brain_pipeline.lake import delta
 from brain_pipeline.search import live
 from brain_pipeline.search.index import arrays
 from brain_pipeline.search.index.builder import verify_index
 from brain_pipeline.search.index.file import index_path
 from brain_pipeline.search.index.postings import Postings
+from brain_pipeline.search.index.segment import CHUNK_COLUMNS, SOURCE_COLUMNS, Segment
+from brain_pipeline.search.index.splice import sources_lacking_vectors, splice
 from brain_pipeline.sources.generated import record_source
 from tests.search.notes import NOTES, indexed, paths
+
+DAY = date(2026, 3, 2)
 
 
 def remember(space, name, text):
     record_source(space.inputs.journal, "memory", f"{name}.md", text)
 
 
-def test_an_updated_index_equals_a_clean_one_and_keeps_no_removed_word(space):
+def test_an_updated_index_equals_a_clean_one_and_keeps_no_removed_word(space, monkeypatch):
+    monkeypatch.setattr(delta, "MOST_ROWS", 10)  # As in a large brain.
     brain = indexed(space, NOTES | {"gone.md": "# Axolotl Diary\n\nThe axolotl of Wren Halloran hid.\n"})
     assert paths(brain.query("axolotl")) == ["gone.md"]
     (space.notes / "gone.md").unlink()
@@ -36,15 +45,47 @@ def test_an_updated_index_equals_a_clean_one_and_keeps_no_removed_word(space):
     assert b"axolotl" not in stored and b"halloran" not in stored
 
 
-@given(st.lists(st.lists(st.text("abcd", max_size=5), max_size=6), min_size=1, max_size=3))
-def test_postings_know_no_history_and_analyse_only_new_texts(versions):
-    postings, known = None, set()
-    for texts in versions:
-        analysed = []
-        postings = Postings.build(texts, lambda row: analysed.append(texts[row]) or list(texts[row]), postings)  # noqa: B023
-        assert sorted(analysed) == sorted(set(texts) - known)
-        known = set(texts)
-    assert arrays.are_equal(postings, Postings.build(texts, lambda row: list(texts[row]), None))
+def segment_of(notes):
+    """Each source is a list of texts. One with an `a` has vectors, as if the embedder had failed on the rest."""
+    names = sorted(notes)
+    sources = dict.fromkeys(SOURCE_COLUMNS, names) | {"title": [" ".join(notes[name])[:3] for name in names]}
+    sources |= {"aliases": [[]] * len(names), "tags": [[]] * len(names)}
+    sources |= dict.fromkeys(["stated_on", "day"], [DAY] * len(names))
+    rows = [
+        dict.fromkeys([*CHUNK_COLUMNS, "content_hash"], f"{name} {number} {text}")
+        | {"source_id": name, "text": f"- {text}\n- {text}", "stated_on": DAY, "marks": []}
+        | {"sentences": [{"kind": "item", "char_start": at, "char_end": at + len(text)} for at in (2, len(text) + 5)]}
+        for name in names
+        for number, text in enumerate(notes[name])
+    ]
+
+    def vectors(texts):
+        found = np.array([[text.count("a") / 9] * 2 for text in texts], np.float32).reshape(-1, 2)
+        return found if found.any() else found[:, :0]
+
+    chunks = {column: [row[column] for row in rows] for column in CHUNK_COLUMNS}
+    return Segment.build(
+        sources, chunks, vectors(chunks["text"]), "en", rows, lambda lines: vectors([line.text for line in lines])
+    )
+
+
+NOTE_SETS = st.dictionaries(
+    st.sampled_from("pqrst"), st.lists(st.from_regex(r"\A[a-d]{2}( [a-d]{2}){0,3}\Z"), max_size=3)
+)
+
+
+@given(NOTE_SETS, NOTE_SETS, st.sets(st.sampled_from("pqrst")))
+def test_a_spliced_segment_equals_one_that_is_built_whole(before, fresh, deleted):
+    now = {name: texts for name, texts in before.items() if name not in deleted} | fresh
+    spliced = splice(segment_of(before), pl.Series([*deleted, *fresh], dtype=pl.String), segment_of(fresh))
+    assert arrays.are_equal(spliced, segment_of(now))
+    lacking = sources_lacking_vectors(spliced, has_embedder=True).to_list()
+    assert lacking == sorted(name for name, texts in now.items() if not all("a" in text for text in texts))
+
+
+@given(st.lists(st.text("abcd", max_size=5), max_size=6))
+def test_postings_list_the_passages_of_each_term(texts):
+    postings = Postings.build(map(list, texts))
     assert {term: postings.passages[number].tolist() for term, number in postings.numbers.items()} == {
         letter: [[row, text.count(letter)] for row, text in enumerate(texts) if letter in text]
         for letter in "".join(texts)

@@ -13,10 +13,9 @@ from brain_pipeline.search.index.segment import Segment
 
 @dataclass(frozen=True)
 class Index:
+    snapshot_id: str
     stamp: str
     """A digest of all that it was made from."""
-    analysis: str
-    """A digest of what decides a text's terms, its lines and their vectors."""
     unembedded: int
     """The passages that lack a vector because the embedder failed."""
     segment: Segment
@@ -27,10 +26,7 @@ def index_path(brain: BrainFolder) -> Path:
     return brain.state / "search.arrow"
 
 
-def analysis_stamp(brain: BrainFolder, embedder: Embedder | None) -> str:
-    code = code_version("core", "search/index", "extraction/lexicon", "extraction/outline.py", "sources/chunking.py")
-    return digest(brain.config.brain.language, code, embedder and embedder.id)
-
-
 def index_stamp(brain: BrainFolder, manifest: Manifest, embedder: Embedder | None) -> str:
-    return digest(manifest.id, manifest.published_at.isoformat(), analysis_stamp(brain, embedder))
+    code = code_version("core", "search/index", "extraction/lexicon", "extraction/outline.py", "sources/chunking.py")
+    made_with = brain.config.brain.language, code, embedder and embedder.id
+    return digest(manifest.id, manifest.published_at.isoformat(), made_with)

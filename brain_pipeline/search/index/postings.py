@@ -1,7 +1,7 @@
 """Which terms each passage has, and which passages have each term."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -15,8 +15,6 @@ from brain_pipeline.search.index.arrays import NO_ROWS, Ints, Lists, Texts
 class Postings:
     vocabulary: Texts
     """Sorted. A term's number is its position."""
-    keys: Texts
-    """What each passage's terms were made from, so that the next index can take them over."""
     terms: Lists
     """For each passage, pairs of a term and its count."""
     passages: Lists
@@ -28,29 +26,24 @@ class Postings:
         return self.vocabulary.positions()
 
     @classmethod
-    def build(cls, keys: Sequence[str], terms_of: Callable[[int], list[str]], before: "Postings | None") -> Self:
-        """Only passages whose key `before` lacks are analysed. Nothing else of `before` carries over."""
-        known, seen = (before.keys.positions(), before.vocabulary.positions()) if before else ({}, {})
-        sizes = np.diff(before.terms.offsets).tolist() if before else []
-        pairs = [before.terms.values if before else NO_ROWS.reshape(0, 2)]
-        for row, key in enumerate(keys):
-            if key not in known:
-                counted, known[key] = Counter(terms_of(row)), len(sizes)
-                numbers = [seen.setdefault(term, len(seen)) for term in counted]
-                pairs.append(np.array([numbers, list(counted.values())], np.int32).T)
-                sizes.append(len(counted))
-        analysed = Lists.sized(np.array(sizes, int), np.concatenate(pairs))
-        terms = analysed.take(np.fromiter(map(known.__getitem__, keys), int, len(keys)))
+    def build(cls, passages: Iterable[list[str]]) -> Self:
+        """From the terms of each passage."""
+        seen: dict[str, int] = {}
+        pairs, sizes = [NO_ROWS.reshape(0, 2)], []
+        for counted in map(Counter, passages):
+            numbers = [seen.setdefault(term, len(seen)) for term in counted]
+            pairs.append(np.array([numbers, list(counted.values())], np.int32).T)
+            sizes.append(len(counted))
+        vocabulary, terms = sorted(seen), Lists.sized(np.array(sizes, int), np.concatenate(pairs))
+        terms.values[:, 0] = np.argsort([seen[term] for term in vocabulary])[terms.values[:, 0]]
+        return cls.inverted(Texts(vocabulary), terms)
 
-        spelled, (term, count) = list(seen), terms.values.T
-        used = sorted(np.flatnonzero(np.bincount(term)).tolist(), key=spelled.__getitem__)
-        renumbered = np.zeros(len(seen), np.int32)
-        renumbered[used] = np.arange(len(used))
-        term[:], owners = renumbered[term], terms.owners()
+    @classmethod
+    def inverted(cls, vocabulary: Texts, terms: Lists) -> Self:
+        (term, count), owners = terms.values.T, terms.owners()
         return cls(
-            vocabulary=Texts(map(spelled.__getitem__, used)),
-            keys=Texts(keys),
+            vocabulary=vocabulary,
             terms=terms,
-            passages=Lists.grouped(term, np.column_stack([owners, count]), len(used)),
-            lengths=np.bincount(owners, count, len(keys)).astype(np.int32),
+            passages=Lists.grouped(term, np.column_stack([owners, count]), len(vocabulary)),
+            lengths=np.bincount(owners, count, len(terms.offsets) - 1).astype(np.int32),
         )

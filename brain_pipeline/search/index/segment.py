@@ -1,6 +1,6 @@
 """A set of passages with their sources, terms and vectors. The snapshot is one, and newer journal entries another."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
@@ -54,8 +54,6 @@ class Segment:
     """The ordinal of the day on which each passage was written, or 0."""
     lines: Lines
     postings: Postings
-    headings: Postings
-    """The first telling terms of each source's title, and then of each one's opening. The next index reuses them."""
     vectors: Floats
     """A row for each passage, of zeros if it has not been embedded. There are no columns if none has."""
 
@@ -65,7 +63,7 @@ class Segment:
     @classmethod
     def empty(cls, language: str) -> Self:
         nothing: Columns = dict.fromkeys((*SOURCE_COLUMNS, *CHUNK_COLUMNS), ())
-        return cls.build(nothing, nothing, np.zeros((0, 0), np.float32), language, lambda rows: [])
+        return cls.build(nothing, nothing, np.zeros((0, 0), np.float32), language, [])
 
     @classmethod
     def build(
@@ -74,34 +72,35 @@ class Segment:
         chunks: Columns,
         vectors: Floats,
         language: str,
-        rows_of: Callable[[list[int]], Sequence[Row]],
+        rows: Iterable[Row],
         embed: Embed | None = None,
-        before: "Segment | None" = None,
     ) -> Self:
-        """`chunks` are sorted by their place in `sources`. Only texts that `before` lacks are analysed.
+        """`chunks` are sorted by their place in `sources`, and `rows` are the same with all their columns.
 
-        `rows_of` and `embed` are those of `Lines.build`.
+        No source's entries depend on another source, so `splice` can put segments together.
         """
         place = {source_id: row for row, source_id in enumerate(sources["source_id"])}
         source = [place[source_id] for source_id in chunks["source_id"]]
-        names = ["\n".join([title, *more]) for title, more in zip(sources["title"], sources["aliases"], strict=True)]
+        headings: list[tuple[int, list[str], list[str]]] = []
 
-        def terms_of(row: int) -> list[str]:
-            path = sources["path"][source[row]]
-            label, path = _label(path, names[source[row]]), normalise(path)
-            return [*terms(f"{label}\n{chunks['text'][row]}", language), *dict.fromkeys([path, _file_name(path)])]
+        def passage_terms() -> Iterator[list[str]]:
+            for row, text in zip(source, chunks["text"], strict=True):
+                path, title = sources["path"][row], sources["title"][row]
+                label, path = _label(path, [title, *sources["aliases"][row]]), normalise(path)
+                found = [*terms(f"{label}\n{text}", language), *dict.fromkeys([path, _file_name(path)])]
+                if not headings or headings[-1][0] != row:
+                    bare = split_qualifier(title)[0] if _says_something(title) else ""
+                    opening = text[:60].partition("(")[0]
+                    headings.append((row, _heading(bare, found, language), _heading(opening, found, language)))
+                yield found
 
-        keys = [f"{chunk_id} {names[row]}" for chunk_id, row in zip(chunks["chunk_id"], source, strict=True)]
-        postings = Postings.build(keys, terms_of, before.postings if before else None)
-        openings = dict(zip(reversed(source), reversed(chunks["text"]), strict=True))
+        postings = Postings.build(passage_terms())
+        leading = np.full((2, len(place), TITLE_TERMS), NO_TERM, np.int32)
+        for row, *both in headings:
+            for table, heading in zip(leading, both, strict=True):
+                table[row, : len(heading)] = [postings.numbers.get(term, NO_TERM) for term in heading]
         kinds = zip(sources["origin"], sources["format"], sources["folder"], strict=True)
         days = zip(sources["stated_on"], sources["day"], strict=True)
-        titles = [split_qualifier(title)[0] if _says_something(title) else "" for title in sources["title"]]
-        first_words = [openings.get(row, "")[:60].partition("(")[0] for row in range(len(place))]
-        headings = _headings([*titles, *first_words], language, before.headings if before else None)
-        leading = _as_table(headings, postings)
-        stated = [day.toordinal() if day else 0 for day in chunks["stated_on"]]
-        line_keys = [f"{a} {b} {c}" for a, b, c in zip(chunks["chunk_id"], chunks["locator"], stated, strict=True)]
         return cls(
             sources=Sources(
                 ids=Texts(sources["source_id"]),
@@ -110,18 +109,17 @@ class Segment:
                 kinds=Texts("\n".join(filter(None, kind)) for kind in kinds),
                 tags=Texts("\n".join(map(plain_tag, tags)) for tags in sources["tags"]),
                 days=np.array([(stated or seen).toordinal() for stated, seen in days], np.int32),
-                title_terms=leading[: len(titles)],
-                opening_terms=leading[len(titles) :, :OPENING_TERMS],
+                title_terms=leading[0],
+                opening_terms=leading[1, :, :OPENING_TERMS],
             ),
             source=np.array(source, np.int32),
             chunk_ids=Texts(chunks["chunk_id"]),
             text_keys=Texts(chunks["text_key"]),
             locators=Texts(chunks["locator"]),
             texts=Texts(chunks["text"]),
-            days=np.array(stated, np.int32),
-            lines=Lines.build(np.array(source, int), line_keys, rows_of, embed, before.lines if before else None),
+            days=np.array([day.toordinal() if day else 0 for day in chunks["stated_on"]], np.int32),
+            lines=Lines.build(rows, embed),
             postings=postings,
-            headings=headings,
             vectors=vectors,
         )
 
@@ -136,9 +134,9 @@ def function_terms(language: str) -> frozenset[str]:
     return frozenset(terms(" ".join(lexicon_for(language).function_words), language))
 
 
-def _label(path: str, names: str) -> str:
-    """A source's names, given on a line each, and its file's. They count as words of each of its passages."""
-    lines = (*names.split("\n"), PurePosixPath(path).stem)
+def _label(path: str, names: list[str]) -> str:
+    """A source's names, and its file's. They count as words of each of its passages."""
+    lines = (*names, PurePosixPath(path).stem)
     return "\n".join(filter(_says_something, dict.fromkeys(lines)))
 
 
@@ -151,16 +149,7 @@ def _file_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
-def _headings(texts: Sequence[str], language: str, before: Postings | None) -> Postings:
-    def terms_of(row: int) -> list[str]:
-        return [term for term in terms(texts[row], language) if term not in function_terms(language)][:TITLE_TERMS]
-
-    return Postings.build(texts, terms_of, before)
-
-
-def _as_table(headings: Postings, postings: Postings) -> Ints:
-    """A row for each heading, with the numbers that its terms have in `postings`."""
-    numbers = np.array([postings.numbers.get(term, NO_TERM) for term in headings.vocabulary], np.int32)
-    table, rows = np.full((len(headings.keys), TITLE_TERMS), NO_TERM, np.int32), headings.terms.owners()
-    table[rows, np.arange(len(rows)) - headings.terms.offsets[rows]] = numbers[headings.terms.values[:, 0]]
-    return table
+def _heading(text: str, own: list[str], language: str) -> list[str]:
+    """Its first telling terms. One that its passage lacks, such as a word that was cut short, is left blank."""
+    telling = [term for term in terms(text, language) if term not in function_terms(language)][:TITLE_TERMS]
+    return [term if term in own else "" for term in dict.fromkeys(telling)]
