@@ -107,8 +107,8 @@ def matter(earlier: Commitment, later: Commitment) -> Measures:
         "-other_values": bool(earlier.values - later.values and later.values - earlier.values),
         "-other_owner": bool(earlier.people and later.people) and not has_owner,
         "same_words": wanted.keys() == said.keys(),
-        "-months": min(days, 180) / 60,
-        "-short_and_late": is_short * min(days, 90) / 60,
+        "-months": min(days, LATE_DAYS) / 60,
+        "-short_and_late": is_short * min(days, LATE_DAYS) / 60,
         "-same_day": days == 0,
     }
 
