@@ -49,7 +49,7 @@ class Corpus(LabelledSet, ABC):
     def texts(self) -> list[Text]:
         """What the `llm` extractor reads, from a first compile that costs nothing."""
         if not self._texts:
-            self._compile("local")
+            self._compile("rules")
             for row in self.brain.sql(CHUNKS):
                 chunk = Chunk.of(row)
                 self._texts.append(Text(Context.of(chunk).key(chunk.text_key), row["title"], chunk.text, chunk))

@@ -55,7 +55,7 @@ def _is_ready(url):
 def short_schema(domain):
     """Left free, this model repeats itself until it is cut off, so the server is made to end its lists."""
     schema = prompt.reply_schema(domain)
-    for facts, most in zip(schema["properties"].values(), (2, 1), strict=True):
+    for facts, most in zip(schema["properties"].values(), (2, 1, 1), strict=True):
         fact = facts["items"]
         facts["maxItems"], fact["properties"] = most, {name: fact["properties"][name] for name in fact["required"]}
     return schema
@@ -65,7 +65,7 @@ def test_a_real_model_adds_only_what_the_notes_hold(space, llama, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.setattr(extractor, "reply_schema", short_schema)
     settings = {"extractor": "llm", "llm_model": "openai/smollm2", "llm_api_base": llama, "concurrency": 1}
-    settings |= {"llm_max_output_tokens": 200, "llm_pack_tokens": 1}
+    settings |= {"llm_max_output_tokens": 300, "llm_pack_tokens": 1}
     space.brain.update_config({f"compiler.{key}": value for key, value in settings.items()})
     space.write(NOTES)
     report = space.brain.compile(yes=True)
