@@ -106,6 +106,8 @@ def _dry_run(runner: Runner) -> CompileReport:
     report = dry_run(runner)
     for model in runner.llm.planned:
         runner.llm.budget.ledger.record_consent(model)
+    if runner.llm.planned and (new_prompt := _unaccepted_prompt(runner)):
+        runner.llm.budget.ledger.record_consent(new_prompt)
     return report
 
 
@@ -117,9 +119,23 @@ def _check_consent(runner: Runner) -> None:
     if not runner.inputs.recipe.is_paid:
         return
     llm.budget.require_price(llm.endpoint.model)
-    if not llm.budget.has_consent(llm.endpoint.model) and (options.replace_stale or not runner.inputs.is_settled()):
+    new_prompt, is_first_use = _unaccepted_prompt(runner), not llm.budget.has_consent(llm.endpoint.model)
+    if options.yes and new_prompt:
+        llm.budget.ledger.record_consent(new_prompt)
+    elif new_prompt or (is_first_use and (options.replace_stale or not runner.inputs.is_settled())):
         from brain_pipeline.pipeline.dry_run import dry_run
 
         dry_run(trial := Runner(runner.brain, options, runner.progress))
         if models := sorted(model for model in trial.llm.planned if not llm.budget.has_consent(model)):
             raise ConsentNeeded(" and ".join(models), trial.llm.usage)
+        if new_prompt and trial.llm.planned:
+            raise ConsentNeeded(f"this release's prompt for {llm.endpoint.model}", trial.llm.usage)
+
+
+def _unaccepted_prompt(runner: Runner) -> str | None:
+    """The consent that a backfill lacks, if it would pay again for chunks that only an upgrade has made stale."""
+    recipe = runner.inputs.recipe
+    if not runner.options.replace_stale or not any(map(recipe.reprompts, runner.inputs.recipes().values())):
+        return None
+    consent = f"{recipe.model}#prompt-{recipe.version}"
+    return None if runner.llm.budget.ledger.has_consent(consent) else consent

@@ -54,6 +54,11 @@ class Recipe:
         is_local = self.extractor == other.get("extractor") == "local"
         return is_local and (self.version != other["version"] or self.model == other["model"])
 
+    def reprompts(self, other: Mapping[str, Any]) -> bool:
+        """Whether a manifest's recipe has this paid one's settings, and the prompt of an earlier release."""
+        has_settings = all(getattr(self, name) == other.get(name) for name in ("extractor", "model", "prompt_version"))
+        return self.is_paid and has_settings and other["version"] < self.version
+
 
 RULES = Recipe("rules")
 """Rules cost nothing and always run again, so their recipe never changes."""

@@ -11,7 +11,7 @@ from brain_pipeline.models.llm.ledger import Ledger
 from brain_pipeline.models.llm.prompts import Endpoint
 from tests.llm_server import Reply
 
-OPENAI, ANTHROPIC, GEMINI = "openai/gpt-5.4-mini", "anthropic/claude-haiku-4-5", "gemini/gemini-3.5-flash-lite"
+OPENAI, ANTHROPIC, GEMINI = "openai/gpt-6-luna", "anthropic/claude-haiku-5-5", "gemini/gemini-3.5-flash-lite"
 OLLAMA, LM_STUDIO, VLLM = "ollama_chat/qwen3.5:9b", "lm_studio/qwen3.5-9b", "hosted_vllm/qwen3.5-9b"
 PROMPT = Prompt("test", "Answer in JSON.", "question", {"type": "object", "properties": {"n": {"type": "integer"}}})
 ANSWER = '{"n": 1}'
@@ -173,7 +173,7 @@ def test_a_draft_among_thoughts_is_no_reply(space, ask):
     ("model", "sent"),
     [
         (OPENAI, '"reasoning_effort": "low"'),
-        (ANTHROPIC, '"budget_tokens"'),
+        (ANTHROPIC, '"effort": "low"'),
         (GEMINI, '"thinkingLevel": "low"'),
         (OLLAMA, '"think": true'),
         (LM_STUDIO, '"reasoning_effort": "low"'),

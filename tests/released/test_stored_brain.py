@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import pytest
+
+from brain_pipeline.models.llm import ConsentNeeded
 from tests.released.names import serving
 from tests.released.stored import assert_whole
 
@@ -30,6 +33,14 @@ def test_it_compiles_and_rolls_back_without_paying_again(brain, llm_server):
     assert not brain.check().problems
     # The memory that no snapshot had is the only text that was not paid for.
     assert ["barometer" in request.text and "Mill" not in request.text for request in llm_server.requests] == [True]
+
+
+def test_a_backfill_asks_before_it_pays_again_for_a_new_prompt(brain, llm_server):
+    brain.compile(dry_run=True)  # It prices only new text.
+    with pytest.raises(ConsentNeeded, match=r"this release's prompt .* would take 1 call"):
+        brain.backfill()
+    assert not llm_server.requests and brain.status().stale_chunks
+    assert (brain.backfill(yes=True).stale_chunks, len(llm_server.requests)) == (0, 1)
 
 
 def test_notes_and_splits_follow_a_person_whose_id_changes(brain):

@@ -8,7 +8,7 @@ OVERRUN = "estimate_overrun"
 
 
 class ConsentNeeded(UsageError):
-    """No one has accepted an estimate for this model in this brain."""
+    """No one has accepted an estimate for this model, or for a release's new prompt, in this brain."""
 
     def __init__(self, models: str, estimate: LlmUsage) -> None:
         self.question = f"This is the brain's first use of {models}. It would take {describe_usage(estimate)}."
