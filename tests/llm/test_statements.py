@@ -38,7 +38,7 @@ def stated(space):
 
 def test_the_llms_statements_take_the_local_ones_place_and_marks_stay(space, server, tmp_path):
     server.script = lambda request: {"nodes": NODES, "edges": [], "statements": STATEMENTS}
-    space.build({"2026-03-02.md": MINUTES}, yes=True)
+    space.build_all({"2026-03-02.md": MINUTES}, yes=True)
     assert [(kind, quote, owner) for kind, quote, _, owner in stated(space)] == [
         ("task", "Ada Brennick: that one is mine.", "person:ada-brennick"),
         ("decision", "Oak it is, then.", None),

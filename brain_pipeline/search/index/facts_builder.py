@@ -5,6 +5,7 @@ from datetime import date
 import polars as pl
 
 from brain_pipeline.lake.tables import Frames
+from brain_pipeline.schema.facts import Role
 from brain_pipeline.search.index.facts import FOREVER, NO_NODE, STATUSES, Fact, Field
 
 FIELDS = [field.name for field in Field]
@@ -16,8 +17,9 @@ def fact_rows(tables: Frames, node_numbers: pl.DataFrame, chunks: pl.DataFrame) 
     quoted = tables["evidence"].select("chunk_id", "char_start", "char_end", edge_id="subject_id")
     attended = tables["edges"].filter(edge_type="ATTENDED").select("edge_id", "from_node")
     is_closed = ~pl.col("status").is_in(["standing", "open"])
+    mentions = tables["mentions"].filter(pl.col("role") != Role.OWNER.value)  # A task's own row has its owner.
     parts = [
-        _part(tables["mentions"], _kind("role"), node=pl.col("canonical_id")),
+        _part(mentions, _kind("role"), node=pl.col("canonical_id")),
         _part(tables["times"], pl.lit(Fact.TIME.value), first=_day("first_day"), last=_day("last_day")),
         _part(
             tables["statements"],
