@@ -17,7 +17,7 @@ def confidence(ranking: Ranking, by_line: RankedLines) -> float:
     Where a question takes several passages of prose, the words may stand in any of them.
     """
     matches, rows = ranking.matches, np.array(ranking.cited[:3])
-    if matches.question.is_only_a_period:
+    if matches.needs_no_match:
         return 1.0
     parts = [] if matches.cosines is None else [np.clip(by_line.nearness / SURE_COSINE, 0, 1)]
     if Stage.KEYWORD in ranking.scores:

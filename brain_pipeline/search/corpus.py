@@ -13,7 +13,7 @@ from brain_pipeline.core.terms import terms
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.models.embedding import Embedder
 from brain_pipeline.models.embedding.local import LocalEmbedder
-from brain_pipeline.search.index.arrays import Floats, Ints, Mask
+from brain_pipeline.search.index.arrays import NO_ROWS, Floats, Ints, Mask
 from brain_pipeline.search.index.facts import Fact, Field
 from brain_pipeline.search.index.graph import Graph
 from brain_pipeline.search.index.lines import Column
@@ -64,6 +64,12 @@ class Corpus:
 
     def written_in(self, first: date, last: date) -> Mask:
         return (self.days >= first.toordinal()) & (self.days <= last.toordinal())
+
+    def last_meeting(self, until: date) -> date | None:
+        """The last day with a list of those present, or else the last on which anything was written."""
+        facts, days = self.graph.facts, self.days * (self.written_in(date.min, until) & self.is_current)
+        listing = facts.owners()[facts.values[:, Field.KIND] == Fact.ATTENDANCE] if len(facts.values) else NO_ROWS
+        return date.fromordinal(day) if (day := days[listing].max(initial=0) or days.max(initial=0)) else None
 
     @cached_property
     def first_lines(self) -> Ints:

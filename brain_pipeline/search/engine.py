@@ -82,7 +82,7 @@ def _search(question: Question, corpus: Corpus, request: Request) -> Ranking:
     ranking = Ranking(matches, chosen, times, request.without)
     if not len(corpus):
         return ranking
-    if question.is_only_a_period:
+    if matches.needs_no_match:
         ranking.scores["total"] = np.bincount(matches.timely, minlength=len(corpus)).astype(float)
     elif _finds_anything(matches, chosen):
         _score(ranking, stages, request.k)
@@ -109,7 +109,9 @@ def match(
     if by_term is None:
         by_term = np.zeros((len(question.terms), len(corpus)), np.float32)
     count = max(CANDIDATES, request.k)
-    return Matches(question, corpus, allowed, by_term, cosines, request.min_similarity, count, asked)
+    return Matches(
+        question, corpus, allowed, by_term, cosines, request.min_similarity, count, asked, Stage.LINES in stages
+    )
 
 
 def _stages(chosen: Route, corpus: Corpus, request: Request) -> frozenset[Stage]:
@@ -171,7 +173,7 @@ def _order(ranking: Ranking, stages: frozenset[Stage], k: int) -> None:
         scores[Stage.LINES] = ranking.by_line.passages
         total = (1 - trust) * total / total.sum() + trust * ranking.by_line.passages
     levels: Floats = np.zeros(len(total))
-    if ranking.route.leading:
+    if ranking.route.leading and not matches.listing:
         levels = scores["standing"] = standing(matches, ranking.route.leading)
     if matches.question.intent.phrases:
         levels = levels + (levels.max() + 1) * _phrase_levels(ranking, total)

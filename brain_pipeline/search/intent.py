@@ -53,6 +53,13 @@ _TASK = _any_of(
     r"|who (?:will|owns|has to|should|offered)|tareas?|pendientes?|encargad[oa]"
 )
 _ATTENDANCE = _any_of(r"attend\w*|who (?:was|were) (?:at|in|there|present)|who (?:came|joined)|asisti\w+|asistentes")
+_OF_A_LIST = _any_of(
+    r"open|outstanding|pending|remaining|left|ma[dk]e|taken?|list|show|items?|meetings?|call|team|abiert[oa]s?|reuni[oó]n"
+)
+_ASKS = _any_of(r"what|which|who|any|list|show|open|outstanding|pending|qu[eé]|cu[aá]les|qui[eé]n(?:es)?|pendientes")
+_LAST_MEETING = _any_of(
+    r"(?:the |our )?(?:last|latest|previous|most recent) (?:meeting|call|stand-?up)|(?:la )?[uú]ltima reuni[oó]n"
+)
 _WHEN = _any_of(r"when|how long|(?:what|which) (?:day|date|month|year)|cu[aá]ndo")
 _PHRASE = re.compile(r'["“„«]([^"“”„«»]*\w[^"“”„«»]*)["”“»]')
 
@@ -102,6 +109,7 @@ class Intent:
     wants_task: bool = False
     wants_attendance: bool = False
     wants_a_time: bool = False
+    wants_last_meeting: bool = False
     event: Event | None = None
 
     @property
@@ -110,35 +118,49 @@ class Intent:
         return min(self.period[1], self.today) if self.period else self.today
 
     @property
+    def may_want_a_list(self) -> bool:
+        """A bare word, such as "agreement", is looked for as a word."""
+        looks_back = self.wants_earliest or self.wants_former
+        return bool(self.period or _ASKS.search(self.subject)) and not (looks_back or self.phrases)
+
+    @property
     def is_about_time(self) -> bool:
-        return bool(self.period or self.wants_latest or self.wants_earliest or self.wants_former)
+        orders = self.wants_latest, self.wants_earliest, self.wants_former, self.wants_last_meeting
+        return bool(self.period) or any(orders)
 
 
 def read_intent(text: str, today: date, language: str, date_order: str, *, has_days: bool) -> Intent:
     """Where no passage has a day, words of time are words like any others. So are those in a quoted phrase."""
     free = _PHRASE.sub(lambda phrase: "_" * len(phrase[0]), text)
     spans, period, orders, event = list[tuple[int, int]](), None, [False] * 3, None
+    meeting = _LAST_MEETING.search(free) if has_days else None
     if has_days:
         for span, (first, last) in _periods(free, today, language, date_order):
             spans.append(span)
             period = (min(first, period[0]), max(last, period[1])) if period else (first, last)
+        spans += [meeting.span()] if meeting else []
         rest = _blanked(free, spans)
         found = [[each.span() for each in cue.finditer(rest)] for cue in (_LATEST, _EARLIEST, _FORMER)]
         orders = list(map(bool, found))
-        spans += [*found[0], *(each.span() for each in _VAGUE.finditer(rest) if period or found[0])]
+        spans += [*found[0], *(each.span() for each in _VAGUE.finditer(rest) if period or meeting or found[0])]
         if frame := _STATUS_FRAME.match(rest) if found[0] else None:
             spans.append(frame.span())
-        if not period and (named := _EVENT.search(rest)) and _PAST.search(_blanked(rest, [named.span()])):
+        if not (period or meeting) and (named := _EVENT.search(rest)) and _PAST.search(_blanked(rest, [named.span()])):
             without = _blanked(text, [*spans, named.span(), *(each.span() for each in _VAGUE.finditer(rest))])
             event = Event(text[slice(*named.span("words"))], bool(named["before"]), " ".join(without.split()))
     subject = " ".join(_blanked(text, spans).split())
     decision, task, attendance, when = (bool(cue.search(free)) for cue in (_DECISION, _TASK, _ATTENDANCE, _WHEN))
     latest, earliest, former = orders
+    wants = (latest, earliest, former, decision, task, attendance, when, bool(meeting))
     phrases, names = tuple(_PHRASE.findall(text)), tuple(_PERIOD_NAME.findall(free))
-    subject = subject if period or re.search(r"\w", subject) else text
-    return Intent(
-        subject, today, phrases, period, names, latest, earliest, former, decision, task, attendance, when, event
-    )
+    subject = subject if period or meeting or re.search(r"\w", subject) else text
+    return Intent(subject, today, phrases, period, names, *wants, event)
+
+
+def without_table_words(subject: str) -> str:
+    """Without the words that only ask for decisions, tasks or those present."""
+    cues = (_DECISION, _TASK, _ATTENDANCE, _OF_A_LIST)
+    return _blanked(subject, [found.span() for cue in cues for found in cue.finditer(subject)])
 
 
 def _blanked(text: str, spans: list[tuple[int, int]]) -> str:

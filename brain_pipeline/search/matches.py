@@ -7,6 +7,7 @@ import numpy as np
 
 from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.index.arrays import NO_ROWS, Floats, Ints, Mask, best_rows, spread
+from brain_pipeline.search.listings import Listing
 from brain_pipeline.search.question import Question
 
 CANDIDATES = 100
@@ -28,6 +29,7 @@ class Matches:
     candidate_count: int = CANDIDATES
     vector: Floats | None = None
     """The question's."""
+    uses_tables: bool = False
 
     @cached_property
     def bm25(self) -> Floats:
@@ -93,8 +95,19 @@ class Matches:
         return best_rows(self._rough * self.is_related, self.candidate_count)
 
     @cached_property
+    def listing(self) -> Listing | None:
+        return Listing.of(self.question, self.corpus, self.allowed) if self.uses_tables else None
+
+    @property
+    def needs_no_match(self) -> bool:
+        """Whether the question asks for all of a period or of a table, so that `timely` alone answers it."""
+        return self.question.is_only_a_period or self.listing is not None
+
+    @cached_property
     def timely(self) -> Ints:
-        """The best passages of the period that the question asks about, however many others match better."""
+        """The best passages of the period or table that the question asks about, however many others match better."""
+        if self.listing:
+            return self.listing.passages(self.corpus, self.candidate_count)
         if (period := self.question.intent.period) is None:
             return NO_ROWS
         first, last = (day.toordinal() for day in period)

@@ -1,7 +1,7 @@
 """Reads a question: its terms, and the nodes that it names. Only a pair of double quotes is syntax."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from itertools import compress
@@ -71,6 +71,8 @@ def read_question(text: str, corpus: Corpus, today: date) -> Question:
     is_written = intent.period is not None and corpus.written_in(*intent.period).any()
     if (intent.is_about_time or intent.event) and not is_written and corpus.dated_share < LEAST_DATED_SHARE:
         intent = read_intent(whole, today, corpus.language, corpus.date_order, has_days=False)
+    if intent.wants_last_meeting and (day := corpus.last_meeting(intent.last_day)):
+        intent = replace(intent, period=(day, day))
     return question_of(whole, intent, corpus)
 
 

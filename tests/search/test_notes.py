@@ -186,3 +186,42 @@ def test_an_event_stands_for_its_day(story):
 def test_an_event_that_no_note_tells_of_keeps_no_day_out(story):
     found = paths(story.query("what was the ferry fare before the volcano erupted?", as_of=TODAY))
     assert set(found) == {"2026-01-05.md", "2026-02-02.md", "2026-06-01.md"}
+
+
+@pytest.fixture(scope="module")
+def minutes(tmp_path_factory):
+    notes = {
+        "2026-04-06.md": (
+            "Present: Tom Weller, Nora Quill\n\n- We decided to paint the shed green.\n"
+            "- The task of a gardener is hard.\n- [ ] Tom Weller: oil the winch\n- [x] Tom Weller: sweep the yard\n"
+        ),
+        "2026-05-04.md": (
+            "Present: Nora Quill, Ivo Lindqvist\n\n- We agreed to buy a ladder.\n- Tom Weller has a cold.\n"
+            "- [ ] Nora Quill: order the glaze\n"
+        ),
+        "2026-05-20.md": "Made jam. The last meeting ran long, and open questions remain.\n",
+    }
+    return shared_brain(tmp_path_factory, notes)
+
+
+@pytest.mark.parametrize(
+    ("question", "days", "quote"),
+    [
+        ("what are the open tasks?", ["2026-05-04", "2026-04-06"], "order the glaze"),
+        ("what does Tom Weller have to do?", ["2026-04-06"], "oil the winch"),
+        ("which decisions were made in April?", ["2026-04-06"], "paint the shed"),
+        ("what did we decide at the last meeting?", ["2026-05-04"], "buy a ladder"),
+        ("who was at the last meeting?", ["2026-05-04"], "Ivo Lindqvist"),
+        ("what happened at the last meeting?", ["2026-05-04"], "has a cold"),
+    ],
+)
+@pytest.mark.parametrize("budget", [None, 300])
+def test_a_question_without_a_subject_is_answered_from_the_tables(minutes, question, days, quote, budget):
+    result = minutes.query(question, as_of=TODAY, budget=budget)
+    assert [str(each.stated_on) for each in result.citations] == days
+    assert quote in result.citations[0].text and result.message is None
+
+
+@pytest.mark.parametrize(("question", "mode"), [("task", "auto"), ('what "task"', "auto"), ("which task", "keyword")])
+def test_a_word_for_a_table_can_still_be_looked_for(minutes, question, mode):
+    assert paths(minutes.query(question, mode=mode))[0] == "2026-04-06.md"

@@ -37,9 +37,9 @@ class RankedLines:
 def trust_in_lines(matches: Matches, total: Floats) -> float:
     """Lines count as far as the best passages are notes, or notes were written in the period asked about."""
     segment, best = matches.corpus.locate(int(total.argmax()))
-    if not matches.question.is_only_a_period and segment.sources.kinds[segment.source[best]].startswith("rollup"):
+    if not matches.needs_no_match and segment.sources.kinds[segment.source[best]].startswith("rollup"):
         return 0  # A rollup is written as one whole answer.
-    if matches.corpus.days[matches.timely].any():
+    if matches.listing or matches.corpus.days[matches.timely].any():
         return MOST_TRUST
     return MOST_TRUST * float(total[matches.corpus.is_note].sum() / (total.sum() or 1))
 
@@ -66,9 +66,12 @@ def rank_lines(matches: Matches, total: Floats, count: int, *, widely: bool = Tr
         # The decision that replaced it comes first, though the old one may have more of the question's words.
         if (later := scores * (is_decision & (lines.days == closed_on) & (lines.days > lines.days[line]))).any():
             scores[later.argmax()] = max(later.max(), SUCCESSOR_LEAD * scores[line])
-    if matches.question.is_only_a_period:
+    if matches.listing:
+        scores = matches.listing.line_scores(lines)
+    elif matches.question.is_only_a_period:
         scores = spread(scores, lines.days, DAY_DISCOUNT)
     passages = np.zeros(len(matches.corpus))
     np.maximum.at(passages, lines.rows, scores)
     within = scores / np.maximum(passages[lines.rows], 1e-300)
-    return RankedLines(lines, signals["in_context"], signals["cosine_in_context"], within, passages / passages.sum())
+    shares = passages / (passages.sum() or 1)
+    return RankedLines(lines, signals["in_context"], signals["cosine_in_context"], within, shares)
