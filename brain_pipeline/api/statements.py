@@ -85,13 +85,16 @@ class StatementsApi(BrainBase):
 
     def brief(self, *, since: Day = None, until: Day = None, about: str | None = None) -> Brief:
         """What was decided, opened, done, overdue and changed; by default, from 30 days before the latest note."""
+        from brain_pipeline.statements.agendas import agendas
         from brain_pipeline.statements.brief import brief, default_since
 
         snapshot, (first, last) = self._snapshot(), _period(since, until)
         reader = self._statement_reader(snapshot)
         last = last or max(reader.today, first or date.min)
         subject = None if about is None else _about(snapshot, reader, about)
-        return brief(reader, first or default_since(reader, last), last, subject)
+        told = brief(reader, first or default_since(reader, last), last, subject)
+        told.discussed = [] if subject else agendas(reader, told.since, told.until)
+        return told
 
     def close_statement(self, statement_id: str, *, dropped: bool = False) -> StatementCorrection:
         """Record that a task is done, or `dropped`; or that a decision no longer stands."""

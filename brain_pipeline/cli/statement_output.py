@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 ID_CHARS = 8
 MAX_WIDTH = 120
+MAX_LABEL_CHARS = 30
 
 
 def print_statements(page: "Page[StatementItem]", kind: str, status: str) -> None:
@@ -45,10 +46,15 @@ def print_brief(brief: "Brief") -> None:
         _print_title("Roles", len(brief.roles))
         print()
     for role in brief.roles:
-        _print_wrapped(f"{role.subject}: {role.relation} {role.object}, {role.change}", f"{role.day}  ")
+        _print_wrapped(f"{role.change.title()}: {role.subject}, {role.relation} {role.object}", f"{role.day}  ")
         _print_wrapped(f'"{role.quote}" ({role.path})' if role.quote else "", " " * 12)
     if not (brief.roles or any(sections.values())):
         print("No decision, task or change of role was found in that time. --since and --until choose another.")
+    if brief.discussed:
+        _print_title("Discussed", sum(len(agenda.items) for agenda in brief.discussed))
+    for agenda in brief.discussed:
+        _print_wrapped(agenda.path, f"\n{agenda.day}  ")
+        _print_wrapped(" · ".join(agenda.items), "  ")
 
 
 def _print_title(title: str, count: int) -> None:
@@ -64,9 +70,15 @@ def _print_items(items: Sequence["StatementItem"]) -> None:
             _print_wrapped(topic or "", "  ")
             for item in of_topic:
                 lead = f"{'    ' if topic else '  '}{item.statement_id[:ID_CHARS]}".ljust(len(indent))
-                _print_wrapped(item.quote, lead)
+                _print_wrapped(_with_speaker(item), lead)
                 for note in _notes(item):
                     _print_wrapped(note, f"{indent}> ")
+
+
+def _with_speaker(item: "StatementItem") -> str:
+    """The second sentence of a turn does not say whose "I" or "we" it is."""
+    is_named = not item.speaker or item.speaker.split()[0].casefold() in item.quote.casefold()
+    return item.quote if is_named or ": " in item.quote[:MAX_LABEL_CHARS] else f"{item.speaker}: {item.quote}"
 
 
 def _notes(item: "StatementItem") -> Iterator[str]:
@@ -74,7 +86,7 @@ def _notes(item: "StatementItem") -> Iterator[str]:
         yield f'after: "{item.context}"'
     facts = []
     if item.kind == "task":
-        facts.append(item.owner or "no owner")
+        facts.append(f"owner: {item.owner}" if item.owner else "no owner")
         facts += [f"due {item.due_on}{', overdue' * item.is_overdue}"] if item.due_on else []
     if item.first_stated_on != item.stated_on:
         facts.append(f"stated {item.times_stated} times since {item.first_stated_on}")

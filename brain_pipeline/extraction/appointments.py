@@ -24,9 +24,11 @@ _NOT_A_NAME = (
     r"|Today|Yesterday|Both|Since|After|Now|To|Chair|Vote|Motion|Will(?= be| step))\b"
 )
 _WORD = rf"(?!{_NOT_A_NAME})\p{{Lu}}(?:\.|[\p{{L}}\p{{M}}\d-]*+(?:['’]\p{{Lu}}\p{{L}}+)?)"
-_NAME = rf"(?<![\w@/])(?-i:@[\w-]++|{_WORD}(?: (?:(?:van|von|de|der|da|le) )*{_WORD}){{0,3}})"
+_INSIDE_A_NAME = r"(?:(?:van|von|de|der|da|le|[\"“]\w+[\"”]) )*"
+_NAME = rf"(?<![\w@/])(?-i:@[\w-]++|{_WORD}(?: {_INSIDE_A_NAME}{_WORD}){{0,3}})"
 _ASIDE = r"(?: ?\([^()]{1,40}\))?"
 _WHO = rf"(?P<who>{_NAME}){_ASIDE}(?:(?:,|,? and| &) (?P<who>{_NAME}){_ASIDE})*"
+_ONE = rf"(?P<who>{_NAME})"
 _WHOM = rf"(?P<whom>{_NAME}){_ASIDE}"
 _PROPER = r"(?-i:\p{Lu}[\w.&-]*(?<!\.))"
 _INITIALS = r"(?-i:\p{Lu}\p{Ll}?\p{Lu}{1,4})"
@@ -41,16 +43,20 @@ _ROLE = (
 )
 _IS = (
     r",?(?: (?:confirmed|announced|said)(?: that)? (?:s?he|they))?"
-    r"(?: (?:is|are|was|were|has|have|had|will|be|been|got|now|also|then|(?:going|decided) to|\w+ly))*"
+    r"(?: (?:is|are|was|were|has|have|had|will|be|been|got|now|also|then|(?:going|decided|ha[ds]|set|about) to|\w+ly))*"
 )
-_CHOSEN = r"(?:re-?)?(?:elected|appointed|confirmed|named|chosen|selected|voted in|approved|promoted|co-?opted|added)"
+_CHOSEN = (
+    r"(?:re-?)?(?:elected|appointed|confirmed|named|chosen|selected|voted in|approved|promoted|co-?opted|added"
+    r"|(?:was|been) (?:made|voted))"
+)
 _STEP = r"(?:step(?:s|ped|ping)?|stands?|standing|stood)"
 _TAKE = r"(?:takes?|taking|took|taken)"
 _REPLACES = rf"(?:replac(?:es?|ed|ing)|succeed(?:s|ed|ing)?|{_TAKE} over (?:from|for))"
 _IN_PLACE_OF = rf"(?:,? (?:replacing|succeeding|in place of|from|taking over from) {_WHOM})?"
+_IN_THEIR_PLACE = rf"(?:{_CHOSEN} in (?:his|her|their) place|{_REPLACES} (?:him|her|them)|{_TAKE} over(?=\W*$))"
 _THE_END = r"(?=\W*$|[,.;!:]| (?:and|at|after|in|on|next|this|effective|due|because|as of|when)\b| [-–—(])"
 
-_DEPARTS = rf"{_STEP} (?:down|aside)|resign\w*|retir(?:es?|ed|ing)"
+_DEPARTS = rf"{_STEP} (?:down|aside|back(?= from| as))|resign\w*|retir(?:es?|ed|ing)"
 _LEAVES = rf"leav(?:es?|ing)|left|rotat\w+ off|{_STEP} off"
 _JOINS = r"join(?:s|ed|ing)?"
 _BECOMES = rf"bec[ao]mes?|{_STEP} up as|{_JOINS}(?: us)? as|agreed to (?:be|serve as)"
@@ -63,7 +69,8 @@ _AS_ROLE = rf"(?: as {_ROLE}|{_THE_END})"
 _PATTERNS: tuple[tuple[Change, str, str], ...] = (
     ("succeeds", _REPLACES, rf"{_WHO}{_IS} § {_WHOM}(?: on (?:the )?{_BODY}|{_AS_ROLE})"),
     ("succeeds", "replaced|succeeded", rf"{_WHOM}{_IS}(?: being)? §(?: as {_ROLE})? by {_WHO}{_AS_ROLE}"),
-    ("succeeds", "hand(?:s|ed|ing)? over", rf"{_WHOM}{_IS} §(?: as)? {_ROLE} to {_WHO}"),
+    ("succeeds", "hand(?:s|ed|ing)?", rf"{_WHOM}{_IS} §(?: over)?(?: as)? {_ROLE}(?: over)? to {_WHO}"),
+    ("succeeds", _DEPARTS, rf"{_WHOM}{_IS} § as {_ROLE}(?:,? and|;) {_WHO}{_IS} {_IN_THEIR_PLACE}"),
     ("succeeds", rf"{_TAKE} over", rf"{_WHO}{_IS} §(?: as)? {_ROLE}{_IN_PLACE_OF}"),
     ("begins", _CHOSEN, rf"{_WHO}{_IS} §(?: as| to be| to serve as| to)? {_ROLE}{_IN_PLACE_OF}"),
     ("begins", rf"{_CHOSEN} (?:on)?to|{_JOINS}", rf"{_WHO}{_IS} § (?:the|our) {_BODY}{_AS_ROLE}"),
@@ -71,6 +78,7 @@ _PATTERNS: tuple[tuple[Change, str, str], ...] = (
     ("begins", r"(?:is|are|will be) (?=(?:\w+ )?(?:new|next|incoming) )", rf"{_WHO} §{_ROLE}{_IN_PLACE_OF}"),
     ("begins", rf"{_WELCOME}|congrat\w+", rf"§(?: to|,)? {_WHO}(?: as|,| [-–—]| on \w+ing(?: \w+ed)?) {_ROLE}"),
     ("begins", _WELCOME, rf"§,? {_WHO},? to (?:the |our )?{_BODY}{_AS_ROLE}"),
+    ("begins", r"congrat\w+|elected|new officers", rf"(?<=§.*(?:[:,]| and) ){_ROLE}(?::| [-–—]) {_ONE}"),
     ("begins", _CHOOSES, rf"§ {_WHO}(?: as| to be)? {_ROLE}"),
     ("begins", "new |newly elected |incoming ", rf"§{_ROLE}(?::|,| is| are| will be| [-–—]) {_WHO}{_THE_END}"),
     ("begins", "appoint|elect", rf"§ {_WHO} (?:(?:as|to) {_ROLE}|to (?:the )?(?:\w+ )??{_BODY}){_CARRIED}"),
@@ -79,6 +87,7 @@ _PATTERNS: tuple[tuple[Change, str, str], ...] = (
     ("begins", "appointed|elected", rf"(?:^|(?<=: )){_ROLE}(?: \|.*[:.]|:) {_WHO}(?: was)? §{_THE_END}"),
     ("ends", _DEPARTS, rf"{_WHO}{_IS} §(?: from(?: being)? {_ROLE}| from (?:the )?{_BODY}|{_AS_ROLE})"),
     ("ends", _LEAVES, rf"{_WHO}{_IS} § (?:the|our) {_BODY}{_THE_END}"),
+    ("ends", "no longer", rf"{_WHO}(?: [^.;]{{1,40}} and)?{_IS} §(?: able to| going to)?(?: be| serve as)? {_ROLE}"),
     ("ends", "emerit(?:us|a)", rf"{_WHO}{_IS} (?:mov(?:es?|ed|ing) to|go(?:es|ing|ne)?|went|bec[ao]m\w+|now) §"),
     ("ends", "outgoing|departing", rf"§ {_ROLE},? {_WHO}"),
     ("holds", "remains?|continues? as|stays? on as|is (?:the|our)", rf"{_WHO}{_IS} § {_ROLE}"),

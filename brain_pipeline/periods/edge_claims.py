@@ -1,7 +1,7 @@
 """What each piece of evidence for an edge claims about its role and its time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -62,6 +62,8 @@ def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[EdgeClaim]:
     names = mentions.select("chunk_id", "canonical_id", "char_start", "char_end").rows_by_key(
         ["chunk_id", "canonical_id"]
     )
+    targets = tables["nodes"].join(evidence, left_on="canonical_id", right_on="to_node", how="semi")
+    called = {key: (name, *more) for key, name, more in targets.select("canonical_id", "name", "aliases").iter_rows()}
     days = tables["times"].filter(is_cited).sort("char_start")
     times = days.select("chunk_id", "char_start", "char_end", "first_day", "last_day").rows_by_key("chunk_id")
     for row in evidence.sort("source_id", "chunk_id", "char_start", "char_end", "edge_id").iter_rows(named=True):
@@ -74,13 +76,20 @@ def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[EdgeClaim]:
             starts, ends = (
                 _inside(names.get((row["chunk_id"], row[end]), []), row) for end in ("from_node", "to_node")
             )
+            ends = ends or _written(called[row["to_node"]], row["quote"])
             start, end = _nearest(starts or [(0, 0)], ends or [(0, 0)])
             own_times = [Time(*time) for time in _inside(times.get(row["chunk_id"], []), row)]
-            if row["edge_type"] == WORKS_FOR and row["stated_on"] and (told := _appointed(row["quote"], starts, ends)):
+            is_of_minutes = row["edge_type"] == WORKS_FOR and row["stated_on"]
+            if is_of_minutes and (own := _of_person(row["quote"], starts)):
+                told = [each for each in own if _is_of_body(row["quote"], each, ends)]
                 for each in told:
                     worded = _worded(row["quote"], each, own_times)
                     yield EdgeClaim(*ids, *worded, *said, is_of_minutes=True, is_listed=each.change in _IN_A_LIST)
-                continue
+                if told:
+                    continue
+                if any(each.change == "listed" or overlap(each.body, end) for each in own):
+                    yield EdgeClaim(*ids, label, wording, *said)  # The role is that in another body of the quote.
+                    continue
             role = role_in(row["quote"], start, end) if row["edge_type"] != "FAMILY_OF" else None
             label, wording = label or role, read_wording(row["quote"], start, end, own_times)
             if wording.phase == Phase.HELD and row["edge_type"] in LASTING_WHEN_PAST and not role:
@@ -88,14 +97,20 @@ def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[EdgeClaim]:
         yield EdgeClaim(*ids, label, wording, *said)
 
 
-def _appointed(quote: str, people: list[Range], bodies: list[Range]) -> list[Appointment]:
-    """Those that are about this edge. Words that name no body speak of none that the quote names, such as a firm."""
-    return [
-        each
-        for each in appointments(quote)
-        if any(overlap(each.person, span) for span in people)
-        and (any(overlap(each.body, span) for span in bodies) or not (bodies or names_a_body(quote, each)))
-    ]
+def _written(names: Iterable[str], quote: str) -> list[Range]:
+    """Where a name stands that is no mention of its own, as "TAC" in "TAC Chair"."""
+    return [found.span() for name in names if name in quote for found in re.finditer(rf"\b{re.escape(name)}\b", quote)]
+
+
+def _of_person(quote: str, people: list[Range]) -> list[Appointment]:
+    return [each for each in appointments(quote) if any(overlap(each.person, span) for span in people)]
+
+
+def _is_of_body(quote: str, appointment: Appointment, bodies: list[Range]) -> bool:
+    """Words that name no body speak of none that the quote names, such as a firm."""
+    if names_a_body(quote, appointment):
+        return any(overlap(appointment.body, span) for span in bodies)
+    return not bodies
 
 
 def _worded(quote: str, appointment: Appointment, times: list[Time]) -> tuple[str | None, Wording]:

@@ -65,6 +65,14 @@ class RoleChange(Report):
     path: str | None
 
 
+class Agenda(Report):
+    """The items that a source has text under, on one day."""
+
+    day: date
+    path: str
+    items: list[str]
+
+
 class Brief(Report):
     """What happened from `since` through `until`, as it stood on that last day. Each list is in the order of time."""
 
@@ -84,6 +92,8 @@ class Brief(Report):
     changed: list[StatementItem]
     """Decisions that were superseded, and tasks that were dropped."""
     roles: list[RoleChange]
+    discussed: list[Agenda] = []
+    """What came up, whether or not anything was decided on it."""
 
 
 class StatementCorrection(Report):

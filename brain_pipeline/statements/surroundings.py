@@ -21,6 +21,7 @@ SENTENCES_SINCE_A_PROPOSAL = 4
 _PROPOSAL = phrases(r"any(?: \w+)? (?:objections?|concerns?)|propos(?:e[sd]?|al|ing)|motion|shall we|should we|can we")
 _PRONOUN = phrases(r"^(?:s?he|they|it|this|these|instead)|(?:t?his|these|that|those|it|them)(?= up| along| out|\W*$)")
 _REMARK = phrases(r"^\S+ (?:->|is|was)|(?:is|are|was|to)$")
+_ROLL_CALL = phrases(r"(?:attend(?:ance|ees)|present|participants|roll ?call|absent|regrets|apologies)(?! \w)")
 _HANDLE = regex.compile(r"@|\p{Ll}[\w.-]*: .*:$")
 
 
@@ -28,7 +29,7 @@ def heading_of(candidate: Candidate) -> str | None:
     """The nearest line above it that names a subject. In an item's discussion that is the item, and no remark on it."""
     if lead_in := _lead_in(candidate):
         return lead_in
-    above = [line for line in candidate.line.ancestors() if not _is_plain(line.text)]
+    above = [line for line in candidate.line.ancestors() if not is_plain(line.text)]
     if tickets := [line.text for line in above if line.depth is not None and TICKET.search(line.text)]:
         return tickets[-1]
     for line, outer in zip(above, [*above[1:], None], strict=False):
@@ -65,8 +66,10 @@ def _lead_in(candidate: Candidate) -> str | None:
     return line.chunk.text[start:end].rstrip(".") if is_bold and not candidate.opens_line else None
 
 
-def _is_plain(text: str) -> bool:
-    """As "Notes", "Action items" and a date are."""
+def is_plain(text: str) -> bool:
+    """As "Notes", "Action items", "Attendance" and a date are."""
+    if _ROLL_CALL.match(text):
+        return True
     return bool(
         cues.PLAIN_HEADING.fullmatch(text) or cues.TASK_HEADING.search(text) or cues.DECISION_HEADING.search(text)
     )

@@ -28,6 +28,17 @@ PEOPLE = "- Tom Weller{}\n- Nora Quill{}\n- Ivo Marsh{}\n- Ada Brennick"
         ("Motion: Appoint Ivo to Secretary | Result: Lost", []),
         ("We approve these: Nora as Chair, and Ivo as Vice-chair.", ["begins Nora chair", "begins Ivo vice chair"]),
         ("Tom resigned from the Executive Council.", ["ends Tom None Executive Council"]),
+        (
+            'Congratulations: Chair - Nora "NQ" Quill and Secretary - Ivo',
+            ['begins Nora "NQ" Quill chair', "begins Ivo secretary"],
+        ),
+        ("Ada had to step back from co-chair due to work", ["ends Ada co-chair"]),
+        ("Tom is no longer the treasurer.", ["ends Tom treasurer"]),
+        ("Ivo is set to become the new Executive Director.", ["begins Ivo executive director"]),
+        ("Ivo was voted chair", ["begins Ivo chair"]),
+        ("Tom handed the treasurer role to Ivo.", ["succeeds Ivo treasurer", "ends Tom treasurer"]),
+        ("Tom resigned as chair, and Ivo was elected in his place.", ["succeeds Ivo chair", "ends Tom chair"]),
+        ("Ivo made the chair laugh.", []),
         ("Was Nora elected chair?", []),
         ("If Tom steps down, we need an election.", []),
         ("Ivo proposed that Nora be elected chair.", []),
@@ -70,3 +81,18 @@ def test_the_team_whose_minutes_they_are_gets_its_officers_and_their_successors(
         ("Tom Weller", "ended", "chair of"),
         ("Nora Quill", "began", "chair of"),
     ]
+
+
+def test_a_role_beside_a_name_belongs_to_the_body_before_it_and_to_no_other(space):
+    listed = "Present:\n\n- Tom Weller (Sable Optics, HMC Vice Chair, Lighthouse Trust)\n- Nora Quill\n- Ivo Marsh\n"
+    title = "# Harbour Management Committee (HMC) meeting\n\n"
+    space.build(
+        {
+            "2026-01-05.md": title + listed,
+            "2026-02-02.md": title + listed,
+            "2026-03-02.md": title + "- Congratulations: Chair - Nora Quill and Vice Chair - Ivo Marsh",
+        }
+    )
+    periods = space.table("edge_periods").join(space.table("edges"), on="edge_id").filter(from_node="person:tom-weller")
+    held = periods.drop_nulls("label").select("label", "last_stated_on", "valid_until").rows()
+    assert held == [("vice chair", date(2026, 2, 2), date(2026, 3, 2))]

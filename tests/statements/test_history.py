@@ -57,6 +57,13 @@ def test_a_later_note_supersedes_closes_and_carries_over(space):
     assert [each.quote for each in space.brain.decisions(as_of="2026-03-10").items] == [superseded.quote]
 
 
+def test_the_brief_also_says_what_came_up_and_was_not_decided(space):
+    minutes = "Present:\n\n- Nora Quill\n\n## Harbour\n\n- Crane\n  - Still broken.\n- Keys\n\n## Party\n\nNo news yet."
+    space.build({"2026-02-02.md": "## Fees\n\nToo high.", "2026-03-02.md": minutes})
+    (agenda,) = space.brain.brief(since="2026-03-01").discussed
+    assert (agenda.day, agenda.items) == (date(2026, 3, 2), ["Crane", "Party"])
+
+
 @pytest.mark.parametrize(
     ("earlier", "later", "statuses"),
     [

@@ -121,7 +121,9 @@ def brief_text(brief: Brief, offset: int, budget: int) -> str:
     about = f" about {brief.about}" if brief.about else ""
     head = f"Brief{about}, {brief.since} to {brief.until}, from {counted(len(brief.paths), 'dated source')}"
     head += f": {counts}." if counts else f". No decision, task or change of role was found. {FALLIBLE}"
-    lines = list(_under_titles(sections | {"sources": [f"- {path}" for path in brief.paths]}, offset))
+    sections["sources"] = [f"- {path}" for path in brief.paths]
+    sections["discussed"] = [f"- {each.day}: {'; '.join(each.items)}" for each in reversed(brief.discussed)]
+    lines = list(_under_titles(sections, offset))
     return paged(head, lines[offset:], budget, lambda shown: more(offset + shown, len(lines)))
 
 
