@@ -26,9 +26,9 @@ _WRITTEN = re.compile(
 )
 _ASIDE = re.compile(
     r"(?<!\w)\([^()]*\)(?!\w)|\[[^\[\]]*\]|\S*://\S+|^@[\w-]+|(?<!\S)@[\w-]+\W*$|#\d+\b|(?<!\S):\w+:(?!\S)"
-    r"|^[A-Z]{2,3}(?:/[A-Z]{2,3})+:|~? ?\b\d+ ?min(?:ute)?s?\W*$"
+    r"|^[A-Z]{2,3}(?:/[A-Z]{2,3})+:|~? ?(?<![^\W_])\d+ ?min(?:ute)?s?[\W_]*$"
 )
-_EDGES = re.compile(r"^(?:\d+[.)]|[^\w`\"“'])+|[^\w`\"”'?+#)]+$")
+_EDGES = re.compile(r"^(?:\d+[.)]|[^\w`\"“'])+|(?:[^\w`\"”'?+#)]|_)+$")
 _LEFTOVERS = re.compile(r"^updates? (?:from|on) (?:the )?|\*\*|(?<=[-:]) [-:](?= )", re.IGNORECASE)
 _LEAD_IN = re.compile(r"([^\"“]+?)(?::| [-–—]) +(?=\S)")
 

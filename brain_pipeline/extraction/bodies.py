@@ -32,6 +32,7 @@ _NAMES_A_BODY = regex.compile(
     rf"(?:\p{{Lu}}[\w.&-]* (?:(?:of|for|and|&) )?){{1,5}}(?i:{BODY_WORDS})\b|\b(?:SIG|WG)[ -]\w+"
 )
 _OWN_INITIALS = regex.compile(r"\b(?!WG|SIG)\p{Lu}{2,4}(?=,? (?i:meetings?|members?|(?:vice.)?chair|agenda)\b)")
+_NICKNAME = regex.compile(r' ["“](\w+)["”]')
 _IS_GENERIC = regex.compile(BODY_WORDS, regex.IGNORECASE)
 _OFFICES = ("chair", "vice chair", "co-chair", "treasurer", "secretary", "president", "vice president")
 """These are a committee's, so they need no sign that the note is minutes."""
@@ -91,6 +92,9 @@ class Bodies:
         if each.change == "listed":
             return next((name for name in people if name.role in (Role.PRESENT, Role.ABSENT)), None)
         written = chunk.text[slice(*each.person)]
+        if nickname := _NICKNAME.search(written):  # Other readers stop at it, and take the first name for another's.
+            name, aliases = written.replace(nickname[0], ""), [nickname[1]]
+            return NodeFact(name, self._person, each.person, aliases=aliases, confidence=CONFIDENCE)
         first = fold(written.split()[0])
         is_other = any(name.type != self._person and name.type_confidence >= SURE_TYPE for name in there)
         if people or (is_other and first not in self._lexicon.given_names):

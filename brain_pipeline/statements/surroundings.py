@@ -77,15 +77,15 @@ def is_plain(text: str) -> bool:
 
 def _is_remark(text: str) -> bool:
     is_sentence = text.endswith((".", ":", "?")) or len(words(text)) > MOST_WORDS_OF_A_SUBHEADING
-    return bool(is_sentence or cues.SPOKEN.match(text) or _REMARK.search(text) or _is_a_person(text))
+    return bool(is_sentence or cues.SPOKEN.match(text) or _REMARK.search(text) or is_a_person(text))
 
 
 def _is_a_turn(line: Line) -> bool:
     """A speaker's name, or "ana: Next item:", looks like a label."""
-    return line.kind != "heading" and bool(_is_a_person(line.text) or (line.depth is None and _HANDLE.match(line.text)))
+    return line.kind != "heading" and bool(is_a_person(line.text) or (line.depth is None and _HANDLE.match(line.text)))
 
 
-def _is_a_person(text: str) -> bool:
+def is_a_person(text: str) -> bool:
     return rules.is_name(text) and (
         text[0] == "@" or fold(text.split()[0].rstrip(":")) in lexicon_for("en").given_names
     )

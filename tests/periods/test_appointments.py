@@ -90,9 +90,11 @@ def test_a_role_beside_a_name_belongs_to_the_body_before_it_and_to_no_other(spac
         {
             "2026-01-05.md": title + listed,
             "2026-02-02.md": title + listed,
-            "2026-03-02.md": title + "- Congratulations: Chair - Nora Quill and Vice Chair - Ivo Marsh",
+            "2026-03-02.md": title + "- Congratulations: Chair - Nora Quill and Vice Chair - Tom “Ivo” Marsh",
         }
     )
     periods = space.table("edge_periods").join(space.table("edges"), on="edge_id").filter(from_node="person:tom-weller")
     held = periods.drop_nulls("label").select("label", "last_stated_on", "valid_until").rows()
     assert held == [("vice chair", date(2026, 2, 2), date(2026, 3, 2))]
+    successor = space.brain.brief(since="2026-03-01").roles
+    assert ("began", "vice chair of", "Marsh") in {(r.change, r.relation, r.subject.split()[-1]) for r in successor}
