@@ -6,7 +6,9 @@ from brain_pipeline.api.base import BrainBase
 from brain_pipeline.core.errors import NotFoundError, UsageError
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.schema.findings import Decision, Undone
+from brain_pipeline.memory.session import check_page
+from brain_pipeline.schema.findings import Decision, StandingCorrection, Undone
+from brain_pipeline.schema.memories import Page
 
 if TYPE_CHECKING:
     from brain_pipeline.linking.correction_recorder import CorrectionRecorder
@@ -40,18 +42,27 @@ class CorrectionsApi(BrainBase):
         """Record another name of a node. Every mention of that name then counts for the node."""
         return self._corrector().undo_alias(node, alias) if undo else self._corrector().alias(node, alias)
 
-    def undo(self, undo_id: int) -> Undone:
-        """Take back a dismissal, a merge or a correction, by its `undo_id`. What held before it holds again."""
-        from brain_pipeline.journal.dismissals import DISMISSAL
-        from brain_pipeline.linking.decisions import UNDOABLE
-        from brain_pipeline.statements.corrections import JOURNAL_KIND
+    def corrections(self, *, limit: int = 50, offset: int = 0) -> Page[StandingCorrection]:
+        """The dismissals, merges and corrections that stand, the latest first."""
+        from brain_pipeline.linking.standing_corrections import standing_corrections
 
-        folder, kinds = self._folder(), (DISMISSAL, JOURNAL_KIND, *UNDOABLE)
-        if not (0 < undo_id < 2**63 and (kind := Journal(folder.journal).take_back(undo_id, kinds))):
+        check_page(limit, offset)
+        folder = self._folder()
+        head = Lake(folder.lake).head()
+        found = standing_corrections(Journal(folder.journal), head.journal_seq if head else 0)
+        return Page(items=found[offset:][:limit], total=len(found), limit=limit, offset=offset)
+
+    def undo(self, undo_id: int, *, entirely: bool = False) -> Undone:
+        """Take one of those back. What was recorded before it holds again; with `entirely`, the sources alone do."""
+        from brain_pipeline.linking.decisions import UNDOABLE
+        from brain_pipeline.linking.standing_corrections import KINDS
+
+        journal, lake = Journal((folder := self._folder()).journal), Lake(folder.lake)
+        if not (0 < undo_id < 2**63 and (kind := journal.take_back(undo_id, KINDS, entirely=entirely))):
             raise NotFoundError(f"no correction has the undo id {undo_id}. Give the `undo_id` that it returned.")
         # A compile that is under way may have read it already.
-        is_compiled = (lake := Lake(folder.lake)).is_locked() or lake.require_head().journal_seq >= undo_id
-        return Undone(needs_compile=is_compiled or kind in UNDOABLE)
+        is_compiled = lake.is_locked() or lake.require_head().journal_seq >= undo_id
+        return Undone(needs_compile=is_compiled or entirely or kind in UNDOABLE)
 
     def _corrector(self) -> "CorrectionRecorder":
         from brain_pipeline.linking.correction_recorder import CorrectionRecorder

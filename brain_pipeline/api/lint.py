@@ -52,13 +52,15 @@ class LintApi(BrainBase):
         from brain_pipeline.journal.dismissals import dismissed, record_dismissals
 
         journal = Journal(self._folder().journal)
-        known = dismissed(journal) | (set() if undo else {found.finding_id for found in self.lint().findings})
+        named = [] if undo else [found for found in self.lint().findings if found.finding_id in finding_ids]
+        about = {found.finding_id: " in ".join([found.kind.replace("_", " "), *found.paths[:1]]) for found in named}
+        known = dismissed(journal) | set(about)
         if unknown := [each for each in finding_ids if each not in known]:
             listed = (
                 f"These are: {', '.join(sorted(known)) or 'none'}." if undo else "`brain lint` shows each one's id."
             )
             raise UsageError(f"there is no {'dismissed ' * undo}finding {', '.join(unknown)}. {listed}")
-        seq = record_dismissals(journal, finding_ids, undo=undo)
+        seq = record_dismissals(journal, finding_ids, undo=undo, about=about)
         verb: Literal["restored", "dismissed"] = "restored" if undo else "dismissed"
         message = f"{verb.capitalize()} {', '.join(finding_ids)}."
         return Decision(decision=verb, ids=list(finding_ids), message=message, undo_id=seq)

@@ -1,6 +1,6 @@
 """A person's decisions to hear no more of a finding."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.journal.store import Journal
@@ -21,5 +21,9 @@ def dismissed(journal: Journal, upto: int | None = None) -> set[str]:
     return {entry.ref for entry in journal.latest(DISMISSAL, upto=upto) if entry.payload.get("dismissed")}
 
 
-def record_dismissals(journal: Journal, finding_ids: Iterable[str], *, undo: bool = False) -> int:
-    return journal.append(DISMISSAL, [(each, {"dismissed": not undo}) for each in finding_ids])
+def record_dismissals(
+    journal: Journal, finding_ids: Iterable[str], *, undo: bool = False, about: Mapping[str, str] | None = None
+) -> int:
+    """`about` says in a few words what each finding was, since the next compile drops it."""
+    entries = [(each, {"dismissed": not undo, "about": (about or {}).get(each)}) for each in finding_ids]
+    return journal.append(DISMISSAL, entries)

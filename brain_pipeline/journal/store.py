@@ -47,9 +47,10 @@ class Journal:
             append_entries(connection, kind, entries)
             return int(connection.execute("select coalesce(max(seq), 0) from entries").fetchone()[0])
 
-    def take_back(self, seq: int, kinds: Collection[str]) -> str | None:
+    def take_back(self, seq: int, kinds: Collection[str], *, entirely: bool = False) -> str | None:
         """Give each ref of the `append` that ended at `seq` its earlier payload again, or else an empty one.
 
+        With `entirely` it is always the empty one.
         Returns their kind. If that is not among `kinds`, it does nothing and returns None.
         """
         query = """
@@ -63,7 +64,8 @@ class Journal:
             rows = connection.execute(query, {"seq": seq}).fetchall()
             if not rows or (kind := str(rows[0][0])) not in kinds:
                 return None
-            append_entries(connection, kind, [(ref, json.loads(earlier or "{}")) for _, ref, earlier in rows])
+            payloads = [(ref, json.loads(earlier) if earlier and not entirely else {}) for _, ref, earlier in rows]
+            append_entries(connection, kind, payloads)
         return kind
 
     def last_seq(self) -> int:

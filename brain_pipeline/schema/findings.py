@@ -1,5 +1,6 @@
 """What lint returns."""
 
+from datetime import datetime
 from typing import Literal
 
 from brain_pipeline.schema.reports import CompileReport, Report
@@ -75,6 +76,15 @@ class Decision(Report):
     """What `Brain.undo` takes. A dismissal, a merge, a retyping and a mark as wrong have one."""
     compiled: CompileReport | None = None
     """The compile that applied it, unless it was left to the next one."""
+
+
+class StandingCorrection(Report):
+    undo_id: int
+    kind: str
+    summary: str
+    at: datetime
+    is_waiting: bool
+    """Whether no compile has applied it yet."""
 
 
 class Undone(Report):

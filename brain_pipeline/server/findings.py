@@ -1,11 +1,16 @@
 """A lint report in pages, since a whole one can hold thousands of findings."""
 
+import re
+import shlex
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.schema.findings import KINDS, SEVERITIES, Finding, LintReport, SkippedCheck
 from brain_pipeline.schema.reports import Report
+
+_PROPOSAL = re.compile(r"If (?:they are one|it is done), run `brain ((?:merge|close) [^`]*)`\.$")
 
 
 class Findings(Report):
@@ -20,6 +25,15 @@ class Findings(Report):
     """Counted without the filters."""
     skipped: list[SkippedCheck]
     """Checks that did not run, so that findings of their kinds may be missing."""
+
+
+class RemediedFinding(Finding):
+    command: list[str]
+    """The command that would settle it, if there is one: `merge` and two nodes' ids, or `close` and a task's."""
+
+
+class RemediedFindings(Findings):
+    findings: list[RemediedFinding]  # type: ignore[assignment]
 
 
 def page_of(report: LintReport, kinds: Sequence[str], severities: Sequence[str], limit: int, offset: int) -> Findings:
@@ -44,3 +58,13 @@ def page_of(report: LintReport, kinds: Sequence[str], severities: Sequence[str],
         by_kind=dict(counts),
         skipped=report.skipped,
     )
+
+
+def with_commands(page: Findings) -> RemediedFindings:
+    findings = [RemediedFinding(**dict(each), command=_command(each.message)) for each in page.findings]
+    return RemediedFindings(**dict(page) | {"findings": findings})
+
+
+def _command(message: str) -> list[str]:
+    found = _PROPOSAL.search(message)
+    return list(takewhile(lambda word: word != "--brain", shlex.split(found[1]))) if found else []

@@ -186,3 +186,8 @@ class Subject(Request):
 class Retype(Request):
     id: Text
     type: Text
+
+
+class Undo(Request):
+    entirely: bool = False
+    """Earlier corrections of the same thing do not come back either."""

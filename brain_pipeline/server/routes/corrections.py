@@ -4,10 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from brain_pipeline.schema.findings import Decision, Undone
+from brain_pipeline.schema.findings import Decision, StandingCorrection, Undone
+from brain_pipeline.schema.memories import Page
 from brain_pipeline.schema.statements import StatementCorrection
 from brain_pipeline.server import requests
-from brain_pipeline.server.routes import TheBrain
+from brain_pipeline.server.routes import Limit, Offset, TheBrain
 
 router = APIRouter(tags=["corrections"])
 
@@ -63,6 +64,12 @@ def mark_wrong(brain: TheBrain, body: requests.Subject) -> Decision:
 
 
 @router.post("/undo/{undo_id}")
-def undo(brain: TheBrain, undo_id: int) -> Undone:
+def undo(brain: TheBrain, undo_id: int, body: Annotated[requests.Undo, Body(default_factory=requests.Undo)]) -> Undone:
     """Take any of these back."""
-    return brain.undo(undo_id)
+    return brain.undo(undo_id, entirely=body.entirely)
+
+
+@router.get("/corrections")
+def corrections(brain: TheBrain, limit: Limit = 50, offset: Offset = 0) -> Page[StandingCorrection]:
+    """Those that stand, the latest first."""
+    return brain.corrections(limit=limit, offset=offset)

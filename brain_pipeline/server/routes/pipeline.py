@@ -9,7 +9,7 @@ from brain_pipeline.schema.reports import CompileReport
 from brain_pipeline.schema.search import Citation, Mode, QueryResult
 from brain_pipeline.schema.server import Overview, ServerStatus
 from brain_pipeline.server import requests
-from brain_pipeline.server.findings import Findings, page_of
+from brain_pipeline.server.findings import RemediedFindings, page_of, with_commands
 from brain_pipeline.server.routes import AsOf, Host, Limit, Offset, Some, TheBrain
 
 router = APIRouter(tags=["brain"])
@@ -82,9 +82,9 @@ def query(
 
 
 @router.get("/lint")
-def lint(brain: TheBrain, kind: Some, severity: Some, limit: Limit = 50, offset: Offset = 0) -> Findings:
+def lint(brain: TheBrain, kind: Some, severity: Some, limit: Limit = 50, offset: Offset = 0) -> RemediedFindings:
     """The findings in the current snapshot, and the checks that did not run."""
-    return page_of(brain.lint(), kind, severity, limit, offset)
+    return with_commands(page_of(brain.lint(), kind, severity, limit, offset))
 
 
 @router.post("/prompt-bundle")
