@@ -31,3 +31,7 @@ async function call(method, route, params = {}, body = undefined) {
 export const get = (route, params) => call("GET", route, params);
 export const post = (route, body = {}) => call("POST", route, {}, body);
 export const remove = (route, params) => call("DELETE", route, params);
+
+/** What the last `overview` said, such as the brain's time zone and folder. It is empty until one has answered. */
+export const brain = {};
+export const readOverview = async () => Object.assign(brain, await get("overview"));

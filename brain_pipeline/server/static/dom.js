@@ -31,12 +31,3 @@ export const number = (value) => value.toLocaleString("en");
 export const counted = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const worded = (name) => sentence(name.toLowerCase().replaceAll("_", " ").replace("xref", "cross-reference"));
-
-export const moment = (iso, style = { dateStyle: "medium", timeStyle: "short" }) =>
-  h("time", { datetime: iso }, new Date(iso).toLocaleString(undefined, style));
-
-/** The address of a view. */
-export function link(view, params = {}) {
-  const query = String(new URLSearchParams(Object.entries(params).filter(([, value]) => value)));
-  return `#/${view}${query && `?${query}`}`;
-}

@@ -36,11 +36,23 @@ export function excerpt(text, spans = []) {
     const inside = spans.filter(([first, last]) => first >= start && last <= end);
     const ends = [start, ...inside.map(([, last]) => last)];
     const parts = inside.map(([first, last], place) => [between(ends[place], first), h("mark", between(first, last))]);
-    return [parts, between(ends.at(-1), end).trimEnd()];
+    return [parts, between(ends.at(-1), end).trimEnd().replace(/\n *-$/, "")];
   };
   const [start, end] = fold(letters, spans);
   const unfold = () => fill(place, marked(0, letters.length)).focus({ preventScroll: true });
   const more = end - start < letters.length && h("button.more", { type: "button", onclick: unfold }, "Show all");
   const place = h("span", { tabindex: -1 }, start > 0 && "… ", marked(start, end), end < letters.length && " …", more);
   return place;
+}
+
+/** The line that holds most of the highlights, for the reader to scroll to. */
+export function bestLine(text, spans) {
+  let end = -1;
+  const lines = text.split("\n").map((line) => {
+    const start = end + 1;
+    end = start + Array.from(line).length;
+    return { line, held: spans.filter(([first]) => first >= start && first < end).length };
+  });
+  const best = lines.reduce((one, other) => (other.held > one.held ? other : one));
+  return best.held ? best.line.replace(/^\s*(?:-|\d+\.) (?:\[.\] )?/, "") : "";
 }

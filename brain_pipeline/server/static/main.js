@@ -1,60 +1,81 @@
-// The frame: navigation, the status light, the theme, the choice of brain, and the token.
+// The frame: which view is shown, the navigation, the "as of" day, the theme, the choice of brain, and the token.
 
+import { asOf, changed, current, go, link } from "./address.js";
 import { get, namespace, setToken } from "./api.js";
-import { fill, h, link, sentence } from "./dom.js";
-import { heading, message, notice } from "./parts.js";
+import { fill, h, sentence } from "./dom.js";
+import { dayField, labelled } from "./fields.js";
+import { onKey, showKeys } from "./keys.js";
+import { heading, notice, setTitle, settled } from "./parts.js";
+import { introduce, watch } from "./status.js";
+import { dayText, isDay } from "./time.js";
+import { brief } from "./views/brief.js";
+import { corrections } from "./views/corrections.js";
 import { findings } from "./views/findings.js";
 import { graph } from "./views/graph.js";
+import { nodeHistory } from "./views/history.js";
+import { ledger } from "./views/ledger.js";
 import { candidates, memories } from "./views/memories.js";
 import { overview } from "./views/overview.js";
+import { page, pages } from "./views/pages.js";
 import { search } from "./views/search.js";
+import { source } from "./views/source.js";
+import { sources } from "./views/sources.js";
 import { tags } from "./views/tags.js";
 import { timeline } from "./views/timeline.js";
 
-const VIEWS = { overview, search, graph, memories, candidates, tags, timeline, findings };
-const POLL_MS = 1500;
-const UNAUTHORIZED = 401;
+const VIEWS = { brief, ledger, search, pages, page, history: nodeHistory, graph, sources, source, findings, corrections, overview, memories, candidates, tags, timeline };
+/** A phone shows the first ones in its bar, and the rest under "More". */
+const FIRST_VIEWS = ["brief", "ledger", "search", "pages"];
+const OTHER_VIEWS = { "": ["graph", "sources"], Upkeep: ["overview", "findings", "corrections"], Memory: ["memories", "candidates", "tags", "timeline"] };
+const PARENTS = { page: "pages", history: "pages", source: "sources" };
+const KNOW_THE_PAST = ["brief", "ledger", "search", "graph", "history", "pages"];
 
+const byId = (id) => document.getElementById(id);
 const main = document.querySelector("main");
-const light = document.getElementById("status");
+const dayAsked = dayField("asOf");
+const scrolled = new Map();
+let visit = null;
 
-function route() {
-  const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
-  const name = Object.hasOwn(VIEWS, path) ? path : "overview";
-  const hadFocus = main.contains(document.activeElement);
-  const field = main.dataset.view === name && hadFocus && document.activeElement.name;
-  main.dataset.view = name;
-  document.title = `${sentence(name)} · Second brain`;
-  for (const each of document.querySelectorAll("nav a")) each.ariaCurrent = each.hash === link(name) ? "page" : null;
-  fill(main, VIEWS[name](Object.fromEntries(new URLSearchParams(query))));
+/** A view is a function from the address's values to elements. One that sets `main.follow` takes later values itself. */
+async function route() {
+  const { view, params } = current();
+  const name = Object.hasOwn(VIEWS, view) ? view : "brief";
+  const isSame = main.dataset.view === name;
+  const hadFocus = main.contains(document.activeElement) || byId("drawer").contains(document.activeElement);
+  const field = isSame && hadFocus && document.activeElement.name;
+  scrolled.set(visit, scrollY);
+  if (!history.state) history.replaceState(Math.random(), "");
+  const mine = (visit = history.state);
+  showFrame(name);
+  if (isSame && main.follow) return main.follow(params);
+  Object.assign(main, { follow: null }).dataset.view = name;
+  setTitle(sentence(name));
+  fill(main, VIEWS[name](params));
   scrollTo(0, 0);
   const next = main.querySelector(field ? `[name="${field}"]` : "[data-first]") ?? (hadFocus && main);
-  if (next) next.focus({ preventScroll: true });
+  if (next && document.activeElement !== dayAsked) next.focus({ preventScroll: true });
   if (next?.type === "search") next.setSelectionRange(next.value.length, next.value.length);
+  await settled();
+  if (mine !== visit) return;
+  // Back returns to where the person was. A first visit goes to what the view marks as cited.
+  const cited = main.querySelector("[data-cited]");
+  if (scrolled.has(mine)) scrollTo(0, scrolled.get(mine));
+  else cited?.scrollIntoView({ block: cited.offsetHeight > innerHeight / 2 ? "start" : "center" });
+  if (!document.activeElement.matches("input")) cited?.focus({ preventScroll: true });
 }
 
-function showStatus({ state, message: text, running, models_loading: isLoading }) {
-  const words = state === "ready" ? isLoading && "Loading models…" : text;
-  if (light.dataset.shown === `${state} ${words}`) return;
-  Object.assign(light.dataset, { state, shown: `${state} ${words}` });
-  const step = running?.progress;
-  fill(
-    light,
-    h("strong", sentence(state)),
-    words && h("p", message(words)),
-    state === "busy" && h("progress", { "aria-label": "Progress", max: step?.total, value: step?.total ? step.done : null }),
-  );
-}
-
-/** Shows the status, and reloads the part of a view that is marked `data-live` when the brain changes. */
-async function poll(before) {
-  const status = await get("status").catch((error) => ({ state: "error", message: error.message, code: error.status }));
-  showStatus(status);
-  if (status.code === UNAUTHORIZED) return askForToken();
-  const now = `${status.snapshot} ${status.state} ${status.last?.finished_at}`;
-  if (before && now !== before) main.querySelector("[data-live]")?.reload();
-  const again = () => (document.hidden ? setTimeout(again, POLL_MS) : poll(now));
-  setTimeout(again, POLL_MS);
+function showFrame(name) {
+  const entry = (view) => h("a", { href: link(view), "aria-current": view === (PARENTS[name] ?? name) && "page" }, sentence(view));
+  const focused = document.activeElement.closest("nav a")?.textContent;
+  fill(byId("first-views"), FIRST_VIEWS.map(entry));
+  fill(byId("other-views"), Object.entries(OTHER_VIEWS).map(([title, views]) => [title && h("h3", title), views.map(entry)]));
+  [...document.querySelectorAll("nav a")].find((each) => each.textContent === focused)?.focus();
+  byId("more").ariaExpanded = "false";
+  const day = isDay(asOf()) ? asOf() : "";
+  if (dayAsked.value !== day) dayAsked.value = day;
+  dayAsked.defaultValue = day;
+  const words = day && (KNOW_THE_PAST.includes(name) ? `As it stood on ${dayText(day)}.` : `This view shows today, and not ${dayText(day)}.`);
+  fill(byId("past"), asOf() && notice(words || "That is no day.", h("a", { href: changed({ asOf: null }) }, "Back to today")));
 }
 
 function askForToken() {
@@ -68,7 +89,7 @@ function askForToken() {
   main.dataset.view = "token";
   fill(
     main,
-    heading("This server needs its token", message("It is the value of `BRAIN_API_TOKEN` where `brain serve` runs.")),
+    heading("This server needs its token", ["It is the value of ", h("code", "BRAIN_API_TOKEN"), " where the server runs."]),
     sessionStorage.getItem("token") && notice("That token is not the right one."),
     h("form.row", { onsubmit }, field, h("button.primary", "Open")),
   );
@@ -78,21 +99,19 @@ function askForToken() {
 async function offerBrains() {
   // If this fails, so does `status`, which shows why.
   const names = await get("brains").catch(() => []);
-  const select = document.getElementById("brains");
-  fill(select, names.map((name) => h("option", { value: name, selected: name === namespace }, name)));
+  const select = fill(byId("brains"), names.map((name) => h("option", { value: name, selected: name === namespace }, name)));
   select.hidden = names.length < 2;
   select.onchange = () => location.assign(`?${new URLSearchParams({ namespace: select.value })}`);
 }
 
 function offerThemes() {
-  const button = document.getElementById("theme");
   const system = matchMedia("(prefers-color-scheme: dark)");
   const apply = () => {
     const theme = localStorage.getItem("theme") ?? (system.matches ? "dark" : "light");
     document.documentElement.dataset.theme = theme;
-    button.textContent = theme === "dark" ? "Light theme" : "Dark theme";
+    byId("theme").textContent = theme === "dark" ? "Light theme" : "Dark theme";
   };
-  button.onclick = () => {
+  byId("theme").onclick = () => {
     localStorage.setItem("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
     apply();
   };
@@ -100,17 +119,19 @@ function offerThemes() {
   apply();
 }
 
-fill(document.querySelector("nav"), Object.keys(VIEWS).map((name) => h("a", { href: link(name) }, sentence(name))));
-document.getElementById("skip").onclick = () => main.focus();
-addEventListener("hashchange", route);
-addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, select, dialog")) return;
+fill(byId("as-of"), labelled("As of", dayAsked)).onsubmit = (event) => {
   event.preventDefault();
-  const box = main.querySelector("[type=search]");
-  if (box) box.focus();
-  else location.hash = link("search");
-});
+  if (dayAsked.value !== (asOf() ?? "")) go(changed({ asOf: dayAsked.value }));
+};
+byId("skip").onclick = () => main.focus();
+byId("keys").onclick = showKeys;
+byId("more").onclick = ({ target }) => (target.ariaExpanded = String(target.ariaExpanded !== "true"));
+byId("other-views").onclick = byId("status").onclick = main.onpointerdown = () => (byId("more").ariaExpanded = "false");
+history.scrollRestoration = "manual";
 offerThemes();
 offerBrains();
+await introduce();
+addEventListener("hashchange", route);
+addEventListener("keydown", onKey);
 route();
-poll();
+watch(askForToken);

@@ -2,6 +2,13 @@
 
 const HEIGHT = 14;
 const GAP = 2;
+const [FIRST_LETTERS, LAST_LETTERS] = [13, 10];
+
+/** The names of a team's minutes differ only at their ends, so a long name loses its middle. */
+export function abridged(name) {
+  const letters = [...name];
+  return letters.length > FIRST_LETTERS + LAST_LETTERS + 3 ? [...letters.slice(0, FIRST_LETTERS), "…", ...letters.slice(-LAST_LETTERS)].join("") : name;
+}
 
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = "11.5px system-ui, sans-serif";

@@ -1,9 +1,13 @@
 // Memories and candidates: the same card, with the actions that its state allows.
 
+import { ask, change } from "../actions.js";
+import { link } from "../address.js";
 import { get, post, remove } from "../api.js";
-import { counted, h, link, moment, sentence } from "../dom.js";
+import { counted, h, sentence } from "../dom.js";
 import { excerpt } from "../excerpt.js";
-import { action, chip, choice, empty, filters, heading, loaded, paged, searchBox, userText } from "../parts.js";
+import { choice, filters, searchBox } from "../fields.js";
+import { chip, empty, heading, loaded, paged, userText } from "../parts.js";
+import { moment } from "../time.js";
 import { eventRow } from "./timeline.js";
 
 const PAGE = 20;
@@ -32,27 +36,29 @@ async function whatGoes(route) {
   ];
 }
 
-function actions({ id, state, reason }, reload) {
+function actions({ id, state, reason }) {
   const route = `memory/${encodeURIComponent(id)}`;
-  const done = (request, outcome) => () => request().then(reload).then(() => outcome);
-  const move = (label, verb, outcome, tone) => action(label, done(() => post(`${route}/${verb}`), outcome), { tone });
+  const send = (verb) => () => post(`${route}/${verb}`);
+  const move = (label, verb, outcome, options) => change(label, send(verb), outcome, options);
+  const erase = async () => (await ask(await whatGoes(route), "Delete", "danger")) && remove(route);
   if (state === "draft" || state === "reviewed") {
-    return [move("Promote", "promote", "It is a memory now.", "primary"), move("Reject", "reject", "Rejected.")];
+    return [move("Promote", "promote", "It is a memory now.", { tone: "primary" }), move("Reject", "reject", "Rejected.")];
   }
   return [
-    state === "active" && move("Archive", "archive", "Archived. Search no longer finds it."),
+    state === "active" && move("Archive", "archive", "Archived. Search no longer finds it.", { undo: send("promote") }),
     state === "archived" && move("Restore", "promote", "It is active again."),
     state === "rejected" && move("Promote", "promote", "It is a memory now."),
     state === "superseded" && reason.endsWith("reverses it.") && move("Restore", "promote", "It is active again."),
-    action("Delete", done(() => remove(route), "Deleted."), { tone: "danger", confirm: () => whatGoes(route) }),
+    change("Delete", erase, "Deleted.", { tone: "danger" }),
   ];
 }
 
-function card(memory, reload) {
+function card(memory) {
   const ontoggle = ({ target }) => target.children.length === 1 && target.append(loaded(() => history(memory.id)));
   const calls = [...memory.triggers, ...memory.activities];
   return h(
     "article.card",
+    { "data-item": true, tabindex: -1 },
     h(
       "div.row.spread",
       h(
@@ -62,7 +68,7 @@ function card(memory, reload) {
         memory.tags.map((tag) => h("a.chip", { href: link("memories", { tag, kind: "all" }) }, `#${tag}`)),
         h("span.muted", moment(memory.valid_at, { dateStyle: "medium" }), ` · ${memory.source} · confidence ${Math.round(memory.confidence * 100)}%`),
       ),
-      h("div.row.small", actions(memory, reload)),
+      h("div.row.small", actions(memory)),
     ),
     userText(memory.text),
     memory.kind === "rule" && h("p.muted.small", calls.length ? `Applies on: ${calls.join(", ")}` : "Always applies."),
@@ -70,7 +76,7 @@ function card(memory, reload) {
   );
 }
 
-const cards = (none) => (page, reload) => (page.total ? page.items.map((memory) => card(memory, reload)) : none());
+const cards = (none) => (page) => (page.total ? page.items.map(card) : none());
 
 export function memories({ q, kind, state, tag }) {
   const none = () =>
@@ -81,10 +87,11 @@ export function memories({ q, kind, state, tag }) {
     heading("Memories", "What the brain keeps besides your documents, and why."),
     filters(
       "memories",
+      { tag },
       searchBox("Search memories", q),
       choice("kind", "Kind", KINDS, kind),
       choice("state", "State", STATES, state),
-      tag && [h("input", { type: "hidden", name: "tag", value: tag }), h("a.chip", { href: link("memories", { q, kind, state }), "aria-label": `Stop filtering by ${tag}` }, `#${tag} ×`)],
+      tag && h("a.chip", { href: link("memories", { q, kind, state }), "aria-label": `Stop filtering by ${tag}` }, `#${tag} ×`),
     ),
     paged(PAGE, (page) => get("memories", { q, kind: kind === "all" ? null : kind || STATEMENTS, state, tag, ...page }), cards(none)),
   ];

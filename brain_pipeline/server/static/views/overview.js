@@ -1,11 +1,15 @@
-import { get, post } from "../api.js";
-import { counted, fill, h, link, moment, number, sentence, worded } from "../dom.js";
-import { action, empty, heading, loaded, notice } from "../parts.js";
+import { compileButton, learnButton } from "../actions.js";
+import { link } from "../address.js";
+import { get, readOverview } from "../api.js";
+import { counted, fill, h, number, sentence, worded } from "../dom.js";
+import { empty, heading, loaded, notice } from "../parts.js";
+import { moment } from "../time.js";
 
 const figure = (value, label, href) => h("a.card.figure", { href }, h("strong", number(value)), h("span.muted", label));
 const facts = (pairs) => h("dl", pairs.filter(Boolean).map(([name, value]) => h("div", h("dt", name), h("dd", value))));
 
-function lastRun({ last_run: run, snapshot }) {
+function lastRun({ last_run: run, snapshot, failed, skipped, folders }) {
+  const unread = (count, status) => (count ? h("a", { href: link("sources", { status }) }, counted(count, "file")) : "None");
   const files = run && `${number(run.files_added)} added, ${number(run.files_changed)} changed, ${number(run.files_removed)} removed`;
   return h(
     "section.card",
@@ -15,9 +19,10 @@ function lastRun({ last_run: run, snapshot }) {
           ["Published", moment(run.published_at)],
           ["Snapshot", snapshot === run.snapshot_id ? snapshot : `${snapshot}, restoring ${run.snapshot_id}`],
           ["Sources", files],
-          ["Unreadable", run.files_failed ? h("a", { href: link("findings", { kind: "unreadable_source" }) }, counted(run.files_failed, "file")) : "None"],
+          ["Unreadable", unread(failed, "failed")],
+          ["Skipped", unread(skipped, "skipped")],
         ])
-      : empty("Nothing is compiled yet", "Put files in the brain's `raw/inbox` folder, and press Compile."),
+      : empty("Nothing is compiled yet", `Press Compile to read ${folders.map((folder) => `\`${folder}\``).join(" and ")}.`),
   );
 }
 
@@ -40,31 +45,17 @@ function bars(title, counts, href, none) {
   return h("section.card", h("h2", title), rows.length ? rows.map(bar) : h("p.muted", none));
 }
 
-async function learn() {
-  const done = await post("learn/run");
-  const counts = `${counted(done.candidates, "candidate")}, ${number(done.promoted)} promoted, ${number(done.rejected)} rejected`;
-  return done.events ? `Learned from ${counted(done.events, "event")}: ${counts}.` : "There was nothing new to learn.";
-}
-
-async function compile() {
-  const done = await post("compile");
-  const outcome = done.changed ? `Compiled: ${counted(done.nodes, "node")}, ${counted(done.edges, "edge")}.` : "Nothing had changed.";
-  return done.away.length ? `${outcome} Away, and kept as it was: ${counted(done.away.length, "place")}.` : outcome;
-}
-
 export function overview() {
-  const run = (work) => () => work().finally(body.reload);
-  const head = heading("Overview", "", action("Compile", run(compile)), action("Learn now", run(learn), { tone: "primary" }));
+  const head = heading("Overview", "", learnButton(), compileButton("primary"));
   const body = loaded(async () => {
-    const [brain, status] = await Promise.all([get("overview"), get("status")]);
+    const [brain, status] = await Promise.all([readOverview(), get("status")]);
     const { by_state: states, by_kind: kinds } = brain.memory;
-    fill(head.querySelector("h1"), brain.name);
     fill(head.querySelector("p"), `${sentence(brain.domain)} domain · ${counted(brain.chunks, "passage")} · ${counted(brain.pages, "wiki page")}`);
     return [
-      [...status.errors, ...(brain.snapshot ? status.warnings : [])].map(notice),
+      [...status.errors, ...(brain.snapshot ? status.warnings : [])].map((each) => notice(each)),
       h(
         "div.figures",
-        figure(brain.sources, "Sources", link("search")),
+        figure(brain.sources, "Sources", link("sources")),
         figure(brain.nodes, "Nodes", link("graph")),
         figure(brain.edges, "Edges", link("graph")),
         figure(states.active ?? 0, "Memories", link("memories", { kind: "all" })),
@@ -79,6 +70,5 @@ export function overview() {
       ),
     ];
   });
-  body.dataset.live = "";
   return [head, body];
 }

@@ -1,44 +1,56 @@
-import { get } from "../api.js";
-import { counted, h, link } from "../dom.js";
-import { excerpt } from "../excerpt.js";
-import { action, chip, choice, empty, filters, heading, loaded, notice, searchBox, userText } from "../parts.js";
+import { action } from "../actions.js";
+import { link, toPage, toWords } from "../address.js";
+import { brain, get } from "../api.js";
+import { counted, h, sentence } from "../dom.js";
+import { bestLine, excerpt } from "../excerpt.js";
+import { choice, filters, searchBox } from "../fields.js";
+import { chip, details, empty, heading, loaded, notice, userText } from "../parts.js";
+import { dated, dayText } from "../time.js";
 
 const MODES = { "": "Automatic", keyword: "Exact words", vector: "By meaning", graph: "Through the graph", wiki: "One entity" };
 const RESULTS = 15;
-const TOKENS = 6000;
 
-const citation = (found, place) =>
-  h(
+function citation(found) {
+  const href = toWords(found.source_id, found.chunk_id, bestLine(found.text, found.highlights));
+  const status = found.status && chip(`${sentence(found.status)}${found.closed_on ? ` on ${dayText(found.closed_on)}` : ""}`, found.closed_on ? "warning" : "accent");
+  // The passage leads to the reader too, unless the person is selecting its words or unfolding it.
+  const onclick = ({ target }) => !target.closest("button") && getSelection().isCollapsed && location.assign(href);
+  return h(
     "article.card",
-    h(
-      "div.row.spread",
-      h("h2", { dir: "auto" }, h("span.muted", `${place + 1}. `), found.title),
-      found.node_id && h("a.small", { href: link("graph", { node: found.node_id }) }, "Show in the graph"),
+    { "data-item": true, tabindex: -1 },
+    h("h2", { dir: "auto" }, h("a", { href, "data-open": true }, found.title)),
+    h("blockquote.text.leading", { dir: "auto", onclick }, excerpt(found.text, found.highlights)),
+    details(
+      status,
+      found.stated_on && dated(found.stated_on),
+      found.origin === "file" ? h("bdi", found.path) : chip(found.origin),
+      found.locator !== found.title && found.locator,
+      found.node_id && h("a", { href: link("graph", { node: found.node_id }) }, "Show in the graph"),
     ),
-    h("blockquote.text", { dir: "auto" }, excerpt(found.text, found.highlights)),
-    h("p.muted.small", found.origin === "file" ? [found.path, found.locator !== found.title && found.locator].filter(Boolean).join(" · ") : chip(found.origin)),
   );
+}
 
 /** A document and its subject have one name. */
 const onceEach = (list) => list.filter(({ name }, place) => list.findIndex((other) => other.name === name) === place);
 
 const entities = (label, list) =>
   list.length > 0 &&
-  h("div.row", h("span.muted.small", label), list.slice(0, 8).map(({ id, name }) => h("a.chip", { href: link("graph", { node: id }) }, name)));
+  h("div.row", h("span.muted.small", label), list.slice(0, 8).map(({ id, name }) => h("a.chip", { href: toPage(id) }, name)));
 
 /** An LLM takes time and may cost money, so it is called only at the press of a button. */
-function results(q, mode) {
+function results(q, mode, asOf) {
   let answer = false;
   return loaded(async (reload) => {
-    const asking = get("query", { q, mode, answer, k: RESULTS, budget: TOKENS, highlight: true });
-    const [found, { llm_model: model }] = await Promise.all([asking, get("overview")]);
+    const found = await get("query", { q, mode, asOf, answer, k: RESULTS, highlight: true });
+    const model = brain.llm_model;
+    answer = false; // A refresh must not call it again.
     const write = () => {
       answer = true;
       return reload();
     };
     const count = h("p.muted.small", { role: "status" }, `${counted(found.citations.length, "passage")}, by ${found.strategy} search`);
     return [
-      found.warnings.map(notice),
+      found.warnings.map((warning) => notice(warning)),
       found.answer && h("section.card", h("h2", "Answer"), userText(found.answer)),
       entities("Named", found.entities),
       entities("Related", onceEach(found.related)),
@@ -49,12 +61,12 @@ function results(q, mode) {
   });
 }
 
-export function search({ q = "", mode }) {
+export function search({ q = "", mode, asOf }) {
   const box = searchBox("Ask a question, or type some words", q);
   box.dataset.first = "";
   return [
     heading("Search", "Passages from your documents and memories, quoted as they stand."),
-    filters("search", box, choice("mode", "Mode", MODES, mode), h("button.primary", "Search")),
-    q.trim() ? results(q, mode) : empty("What do you want to know?", "Press `/` on any view to start a search."),
+    filters("search", {}, box, choice("mode", "Mode", MODES, mode), h("button.primary", "Search")),
+    q.trim() ? results(q, mode, asOf) : empty("What do you want to know?", "Press `/` on any view to start a search."),
   ];
 }

@@ -1,7 +1,10 @@
+import { action } from "../actions.js";
 import { get } from "../api.js";
-import { h, moment, number, sentence } from "../dom.js";
+import { h, number, sentence } from "../dom.js";
 import { excerpt } from "../excerpt.js";
-import { action, chip, choice, empty, filters, heading, paged } from "../parts.js";
+import { choice, filters } from "../fields.js";
+import { chip, empty, heading, paged } from "../parts.js";
+import { dated, moment } from "../time.js";
 
 const DAYS = 7;
 const PER_DAY = 8;
@@ -21,13 +24,13 @@ export function eventRow(event, style) {
 const promotionRow = ({ at, kind, text }, style) =>
   h("li", moment(at, style), chip(`new ${kind}`, "accent"), h("span.text", { dir: "auto" }, excerpt(text)));
 
-function dayCard(day, clock, source) {
-  const date = moment(`${day.day}T12:00:00Z`, { dateStyle: "full", timeZone: "UTC" });
+function dayCard(day, source) {
+  const date = dated(day.day, { dateStyle: "full" });
   const hidden = day.event_count - day.events.length + day.promotion_count - day.promotions.length;
   const latestFirst = [...day.promotions, ...day.events].sort((a, b) => new Date(b.at) - new Date(a.at));
   const showMore = async () => {
     const { items } = await get("timeline", { source, since: day.day, until: day.day, perDay: ALL_OF_A_DAY });
-    const fuller = dayCard({ ...items[0], isFull: true }, clock, source);
+    const fuller = dayCard({ ...items[0], isFull: true }, source);
     card.replaceWith(fuller);
     fuller.focus({ preventScroll: true });
   };
@@ -35,7 +38,7 @@ function dayCard(day, clock, source) {
     "section.card",
     { tabindex: -1 },
     h("div.row.spread", h("h2", date), h("span.muted.small", Object.entries(day.by_source).map(([name, count]) => `${sentence(name)} ${number(count)}`).join(" · "))),
-    h("ul.rows", latestFirst.map((each) => (each.kind ? promotionRow : eventRow)(each, clock))),
+    h("ul.rows", latestFirst.map((each) => (each.kind ? promotionRow : eventRow)(each, { timeStyle: "short" }))),
     hidden > 0 && h("div.row.small", h("span.muted", `${number(hidden)} not shown`), !day.isFull && action("Show more", showMore)),
   );
   return card;
@@ -43,14 +46,10 @@ function dayCard(day, clock, source) {
 
 export function timeline({ source }) {
   const options = { "": "Every source", ...Object.fromEntries(SOURCES.map((name) => [name, `${sentence(name)}s`])) };
-  const fetchPage = async (page) => {
-    const [days, { timezone }] = await Promise.all([get("timeline", { source, perDay: PER_DAY, ...page }), get("overview")]);
-    return { ...days, clock: { timeStyle: "short", timeZone: timezone } };
-  };
+  const none = () =>
+    source ? empty("Nothing came from this source") : empty("Nothing has happened yet", "Events come from `brain events add`, sync jobs and `brain hook`.");
   return [
-    heading("Timeline", "Events and new memories by day, in the brain's time zone.", filters("timeline", choice("source", "Source", options, source))),
-    paged(DAYS, fetchPage, ({ items, clock }) =>
-      items.length ? items.map((day) => dayCard(day, clock, source)) : empty("Nothing has happened yet", "Events come from `brain events add`, sync jobs and `brain hook`."),
-    ),
+    heading("Timeline", "Events and new memories by day, in the brain's time zone.", filters("timeline", {}, choice("source", "Source", options, source))),
+    paged(DAYS, (page) => get("timeline", { source, perDay: PER_DAY, ...page }), ({ items }) => (items.length ? items.map((day) => dayCard(day, source)) : none()), { unit: "days" }),
   ];
 }
