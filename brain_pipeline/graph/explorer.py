@@ -1,4 +1,4 @@
-"""Cuts small views out of a graph of any size, for drawing. The best connected nodes come first."""
+"""Cuts small views out of a graph of any size, for drawing. The best connected nodes of each type come first."""
 
 import json
 from collections.abc import Sequence
@@ -99,7 +99,7 @@ class Explorer:
         )
         held = self._nodes.filter(pl.col("id").is_in(list(have)))
         missing = wanted.filter(~pl.col("rank").is_in(held["rank"].implode()))
-        chosen = missing.head(limit) if root_id else self._opening(missing, limit)
+        chosen = _by_turns(missing, limit) if root_id else self._opening(missing, limit)
         shown = pl.concat([root, held, chosen])["rank"].implode()
         edges = self._edges.filter(pl.col("start").is_in(shown), pl.col("end").is_in(shown)).sort("id")
         return GraphView(
@@ -115,10 +115,11 @@ class Explorer:
 
     def _opening(self, nodes: pl.DataFrame, limit: int) -> pl.DataFrame:
         """The best connected nodes alone seldom touch each other, and would be drawn as scattered dots."""
-        hubs = nodes.head(-(-limit // NODES_PER_HUB))
-        others = nodes.slice(hubs.height).join(self._neighbours(hubs), on="rank", how="left")
-        joining = others.sort(pl.col("shared").fill_null(0), "degree", "key", descending=[True, True, False])
-        return pl.concat([hubs, joining.drop("shared").head(limit - hubs.height)])
+        hubs = _by_turns(nodes, -(-limit // NODES_PER_HUB))
+        near = nodes.join(self._neighbours(hubs), on="rank").join(hubs, on="rank", how="anti")
+        joining = near.sort("shared", "rank", descending=[True, False]).drop("shared")
+        chosen = pl.concat([hubs, _by_turns(joining, limit - hubs.height), nodes.head(limit)])
+        return chosen.unique("rank", keep="first", maintain_order=True).head(limit)
 
     def _neighbours(self, nodes: pl.DataFrame) -> pl.DataFrame:
         """Each `rank` next to some of the nodes, and with how many of them it has `shared` an edge."""
@@ -137,6 +138,12 @@ class Explorer:
 
     def _is_directed(self, edge_type: str) -> bool:
         return edge_type not in self._domain.edges or self._domain.edges[edge_type].directed
+
+
+def _by_turns(nodes: pl.DataFrame, limit: int) -> pl.DataFrame:
+    """The first of each type, then the second of each, and so on. Else a team's minutes would crowd out all else."""
+    firsts = nodes.filter(pl.int_range(pl.len()).over("type") < limit)
+    return firsts.sort(pl.int_range(pl.len()).over("type"), maintain_order=True).head(limit)
 
 
 def _described(nodes: pl.DataFrame) -> list[GraphNode]:

@@ -26,6 +26,8 @@ def test_expanding_gives_each_neighbour_once_beside_true_totals(studio):
 def test_the_opening_view_is_connected_and_an_empty_graph_has_one(studio, space):
     view = studio.brain.explore(limit=6)
     assert (view.nodes[0].name, len(view.nodes), len(view.edges)) == ("atlas-api", 6, 5)
+    assert {node.type for node in studio.brain.explore(limit=3).nodes} == {"Repo", "Venture", "Activity"}
+    assert {node.type for node in studio.brain.explore("atlas-api", limit=2).nodes} == {"Venture", "Activity"}
     space.build()
     assert (space.brain.explore().total, space.brain.find_nodes("a").total) == (0, 0)
 
