@@ -21,6 +21,7 @@ from brain_pipeline.sources.away import away_warnings
 POLL_S = 0.5
 RETRY_S = 30
 CLOSING_S = 10
+OUTPUTS = {"graph_load": "the database", "search_index": "search", "wiki_pages": "pages", "lint_report": "findings"}
 
 log = logging.getLogger(__name__)
 
@@ -150,11 +151,11 @@ class BrainPool:
 def _warnings(status: Status) -> list[str]:
     if status.snapshot is None:
         return ["this brain has not been compiled yet. Compile it."]
-    behind = ", ".join(name for name, is_current in status.projections.items() if not is_current)
+    behind = ", ".join(OUTPUTS.get(name, name) for name, is_current in status.projections.items() if not is_current)
     notes: list[tuple[object, str]] = [
         (status.pending_chunks, f"A model has yet to read {counted(status.pending_chunks, 'chunk')}. Compile again."),
         (status.paused, "automation is paused after a rollback. Compile to resume it."),
-        (behind, f"these outputs are out of date: {behind}. Compile to refresh them."),
+        (behind, f"a compile is needed, since these are out of date: {behind}."),
     ]
     notes += ((job.error, f"the sync job {job.name} failed: {job.error}") for job in status.sync)
     return away_warnings(status.away) + [note for applies, note in notes if applies]

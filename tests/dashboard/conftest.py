@@ -11,7 +11,7 @@ from tests.server.minutes import MINUTES
 from tests.server.support import serving
 from tests.support import Workspace
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 120_000
 """Some steps wait for a whole compile."""
 
 

@@ -75,7 +75,7 @@ def test_a_finding_is_dismissed_and_a_merge_accepted_and_both_are_undone(api, pa
     assert "concept:ashby-timber" in space.nodes()
 
 
-def test_a_node_is_retyped_on_its_page_and_an_edge_marked_wrong_in_the_graph(api, page, space):
+def test_a_node_is_retyped_or_merged_on_its_page_and_an_edge_marked_wrong_in_the_graph(api, page, space):
     space.build_all(MINUTES)
     main = visit(page, api, "page?id=concept:ashby-timber")
     choose(main, "Change the type…", menu="Correct this")
@@ -89,14 +89,19 @@ def test_a_node_is_retyped_on_its_page_and_an_edge_marked_wrong_in_the_graph(api
     drawn = edges.count()
     button(details, "Mark as wrong").click()
     expect(edges).to_have_count(drawn - 1)
-    assert [each.kind for each in space.brain.corrections().items] == ["wrong_edge", "retype"]
+    choose(visit(page, api, "page?id=Tomas+Okonedo"), "Merge into another…", menu="Correct this")
+    page.get_by_label("The page to keep").fill("Nora Quill")
+    page.keyboard.press("Enter")
+    expect(page.locator("#toast")).to_contain_text("Merged")
+    assert [each.kind for each in space.brain.corrections().items] == ["merge", "wrong_edge", "retype"]
 
 
 def test_a_command_that_a_view_prints_works_from_any_folder(page, tmp_path):
     space = Workspace(tmp_path, "Nora's brain")
     space.build_all(MINUTES)
     with serving(space.brain) as api:
-        command = visit(page, api, "findings?kind=overdue_task").locator("code").inner_text()
+        visit(page, api, "findings?kind=overdue_task").get_by_text("In a terminal").click()
+        command = page.get_by_role("main").locator("code").inner_text()
         assert shlex.split(visit(page, api, "memories").locator("code").inner_text())[-1] == str(space.brain.path)
     run_program(*shlex.split(command)[1:], "--no-compile", cwd=space.notes)
     assert space.brain.statements(status="overdue").total == 0

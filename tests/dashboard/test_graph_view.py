@@ -16,6 +16,8 @@ MIDDLES = """() => [...document.querySelectorAll(".edge")].map((edge) => {
     const { x, y } = edge.getPointAtLength(edge.getTotalLength() / 2).matrixTransform(edge.getScreenCTM());
     return { id: edge.dataset.id, x, y, isFree: !document.elementFromPoint(x, y).matches("circle") };
 })"""
+PICK_IS_DRAWN = """() => document.querySelector(".edge.selected")?.dataset.id
+    === new URLSearchParams(location.hash.split("?")[1]).get("pick")"""
 
 
 def test_the_explorer_finds_expands_filters_and_shows_evidence(page, tmp_path):
@@ -26,7 +28,7 @@ def test_the_explorer_finds_expands_filters_and_shows_evidence(page, tmp_path):
         visit(page, api, "graph")
         nodes, details = page.locator(".node"), page.get_by_role("complementary")
         expect(nodes).to_have_count(60)
-        expect(page.get_by_role("group", name="Node types")).to_contain_text("59 of 70")
+        expect(page.get_by_role("group", name="Node types")).to_contain_text("58 of 70")
         page.get_by_role("searchbox").fill("atlas")
         page.keyboard.press("Enter")
         details.get_by_role("button", name=re.compile("^Atlas")).click()
@@ -72,12 +74,10 @@ def test_a_click_in_a_busy_drawing_picks_the_nearest_edge_and_a_compile_redraws_
     picked = []
     for edge in (aimed := chance.sample([each for each in page.evaluate(MIDDLES) if each["isFree"]], 30)):
         page.mouse.click(edge["x"], edge["y"])
-        page.wait_for_function(
-            "document.querySelector('.edge.selected')?.dataset.id === new URLSearchParams(location.hash.split('?')[1]).get('pick')"
-        )
+        page.wait_for_function(PICK_IS_DRAWN)
         picked.append(page.locator(".edge.selected").get_attribute("data-id"))
     assert picked == [edge["id"] for edge in aimed]
-    expect(page.get_by_role("blockquote")).to_contain_text(" ".join(picked[-1].split("|")))
+    expect(page.get_by_role("blockquote")).to_contain_text(picked[-1].replace(" > ", " "))
 
     space.brain.write_graph([{"id": "person:new", "type": "Person", "name": "Newcomer"}])
     space.build()

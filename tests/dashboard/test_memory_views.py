@@ -95,7 +95,7 @@ def test_learning_while_the_llm_is_down_says_so(api, page, space, llm_server):
     llm_server.script = lambda request: "It is [1]."
     space.brain.remember("The sluice is old.")
     space.brain.query("sluice", yes=True)
-    space.brain.update_config({"memory.drafting": "llm", "compiler.max_llm_calls": 1})
+    space.brain.set_config("compiler.max_llm_calls", 1)
     llm_server.script = lambda request: Reply("The model is down.", status=503)
     space.brain.add_events([event(1, "We decided to grease the sluice on Mondays.")])
     button(visit(page, api, "overview"), "Learn now").click()

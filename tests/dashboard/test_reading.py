@@ -35,7 +35,7 @@ def test_the_ledger_filters_by_kind_topic_owner_status_and_time(harbour, page):
     expect(quotes).to_have_count(6)
     link(main, "Tasks").click()
     expect(quotes).to_have_count(3)
-    page.get_by_label("Owner").fill("Tomas")
+    page.get_by_label("Owner").fill("Tomas Okonedo")
     page.keyboard.press("Enter")
     expect(quotes).to_contain_text(["new cable"])
     expect(quotes).to_have_count(1)
@@ -109,7 +109,7 @@ def test_pages_are_linked_and_a_history_lies_on_a_time_axis(harbour, page):
     main = visit(page, harbour, "pages")
     link(main, "Topic").click()
     link(main, "Mooring fees").click()
-    expect(main.locator("s").first).to_contain_text("40 euros")
+    expect(main.get_by_role("article")).to_contain_text(re.compile("40 euros a month.*superseded"))
     link(main, "Ilka Varga").first.click()
     expect(page).to_have_title("Ilka Varga · harbour")
     page.go_back()
@@ -140,7 +140,7 @@ def test_the_first_compile_says_what_it_skipped_and_the_sources_say_why(api, pag
 
 
 def test_pending_work_is_said_above_every_view(api, page, space, llm_server):
-    llm_server.attach(space.brain)
+    llm_server.attach(space.brain, extractor="llm")
     llm_server.script = lambda request: Reply("Sure!") if "zebrafish" in request.text else {"nodes": [], "edges": []}
     space.build_all(NOTES, yes=True)
     visit(page, api, "ledger")

@@ -4,7 +4,7 @@ import { ask, change, menu } from "./actions.js";
 import { asOf, link } from "./address.js";
 import { brain, post } from "./api.js";
 import { h } from "./dom.js";
-import { choice, labelled } from "./fields.js";
+import { choice, labelled, nodeField } from "./fields.js";
 import { tabs } from "./parts.js";
 
 const SOON = "It shows when the compile is finished.";
@@ -28,7 +28,18 @@ export function nodeCorrections({ id, name, type }) {
     const answer = await ask([h("h2", { dir: "auto" }, `What is ${name}?`), labelled("Type", choice("type", "Type", others))], "Change the type");
     return answer && post("graph/retype", { id, ...answer });
   };
-  return menu("Correct this", change("Change the type…", retype, `Changed the type of ${name}. ${SOON}`, { compiles: true }), markWrong(id, name));
+  const mergeInto = async () => {
+    const [field, names] = nodeField("keep", "");
+    field.required = true;
+    const answer = await ask([h("h2", { dir: "auto" }, `What is ${name} the same as?`), labelled("The page to keep", [field, names])], "Merge");
+    return answer && post("graph/merge", { other: id, ...answer });
+  };
+  return menu(
+    "Correct this",
+    change("Change the type…", retype, `Changed the type of ${name}. ${SOON}`, { compiles: true }),
+    change("Merge into another…", mergeInto, `Merged. ${SOON}`, { compiles: true }),
+    markWrong(id, name),
+  );
 }
 
 export const merge = (keep, other) =>

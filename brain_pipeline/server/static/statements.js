@@ -51,7 +51,7 @@ function row(item, { withDay }) {
   return h(
     `li.statement.${status}`,
     { "data-item": true, tabindex: -1 },
-    box || h(`span.sign.${kind}`, { role: "img", "aria-label": `${sentence(status)} ${kind}` }, SIGNS[status]),
+    box || h(`span.sign.${kind}`, { role: "img", title: `${sentence(status)} ${kind}` }, SIGNS[status]),
     h(
       "div",
       item.context && h("p.muted.small", { dir: "auto" }, item.context),

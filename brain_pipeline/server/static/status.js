@@ -1,5 +1,6 @@
 // Asks the server how the brain is, shows that, and refreshes the view when the brain has changed.
 
+import { compileButton } from "./actions.js";
 import { link } from "./address.js";
 import { brain, get, readOverview } from "./api.js";
 import { counted, fill, h, sentence } from "./dom.js";
@@ -24,7 +25,7 @@ function show({ state, message: text, step, models_loading: isLoading, pending_c
   // Until the first compile is through, and while passages wait for a model, no view may look complete.
   const isBusy = state === "busy";
   const left = pending > 0 ? `This is not complete yet: ${counted(pending, "passage")} still to read.` : isBusy && !snapshot && "The first compile is under way.";
-  update(banner, `${left} ${words}`, left && notice(`${left} ${isBusy ? text : "Compile again to go on."}`, isBusy && bar()));
+  update(banner, `${left} ${words}`, left && notice(`${left} ${isBusy ? text : "Compile again to go on."}`, isBusy ? bar() : compileButton()));
 }
 
 /** Reads the brain's name and zone. If that fails so does `status`, which shows why. */

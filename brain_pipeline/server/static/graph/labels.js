@@ -4,10 +4,12 @@ const HEIGHT = 14;
 const GAP = 2;
 const [FIRST_LETTERS, LAST_LETTERS] = [13, 10];
 
-/** The names of a team's minutes differ only at their ends, so a long name loses its middle. */
+/** The names of a team's minutes differ only at their ends, so a long name that ends in a number loses its middle. */
 export function abridged(name) {
   const letters = [...name];
-  return letters.length > FIRST_LETTERS + LAST_LETTERS + 3 ? [...letters.slice(0, FIRST_LETTERS), "…", ...letters.slice(-LAST_LETTERS)].join("") : name;
+  if (letters.length <= FIRST_LETTERS + LAST_LETTERS + 3) return name;
+  const end = /\d$/.test(name) ? letters.slice(-LAST_LETTERS) : [];
+  return [...letters.slice(0, FIRST_LETTERS + LAST_LETTERS - end.length), "…", ...end].join("");
 }
 
 const ruler = document.createElement("canvas").getContext("2d");

@@ -20,15 +20,15 @@ export function welcome() {
   return empty("Nothing is compiled yet", hint, folders, compileButton("primary"));
 }
 
-function section(title, items, unfolded, list = statementList) {
-  if (!items.length) return null;
+function section(title, items, unfolded, { list = statementList, footer } = {}) {
+  if (!items.length) return footer && h("section.card", { "aria-label": title }, h("h2", title), footer);
   const body = h("div", { tabindex: -1 });
   const show = () => {
     const onclick = () => unfolded.add(title) && show().focus({ preventScroll: true });
     const isFolded = items.length > SHOWN && !unfolded.has(title);
     return fill(body, list(isFolded ? items.slice(0, SHOWN) : items), isFolded && h("button.more", { onclick }, `Show all ${number(items.length)}`));
   };
-  return h("section.card", { "aria-label": title }, h("h2", title, " ", h("span.muted", number(items.length))), show());
+  return h("section.card", { "aria-label": title }, h("h2", title, " ", h("span.muted", number(items.length))), show(), footer);
 }
 
 const roleList = (changes) =>
@@ -68,11 +68,12 @@ export function brief({ since, until, about, asOf }) {
     fill(head.lastChild, steps(found, since || until, last));
     const due = [...found.overdue, ...coming.items];
     const latestFirst = (items) => items.filter((item) => !due.some((each) => each.thread_id === item.thread_id)).reverse();
+    const toOlder = older > 0 && h("a", { href: link("ledger", { kind: "task", status: "overdue", about, asOf: lastShown }) }, `${counted(older, "task")} from before this time ${older > 1 ? "are" : "is"} overdue.`);
     const sections = [
       section("Decided", latestFirst(found.decided), unfolded),
-      section("Due", due, unfolded),
+      section("Due", due, unfolded, { footer: toOlder }),
       section("Changed", latestFirst(found.changed), unfolded),
-      section("Roles", found.roles, unfolded, roleList),
+      section("Roles", found.roles, unfolded, { list: roleList }),
       section("New tasks", latestFirst(found.opened), unfolded),
       section("Carried over", latestFirst(found.carried_over), unfolded),
       section("Done", latestFirst(found.done), unfolded),
@@ -81,7 +82,6 @@ export function brief({ since, until, about, asOf }) {
     return [
       unread(brain) && notice(`${unread(brain)}.`, h("a", { href: link("sources") }, "See why")),
       sections.length ? sections : empty("Nothing was decided or promised in this time", found.paths.length ? "Its sources are listed below." : "No source is dated in it. Look at an earlier time, or at the ledger, which lists undated notes too."),
-      older > 0 && h("a.small", { href: link("ledger", { kind: "task", status: "overdue", about }) }, `${counted(older, "task")} from before this time ${older > 1 ? "are" : "is"} overdue.`),
       read.length > 0 && details(["From ", read[0]], ...read.slice(1), found.paths.length > read.length && `and ${number(found.paths.length - read.length)} more`),
     ];
   });

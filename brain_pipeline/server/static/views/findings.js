@@ -21,6 +21,8 @@ function card(finding) {
     h("blockquote.text", { dir: "auto" }, h("a.quote", { href: toWords(source, chunk, text) }, text), h("cite", path));
   // A message that has no quotes of its own may hold one, which the reader then marks.
   const quoted = kind.endsWith("_task") ? /"(.+)"/s.exec(message)?.[1] : null;
+  // What follows the quote, or proposes a merge, is advice for a terminal. The buttons do the same.
+  const [words, advice] = quoted ? message.split(`"${quoted}"`) : message.split(/ (?=If they are one, run `)/);
   const places = paths.map((path, place) => h("a", { href: sources[place] ? toWords(sources[place], null, place === 0 ? quoted : null) : toPage(path), dir: "auto", "data-open": true }, path));
   return h(
     "article.card",
@@ -30,9 +32,11 @@ function card(finding) {
       h("div.row", chip(severity, severity), h("strong", worded(kind)), isNew && chip("new", "accent")),
       h("div.row", remedy(finding), change("Dismiss", () => post(`finding/${id}/dismiss`), "Dismissed.")),
     ),
-    h("p.text", { dir: "auto" }, withCode(message)),
+    h("p.text", { dir: "auto" }, withCode(words)),
+    quoted && h("blockquote.text", { dir: "auto" }, h("a.quote", { href: toWords(sources[0], null, quoted) }, quoted)),
     quotes.map(quote),
     !quotes.length && details(...(command[0] === "merge" ? command.slice(1).map((node) => h("a", { href: toPage(node) }, node)) : []), ...places.slice(0, PATHS), places.length > PATHS && `and ${number(places.length - PATHS)} more`),
+    advice && h("details.small", h("summary", "In a terminal"), h("p.text", withCode(advice.trim()))),
   );
 }
 

@@ -7,7 +7,7 @@ import { statementList } from "../statements.js";
 
 const PAGE = 30;
 const KINDS = {
-  all: { title: "Both", one: "entry", many: "entries", statuses: { "": "Standing or open", all: "Any" } },
+  all: { title: "Both", one: "entry", many: "entries", statuses: { "": "Current", all: "Any" } },
   decision: { title: "Decisions", one: "decision", statuses: { "": "Standing", superseded: "Superseded", all: "Any" } },
   task: { title: "Tasks", one: "task", statuses: { "": "Open", overdue: "Overdue", due: "Due later", done: "Done", dropped: "Dropped", all: "Any" } },
 };

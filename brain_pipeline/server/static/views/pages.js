@@ -25,7 +25,7 @@ function shown(element, around) {
   if (to?.chunk_id) return h(/^[\d-]+$/.test(textOf(element)) ? "a.cite.day" : "a.cite", { href: toWords(to.source_id, to.chunk_id, textOf(around ?? element)) }, content);
   if (to) return h("a", { href: to.source_id ? link("source", { id: to.source_id }) : toPage(to.page_id) }, content);
   if (tag === "code") return code(textOf(element));
-  const made = h(TAGS.has(tag) ? tag : "span", { class: tone, start, dir: /^(p|h\d)$/.test(tag) && "auto" }, content);
+  const made = h(TAGS.has(tag) ? tag : "span", { class: tag === "li" && /^[☐☑☒]/.test(children[0]) ? "boxed" : tone, start, dir: /^(p|h\d)$/.test(tag) && "auto" }, content);
   return tag === "table" ? h("div.wide", made) : made;
 }
 

@@ -1,4 +1,4 @@
-import { action } from "../actions.js";
+import { action, compileButton } from "../actions.js";
 import { link, toPage, toWords } from "../address.js";
 import { brain, get } from "../api.js";
 import { counted, h, sentence } from "../dom.js";
@@ -50,7 +50,7 @@ function results(q, mode, asOf) {
     };
     const count = h("p.muted.small", { role: "status" }, `${counted(found.citations.length, "passage")}, by ${found.strategy} search`);
     return [
-      found.warnings.map((warning) => notice(warning)),
+      found.warnings.map((warning) => notice(warning, warning.includes("`brain compile`") && compileButton())),
       found.answer && h("section.card", h("h2", "Answer"), userText(found.answer)),
       entities("Named", found.entities),
       entities("Related", onceEach(found.related)),

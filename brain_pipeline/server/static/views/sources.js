@@ -25,7 +25,7 @@ export function sources({ q, status }) {
     const tab = ([name, words]) => (counts[name] > 0 || name === status) && [`${words} ${number(counts[name])}`, changed({ status: name }), name === status];
     return [
       away.map(({ path, cause }) => notice(`Out of reach, and kept as it was last read: ${path} (${cause}).`)),
-      tabs("Status", [[`All ${number(counts.ok + counts.skipped + counts.failed)}`, changed({ status: null }), !status], ...Object.entries(STATUSES).map(tab)]),
+      (status || counts.skipped + counts.failed + counts.warning > 0) && tabs("Status", [[`All ${number(counts.ok + counts.skipped + counts.failed)}`, changed({ status: null }), !status], ...Object.entries(STATUSES).map(tab)]),
       total ? h("section.card", h("ul.plain", items.map(row))) : empty(q || status ? "No file matches" : "No files yet", q || status ? null : "Put some in a folder below, and press Compile."),
       h("p.muted.small", "Read from", brain.folders?.map((folder) => [" ", h("code", folder)])),
     ];

@@ -1,4 +1,5 @@
 import { action } from "../actions.js";
+import { link } from "../address.js";
 import { get } from "../api.js";
 import { h, number, sentence } from "../dom.js";
 import { excerpt } from "../excerpt.js";
@@ -13,11 +14,13 @@ const SOURCES = ["conversation", "document", "todo", "task", "forum", "commit"];
 
 export function eventRow(event, style) {
   const actor = event.actor ?? (event.by_agent && "Agent");
+  const isReadable = event.by_pipeline && event.source === "document" && event.action !== "removed";
+  const words = isReadable ? h("a", { href: link("source", { id: event.ref }) }, event.ref) : excerpt(event.text || event.ref);
   return h(
     "li",
     moment(event.at, style),
     chip(["commit", "conversation"].includes(event.source) ? event.source : `${event.source} ${event.action}`),
-    h("span.text", { dir: "auto" }, actor && h("strong", `${actor}: `), event.erased ? h("em.muted", "Erased with a forgotten memory") : excerpt(event.text || event.ref)),
+    h("span.text", { dir: "auto" }, actor && h("strong", `${actor}: `), event.erased ? h("em.muted", "Erased with a forgotten memory") : words),
   );
 }
 
