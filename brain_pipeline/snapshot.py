@@ -44,5 +44,5 @@ class ProjectionResult:
     """While none of these changes, the projection is up to date."""
     counts: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    signatures: dict[str, str] = field(default_factory=dict)
-    """More such files, whose signatures are known already."""
+    listing: str | None = None
+    """For the wiki, whose files are many: a digest of their signatures."""

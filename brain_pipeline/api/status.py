@@ -12,6 +12,7 @@ from brain_pipeline.memory.sync.jobs import last_results
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import PROJECTIONS
 from brain_pipeline.schema.maintenance import BrainInfo
+from brain_pipeline.schema.memo_tables import MEMO_TABLES
 from brain_pipeline.schema.reports import Running, Status
 from brain_pipeline.sources.away import last_away
 from brain_pipeline.statements.method import describe_method
@@ -37,6 +38,7 @@ class StatusApi(BrainBase):
         """What is published, and what is left to do. It opens no table."""
         inputs = Inputs(self._folder())
         head, settings = inputs.head, inputs.brain.config.brain
+        tables = [name for name in head.tables if name not in MEMO_TABLES] if head else []
         running = read_note(inputs.lake.progress) if inputs.lake.is_locked() else {}
         return Status(
             name=settings.name,
@@ -47,11 +49,11 @@ class StatusApi(BrainBase):
             pending_chunks=head.summary.pending_chunks if head else 0,
             stale_chunks=inputs.stale_chunks(),
             paused=inputs.lake.is_paused(head),
-            rows={name: head.rows(name) for name in head.tables} if head else {},
+            rows={name: head.rows(name) for name in tables} if head else {},
             projections={stage.name: inputs.is_current(stage) for stage in PROJECTIONS},
             vault=str(inputs.brain.vault),
             wiki=str(inputs.brain.wiki),
-            parquet={name: list(map(str, inputs.lake.paths(head, name))) for name in head.tables} if head else {},
+            parquet={name: list(map(str, inputs.lake.paths(head, name))) for name in tables} if head else {},
             relations_by=describe_relation_method(inputs.brain, inputs.domain),
             statements_by=describe_method(inputs.brain),
             sync=last_results(inputs.brain),

@@ -32,6 +32,8 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=65536)
 def slug(name: str) -> str:
     """`The Café Müller` gives `cafe-muller`. Letters of any script are kept; a name with none gives a digest."""
+    if name.isascii() and name.isalnum() and len(name) <= MAX_SLUG_CHARS:
+        return name.lower()
     text = _SYMBOLS.sub(lambda found: _SYMBOL_WORDS[found[0]], fold(name).replace("&", " and "))
     text = _INITIALISM.sub(lambda found: found[0] if found[0][0].isdigit() else found[0].replace(".", ""), text)
     words = _WORD.findall(_APOSTROPHES.sub("", text))

@@ -9,8 +9,13 @@ QUOTES_AT_ONCE = 10_000
 
 def looked_up(rows: pl.DataFrame, table: pl.DataFrame, *on: str) -> pl.DataFrame:
     """A left join that keeps the rows' own columns where they are. `table` has at most one row for each key."""
-    found = rows.select(on).join(table, on=on, how="left", maintain_order="left", nulls_equal=True)
-    return rows.hstack(found.drop(on))
+    keys, known = rows.select(on), table.select(on)
+    if len(on) > 1:  # One hash is joined three times as fast as several columns.
+        keys, known = (each.cast(keys.schema).hash_rows().to_frame("looked up") for each in (keys, known))
+    found = keys.join(
+        known.hstack(table.drop(on)), on=keys.columns, how="left", maintain_order="left", nulls_equal=True
+    )
+    return rows.hstack(found.drop(keys.columns))
 
 
 def quotes_at(spans: pl.DataFrame, chunks: pl.DataFrame) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +31,12 @@ class Receipt:
         self._path, self._root = brain.state / "receipts" / f"{name}.json", f"{brain.root}{os.sep}"
         self._lake = Lake(brain.lake)
 
-    def holds(self, stamp: str) -> bool:
+    def holds(self, stamp: str, listing: Callable[[], str] | None = None) -> bool:
+        """`listing` gives a digest of the signatures of a whole folder, for a receipt that was issued with one."""
         note = read_note(self._path)
-        return note.get("stamp") == stamp and not any(self._touched(note))
+        if note.get("stamp") != stamp or any(self._touched(note)):
+            return False
+        return listing is None or note.get("listing") == listing()
 
     def stamp(self) -> str | None:
         return read_note(self._path).get("stamp")
@@ -46,11 +49,11 @@ class Receipt:
         """The files that were changed, removed or made since then."""
         return [Path(path) for path in self._touched(read_note(self._path))]
 
-    def issue(self, stamp: str, files: Iterable[Path | str] = (), known: Mapping[str, str] | None = None) -> None:
-        """A file that does not exist is recorded as one that must not. `known` has the signatures of more files."""
-        signed = [*(known or {}).items(), *((str(path), signature_of(path)) for path in files)]
-        signatures = {path.removeprefix(self._root): signature for path, signature in signed}
-        write_note(self._path, {"stamp": stamp, "snapshot": self._lake.head_id(), "files": signatures})
+    def issue(self, stamp: str, files: Iterable[Path | str] = (), listing: str | None = None) -> None:
+        """A file that does not exist is recorded as one that must not."""
+        signatures = {str(path).removeprefix(self._root): signature_of(path) for path in files}
+        note = {"stamp": stamp, "snapshot": self._lake.head_id(), "files": signatures, "listing": listing}
+        write_note(self._path, note)
 
     def renew(self, path: Path) -> None:
         """Accept one of the files, which was written again with the same content."""

@@ -47,13 +47,12 @@ class Tables(Frames):
 
 
 def read_files(table: Table, paths: Sequence[Path]) -> pl.DataFrame:
-    """Columns that were declared after a file was written read as null."""
-    frames = [table.frame()]
-    for path in paths:
-        with _naming_damage(path):
-            stored = pl.scan_parquet(path, glob=False)
-            frames.append(table.conform(stored.select(cs.by_name(table.column_names, require_all=False)).collect()))
-    return pl.concat(frames)
+    """The files are of one writing, so they have the same columns. Those that were declared later read as null."""
+    if not paths:
+        return table.frame()
+    with _naming_damage(*paths):
+        stored = pl.scan_parquet(list(paths), glob=False, hive_partitioning=False)
+        return table.conform(stored.select(cs.by_name(table.column_names, require_all=False)).collect())
 
 
 def read_column(path: Path, column: str) -> list[Any]:
@@ -71,12 +70,13 @@ def is_intact(path: Path) -> bool:
 
 
 @contextmanager
-def _naming_damage(path: Path) -> Iterator[None]:
+def _naming_damage(*paths: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         if isinstance(error, PermissionError):
             raise
+        path = next((each for each in paths if not is_intact(each)), paths[0])
         raise DamageError(f"cannot read {path}: it is missing or damaged. `brain check` names the repair.") from error
 
 

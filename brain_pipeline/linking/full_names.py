@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from itertools import combinations
 
 from nicknames import NickNamer
@@ -18,6 +18,7 @@ REGULAR = 3
 """Someone whom notes name on this many occasions belongs to the team."""
 
 _NICKNAME = re.compile(r"""["“(][^"”)]*["”)]""")
+_WORD = re.compile(r"\w[^\s.]*")
 _INITIALS = re.compile(r"[a-z] (?![IVX]+$)[A-Z]{2}$")
 _GENERATION = re.compile(r"[js]r|[ivx]+")
 # What makes Paula of Paul, and Christine of Christian.
@@ -40,17 +41,14 @@ class Name:
     in_notes: bool
     aliases: list[str] = field(default_factory=list)
     """Handles, addresses and nicknames."""
+    words: list[str] = field(init=False)
+    core: tuple[str, ...] = field(init=False)
+    """Without initials."""
 
-    @cached_property
-    def words(self) -> list[str]:
-        if "@" in self.written:
-            return [self.key]
-        return [slug(word) for word in re.findall(r"\w[^\s.]*", _NICKNAME.sub("", self.written))] or [self.key]
-
-    @cached_property
-    def core(self) -> tuple[str, ...]:
-        """Without initials."""
-        return tuple(word for word in self.words if len(word) > 1)
+    def __post_init__(self) -> None:
+        found = [] if "@" in self.written else _WORD.findall(_NICKNAME.sub("", self.written))
+        self.words = list(map(slug, found)) or [self.key]
+        self.core = tuple(word for word in self.words if len(word) > 1)
 
     @property
     def is_full(self) -> bool:

@@ -23,13 +23,15 @@ _RUSSIAN_NOMINATIVES = (r"[^аяуюеыиомйх]|[иыеа]й|[иь]м", r"[�
 
 def uninflected(names: pl.DataFrame, language: str) -> dict[str, str]:
     """The key that each inflected one is a form of. It is always one that the corpus has."""
-    keys, titled = set(names["key"].unique()), set(names.filter(IS_SUBJECT)["key"])
+    keys = names["key"].unique()
     with_umlaut = names.select("key", "full_name").filter(pl.col("full_name").str.contains("[äöüÄÖÜ]")).unique()
     same = {slug(name.lower().translate(_UMLAUTS)): key for key, name in with_umlaut.sort("key").iter_rows()}
-    forms = list(_russian([key for key in keys if not key.isascii() and re.search("[а-я]", key)]))
-    forms += _german(keys) if language.partition("-")[0] == "de" else ()
+    forms = list(_russian(keys.filter(keys.str.contains("[а-я]")).to_list()))
+    forms += _german(set(keys)) if language.partition("-")[0] == "de" else ()
     same |= {key: base for key, base in forms if key != base}
-    same = {key: base for key, base in same.items() if key != base and key in keys and key not in titled}
+    found = names.select("key", is_titled=IS_SUBJECT).filter(pl.col("key").is_in(list(same)))
+    free = set(found["key"].unique()) - set(found.filter("is_titled")["key"])
+    same = {key: base for key, base in same.items() if key != base and key in free}
     return {key: same.get(base, base) for key, base in same.items()}
 
 

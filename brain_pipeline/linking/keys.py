@@ -55,8 +55,9 @@ def _unambiguous_aliases(names: pl.DataFrame, person: str | None) -> pl.DataFram
 
 def rekeyed(names: pl.DataFrame, meant: pl.Expr) -> pl.DataFrame:
     """Give the facts the keys that they are `meant` to have, where that is not null. Such a fact names no node."""
-    is_moved = meant.is_not_null() & (meant != pl.col("key"))
-    return names.with_columns(is_alias=pl.col("is_alias") | is_moved, key=pl.coalesce(meant, "key"))
+    own = names["key"]
+    key = names.select(pl.coalesce(meant, "key").alias("key")).to_series()
+    return names.with_columns(key, is_alias=names["is_alias"] | key.ne_missing(own))
 
 
 def mapped(column: str, mapping: Mapping[str, str]) -> pl.Expr:

@@ -22,6 +22,7 @@ _SAME_PLACES = {
     "us": "united-states",
     "uk": "united-kingdom",
 }
+_IS_SURE = pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value])
 _JUDGED_BY = (
     *("key", "kind", "name", "full_name", "is_alias", "node_type", "type_confidence", "standing", "edge_type"),
     *("source_id", "chunk_id", "day", "in_article"),
@@ -46,10 +47,9 @@ class Thing(NamedTuple):
 
 
 def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisions) -> pl.DataFrame:
-    rows = names.select(_JUDGED_BY).filter(pl.col("key").is_in(_with_a_likeness(names).implode()))
-    became: dict[str, str] = {}
+    rows = names.select(_JUDGED_BY).filter(pl.col("key").is_in(_with_a_likeness(names, domain).implode()))
+    things, became = _things(rows, domain), dict[str, str]()
     for rule in (_spellings, _plurals, _acronyms):
-        things = _things(rows, domain)
         same = {
             key: meant
             for key, meant in rule(things)
@@ -59,38 +59,46 @@ def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisio
             and not decisions.keeps_apart(key, meant, domain)
         }
         same = {key: same.get(meant, meant) for key, meant in same.items()}
-        rows = rekeyed(rows, mapped("key", same))
         became = same | {key: same.get(meant, meant) for key, meant in became.items()}
+        touched = {*same, *same.values()}
+        facts = rows.filter(pl.col("key").is_in([*became, *touched]))
+        joined = rekeyed(facts, mapped("key", became)).filter(pl.col("key").is_in(list(touched)))
+        things = {key: thing for key, thing in things.items() if key not in touched} | _things(joined, domain)
     return rekeyed(names, mapped("key", became))
 
 
-def _with_a_likeness(names: pl.DataFrame) -> pl.Series:
+def _with_a_likeness(names: pl.DataFrame, domain: Domain) -> pl.Series:
     """The keys that a rule might join to another. Most have nothing like them, and need not be looked at."""
-    key, spelled = pl.col("key"), names.select("key", "full_name").unique()
-    acronyms = spelled.filter(pl.col("full_name").str.contains(_ACRONYM))["key"]
-    keys = spelled.select(key.unique())
+    key, words = pl.col("key"), pl.col("key").str.split("-")
+    keys = names.select(
+        key,
+        in_notes=~pl.col("in_article"),
+        is_sure=_IS_SURE,
+        is_place=pl.col("node_type") == (domain.type_of("place") or ""),
+        is_acronym=pl.col("full_name").str.contains(_ACRONYM),
+    )
+    keys = keys.group_by(key).agg(pl.all().any())
     stem = key.str.replace_all("-", "", literal=True).str.strip_chars_end("eijsy")
-    words = key.str.split("-")
-    initials = (
-        keys.filter(key.str.contains("-", literal=True))
-        .select(key, word=words)
-        .explode("word")
-        .with_columns(letter=pl.col("word").str.head(1), is_small=pl.col("word").is_in(list(_SMALL_WORDS)))
-        .group_by(key)
-        .agg(every=pl.col("letter").str.join(), telling=pl.col("letter").filter(~pl.col("is_small")).str.join())
+    keys = keys.with_columns(stem=stem).with_columns(
+        is_alike=pl.col("stem").is_duplicated() & pl.col("stem").is_in(pl.col("stem").filter("in_notes").implode())
     )
-    shortened = keys.filter(words.list.len() > 2).with_columns(
-        short=key.str.replace(r"-([^-])[^-]*-([^-])[^-]*$", "-$1$2")
-    )
+    may_be_long = pl.col("is_alike") | (pl.col("is_sure") & (pl.col("in_notes") | pl.col("is_place")))
+    long = keys.filter(may_be_long, key.str.contains("-", literal=True)).select(key)
+    without_small = key.str.replace_all("-", "--").str.replace_all(rf"(?:^|-)(?:{'|'.join(_SMALL_WORDS)})(?:-|$)", "")
+    shortened = key.str.replace(r"-([^-])[^-]*-([^-])[^-]*$", "-$1$2")
     pairs = [
         *(
-            initials.select(key, short=each).filter(pl.col("short").is_in(acronyms.implode()))
-            for each in ("every", "telling")
+            long.with_columns(short=each.str.replace_all(r"-*([^-])[^-]*-*", "$1")).filter(
+                pl.col("short").is_in(keys.filter("is_acronym")["key"].implode())
+            )
+            for each in (key, without_small)
         ),
-        shortened.filter(pl.col("short").is_in(keys["key"].implode())),
+        long.filter(words.list.len() > 2)
+        .with_columns(short=shortened)
+        .filter(pl.col("short").is_in(keys["key"].implode())),
         pl.DataFrame({"key": list(_SAME_PLACES), "short": list(_SAME_PLACES.values())}),
     ]
-    return pl.concat([keys.filter(stem.is_duplicated())["key"], *(end for some in pairs for end in some)])
+    return pl.concat([keys.filter("is_alike")["key"], *(end for some in pairs for end in some)])
 
 
 def _things(names: pl.DataFrame, domain: Domain) -> dict[str, Thing]:
@@ -103,7 +111,7 @@ def _things(names: pl.DataFrame, domain: Domain) -> dict[str, Thing]:
         occasions=OCCASION.hash(),
         sources=pl.col("source_id").hash(),
         is_titled=IS_SUBJECT,
-        is_sure=pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]),
+        is_sure=_IS_SURE,
         is_acronym=pl.col("full_name").str.contains(_ACRONYM) & ~pl.col("is_alias"),
         ends_in_small_s=pl.col("full_name").str.ends_with("s") & pl.col("key").str.ends_with("s"),
         is_js=pl.col("name").str.ends_with(".js"),

@@ -17,7 +17,8 @@ from brain_pipeline.schema.facts import LINKS_TO, MENTIONS, Role
 from brain_pipeline.schema.findings import Finding
 from brain_pipeline.schema.human import HUMAN
 from brain_pipeline.wiki.days import Days
-from brain_pipeline.wiki.overviews import INDEX, LINT, LOG
+from brain_pipeline.wiki.overviews import INDEX, LOG
+from brain_pipeline.wiki.scan import LINT
 from brain_pipeline.wiki.statements import subjects_of_sources
 
 FEW_NOTES = 3

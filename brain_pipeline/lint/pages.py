@@ -6,10 +6,10 @@ from brain_pipeline.lint.finding import finding
 from brain_pipeline.schema.findings import Finding
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.wiki.days import Days
-from brain_pipeline.wiki.overviews import AGENTS, INDEX, LINT, LOG, agents_page
+from brain_pipeline.wiki.overviews import AGENTS, INDEX, LOG, agents_page
 from brain_pipeline.wiki.page import Page, PageText, read_page, sealed_digest, text_digest
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.scan import lies_in, present_pages, touched_pages
+from brain_pipeline.wiki.scan import LINT, lies_in, present_pages, touched_pages
 from brain_pipeline.wiki.site import Wiki
 
 MAX_PAGES_NAMED = 5

@@ -13,10 +13,10 @@ from brain_pipeline.lint.finding import finding
 from brain_pipeline.lint.pages import page_findings
 from brain_pipeline.schema.findings import KINDS, SEVERITIES, Finding, LintReport, SkippedCheck
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
-from brain_pipeline.wiki.overviews import LINT, lint_page
+from brain_pipeline.wiki.overviews import lint_page
 from brain_pipeline.wiki.page_files import Outcome, put_page
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.scan import claim_folder, ledger_file
+from brain_pipeline.wiki.scan import LINT, claim_folder, ledger_file
 
 
 def all_findings(snapshot: Snapshot) -> list[Finding]:

@@ -23,6 +23,7 @@ from brain_pipeline.sources.generated import journal_sources
 from brain_pipeline.sources.parsers import IMAGE, Parsers
 from brain_pipeline.sources.scan import Scan, scan
 from brain_pipeline.wiki.away import HUMAN_FOLDER, WikiState, read_wiki
+from brain_pipeline.wiki.scan import listing_digest
 
 if TYPE_CHECKING:
     from brain_pipeline.lake.delta import Delta
@@ -123,7 +124,8 @@ class Inputs:
 
     def is_current(self, stage: Stage) -> bool:
         """For the snapshot or a projection."""
-        if not Receipt(self.brain, stage.name).holds(self.stamp(stage)) or self.head is None:
+        listing = (lambda: listing_digest(self.brain, self.wiki.pages)) if stage.name == "wiki_pages" else None
+        if not Receipt(self.brain, stage.name).holds(self.stamp(stage), listing) or self.head is None:
             return False
         return stage.name != "graph_load" or server_shows(self.brain, self.head)
 

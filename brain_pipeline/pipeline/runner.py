@@ -162,7 +162,7 @@ class Runner:
             snapshot = replace(self._argument(stage, "snapshot"), delta=self.inputs.delta(stage))
             receipt.revoke()
             made = self.call(stage, stage.module.run, snapshot=snapshot)
-            receipt.issue(self.inputs.stamp(stage), made.files, made.signatures)
+            receipt.issue(self.inputs.stamp(stage), made.files, made.listing)
         except Exception as error:
             self.failed_projections[stage.name] = describe(error)
             raise

@@ -84,21 +84,21 @@ def _extract(
     progress: Progress,
 ) -> int:
     """Add what each source states to `by_source`, and return how many had to be read for it."""
-    store, recipe_id = ResultStore(brain.cache / "statements.sqlite"), digest(method, code_version(*EXTRACTING_CODE))
+    made_with = code_version(*EXTRACTING_CODE), pl.__version__  # The keys have hashes of Polars.
+    store, recipe_id = ResultStore(brain.cache / "statements.sqlite"), digest(method, *made_with)
     told = reading_rows(tables["extractions"])
     by_llm = told.group_by("source_id").agg(told=pl.concat_str("chunk_id", "model_id", "properties").str.join())
     own = sources.select("source_id", "content_hash", "version_id", "has_old_chunks")
-    versions = own.join(by_llm, on="source_id", how="left").iter_rows()
-    keys = {
-        source_id: f"{content_hash}#{digest(source_id, *version)[:16]}"
-        for source_id, content_hash, *version in versions
-    }
+    versions = own.join(by_llm, on="source_id", how="left")
+    key = pl.concat_str("content_hash", pl.lit(versions.hash_rows()), separator="#")
+    keys: dict[str, str] = dict(versions.select("source_id", key).iter_rows())
     stored = store.get(recipe_id, keys.values())
     by_source |= {
         source: [Extracted(*row) for row in json.loads(stored[key])] for source, key in keys.items() if key in stored
     }
 
-    new = sources.filter(pl.col("source_id").is_in([source for source, key in keys.items() if key not in stored]))
+    unread = [source for source, key in keys.items() if key not in stored]
+    new = sources.filter(pl.col("source_id").is_in(unread))
     if new.is_empty():
         return 0
     chunks = tables["chunks"].join(new, on="source_id", how="semi")

@@ -36,8 +36,9 @@ class Subject(NamedTuple):
 class StatementReader:
     def __init__(self, tables: Frames, today: date) -> None:
         self.tables, self.today = tables, today
-        self.names: dict[str, str] = dict(tables["nodes"].select("canonical_id", "name").iter_rows())
-        self.paths: dict[str, str] = dict(tables["sources"].select("source_id", "path").iter_rows())
+        nodes, sources = tables["nodes"], tables["sources"]
+        self.names: dict[str, str] = dict(zip(nodes["canonical_id"].to_list(), nodes["name"].to_list(), strict=True))
+        self.paths: dict[str, str] = dict(zip(sources["source_id"].to_list(), sources["path"].to_list(), strict=True))
         rows = tables["statements"].join(tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id")
         rows = rows.sort("stated_on", "source_id", "ordinal", "char_start", "kind").drop("ordinal")
         self.statements = [Statement(**row) for row in rows.iter_rows(named=True)]

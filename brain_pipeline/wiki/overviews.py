@@ -13,7 +13,7 @@ from brain_pipeline.wiki.places import Places
 from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.statements import subjects_of_sources
 
-INDEX, LOG, LINT = "index.md", "log.md", "lint.md"
+INDEX, LOG = "index.md", "log.md"
 AGENTS = "CLAUDE.md"
 MAX_LOG_ENTRIES = 200
 MAX_FINDINGS_OF_A_KIND = 50

@@ -11,9 +11,13 @@ from typing import Any
 from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.files import TEMPORARY_PREFIX, signature, write_atomically
+from brain_pipeline.core.hashing import digest_bytes
 from brain_pipeline.lake.receipts import read_note
 from brain_pipeline.sources.away import IN_THE_CLOUD, cause_of, placeholder_for
 from brain_pipeline.wiki.page import PageText, read_page
+
+LINT = "lint.md"
+"""The one page that the lint report writes, and not the wiki."""
 
 
 def ledger_file(brain: BrainFolder) -> Path:
@@ -83,6 +87,12 @@ def present_pages(brain: BrainFolder, unreachable: dict[str, str] | None = None)
             elif (page := placeholder_for(name)) and page not in names:
                 causes[f"{prefix}/{page}"] = IN_THE_CLOUD
     return present
+
+
+def listing_digest(brain: BrainFolder, present: dict[str, str]) -> str:
+    """It changes when a page does, comes or goes. The lint page has a receipt of its own."""
+    lint = f"{brain.config.brain.vault_namespace}/{LINT}"
+    return digest_bytes(os.fsencode("\0".join(sorted(path + mark for path, mark in present.items() if path != lint))))
 
 
 def remove_leftovers(brain: BrainFolder) -> None:

@@ -1,6 +1,5 @@
 """Brings the wiki's folder in line with a snapshot, touching only the pages that differ."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -15,13 +14,21 @@ from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
 from brain_pipeline.wiki.overviews import (
     AGENTS,
-    LINT,
     agents_page,
     retired_page,
 )
 from brain_pipeline.wiki.page_files import Outcome, put_page, respell_page, retire_page
 from brain_pipeline.wiki.relocation import move_in
-from brain_pipeline.wiki.scan import claim_folder, ledger_file, lies_in, present_pages, remove_leftovers, touched_pages
+from brain_pipeline.wiki.scan import (
+    LINT,
+    claim_folder,
+    ledger_file,
+    lies_in,
+    listing_digest,
+    present_pages,
+    remove_leftovers,
+    touched_pages,
+)
 from brain_pipeline.wiki.site import Wiki
 
 
@@ -63,11 +70,9 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     files: list[Path | str] = [brain.root / AGENTS, brain.wiki / WIKI_MARKER, *wiki.renderer.own_files]
     files += (vault / path for path in snapshot.untouchable_pages - waiting)
     counts = {f"pages_{outcome.value}": outcomes[outcome] for outcome in Outcome if outcome != Outcome.UNCHANGED}
-    inside = os.path.join(vault, "")
-    shown = {inside + path: signature for path, signature in present.items() if path != lint}
-    # No file has this signature, so the wiki stays due. A page may come back without any sign of change.
-    shown |= {inside + path: "away" for path in waiting}
-    return ProjectionResult(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings, shown)
+    # Without a listing the wiki stays due. A page may come back without any sign of change.
+    listing = None if waiting else listing_digest(brain, present)
+    return ProjectionResult(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings, listing)
 
 
 def _prepare(brain: BrainFolder, present: dict[str, str]) -> list[str]:

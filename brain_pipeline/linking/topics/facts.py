@@ -28,7 +28,7 @@ class Usage(NamedTuple):
 def with_topics(facts: pl.DataFrame, corpus: Frames, domain: Domain, language: str) -> tuple[pl.DataFrame, list[str]]:
     """`facts` are node and alias facts with their ids. Also returns the nodes that are only generic words."""
     files = corpus["sources"].filter(origin="file")
-    sentences = note_sentences(corpus["chunks"].join(files, on="source_id", how="semi"))
+    sentences = note_sentences(corpus["chunks"].filter(pl.col("source_id").is_in(files["source_id"].implode())))
     if sentences.is_empty() or not domain.tagging:
         return facts, []
     lexicon, items = lexicon_for(language), corpus["extractions"].filter(kind=AGENDA_ITEM)
@@ -37,7 +37,8 @@ def with_topics(facts: pl.DataFrame, corpus: Frames, domain: Domain, language: s
     # The head knows English words alone.
     found = occurrences(sentences if language.split("-")[0] == "en" else sentences.clear(), lexicon.function_words)
     counts = salience(phrase_counts(found, sentences, items))
-    known = KnownNodes(facts, domain, lexicon)
+    asked = pl.concat([counts["key"], items.select(key_of(pl.col("name")))["name"], items["to_key"]]).drop_nulls()
+    known = KnownNodes(facts, asked, domain, lexicon)
     generic = known.generic(counts)
 
     phrases = _key_phrases(found, sentences, counts, known)

@@ -26,16 +26,21 @@ class Node(NamedTuple):
 class KnownNodes:
     """The nodes that names have made, by the key of each spelling, and the topics that are added to them."""
 
-    def __init__(self, facts: pl.DataFrame, domain: Domain, lexicon: Lexicon) -> None:
+    def __init__(self, facts: pl.DataFrame, asked: pl.Series, domain: Domain, lexicon: Lexicon) -> None:
+        """Only keys that are made of the words of the `asked` ones can be looked up."""
         assert domain.tagging
         self._spec, self._lexicon, self._untyped = domain.nodes[domain.tagging[0]], lexicon, domain.type_of("thing")
         self.small_words = {*lexicon.function_words, *lexicon.calendar, *lexicon.form_words}
         of_sources = [spec.name for spec in (domain.document, *COMMON_NODES)]
+        facts = facts.select("name", *Node._fields).filter(~pl.col("canonical_type").is_in(of_sources))
+        keys = facts.select(pl.col("name").unique()).with_columns(key=key_of(pl.col("name")))
+        words = keys.with_columns(word=pl.col("key").str.split("-")).explode("word")
+        sharing = words.filter(pl.col("word").is_in(asked.str.split("-").explode().unique().implode()))
         spellings = (
-            facts.filter(~pl.col("canonical_type").is_in(of_sources))
+            facts.filter(pl.col("name").is_in(sharing["name"].implode()))
             .group_by("canonical_id", "canonical_type", "name")
             .agg(pl.min("full_name"), uses=pl.len())
-            .with_columns(key=key_of(pl.col("name")))
+            .join(keys, on="name")
             .sort("uses", "canonical_id", "name")
         )
         is_person = pl.col("canonical_type") == (domain.type_of("person") or "")
@@ -45,7 +50,7 @@ class KnownNodes:
         # People say "Tide Gates" for the Tide Gates Working Group.
         short = {found[1]: node for key, node in self.by_key.items() if (found := _GROUP.fullmatch(key))}
         self.by_key = short | self.by_key
-        self.named = spellings["canonical_id"].unique().to_list()
+        self.named = facts["canonical_id"].implode()
 
     def is_a_person(self, key: str) -> bool:
         return key not in self.by_key and (key in self._of_people or key.partition("-")[0] in self._lexicon.given_names)
