@@ -6,9 +6,12 @@ from unittest.mock import Mock
 
 import duckdb
 import pytest
+from polars.testing import assert_frame_equal
 
 from brain_pipeline.analytics import analyst_files
 from brain_pipeline.lake import delta, tables
+from brain_pipeline.linking.link import link
+from brain_pipeline.linking.patterns import Search
 from brain_pipeline.schema.tables import TABLES
 from tests.support import Workspace
 
@@ -105,6 +108,50 @@ def test_random_changes_give_all_that_a_clean_build_gives(space, tmp_path, seed,
     assert sum(len(result["citations"]) for result in search_results(clean)) > 30
     for view in (Workspace.state, database, search_results, wiki):
         assert view(space) == view(clean), view.__name__
+
+
+def test_linking_with_the_last_snapshots_memo_equals_linking_without(space):
+    pick = random.Random(7)
+    space.build({f"note-{number}.md": note(pick) for number in range(14)})
+    for _ in range(8):
+        change(space, pick)
+        space.build()
+        inputs = space.inputs
+        assert inputs.reusable
+        for name, whole in link(inputs.published, inputs.domain).items():
+            assert_frame_equal(inputs.published[name], whole, check_row_order=False)
+
+
+def test_an_edit_reads_its_own_source_and_those_that_name_its_title(space, monkeypatch):
+    notes = {f"{number}.md": f"Ivo Brandvold sailed {number} times." for number in range(9)}
+    space.build_all(notes | {"plan.md": "We follow the orchard Plan."})
+    searched, matches = set(), Search.matches
+
+    def noting(search):
+        searched.update(search.chunks["source_id"])
+        return matches(search)
+
+    monkeypatch.setattr(Search, "matches", noting)
+    space.write({"new.md": "# Orchard Plan\n\nIt is about pears."})
+    runner = space.run_stages("snapshot", "search_index")
+    assert searched == {"notes/new.md", "notes/plan.md"}
+    assert runner.results["search_index"].counts["sources_read"] == 1
+
+
+def test_the_delta_has_the_rows_that_differ_and_none_for_a_large_change(space):
+    space.build({f"{number}.md": f"Ivo Brandvold sailed {number} times." for number in range(10)})
+    (space.notes / "0.md").unlink()
+    space.build()
+    lake = space.inputs.lake
+    small = delta.Delta.since(lake, "000001", lake.head())
+    assert small.sources.to_list() == ["notes/0.md"]
+    assert (small["chunks"].gone["text"].to_list(), small["chunks"].come.height) == (
+        ["Ivo Brandvold sailed 0 times."],
+        0,
+    )
+    assert [rows.filter(node_type="Person")["source_count"].item() for rows in small["nodes"]] == [10, 9]
+    space.build({f"{number}.md": "Changed." for number in range(5)})
+    assert delta.Delta.since(lake, "000002", lake.head()) is None
 
 
 MINUTES = [
