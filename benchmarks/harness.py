@@ -47,3 +47,8 @@ def measure(command: Sequence[object], environment: Mapping[str, str] | None = N
 
 def run_brain(home: Path, *args: object) -> Cost:
     return measure([PROGRAM, *args, "--json"], {"BRAIN_HOME": str(home)})
+
+
+def checkout_environment(python: str) -> dict[str, str]:
+    """Keeps this checkout's code from another checkout's interpreter."""
+    return {} if python == sys.executable else {"PYTHONPATH": ""}

@@ -1,25 +1,26 @@
 """The graph in Neo4j. Every node and relationship carries its brain's id, and every statement is scoped by it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from brain_pipeline.config.sections.neo4j import Neo4jSection
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.graph import neo4j_statements
 from brain_pipeline.graph.backend import GraphBackend
-from brain_pipeline.graph.neo4j_rows import BUCKETS, differing_buckets, selections, stored_values, with_digests
+from brain_pipeline.graph.neo4j_rows import batch_of
 from brain_pipeline.graph.neo4j_server import Neo4jServer
 from brain_pipeline.graph.walk import ADJACENT
+from brain_pipeline.lake.delta import ChangedRows
 from brain_pipeline.linking.assemble import EDGE_ID_SEPARATOR
 from brain_pipeline.periods.summary import PERIOD_COLUMNS
 from brain_pipeline.schema.analytics import GraphStats
 from brain_pipeline.schema.tables.graph import EDGES, NODES
 
 BATCH_ROWS = 5000
-LISTED_ROWS = 100_000
-"""How many keys one reply lists. The server builds a reply in memory, and scans the brain for each."""
 
 _CONSTRAINTS = (
     "CREATE CONSTRAINT brain_node_id IF NOT EXISTS FOR (n:BrainNode) REQUIRE (n.brain, n.id) IS UNIQUE",
@@ -30,59 +31,73 @@ _NODE_LABEL = "BrainNode"
 _ASSERTED = {name: f"x.{name}" for name in ("properties", "confidence", "low_confidence", "source_count")}
 _NODE = {"canonical_id": "x.id", "node_type": "x.type", "name": "x.name", "aliases": "x.aliases", **_ASSERTED}
 _NODE |= {name: f"x.{name}" for name in ("occasion_count", "is_generic")}
-_NODE_KEY = {"canonical_id": "x.id"}
 _EDGE_KEY = {"from_node": "a.id", "edge_type": "type(x)", "to_node": "b.id"}
-_TYPES = {
-    **NODES.schema,
-    **EDGES.schema,
-    **ADJACENT,
-    **dict.fromkeys(("digest", "bucket", "rows", "total"), pl.Int64()),
-}
+_STORED_NAMES = {"canonical_id": "id", "node_type": "type"}
+_EACH_ROW = "UNWIND range(0, $count - 1) AS i"
+_BY_PLACES = f"{_EACH_ROW} MATCH (a), (b) WHERE elementId(a) = $starts[i] AND elementId(b) = $ends[i]"
+_TYPES = {**NODES.schema, **EDGES.schema, **ADJACENT}
 
 
 class Neo4jGraph(GraphBackend):
     def __init__(self, settings: Neo4jSection, brain_id: str, *, undirected: Collection[str] = ()) -> None:
         self.undirected = frozenset(undirected)
         self._server, self._brain, self._is_prepared = Neo4jServer(settings), brain_id, False
+        self._places: dict[str, dict[str, str]] = defaultdict(dict)
+        """By label and id, the server's own id for each node that the current load has created."""
 
     def load(self, nodes: pl.DataFrame, edges: pl.DataFrame, progress: Progress | None = None) -> dict[str, int]:
-        """Send the difference from what the server holds, so it does not matter how an earlier load ended."""
+        """Delete all that the brain has on the server, its statements too, and create these in bulk."""
+        self._prepare()
+        self.unmark()
+        for label in (neo4j_statements.LABEL, _NODE_LABEL):
+            delete = f"{_all_nodes(label)} LIMIT $count DETACH DELETE x RETURN count(*) AS rows"
+            while self._write(delete, count=BATCH_ROWS)[0]["rows"]:
+                pass
         periods = edges.select(name for name in PERIOD_COLUMNS if name in edges.columns).get_columns()
-        return self._load(_NODE_LABEL, NODES.conform(nodes), EDGES.conform(edges).hstack(periods), progress)
+        nodes, edges = NODES.conform(nodes), EDGES.conform(edges).hstack(periods)
+        return self.patch(ChangedRows(nodes.clear(), nodes), ChangedRows(edges.clear(), edges), progress or Progress())
 
-    def load_statements(self, nodes: pl.DataFrame, edges: pl.DataFrame, progress: Progress) -> dict[str, int]:
-        """In the same way, and after `load`, since their relationships end at its nodes."""
-        sent = self._load(neo4j_statements.LABEL, nodes, edges, progress)
+    def patch(self, nodes: ChangedRows, edges: ChangedRows, progress: Progress) -> dict[str, int]:
+        """The server must hold the rows that are gone, and none of those that have come."""
+        self._places.clear()  # The server gives a deleted node's id to another.
+        return self._patch(_NODE_LABEL, nodes, edges, progress)
+
+    def patch_statements(self, nodes: ChangedRows, edges: ChangedRows, progress: Progress) -> dict[str, int]:
+        """In the same way, and afterwards, since their relationships end at the graph's nodes."""
+        sent = self._patch(neo4j_statements.LABEL, nodes, edges, progress)
         return {f"statement_{name}": count for name, count in sent.items()}
 
     def count_statements(self) -> int:
         return int(self._read(f"{_all_nodes(neo4j_statements.LABEL)} RETURN count(x) AS rows")[0]["rows"])
 
-    def _load(self, label: str, nodes: pl.DataFrame, edges: pl.DataFrame, progress: Progress | None) -> dict[str, int]:
-        """Hold exactly these nodes under the label, and these relationships from them."""
-        progress = progress or Progress()
-        progress.start("Comparing with Neo4j")
-        self._prepare()
-        new_nodes, gone_nodes = self._difference(nodes, _all_nodes(label), _NODE_KEY)
-        new_edges, gone_edges = self._difference(edges, _all_edges(label), _EDGE_KEY)
-        changes = {
-            "nodes_written": (new_nodes, self._write_nodes),
-            "edges_deleted": (gone_edges, self._delete_edges),
-            "edges_written": (new_edges, self._write_edges),
-            "nodes_deleted": (gone_nodes, self._delete_nodes),
-        }
-        if total := sum(rows.height for rows, _ in changes.values()):
+    def _patch(self, label: str, nodes: ChangedRows, edges: ChangedRows, progress: Progress) -> dict[str, int]:
+        """An altered node keeps its place, and so its relationships. An altered edge is deleted and created."""
+        were = nodes.gone.select("canonical_id", old_type="node_type")
+        changes = (
+            ("edges_deleted", edges.gone, self._delete_edges),
+            ("nodes_deleted", nodes.gone.join(nodes.come, on="canonical_id", how="anti"), self._delete_nodes),
+            ("nodes_written", nodes.come.join(were, on="canonical_id"), self._alter_nodes),
+            ("nodes_written", nodes.come.join(were, on="canonical_id", how="anti"), self._create_nodes),
+            ("edges_written", edges.come, self._create_edges),
+        )
+        sent = dict.fromkeys((name for name, *_ in changes), 0)
+        if total := sum(rows.height for _, rows, _ in changes):
             progress.start("Loading Neo4j", total)
-            self._write("MATCH (s:BrainSnapshot {brain: $brain}) DELETE s")
-        for rows, send in changes.values():
-            for batch in rows.iter_slices(BATCH_ROWS):
-                send(label, batch)
-                progress.advance(batch.height)
-        return {name: rows.height for name, (rows, _) in changes.items()}
+            self.unmark()
+        for name, rows, send in changes:
+            sent[name] += rows.height
+            for alike in rows.partition_by(cs.ends_with("_type")):  # A statement takes no type as a parameter.
+                for batch in alike.iter_slices(BATCH_ROWS):
+                    send(label, batch)
+                    progress.advance(batch.height)
+        return sent
 
     def mark_shown(self, **values: str) -> None:
         """Record what the server shows, once a load is whole. The next load that changes anything removes it."""
         self._write("MERGE (s:BrainSnapshot {brain: $brain}) SET s += $values", values=values)
+
+    def unmark(self) -> None:
+        self._write("MATCH (s:BrainSnapshot {brain: $brain}) DELETE s")
 
     def shown(self) -> dict[str, str]:
         found = self._read("MATCH (s:BrainSnapshot {brain: $brain}) RETURN properties(s) AS shown")
@@ -121,50 +136,34 @@ class Neo4jGraph(GraphBackend):
                 self._server.declare(constraint)
             self._is_prepared = True
 
-    def _difference(self, rows: pl.DataFrame, match: str, key: dict[str, str]) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The rows to write, and the keys to delete."""
-        rows, digest = with_digests(rows), "coalesce(x.digest, 0)"
-        summed = f"{match} WITH {digest} % {BUCKETS} AS bucket, count(*) AS rows, sum({digest}) AS total"
-        held = self._frame(summed, {name: name for name in ("bucket", "rows", "total")})
-        if not (buckets := differing_buckets(rows, held)):
-            return rows.clear(), rows.clear()
-        listing, columns = f"{match} WHERE $differs[{digest} % {BUCKETS}]", key | {"digest": digest}
-        parts = selections(held.filter(pl.col("bucket").is_in(buckets)), LISTED_ROWS)
-        stored = pl.concat([_rows_of([], columns), *(self._frame(listing, columns, differs=part) for part in parts)])
-        near = rows.filter((pl.col("digest") % BUCKETS).is_in(buckets))
-        new = near.join(stored, on=[*key, "digest"], how="anti")
-        # In order of type, so that a batch takes few statements.
-        return new.sort(pl.col("^(node|edge)_type$"), *key), stored.join(rows, on=list(key), how="anti")
+    def _create_nodes(self, label: str, nodes: pl.DataFrame) -> None:
+        """The server answers with their places, where their edges then find them without the index."""
+        values, stated, parameters = batch_of(nodes.rename(_STORED_NAMES))
+        create = f"{_EACH_ROW} CREATE (x:{label}:{_quoted(nodes['node_type'][0])} {values}) {stated}"
+        [made] = self._write(f"{create} RETURN collect(elementId(x)) AS places", **parameters)
+        self._places[label].update(zip(nodes["canonical_id"].to_list(), made["places"], strict=True))
 
-    def _write_nodes(self, label: str, nodes: pl.DataFrame) -> None:
-        for kind, group in _by_type(nodes.rename({"canonical_id": "id", "node_type": "type"}), "type"):
-            rows = list(stored_values(group, self._brain))
-            # A node whose type changed loses its old label first, so that it never has two.
-            for old in self._read(
-                f"{_by_id(label)} WHERE x.type <> $type RETURN x.type AS type, collect(id) AS ids",
-                ids=group["id"].to_list(),
-                type=group["type"][0],
-            ):
-                self._write(f"{_by_id(label)} REMOVE x:{_quoted(old['type'])}, x.digest", ids=old["ids"])
-            self._write(
-                f"UNWIND $rows AS row MERGE (x:{label} {{brain: $brain, id: row.id}}) SET x = row, x:{kind}",
-                rows=rows,
-            )
+    def _alter_nodes(self, label: str, nodes: pl.DataFrame) -> None:
+        values, stated, parameters = batch_of(nodes.drop("old_type").rename(_STORED_NAMES))
+        old, new = (_quoted(nodes[column][0]) for column in ("old_type", "node_type"))
+        match = f"{_EACH_ROW} MATCH (x:{label} {{brain: $brain, id: $ids[i]}}) USING INDEX x:{label}(brain, id)"
+        ids = nodes["canonical_id"].to_list()
+        self._write(f"{match} REMOVE x:{old} SET x = {values}, x:{new} {stated}", ids=ids, **parameters)
 
-    def _write_edges(self, label: str, edges: pl.DataFrame) -> None:
-        for kind, group in _by_type(edges, "edge_type"):
-            values = stored_values(group.drop("edge_id", *_EDGE_KEY, strict=False), self._brain)
-            self._write(
-                f"{_by_ends(label, group)} MERGE (a)-[x:{kind} {{brain: $brain}}]->(b) SET x = row[2]",
-                rows=list(zip(group["from_node"], group["to_node"], values, strict=True)),
-            )
+    def _create_edges(self, label: str, edges: pl.DataFrame) -> None:
+        """MERGE would look through all of a hub's relationships for each."""
+        values, stated, parameters = batch_of(edges.drop("edge_id", *_EDGE_KEY, strict=False))
+        starts = list(map(self._places[label].get, edges["from_node"].to_list()))
+        ends = list(map(self._places[_far_label(label, edges)].get, edges["to_node"].to_list()))
+        if None in starts or None in ends:
+            match, parameters = _by_ends(label, edges), parameters | _ends(edges)
+        else:
+            match, parameters = _BY_PLACES, parameters | {"starts": starts, "ends": ends}
+        self._write(f"{match} CREATE (a)-[x:{_quoted(edges['edge_type'][0])} {values}]->(b) {stated}", **parameters)
 
     def _delete_edges(self, label: str, edges: pl.DataFrame) -> None:
-        for kind, group in _by_type(edges, "edge_type"):
-            self._write(
-                f"{_by_ends(label, group)} WITH a, b MATCH (a)-[x:{kind} {{brain: $brain}}]->(b) DELETE x",
-                rows=group.select("from_node", "to_node").rows(),
-            )
+        between = f"(a)-[x:{_quoted(edges['edge_type'][0])} {{brain: $brain}}]->(b)"
+        self._write(f"{_by_ends(label, edges)} WITH a, b MATCH {between} DELETE x", **_ends(edges))
 
     def _delete_nodes(self, label: str, nodes: pl.DataFrame) -> None:
         ids = nodes["canonical_id"].to_list()
@@ -178,8 +177,8 @@ class Neo4jGraph(GraphBackend):
     def _read(self, cypher: str, **parameters: Any) -> list[dict[str, Any]]:
         return self._server.read(cypher, {"brain": self._brain, **parameters})
 
-    def _write(self, cypher: str, **parameters: Any) -> None:
-        self._server.write(cypher, {"brain": self._brain, **parameters})
+    def _write(self, cypher: str, **parameters: Any) -> list[dict[str, Any]]:
+        return self._server.write(cypher, {"brain": self._brain, **parameters})
 
 
 def _all_nodes(label: str = _NODE_LABEL) -> str:
@@ -198,11 +197,19 @@ def _by_id(label: str = _NODE_LABEL) -> str:
 
 def _by_ends(label: str, edges: pl.DataFrame) -> str:
     """Binds `a` and `b` for edges of one type."""
-    far = label if edges["edge_type"][0] in neo4j_statements.BETWEEN_STATEMENTS else _NODE_LABEL
+    far = _far_label(label, edges)
     return (
-        f"UNWIND $rows AS row MATCH (a:{label} {{brain: $brain, id: row[0]}}), (b:{far} {{brain: $brain, id: row[1]}}) "
+        f"{_EACH_ROW} MATCH (a:{label} {{brain: $brain, id: $starts[i]}}), (b:{far} {{brain: $brain, id: $ends[i]}}) "
         f"USING INDEX a:{label}(brain, id) USING INDEX b:{far}(brain, id)"
     )
+
+
+def _ends(edges: pl.DataFrame) -> dict[str, Any]:
+    return {"count": edges.height, "starts": edges["from_node"].to_list(), "ends": edges["to_node"].to_list()}
+
+
+def _far_label(label: str, edges: pl.DataFrame) -> str:
+    return label if edges["edge_type"][0] in neo4j_statements.BETWEEN_STATEMENTS else _NODE_LABEL
 
 
 def _rows_of(rows: list[list[Any]], columns: Collection[str]) -> pl.DataFrame:
@@ -212,7 +219,3 @@ def _rows_of(rows: list[list[Any]], columns: Collection[str]) -> pl.DataFrame:
 def _quoted(name: str) -> str:
     """A label or a relationship type, which Cypher cannot take as a parameter."""
     return "`" + name.replace("\\u0060", "`").replace("`", "``") + "`"
-
-
-def _by_type(rows: pl.DataFrame, column: str) -> Iterator[tuple[str, pl.DataFrame]]:
-    return ((_quoted(group[column][0]), group) for group in rows.partition_by(column))

@@ -1,57 +1,52 @@
-"""How rows of `nodes` and `edges` are laid out in Neo4j, and how to tell which of them the server lacks."""
+"""How rows of `nodes` and `edges` are laid out in Neo4j."""
 
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from brain_pipeline.graph.node_times import moment
 from brain_pipeline.schema.records import AT
 
-LAYOUT_VERSION = 1
-"""Part of every digest, so that raising it sends every row again."""
-BUCKETS = 1 << 14
-_DIGEST_RANGE = 1 << 40
-"""Small enough that Neo4j can add up a bucket's digests in 64 bits."""
+LAYOUT = "2"
+"""Raise this when a row would be stored in another way. A server that holds another layout is loaded anew."""
 
+_ONLY_A_TIME = rf'^\{{"{AT}": ?"[^"]*"\}}$'
 _OURS = {"brain", "digest", "id", "type", "name", "aliases", "properties", "confidence", "low_confidence"}
 _OURS |= {"source_count", "occasion_count", "is_generic"}
 
 
-def with_digests(rows: pl.DataFrame) -> pl.DataFrame:
-    """A digest is stored with each row. If a new Polars hashes differently, one load sends everything again."""
-    return rows.with_columns(digest=(rows.hash_rows(seed=LAYOUT_VERSION) % _DIGEST_RANGE).cast(pl.Int64))
+class Batch(NamedTuple):
+    """Rows as a statement takes them: a list for each column, which the driver packs far sooner than a map a row."""
+
+    values: str
+    """A Cypher map of row `i`'s columns."""
+    stated: str
+    """A clause that gives `x` what its sources state besides, so that Cypher can filter on it. It may be empty."""
+    parameters: dict[str, Any]
 
 
-def differing_buckets(rows: pl.DataFrame, stored: pl.DataFrame) -> list[int]:
-    """Compare counts and sums of digests bucket by bucket, so that only the rows near a change are listed."""
-    wanted = rows.group_by(bucket=pl.col("digest") % BUCKETS).agg(rows=pl.len().cast(pl.Int64), total=pl.sum("digest"))
-    both = pl.concat([wanted, stored])
-    return both.filter(both.is_unique())["bucket"].unique().sort().to_list()
-
-
-def selections(buckets: pl.DataFrame, rows: int) -> Iterator[list[bool]]:
-    """Some buckets in parts of about so many rows. A part says of every bucket whether it is in it."""
-    for part in buckets.with_columns(part=pl.col("rows").cum_sum() // rows).partition_by("part"):
-        chosen = set(part["bucket"])
-        yield [bucket in chosen for bucket in range(BUCKETS)]
-
-
-def stored_values(rows: pl.DataFrame, brain_id: str) -> Iterator[dict[str, Any]]:
-    """Each row as properties: its columns, and beside them what its sources state, so that Cypher can filter on it."""
-    if "properties" in rows.columns:
-        rows = rows.with_columns(moment(pl.col("properties"), (AT,)).alias(AT))
-    for row in rows.iter_rows(named=True):
-        at, properties = row.pop(AT, None), row.get("properties", "{}")
-        stated = _flattened(json.loads(properties)) if properties != "{}" else {}
-        # A column without a value must not hide a stated property of its name, such as `valid_from`.
-        yield (
-            stated
-            | {name: value for name, value in row.items() if value is not None}
-            | {"brain": brain_id}
-            | ({AT: at} if at else {})
-        )
+def batch_of(rows: pl.DataFrame) -> Batch:
+    columns = {column.name: column for column in rows.iter_columns() if column.null_count() < rows.height}
+    stated: list[dict[str, Any]] = []
+    if (texts := columns.get("properties")) is not None and (texts != "{}").any():
+        at = rows.select(moment(pl.col("properties"), (AT,)).dt.strftime("%Y-%m-%dT%H:%M:%S%.fZ")).to_series()
+        columns |= {AT: at} if at.is_not_null().any() else {}
+        says_no_more = (texts == "{}") | (texts.str.contains(_ONLY_A_TIME) & at.is_not_null())
+        stated = [{} for _ in range(rows.height)]
+        for row, text in zip((~says_no_more).arg_true(), texts.filter(~says_no_more), strict=True):
+            # A column without a value must not hide a stated property of its name, such as `valid_from`.
+            own = _flattened(json.loads(text)).items()
+            stated[row] = {name: value for name, value in own if name not in columns or columns[name][row] is None}
+    values, parameters = ["brain: $brain"], dict[str, Any](count=rows.height)
+    for name, column in columns.items():
+        is_constant = not column.dtype.is_nested() and column.n_unique() == 1
+        parameters[f"_{name}"] = column[0] if is_constant else column.to_list()
+        value = f"$_{name}" if is_constant else f"$_{name}[i]"
+        values.append(f"{name}: datetime({value})" if name == AT else f"{name}: {value}")
+    parameters |= {"stated": stated} if any(stated) else {}
+    return Batch(f"{{{', '.join(values)}}}", "SET x += $stated[i]" if any(stated) else "", parameters)
 
 
 def _flattened(properties: Mapping[str, Any]) -> dict[str, Any]:

@@ -44,7 +44,7 @@ class Neo4jServer:
         return self._run(cypher, parameters, writes=False)
 
     def write(self, cypher: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:
-        """The statement may run twice, so it must be idempotent."""
+        """It is tried again only if it surely took no effect. A commit that got no answer is an error."""
         return self._run(cypher, parameters, writes=True)
 
     def declare(self, constraint: str) -> None:

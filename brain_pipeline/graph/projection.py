@@ -10,6 +10,7 @@ from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.graph.errors import BackendError
 from brain_pipeline.lake.manifest import Manifest
+from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.analytics import GraphStats
 from brain_pipeline.snapshot import Snapshot
 
@@ -19,16 +20,31 @@ if TYPE_CHECKING:
 
 
 def load_neo4j(snapshot: Snapshot, progress: Progress) -> dict[str, int]:
-    from brain_pipeline.graph.neo4j_statements import statement_graph
+    """Patch the server from the snapshot that it shows. If it shows none, or has lost something, load it anew."""
+    from brain_pipeline.graph.neo4j_changes import edge_changes, statement_changes
+    from brain_pipeline.graph.neo4j_rows import LAYOUT
+    from brain_pipeline.lake.delta import Delta
+    from brain_pipeline.lake.tables import Tables
     from brain_pipeline.periods.summary import with_periods
 
-    edges = with_periods(snapshot.tables["edges"], snapshot.tables["edge_periods"])
+    lake, manifest, tables = Lake(snapshot.brain.lake), snapshot.manifest, snapshot.tables
     with closing(open_neo4j(snapshot.brain, snapshot.domain)) as graph:
-        sent = graph.load(snapshot.tables["nodes"], edges, progress)
-        sent |= graph.load_statements(*statement_graph(snapshot.tables), progress)
-        verify_counts(graph, snapshot, "Neo4j")
-        name, manifest = snapshot.brain.config.brain.name, snapshot.manifest
-        graph.mark_shown(name=name, snapshot=manifest.id, graph=graph_digest(manifest))
+        shown = graph.shown()
+        before = lake.manifest(shown["snapshot"]) if shown.get("snapshot") in lake.ids() else None
+        if before and (shown["graph"], shown.get("layout")) == (graph_digest(before), LAYOUT) and _holds(graph, before):
+            delta = Delta(lake, before, manifest)
+            sent = graph.patch(delta["nodes"], edge_changes(delta, tables), progress)
+        else:
+            before = None
+            sent = graph.load(tables["nodes"], with_periods(tables["edges"], tables["edge_periods"]), progress)
+        sent |= graph.patch_statements(*statement_changes(Tables(lake, before), tables), progress)
+        try:
+            verify_counts(graph, snapshot, "Neo4j")
+        except BackendError:
+            graph.unmark()  # So the next load starts afresh.
+            raise
+        name = snapshot.brain.config.brain.name
+        graph.mark_shown(name=name, snapshot=manifest.id, graph=graph_digest(manifest), layout=LAYOUT)
     return sent
 
 
@@ -38,12 +54,14 @@ def server_shows(brain: BrainFolder, head: Manifest) -> bool:
         return True
     try:
         with closing(open_neo4j(brain)) as graph:
-            if graph.shown().get("graph") != graph_digest(head):
-                return False
-            held, statements = graph.stats(), graph.count_statements()
+            return graph.shown().get("graph") == graph_digest(head) and _holds(graph, head)
     except BrainError:
         return False  # The load that follows names the cause.
-    return (held.nodes, held.edges, statements) == (head.rows("nodes"), head.rows("edges"), head.rows("statements"))
+
+
+def _holds(graph: "Neo4jGraph", manifest: Manifest) -> bool:
+    held = graph.stats()
+    return [held.nodes, held.edges, graph.count_statements()] == [*map(manifest.rows, ("nodes", "edges", "statements"))]
 
 
 def verify_counts(graph: "GraphBackend", snapshot: Snapshot, name: str) -> GraphStats:

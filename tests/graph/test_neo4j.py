@@ -68,8 +68,7 @@ def test_a_relationship_carries_its_periods_and_follows_their_change(make_space)
 
 
 @on_a_server
-def test_only_the_difference_is_sent(make_space, monkeypatch):
-    monkeypatch.setattr(neo4j_backend, "LISTED_ROWS", 1)
+def test_only_the_difference_is_sent(make_space):
     space = make_space("neo4j")
     more = node("Repo", "old", "venture:atlas") + node("Code", "lib", "repo:atlas-api")
     space.build(studio_file() | records_file(more, name="more"), projections=LOAD)
@@ -128,7 +127,7 @@ def test_a_rollback_reaches_the_server_and_leaves_another_brain_alone(make_space
 
 @on_a_server
 @pytest.mark.parametrize("batches", range(1, 8, 2))
-def test_an_interrupted_load_is_finished_by_the_next(make_space, monkeypatch, batches):
+def test_an_interrupted_load_is_made_good_by_the_next(make_space, monkeypatch, batches):
     class Interrupting(Progress):
         left = batches
 
@@ -145,7 +144,7 @@ def test_an_interrupted_load_is_finished_by_the_next(make_space, monkeypatch, ba
         load(space, Interrupting())
     meanwhile = space.brain.spine("Atlas", roles="repo")
     assert meanwhile.groups[0].total == 2 and "does not show snapshot" in meanwhile.warnings[0]
-    assert load(space)["nodes_written"] < space.table("nodes").height
+    assert load(space)["nodes_written"] == space.table("nodes").height
     assert_shown(space)
 
 
@@ -159,6 +158,51 @@ def test_a_compile_mends_a_server_that_lost_something(make_space, server):
     assert not space.brain.compile().work_left
     assert space.brain.status().projections["graph_load"] and not verify(space.inputs.snapshot)
     assert_shown(space)
+
+
+@on_a_server
+def test_an_edge_that_the_server_has_twice_is_mended(make_space, server):
+    space = make_space("neo4j")
+    space.build(studio_file(), projections=LOAD)
+    double = (
+        "MATCH (a)-[r:PART_OF {brain: $brain}]->(b) WITH * LIMIT 1 CREATE (a)-[s:PART_OF]->(b) SET s = properties(r)"
+    )
+    server.run(double, brain=space.brain.get_config("brain.id"))
+    assert sent(space)["edges_written"] == space.table("edges").height
+    assert_shown(space)
+
+
+@on_a_server
+def test_a_node_that_someone_retyped_is_reported_and_then_mended(make_space, server):
+    space = make_space("neo4j")
+    space.build(studio_file(), projections=LOAD)
+    server.run("MATCH (n:Person {brain: $brain}) SET n.type = 'Repo'", brain=space.brain.get_config("brain.id"))
+    with pytest.raises(BrainError, match="Something else writes there"):
+        load(space)
+    assert sent(space) and not verify(space.inputs.snapshot)
+
+
+@on_a_server
+def test_patches_leave_what_a_whole_load_would(make_space, server):
+    space = make_space("neo4j", domain="general")
+
+    def held():
+        nodes = "MATCH (n:BrainNode|BrainStatement {brain: $brain}) RETURN properties(n) AS own, labels(n) AS kinds"
+        edges = "MATCH (a)-[r {brain: $brain}]->(b) RETURN properties(r) AS own, [a.id, type(r), b.id] AS kinds"
+        rows = [*space.brain.cypher(nodes), *space.brain.cypher(edges)]
+        return sorted(repr((sorted(row["own"].items()), sorted(row["kinds"]))) for row in rows)
+
+    chair = {"2021-05-01.md": "Tom Weller was elected chair of the Harbour Committee."}
+    space.build(FIRST_MEETING | chair, projections=LOAD)
+    space.build(SECOND_MEETING)  # The server misses a snapshot.
+    space.build({"2025-07-23.md": "Nora Quill takes over as chair of the Harbour Committee."}, projections=LOAD)
+    (space.notes / next(iter(FIRST_MEETING))).unlink()
+    space.build()
+    assert sent(space)["nodes_written"] < space.table("nodes").height
+    patched = held()
+    server.run("MATCH (s:BrainSnapshot {brain: $brain}) REMOVE s.layout", brain=space.brain.get_config("brain.id"))
+    assert sent(space)["nodes_written"] == space.table("nodes").height
+    assert held() == patched
 
 
 @on_a_server

@@ -1,0 +1,22 @@
+"""What the delta between two snapshots means for Neo4j, whose relationships and statements join several tables."""
+
+import polars as pl
+
+from brain_pipeline.graph.neo4j_statements import statement_graph
+from brain_pipeline.lake.delta import ChangedRows, Delta, changed_rows
+from brain_pipeline.lake.tables import Frames
+from brain_pipeline.periods.summary import with_periods
+
+
+def edge_changes(delta: Delta, after: Frames) -> ChangedRows:
+    """A relationship carries its periods, so it changes with them too."""
+    gone, come = delta["edges"]
+    ids = pl.concat([come["edge_id"], delta["edge_periods"].values("edge_id")]).implode()
+    edges, periods = (after[table].filter(pl.col("edge_id").is_in(ids)) for table in ("edges", "edge_periods"))
+    return ChangedRows(pl.concat([gone, edges.join(come, on="edge_id", how="anti")]), with_periods(edges, periods))
+
+
+def statement_changes(before: Frames, after: Frames) -> tuple[ChangedRows, ChangedRows]:
+    """Of their nodes, and of their relationships."""
+    nodes, edges = map(changed_rows, statement_graph(before), statement_graph(after))
+    return nodes, edges
