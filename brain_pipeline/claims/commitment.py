@@ -99,7 +99,7 @@ class Commitment:
 
     @cached_property
     def is_denied(self) -> bool:
-        return bool(outcomes.DENIED.search(self.claim.text))
+        return bool(outcomes.DENIED.search(self.claim.text) or outcomes.REFUSED.search(self.claim.text))
 
     def _days(self, text: str) -> list[str]:
         return [word for word in words(text) if word.removesuffix("s") in lexicon_for(self.language).calendar]

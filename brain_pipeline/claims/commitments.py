@@ -60,11 +60,32 @@ def _of_decisions(earlier: Commitment, later: Commitment, judge: Judge) -> Verdi
         return Verdict.CHANGE
     if earlier.is_denied != later.is_denied and shared >= max(2, SAME_OVERLAP * len(one), len(other) / 3):
         return Verdict.CHANGE
-    if is_one_matter and _overlap(one, other) >= 0.4:
-        verdict, confidence = judge(earlier.claim, later.claim)
-        if verdict is Verdict.CHANGE and confidence >= SURE:
-            return verdict
-    return Verdict.BOTH_TRUE
+    return Verdict.CHANGE if _sets_another_value(earlier, later, judge) else Verdict.BOTH_TRUE
+
+
+def _sets_another_value(earlier: Commitment, later: Commitment, judge: Judge) -> bool:
+    """Both decisions were made, so only what they lay down can clash: "We meet on Mondays", "We meet on Fridays"."""
+    claims = [each.claim._replace(text=_laid_down(each.claim.text)) for each in (earlier, later)]
+    if any(outcomes.ONE_MORE.search(claim.text) for claim in claims):
+        return False
+    one, other = (set(telling_terms(claim.text, later.language)) for claim in claims)
+    says_so = outcomes.ALTERED.search(claims[1].text)
+    if says_so and not telling_terms(says_so["what"] or "", later.language).keys() <= {*one, *earlier.topic}:
+        return False  # Something else is moved or raised.
+    is_hinted = says_so or _is_one_topic(earlier, later)
+    if not one or len(one & other) < max(len(one), len(other)) / (3 if is_hinted else 2):
+        return False
+    differ_in_a_value = (one <= other or other <= one) and not outcomes.OF_A_MONTH.search(claims[1].text)
+    if not (says_so or differ_in_a_value or all(outcomes.CHOOSES_ONE.search(claim.text) for claim in claims)):
+        return False  # To test on Linux and to test on Windows can both be decided.
+    verdict, confidence = judge(*claims)
+    return verdict is Verdict.CHANGE and confidence >= (LIKELY if is_hinted else SURE)
+
+
+def _laid_down(text: str) -> str:
+    if not (found := outcomes.DECIDING.search(text)) or not (rest := text[found.end() :].strip()):
+        return text
+    return f"We {rest}" if found["to"] else rest[0].upper() + rest[1:]
 
 
 def _chosen_and_not(decision: Commitment) -> tuple[set[str], set[str]]:

@@ -118,16 +118,17 @@ def outcome(earlier: Commitment, later: Commitment) -> Measures:
     past = telling_terms(" ".join(outcomes.HAPPENED.findall(text)), later.language)
     past = _without(past, telling_terms(_UNDER_WAY, later.language))
     is_finished = bool(later.endings) or later.kind == "dropped"
-    has_verb = next(iter(earlier.terms), "") in past
+    wanted = earlier.terms or earlier.terms_above
+    has_verb = next(iter(wanted), "") in past
     return {
         "marked": later.is_marked,
         "finished": is_finished,
         "finished_briefly": is_finished / max(1, count / 4),
         "verb_in_the_past": has_verb,
-        "word_in_the_past": not past.keys().isdisjoint(earlier.terms),
-        "covered": _share(earlier.terms, later.terms),
+        "word_in_the_past": not past.keys().isdisjoint(wanted),
+        "covered": _share(wanted, later.terms),
         "owner": _names_owner(earlier, later),
-        "-looks_ahead": not later.is_marked and bool(outcomes.UNFINISHED.search(text)),
+        "-looks_ahead": not later.is_marked and bool(outcomes.UNFINISHED.search(outcomes.ABANDONED.sub("", text))),
         "-denied": later.is_denied and later.kind != "dropped",
         "-no_ending": not (later.is_marked or is_finished or past),
         "-in_the_task": not later.is_marked and _repeats_its_words(earlier, later),
@@ -153,7 +154,8 @@ def _swaps_a_thing(wanted: Terms, said: Terms, around: Terms) -> bool:
 
 def _repeats_its_words(earlier: Commitment, later: Commitment) -> bool:
     """In "get the patch merged", said twice, nothing was merged."""
-    endings = {word for cue in (outcomes.HAPPENED, outcomes.FINISHED) for word in cue.findall(later.claim.text.lower())}
+    cues = outcomes.HAPPENED, outcomes.FINISHED, outcomes.ABANDONED
+    endings = {word for cue in cues for word in cue.findall(later.claim.text.lower())}
     return endings <= set(words(earlier.claim.text))
 
 

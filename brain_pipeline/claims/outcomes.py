@@ -35,10 +35,34 @@ REVERSED = phrases(
     r"|go(?:ing)? back|on second thoughts?"
     r"|cambio de planes?|en (?:vez|lugar) de|ya no"
 )
+DECIDING = phrases(
+    r"(?:decided|agreed|voted|resolved|decision (?:is|was)) (?:(?P<to>to)|that)"
+    r"|(?<=^\W*)(?:decision|decided|agreed|resolved|resolution):"
+)
+"""What stands before the thing that is decided."""
+ALTERED = phrases(
+    r"(?:move|migrate|switch|raise|lower|increase|reduce|cut|grow|change|extend|shorten|push|delay|shift|rename|rewrite)"
+    r"(?:e?[sd])?(?: (?P<what>[^.,;]*?) ?\b(?:to|until|from|by|in))?|from now on|in future"
+)
+CHOOSES_ONE = phrases(
+    r"us(?:es?|ing)|go with|cho+se|pick|host|hold|held|store|license|name|be (?:at|in|on)|(?:owns|leads)"
+    r"|every|each|(?:dai|week|fortnight|month|quarter|year)ly"
+)
+"""What lays down one of several options: a tool, a place, a name, an owner or how often."""
+OF_A_MONTH = phrases(r"the (?-i:\p{Lu}\w*|\d+) \w+")
+"""In "the January invoice" or "the 2026 budget", the day tells which one is meant."""
+REFUSED = phrases(r"(?:decided|voted|decision) against|(?:decided|agreed|voted) to stop")
+ONE_MORE = phrases(
+    r"also|too|as well|another|additional|extra"
+    r"|^(?:\w+ ){0,3}(?:add|admit|invit|appoint|accept|approv|award|grant|donat|buy|bought|purchas|reimburs|cancel|skip"
+    r"|merg|land|remov|clos|thank|ask|send)(?:e|s|es|ed|led)?"
+)
+"""An act that can be done once more, or for someone else, replaces no earlier one."""
 TAKEN_BACK = phrases(r"change of plans?|changed (?:our|my) minds?|after all|on second thoughts?|cambio de planes?")
 """Unlike "instead" or "switch", these can only refer to an earlier decision."""
 ABANDONED = phrases(
-    r"cancell?ed|dropped|abandoned|scrapped|called off|withdrawn|no longer|not needed|won't do"
+    r"cancell?ed|dropped|abandoned|scrapped|called off|withdrawn|no longer(?: needs?)?|not needed|won't do"
+    r"|no need|do(?:es)?(?:n't| not) need(?=.* (?:any ?more|after all))"
     r"|reversed|revoked|rescinded"
     r"|cancelad[oa]s?|descartad[oa]s?|ya no"
 )
