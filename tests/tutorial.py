@@ -38,7 +38,8 @@ def follow(folder):
     environment = os.environ | {"PATH": path, "BRAIN_HOME": str(folder / "home"), "COLUMNS": "120"}
     done = subprocess.run(["sh", "-ec", script], cwd=folder, env=environment, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
-    outputs = done.stdout.replace(str(folder.resolve()), "~/brain-pipeline").split("\0")[:-1]
+    printed = re.sub(r" +\n", "\n", done.stdout).replace(str(folder.resolve()), "~/brain-pipeline")
+    outputs = printed.split("\0")[:-1]
     return {command: output for command, output in zip(commands, outputs, strict=True) if command != UI}
 
 
