@@ -29,7 +29,7 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 def test_each_command_that_a_page_shows_exists_with_its_options():
     program, text = get_command(build_app()), "\n".join(page.read_text(encoding="utf-8") for page in MANUAL)
-    shown = [*re.findall(r"`brain ([a-z][^`]*)`", text), *re.findall(r"^brain ([a-z][^#\n]*)", text, re.M)]
+    shown = [*re.findall(r"`brain ([a-z][^`]*)`", text), *re.findall(r"^(?:\$ )?brain ([a-z][^#\n]*)", text, re.M)]
     assert len(shown) > 100
     for line in shown:
         command, words = program, line.split()
@@ -38,3 +38,8 @@ def test_each_command_that_a_page_shows_exists_with_its_options():
             command = command.commands[words.pop(0)]
         options = {"--help", *(name for parameter in command.params for name in parameter.opts)}
         assert set(re.findall(r"--[a-z][a-z-]*", line)) <= options, line
+
+
+def test_the_readme_leads_to_every_page():
+    linked = set(re.findall(r"\(docs/([\w-]+\.md)", MANUAL[0].read_text(encoding="utf-8")))
+    assert linked == {page.name for page in REPOSITORY.glob("docs/*.md")}

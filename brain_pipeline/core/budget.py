@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Sequence
 
 ELLIPSIS = "…"
-MOST_TOKENS_PER_CHARACTER = 3
 MIN_USEFUL_TOKENS = 12
 """A text is left out rather than cut shorter than this."""
 
