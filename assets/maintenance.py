@@ -21,17 +21,19 @@ from brain_pipeline.maintenance.gc import collect
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, Check
 from brain_pipeline.resources.brains import BrainsResource
+from brain_pipeline.resources.run_history import prune_runs
 
 
 class GcConfig(dg.Config):
     keep: int | None = Field(default=None, ge=1)
-    """Keep only this many snapshots, and the labelled ones."""
+    """Keep only this many snapshots, and the labelled ones; and as many runs of each job."""
 
 
 @dg.op(ins=AFTER)
 def collect_garbage(context: dg.OpExecutionContext, config: GcConfig, brains: BrainsResource) -> None:
     with brains.open(context) as runner:
         outcome = collect(runner.inputs, runner.progress, config.keep)
+        outcome = outcome.model_copy(update=prune_runs(context.instance, context.partition_key, config.keep))
     # What was not erased is only counted: the name of a page is source text.
     counts = {name: len(value) if isinstance(value, list) else value for name, value in outcome if name != "dry_run"}
     context.add_output_metadata(counts)
@@ -99,7 +101,7 @@ def rollback_job() -> None:
 
 @op_job(name="gc")
 def gc_job() -> None:
-    """Drops one brain's old snapshots, and all that only they held."""
+    """Drops one brain's old snapshots, all that only they held, and its old runs."""
     collect_garbage()
 
 

@@ -1,4 +1,4 @@
-"""What the UI shows of an asset. It is kept in Dagster's instance, out of `gc`'s reach, so it holds no source text."""
+"""What the UI shows of an asset. Dagster's instance keeps it after a source is erased, so it holds no source text."""
 
 import re
 from collections import Counter, defaultdict

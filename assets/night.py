@@ -12,7 +12,7 @@ from brain_pipeline.assets.stage_ops import priority, require_complete, run_stag
 from brain_pipeline.pipeline.runner import PAUSED
 from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.resources.brains import BrainsResource
-from brain_pipeline.resources.runs import drop_old_runs
+from brain_pipeline.resources.run_history import prune_runs
 from brain_pipeline.resources.tags import NIGHTLY_ORDER, SPANS_DAYS
 from brain_pipeline.sources.scan import distrust_signatures
 
@@ -32,7 +32,7 @@ def lead_night(context: dg.OpExecutionContext, brains: BrainsResource) -> Iterat
             context.log.warning(PAUSED)
             return
         distrust_signatures(runner.brain)
-    drop_old_runs(context.instance, context.partition_key)
+    prune_runs(context.instance, context.partition_key)  # gc does so too, but does not follow a failed compile.
     yield dg.Output(None)
 
 

@@ -16,6 +16,7 @@ from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import STAGES, Check, Stage
 from brain_pipeline.resources.brains import Brains, Context
+from brain_pipeline.resources.tags import INPUT_POINTER
 
 Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
 
@@ -48,7 +49,7 @@ def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) ->
                     tags = _input_tags(context.instance, RECIPE, brain)
                 left += filter(None, [runner.results[name].work_left])
         for asset, (first, *others) in made.items():
-            version = dg.DataVersion(first.data_version) if first.data_version and not others else None
+            version = None if others else dg.DataVersion(first.data_version or stage.code_version)
             yield dg.MaterializeResult(asset_key=asset, data_version=version, tags=tags)
         for brain, each in still_stale:  # A result's tags stand for all its days, so these get a record of their own.
             report(context, stage, each, brain)
@@ -158,4 +159,4 @@ def _input_tags(instance: dg.DagsterInstance, asset: str, partition: str) -> dic
     for record in fetch(dg.AssetRecordsFilter(dg.AssetKey(asset), [partition]), limit=1).records:
         tags = (record.asset_event and record.asset_event.tags) or {}
         version, pointer = tags.get(DATA_VERSION, version), str(record.storage_id)
-    return {f"dagster/input_data_version/{asset}": version, f"dagster/input_event_pointer/{asset}": pointer}
+    return {f"dagster/input_data_version/{asset}": version, f"{INPUT_POINTER}/{asset}": pointer}

@@ -72,6 +72,7 @@ def _after_days(stage: Stage) -> dg.AutomationCondition[Any]:
     when = dg.AutomationCondition
     is_due: dg.AutomationCondition[Any] = when.any_deps_match(when.will_be_requested())
     if days := [key for key, per_day in upstream(stage).items() if per_day]:
-        alone = when.newly_updated() & ~when.all_new_updates_have_run_tags(tag_keys={SPANS_DAYS})
+        by_a_run = when.any_new_update_has_run_tags(tag_keys={BRAIN})  # gc reports old days again, outside any run.
+        alone = when.newly_updated() & by_a_run & ~when.all_new_updates_have_run_tags(tag_keys={SPANS_DAYS})
         is_due |= when.any_deps_match(alone).allow(dg.AssetSelection.assets(*days))
     return (is_due.since_last_handled() & ~when.any_deps_in_progress() & ~when.in_progress()).with_label("after_days")

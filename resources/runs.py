@@ -1,22 +1,22 @@
 """What Dagster's instance knows of a brain's runs."""
 
 import time
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import dagster as dg
 
-from brain_pipeline.resources.tags import KILLED, NAMING_A_BRAIN, PARTITION, UNDER_LOCK
+from brain_pipeline.resources.tags import KILLED, NAMING_A_BRAIN, UNDER_LOCK
 
 Status = dg.DagsterRunStatus
 UNFINISHED = [Status.QUEUED, Status.NOT_STARTED, Status.STARTING, Status.STARTED, Status.CANCELING]
 SILENCE_OF_THE_DEAD_S = 300
-RUNS_KEPT_FOR = timedelta(days=90)
+
+
+def is_of_brain(run: dg.DagsterRun, name: str) -> bool:
+    return any(run.tags.get(tag) == name for tag in NAMING_A_BRAIN)
 
 
 def unfinished_runs(instance: dg.DagsterInstance, name: str) -> list[dg.DagsterRun]:
-    runs = instance.get_runs(dg.RunsFilter(statuses=UNFINISHED))
-    return [run for run in runs if any(run.tags.get(tag) == name for tag in NAMING_A_BRAIN)]
+    return [run for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED)) if is_of_brain(run, name)]
 
 
 def close_dead_runs(instance: dg.DagsterInstance, name: str, *, lock_was_free: bool = False) -> None:
@@ -36,25 +36,6 @@ def mark_unless_canceled(instance: dg.DagsterInstance, run_id: str) -> None:
     """For a run that is being interrupted. After a shutdown it is due again, but not after a person ended it."""
     if (run := instance.get_run_by_id(run_id)) and run.status not in (Status.CANCELING, Status.CANCELED):
         instance.add_run_tags(run_id, {KILLED: "true"})
-
-
-def drop_old_runs(instance: dg.DagsterInstance, name: str) -> None:
-    """Dagster keeps each run for ever. Here an old run stays only while it is the last to have made some day."""
-    old = dg.RunsFilter(tags={PARTITION: name}, updated_before=datetime.now(UTC) - RUNS_KEPT_FOR)
-    for run in instance.get_runs(old):
-        if run.is_finished and not _marks_a_day(instance, run):
-            instance.delete_run(run.run_id)
-            for path in Path(instance.root_directory, "history", "runs").glob(f"{run.run_id}.db*"):
-                path.unlink(missing_ok=True)  # SQLite has a file for each run, which deleting only empties.
-
-
-def _marks_a_day(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
-    for entry in instance.all_logs(run.run_id, of_type=dg.DagsterEventType.ASSET_MATERIALIZATION):
-        if (made := entry.asset_materialization) and made.partition and made.partition != run.tags[PARTITION]:
-            latest = instance.fetch_materializations(dg.AssetRecordsFilter(made.asset_key, [made.partition]), limit=1)
-            if any(record.run_id == run.run_id for record in latest.records):
-                return True
-    return False
 
 
 def _is_silent(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:

@@ -28,6 +28,8 @@ NIGHTLY_ORDER = "brain/nightly_order"
 BACKFILL = "dagster/backfill"
 USER = "user"
 """The UI shows it under "Launched by"."""
+INPUT_POINTER = "dagster/input_event_pointer"
+"""Begins the tag by which a materialization names the record of an input that it was made from."""
 PRIORITY = "dagster/priority"
 PARTITION = "dagster/partition"
 NAMING_A_BRAIN = (BRAIN, PARTITION, f"{PARTITION}/{BRAIN}")

@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime
 
 from brain_pipeline.api.base import BrainBase, run_job
+from brain_pipeline.config.registry import brain_home
 from brain_pipeline.core.errors import BrainError, UsageError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.history import History
@@ -61,7 +62,7 @@ class MaintenanceApi(BrainBase):
             )
 
     def gc(self, keep: int | None = None, *, dry_run: bool = False, progress: Progress | None = None) -> GcReport:
-        """Drop old snapshots, and all that only they held. `keep` keeps only so many, and the labelled ones."""
+        """Drop old snapshots, all that only they held, and old runs. `keep` keeps only so many, and labelled ones."""
         from brain_pipeline.maintenance.gc import collect, holds_forgotten
 
         if keep is not None and keep < 1:
@@ -75,6 +76,11 @@ class MaintenanceApi(BrainBase):
                 except BrainError as error:
                     notes.append(f"the current snapshot holds a forgotten memory, and the compile failed: {error}")
             report = collect(runner.inputs, runner.progress, keep, dry_run=dry_run)
+            if not dry_run and (brain_home() / "dagster").exists():
+                try:
+                    report = report.model_copy(update=_prune_runs(runner.brain.config.brain.name, keep))
+                except BrainError as error:
+                    notes.append(f"Dagster's old runs were not deleted: {error}")
             report.not_erased += notes
             return report
 
@@ -93,3 +99,11 @@ class MaintenanceApi(BrainBase):
                 report.ok = False
                 report.problems.append(Problem(check=name, message=f"{name} failed: {why}", repair=REBUILD))
             return report
+
+
+def _prune_runs(brain: str, keep: int | None) -> dict[str, int]:
+    from brain_pipeline.resources.instance import open_instance
+    from brain_pipeline.resources.run_history import prune_runs
+
+    with open_instance(brain_home()) as instance:
+        return prune_runs(instance, brain, keep)

@@ -87,6 +87,16 @@ def signature_of(path: Path | str) -> str | None:
         return f"error:{error.errno}"
 
 
+def size_of(*folders: Path) -> int:
+    total = 0
+    for root in folders:
+        for folder, _, names in os.walk(root):
+            for name in names:
+                with suppress(FileNotFoundError):  # A reader's SQLite log comes and goes.
+                    total += os.lstat(os.path.join(folder, name)).st_size
+    return total
+
+
 def _flush(path: Path, mode: int) -> None:
     descriptor = os.open(path, mode)
     try:

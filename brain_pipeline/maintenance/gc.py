@@ -1,6 +1,5 @@
 """`gc`: drops old snapshots, and then all that only they held, from every store."""
 
-import os
 import shutil
 import time
 from contextlib import suppress
@@ -11,7 +10,7 @@ from pkgutil import resolve_name
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.database import open_database, transaction
 from brain_pipeline.core.errors import BrainError, SourceFolderError, describe
-from brain_pipeline.core.files import TEMPORARY_PREFIX, temporary_beside
+from brain_pipeline.core.files import TEMPORARY_PREFIX, size_of, temporary_beside
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.manifest import Manifest
@@ -49,7 +48,7 @@ def collect(inputs: Inputs, progress: Progress, keep: int | None = None, *, dry_
         return GcReport(dry_run=True, kept=[old for old in lake.ids() if old in wanted], removed=doomed)
 
     progress.start("Collecting garbage")
-    size_before = _size(inputs.brain)
+    size_before = size_of(*_own_folders(inputs.brain))
     lake.drop_unpublished()
     in_use = _drop(lake, doomed)
     notes = [f"snapshot {held} is being read. Run `brain gc` again when its reader has finished." for held in in_use]
@@ -69,7 +68,7 @@ def collect(inputs: Inputs, progress: Progress, keep: int | None = None, *, dry_
     with suppress(BrainError):  # `remnants` says so if the sources cannot be listed.
         inputs.scan.save()  # The last one may name removed files.
     report.not_erased = [*remnants(inputs, kept, labels), *notes]
-    report.bytes_freed = max(0, size_before - _size(inputs.brain))
+    report.bytes_freed = max(0, size_before - size_of(*_own_folders(inputs.brain)))
     return report
 
 
@@ -150,13 +149,3 @@ def _sweep_results(path: Path, kept: RetainedSnapshots) -> int:
 
 def _own_folders(brain: BrainFolder) -> list[Path]:
     return [brain.lake, brain.cache, brain.graph, brain.state]
-
-
-def _size(brain: BrainFolder) -> int:
-    total = 0
-    for root in _own_folders(brain):
-        for folder, _, names in os.walk(root):
-            for name in names:
-                with suppress(FileNotFoundError):  # A reader's SQLite log comes and goes.
-                    total += os.lstat(os.path.join(folder, name)).st_size
-    return total

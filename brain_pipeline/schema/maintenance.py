@@ -63,6 +63,9 @@ class GcReport(Report):
     files_removed: int = 0
     results_removed: int = 0
     bytes_freed: int = 0
+    runs_removed: int = 0
+    history_bytes_freed: int = 0
+    """By removing those runs from Dagster's history, which lies outside the brain."""
     not_erased: list[str] = []
     """Each place that may still hold the text of a removed source, and how to clear it."""
 

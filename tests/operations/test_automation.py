@@ -162,11 +162,7 @@ def test_the_night_is_one_run_in_which_a_part_that_fails_stops_no_other(daemon, 
     assert daemon.run("night", tags=request.tags).success  # As if it had been queued before the rollback.
     assert space.state() == first and space.brain.status().paused
 
-    monkeypatch.setattr(runs, "RUNS_KEPT_FOR", timedelta(seconds=-5))
-    runs.drop_old_runs(daemon.instance, "brain")
-    kept = daemon.instance.get_runs()
-    assert [run.job_name for run in kept] == ["rollback"]
-    assert {path.stem for path in home.glob("dagster/history/runs/*.db")} == {"index", *(run.run_id for run in kept)}
+    assert daemon.run("gc", config={"ops": {"collect_garbage": {"config": {"keep": 1}}}}).success
     assert len(daemon.instance.get_materialized_partitions(dg.AssetKey("extractions"))) == 1
 
 

@@ -3,13 +3,11 @@
 import re
 import sys
 from contextlib import closing
-from datetime import timedelta
 
 import psycopg2
 import pytest
 
 from brain_pipeline import BrainError
-from brain_pipeline.resources import runs
 from brain_pipeline.resources.instance import instance_folder, open_instance
 from tests.operations.postgres_server import PASSWORD, USER, postgres_server
 from tests.support import REPOSITORY
@@ -45,11 +43,10 @@ def test_compiles_are_recorded_in_postgres_and_a_stopped_server_is_named(space, 
         assert recorded_runs(port) == [("compile", "SUCCESS")] * 2
         assert list(home.glob("dagster/**/*.db")) == []
 
-        monkeypatch.setattr(runs, "RUNS_KEPT_FOR", timedelta(seconds=-5))
-        with open_instance(home) as instance:
-            newest = instance.get_runs()[0].run_id
-            runs.drop_old_runs(instance, "brain")
-            assert [run.run_id for run in instance.get_runs()] == [newest]
+        space.write({"b.md": "Ivo Brandvold wrote again."})
+        space.brain.compile()
+        assert space.brain.gc(keep=1).runs_removed == 1  # The first one observed the recipe.
+        assert len(recorded_runs(port)) == 2
 
     assert not space.brain.compile().changed
     space.write({"c.md": "More."})

@@ -122,7 +122,7 @@ def gc(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Drop old snapshots, and erase all that only they held."""
+    """Drop old snapshots and runs, and erase all that only they held."""
     with showing_progress() as progress:
         report = open_brain(brain).gc(keep, dry_run=dry_run, progress=progress)
     for note in report.not_erased:
@@ -139,6 +139,8 @@ def gc(
             f"{counted(report.files_removed, 'file')} and {counted(report.results_removed, 'model result')}: "
             f"{report.bytes_freed / 1e6:,.1f} MB."
         )
+        if runs := report.runs_removed:
+            print(f"Deleted {counted(runs, 'old run')} from Dagster: {report.history_bytes_freed / 1e6:,.1f} MB.")
 
 
 @app.command()
