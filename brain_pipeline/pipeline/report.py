@@ -4,8 +4,6 @@ from collections import Counter
 
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.lake.manifest import stale_notice
-from brain_pipeline.memory.learning import WITHOUT_THE_LLM, count_pending
-from brain_pipeline.memory.session import reading
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.schema.memories import LearnReport
 from brain_pipeline.schema.reports import CompileReport, FileCounts
@@ -50,6 +48,9 @@ def compile_report(runner: Runner, before: str | None) -> CompileReport:
 
 def learn_report(runner: Runner) -> LearnReport:
     """Events that arrived during the run are no work left, as no call failed on them."""
+    from brain_pipeline.memory.learning import WITHOUT_THE_LLM, count_pending
+    from brain_pipeline.memory.session import reading
+
     with reading(runner.brain) as session:
         pending = count_pending(session) if runner.llm.problems else 0
     counts = _counts(runner)

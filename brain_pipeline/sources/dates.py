@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import cache
 
+from brain_pipeline.core.disk_cache import disk_cache
 from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.core.names import fold
 
@@ -78,7 +78,7 @@ def names_month(text: str, month: int, language: str = "en") -> bool:
     return any(months.get(word) == month for months, _ in calendars(language).values() for word in words)
 
 
-def calendars(language: str) -> dict[str, tuple[dict[str, int], dict[str, int]]]:
+def calendars(language: str) -> dict[str, list[dict[str, int]]]:
     """By language, the brain's first: the numbers of the months and of the weekdays, by their folded names."""
     return {code: _calendar(code) for code in (language.split("-")[0], *MONTH_LANGUAGES)}
 
@@ -111,14 +111,14 @@ def _spelled(text: str, language: str) -> tuple[str, str, str] | None:
     return None
 
 
-@cache
-def _calendar(code: str) -> tuple[dict[str, int], dict[str, int]]:
+@disk_cache("babel")
+def _calendar(code: str) -> list[dict[str, int]]:
     from babel import Locale, localedata
 
     if not localedata.exists(code):
-        return {}, {}
+        return [{}, {}]
     locale = Locale.parse(code)
     forms = [(context, width) for context in ("format", "stand-alone") for width in ("wide", "abbreviated")]
     months = {fold(name).rstrip("."): n for use, width in forms for n, name in locale.months[use][width].items()}
     weekdays = {fold(name).rstrip("."): n for use, width in forms for n, name in locale.days[use][width].items()}
-    return months | {"en": {"sept": 9}, "de": {"mrz": 3}}.get(code, {}), weekdays
+    return [months | {"en": {"sept": 9}, "de": {"mrz": 3}}.get(code, {}), weekdays]

@@ -14,6 +14,7 @@ from typing import Any
 
 import regex
 
+from brain_pipeline.core.disk_cache import disk_cache
 from brain_pipeline.core.names import fold
 
 FOLDER = Path(__file__).parent / "languages"
@@ -95,7 +96,8 @@ def _read(name: str) -> dict[str, Any]:
     return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def _calendar_names(language: str, kind: str) -> tuple[dict[str, int], dict[str, int]]:
+@disk_cache("babel")
+def _calendar_names(language: str, kind: str) -> list[dict[str, int]]:
     """The numbers of the months or the weekdays: by all their names, and by their unabbreviated ones."""
     from babel import Locale, localedata
 
@@ -104,7 +106,7 @@ def _calendar_names(language: str, kind: str) -> tuple[dict[str, int], dict[str,
         {name.lower().rstrip("."): n for use in ("format", "stand-alone") for n, name in names[use][width].items()}
         for width in ("wide", "abbreviated")
     )
-    return short | long, long
+    return [short | long, long]
 
 
 def _any_of(words: Iterable[str]) -> str:

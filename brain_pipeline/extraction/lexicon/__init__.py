@@ -3,11 +3,11 @@
 An underscore joins the words of a phrase. A language's file adds to the English one, since notes mix languages.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from brain_pipeline.core.disk_cache import disk_cache
 from brain_pipeline.core.names import fold
 
 
@@ -74,11 +74,16 @@ def lexicon_for(language: str) -> Lexicon:
 
 def is_dictionary_word(word: str) -> bool:
     """Whether English has a folded word in lower case, as it has "survey" and "chrome" but not "matteo"."""
-    return _dictionary().get(word, "").islower()
+    return word in _dictionary()
 
 
 @cache
-def _dictionary() -> Mapping[str, str]:
+def _dictionary() -> frozenset[str]:
+    return frozenset(_lower_case_words().split("\n"))
+
+
+@disk_cache("simplemma")
+def _lower_case_words() -> str:
     from simplemma.strategies import DefaultDictionaryFactory
 
-    return DefaultDictionaryFactory().get_dictionary("en")
+    return "\n".join(word for word, lemma in DefaultDictionaryFactory().get_dictionary("en").items() if lemma.islower())
