@@ -3,10 +3,9 @@
 import json
 import os
 import time
-from datetime import datetime
+from datetime import UTC, datetime
 
 import dagster as dg
-from dagster._utils.schedules import reverse_cron_string_iterator
 
 from brain_pipeline.assets.night import NIGHT_JOB
 from brain_pipeline.assets.sensors import sensor, tick
@@ -58,7 +57,12 @@ def missed_nights(context: dg.SensorEvaluationContext) -> dg.SensorResult:
 
 
 def last_night(now: float) -> datetime:
-    return next(reverse_cron_string_iterator(now, CRON, TIMEZONE))
+    """The start of the period between two nights that `now` lies in."""
+    periods = dg.TimeWindowPartitionsDefinition(
+        "2000-01-01T00:00+0000", fmt="%Y-%m-%dT%H:%M%z", timezone=TIMEZONE, cron_schedule=CRON, end_offset=1
+    )
+    with dg.partition_loading_context(effective_dt=datetime.fromtimestamp(now, UTC)):
+        return datetime.fromisoformat(periods.get_last_partition_key() or "")
 
 
 def _is_due(instance: dg.DagsterInstance, brain: BrainFolder, night: datetime) -> bool:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dagster._utils.schedules import is_valid_cron_string
+import dagster as dg
 from filelock import FileLock, Timeout
 
 from brain_pipeline.config.registry import Registry
@@ -64,8 +64,13 @@ class Services:
 @contextmanager
 def serving(home: Path, port: int, log_level: str = "warning") -> Iterator[Services]:
     """Yield once the UI answers."""
-    if (cron := os.environ.get("BRAIN_NIGHTLY_CRON")) and not is_valid_cron_string(cron):
-        raise UsageError(f"BRAIN_NIGHTLY_CRON cannot be {cron!r}. Use five cron fields, such as `0 2 * * *`.")
+    if cron := os.environ.get("BRAIN_NIGHTLY_CRON"):
+        try:
+            dg.ScheduleDefinition(job_name="night", cron_schedule=cron)
+        except dg.DagsterInvalidDefinitionError:
+            raise UsageError(
+                f"BRAIN_NIGHTLY_CRON cannot be {cron!r}. Use five cron fields, such as `0 2 * * *`."
+            ) from None
     with _alone(instance_folder(home)), TemporaryDirectory() as scratch:
         if _answers(port):
             raise UsageError(f"port {port} is in use. Choose another with --port.")
