@@ -1,24 +1,18 @@
 """The jobs that look after a brain's snapshots: rollback, gc and check."""
 
-from contextlib import suppress
-from datetime import date
-
 import dagster as dg
-import polars as pl
 from pydantic import Field
 
 from brain_pipeline.assets.jobs import op_job
 from brain_pipeline.assets.metadata import restored, snapshot_checks
 from brain_pipeline.assets.reporting import report, report_checks
 from brain_pipeline.assets.stage_ops import AFTER, run_stages
-from brain_pipeline.core.errors import DamageError, UsageError
+from brain_pipeline.core.errors import UsageError
 from brain_pipeline.lake.audits import AUDITS
-from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.lake.tables import Frames, Tables
 from brain_pipeline.maintenance.check import check
 from brain_pipeline.maintenance.gc import collect
-from brain_pipeline.pipeline.inputs import Inputs
+from brain_pipeline.maintenance.rollback import changed_days, restore
 from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, Check
 from brain_pipeline.resources.brains import BrainsResource
 from brain_pipeline.resources.run_history import prune_runs
@@ -62,9 +56,9 @@ def lead_rollback(context: dg.OpExecutionContext, brains: BrainsResource) -> Non
     """Publishes the old tables, and records them as the assets' latest materializations."""
     with brains.open(context) as runner:
         lake = Lake(runner.brain.lake)
-        History(lake).restore(_snapshot_name(context.op_config["to"], lake), context.run.run_id)
+        manifest = restore(lake, _snapshot_name(context.op_config["to"], lake), context.run.run_id)
         runner.refresh()
-        days = _changed_days(runner.inputs)
+        days = changed_days(lake, manifest)
         for stage in BUILD:
             for each in restored(runner.inputs, stage, days):
                 report(context, stage, each)
@@ -78,19 +72,6 @@ def _snapshot_name(given: object, lake: Lake) -> str:
     if isinstance(given, int) and given > 7 and (octal := int(f"{given:o}")) < int(lake.next_id()):
         raise UsageError(f'YAML reads both {octal:06} and {given} as {given}. Put the id in quotes: to: "{octal:06}".')
     return str(given)
-
-
-def _changed_days(inputs: Inputs) -> list[date]:
-    """The days whose rows differ from those of the snapshot that was replaced."""
-    rows = [_chunks_by_day(inputs.published)]
-    with suppress(DamageError):  # A rollback is how a damaged snapshot is mended, and then every day is reported.
-        rows.append(_chunks_by_day(Tables(inputs.lake, inputs.lake.manifest(inputs.snapshot.manifest.base or ""))))
-    return sorted(pl.concat(rows).unique(keep="none")["day"].unique())
-
-
-def _chunks_by_day(tables: Frames) -> pl.DataFrame:
-    sources = tables["sources"].select("source_id", "version_id", "rules_id", "day")
-    return sources.join(tables["chunks"].select("source_id", "ordinal", "recipe_id"), on="source_id", how="left")
 
 
 @op_job(name="rollback")

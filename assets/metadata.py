@@ -35,9 +35,7 @@ def materialized(runner: Runner, stage: Stage) -> Iterator[Materialized]:
     """Each partition of each asset that a stage has just made."""
     inputs, counts = runner.inputs, runner.results[stage.name].counts
     if stage.group == "sources":
-        table = table_of(stage.name)
-        rows = runner.corpus.rows(table.only("source_id"))[table.name] if table and table.name != "sources" else None
-        yield from _of_days(inputs, stage, runner.corpus.backlog, rows, runner.days(stage))
+        yield from source_days(runner, stage, runner.days(stage))
     elif stage.per_day:
         yield from (Materialized(stage.name, day, {}) for day in runner.days(stage))
     elif stage.group in ("sync", "learning"):
@@ -53,6 +51,14 @@ def materialized(runner: Runner, stage: Stage) -> Iterator[Materialized]:
         yield from _of_tables(stage, runner.draft.manifest)
     else:
         yield _of_head(inputs, stage)
+
+
+def source_days(runner: Runner, stage: Stage, days: list[date]) -> Iterator[Materialized]:
+    """Some days of a stage that works on sources, as they stand now."""
+    if days:
+        table = table_of(stage.name)
+        rows = runner.corpus.rows(table.only("source_id"))[table.name] if table and table.name != "sources" else None
+        yield from _of_days(runner.inputs, stage, runner.corpus.backlog, rows, days)
 
 
 def restored(inputs: Inputs, stage: Stage, days: list[date]) -> Iterator[Materialized]:

@@ -8,7 +8,7 @@ from typing import Any
 import dagster as dg
 from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 
-from brain_pipeline.assets.metadata import Materialized, materialized, snapshot_checks
+from brain_pipeline.assets.metadata import Materialized, materialized, snapshot_checks, source_days
 from brain_pipeline.assets.partitions import days_by_brain, partition_key
 from brain_pipeline.assets.specs import RECIPE, upstream
 from brain_pipeline.core.plurals import counted
@@ -64,6 +64,8 @@ def run_and_report(context: dg.OpExecutionContext, runner: Runner, stage: Stage)
     checks: list[Check] = []
     try:
         for each in _run(context, runner, stage, checks):
+            report(context, stage, each)
+        for each in source_days(runner, stage, runner.days_left) if stage.group == "sources" else ():
             report(context, stage, each)
     finally:
         report_checks(context, checks)

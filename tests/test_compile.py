@@ -31,7 +31,8 @@ def test_a_first_compile_of_the_examples_and_then_nothing_to_do(tmp_path, home):
     assert {"raw_files", "extractions", "snapshot", "graph_load", "wiki_pages", "lint_report"} <= done
 
     moved = brain.rename(tmp_path / "moved")
-    idle = "import sys, brain_pipeline as b; print(b.Brain(sys.argv[1]).compile().changed, 'dagster' in sys.modules)"
+    heavy = "bool({'dagster', 'polars', 'numpy'} & sys.modules.keys())"
+    idle = f"import sys, brain_pipeline as b; print(b.Brain(sys.argv[1]).compile().changed, {heavy})"
     assert subprocess.check_output([sys.executable, "-c", idle, moved], text=True).split() == ["False", "False"]
 
 

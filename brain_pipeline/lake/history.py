@@ -1,15 +1,13 @@
-"""A lake's past: labels, the ways to name a snapshot, and bringing one back."""
+"""A lake's past: labels, and the ways to name a snapshot."""
 
 import json
 import re
-from datetime import UTC, datetime
 
 from brain_pipeline.core.errors import DamageError, FormatVersionError, UsageError
 from brain_pipeline.core.files import write_atomically
-from brain_pipeline.lake.manifest import FORMAT_VERSION, DataFile, Manifest
-from brain_pipeline.lake.store import START_AGAIN, Lake
+from brain_pipeline.lake.manifest import FORMAT_VERSION, Manifest
+from brain_pipeline.lake.store import Lake
 from brain_pipeline.schema.maintenance import SnapshotInfo
-from brain_pipeline.schema.reports import FileCounts
 
 _FROM_HEAD = re.compile(r"HEAD(?:~([0-9]{1,9}))?", re.IGNORECASE)
 _LABEL = re.compile(r"\w(?:[\w .:+/@-]{0,78}[\w.])?")
@@ -94,50 +92,6 @@ class History:
             nodes=manifest.rows("nodes"),
             edges=manifest.rows("edges"),
         )
-
-    def restore(self, name: str, run_id: str = "") -> Manifest:
-        """Publish a new snapshot over the files of an old one. It works when HEAD is damaged, which it repairs."""
-        from brain_pipeline.lake.staging import discard_staging
-        from brain_pipeline.lake.tables import is_intact
-
-        lake = self._lake
-        old = lake.manifest(self.resolve(name))
-        tables = old.tables | self._histories()
-        for path in (lake.root / file.path for files in tables.values() for file in files):
-            if not is_intact(path):
-                raise DamageError(
-                    f"snapshot {old.id} needs {path}, which is missing or damaged. Nothing was changed. Restore the "
-                    f"file from a backup, choose a snapshot that `brain check` finds whole, or {START_AGAIN}."
-                )
-        files = FileCounts(failed=old.summary.files.failed, skipped=old.summary.files.skipped)
-        manifest = old.model_copy(
-            update={
-                "id": lake.next_id(),
-                "base": lake.head_id(),
-                "restores": old.id,
-                "published_at": datetime.now(UTC),
-                "run_id": run_id,
-                "tables": tables,
-                "summary": old.summary.model_copy(update={"files": files}),
-            }
-        )
-        lake.swap_head(manifest)
-        discard_staging(lake)
-        return manifest
-
-    def _histories(self) -> dict[str, list[DataFile]]:
-        """What happened stays on record: each history is taken from the newest snapshot that has it whole."""
-        from brain_pipeline.lake.tables import is_intact
-        from brain_pipeline.schema.tables import TABLES
-
-        newest_first = self.readable()[0][::-1]
-        found = {}
-        for name in (name for name, table in TABLES.items() if table.history):
-            for manifest in newest_first:
-                if name in manifest.tables and all(map(is_intact, self._lake.paths(manifest, name))):
-                    found[name] = manifest.tables[name]
-                    break
-        return found
 
     def _save(self, labels: dict[str, str]) -> None:
         write_atomically(self._file, json.dumps({"format_version": FORMAT_VERSION, "labels": labels}, indent=1))

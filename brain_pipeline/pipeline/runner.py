@@ -15,7 +15,6 @@ from brain_pipeline.journal.dismissals import dismissed
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.options import Options
@@ -68,6 +67,12 @@ class Runner:
             return self.selected_days
         return self._days_of_events if stage.group == "learning" else self._days_of_sources
 
+    @cached_property
+    def days_left(self) -> list[date]:
+        """The days without work that a source has left since HEAD, as it was edited or deleted."""
+        left = self.inputs.published["sources"].join(self.corpus.backlog, on=["source_id", "day"], how="anti")
+        return sorted(set(left["day"]) - set(self._days_of_sources))
+
     def refresh(self) -> None:
         """Read HEAD, the journal and the files again when they are next needed."""
         for name in ("inputs", "corpus", "draft"):
@@ -111,6 +116,7 @@ class Runner:
     def _argument(self, stage: Stage, name: str) -> Any:
         import polars as pl
 
+        from brain_pipeline.linking.decisions import Decisions
         from brain_pipeline.pipeline.draft import DeclaredTables
 
         match name:

@@ -13,10 +13,11 @@ import yaml
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from brain_pipeline import UsageError, assets
+from brain_pipeline.assets import schedules
 from brain_pipeline.assets.maintenance import _snapshot_name
 from brain_pipeline.definitions import build_definitions, defs
-from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.maintenance.rollback import restore
 from brain_pipeline.pipeline import marts
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import STAGES
@@ -100,7 +101,7 @@ def test_a_brain_that_is_broken_gone_paused_or_hanging_stops_no_other(daemon, sp
     others["off"].brain.update_config({"automation.watch": False, "automation.nightly": False})
     others["paused"].brain.set_config("automation.settle_seconds", 0)
     others["paused"].build(NOTE)
-    History(Lake(others["paused"].folder.lake)).restore("1")
+    restore(Lake(others["paused"].folder.lake), "1")
     assert keys(daemon.tick("changed_files")) == keys(daemon.night(datetime.now(UTC))) == ["brain"]
     assert daemon.tick("changed_files") == []
     assert all(f"{name}: " in daemon.skipped for name in ("broken", "gone", "paused"))
@@ -253,11 +254,25 @@ def test_an_id_that_yaml_may_have_read_as_octal_is_refused(tmp_path, given, mean
         assert _snapshot_name(given, Lake(tmp_path)) == meant
 
 
+@pytest.mark.parametrize(
+    ("now", "night"), [("2026-03-28T01:00Z", "2026-03-28T02:00+01:00"), ("2026-07-02T23:59Z", "2026-07-02T02:00+02:00")]
+)
+def test_the_last_night_is_in_the_machines_time(monkeypatch, now, night):
+    monkeypatch.setattr(schedules, "TIMEZONE", "Europe/Berlin")
+    assert schedules.last_night(datetime.fromisoformat(now).timestamp()).isoformat(timespec="minutes") == night
+
+
+def test_a_cron_that_is_none_is_refused(home, monkeypatch):
+    monkeypatch.setenv("BRAIN_NIGHTLY_CRON", "at two")
+    with pytest.raises(UsageError, match="five cron fields"), services.serving(home, 0):
+        pass
+
+
 def test_a_night_that_was_missed_or_killed_is_caught_up_once(daemon, space, monkeypatch):
     space.build(NOTE)
     assert daemon.tick("missed_nights") == daemon.tick("missed_nights") == []
     night = datetime.now(UTC) + timedelta(days=3)
-    monkeypatch.setattr(sys.modules["brain_pipeline.assets.schedules"], "last_night", lambda now: night)
+    monkeypatch.setattr(schedules, "last_night", lambda now: night)
     assert daemon.tick("missed_nights") == []
     (request,) = daemon.tick("missed_nights")
 
@@ -285,7 +300,7 @@ def test_a_night_that_a_shutdown_stopped_is_due_again_and_a_canceled_one_is_not(
 
 def test_a_killed_command_leaves_the_queue_of_a_paused_brain_and_its_re_execution_stays(daemon, space):
     space.build(NOTE)
-    History(Lake(space.folder.lake)).restore("1")
+    restore(Lake(space.folder.lake), "1")
     tags = {UNDER_LOCK: "killed", "dagster/partition": "brain"}
     location = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), "__repository__")
     origin = RemoteJobOrigin(location, "compile_brain")

@@ -7,8 +7,8 @@ import pytest
 
 from brain_pipeline import Brain
 from brain_pipeline.core.errors import DamageError
-from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.maintenance.rollback import restore
 from brain_pipeline.pipeline import nodes, snapshot
 
 
@@ -39,10 +39,9 @@ def test_the_repair_that_is_named_for_a_damaged_table_works(space):
     flip_a_byte(victim)
     error = space.run("check", expect=1)
     assert victim.name in error and "brain rollback --to 000001" in error and "skipped: keys" in error
-    history = History(Lake(space.folder.lake))
     with pytest.raises(DamageError, match=victim.name):
-        history.restore("2")
-    history.restore("1")
+        restore(Lake(space.folder.lake), "2")
+    restore(Lake(space.folder.lake), "1")
     space.build_all()
     assert space.state() == state
     assert space.brain.check().problems == []

@@ -14,9 +14,9 @@ import pytest
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.files import TEMPORARY_PREFIX
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.maintenance.gc import collect
+from brain_pipeline.maintenance.rollback import restore
 from brain_pipeline.pipeline.stages import PROJECTIONS
 from brain_pipeline.sources import reader, scan
 from tests.support import PROGRAM
@@ -133,7 +133,7 @@ def test_a_rollback_is_whole_and_paused_or_has_not_happened(space, disk):
     old = space.state()
     space.build({"b.md": NEW})
     new, lake = space.state(), Lake(space.folder.lake)
-    for _ in after_each_fault(space, disk, lambda: History(lake).restore("1")):
+    for _ in after_each_fault(space, disk, lambda: restore(lake, "1")):
         assert (space.state(), space.brain.status().paused) in ((old, True), (new, False))
     assert space.state() == old
 

@@ -9,13 +9,14 @@ from brain_pipeline.lake import tables
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.retention import choose
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.maintenance import rollback
 
 FIRST = {"a.md": "A letter came from Marta Okonedo.", "b.md": "It was read by Marta Okonedo."}
 SECOND = {"b.md": "It was burnt by Ivo Brennick.", "c.md": "Nothing was left for Ivo Brennick."}
 
 
 def restore(space, name):
-    return History(Lake(space.folder.lake)).restore(name)
+    return rollback.restore(Lake(space.folder.lake), name)
 
 
 def test_a_rollback_restores_every_output_and_can_be_undone(space):

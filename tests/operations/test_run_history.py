@@ -1,4 +1,4 @@
-"""gc deletes old runs, and Dagster shows and does the same as before."""
+"""What Dagster shows of past days, also once gc has deleted their runs."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -65,6 +65,17 @@ def test_gc_gives_the_space_back_and_each_day_keeps_its_status(space, home, monk
 
         defs.resolve_job_def("compile_day").execute_in_process(QUIET, instance, f"brain|{DAYS[1]}")
         assert follow(instance, after_gc.cursor).total_requested == 1
+
+
+def test_a_day_that_a_source_has_left_shows_its_new_row_count(space, home, monkeypatch):
+    monkeypatch.setattr(scan, "today", lambda: DAYS[0])
+    space.build({"edited.md": "One.", "deleted.md": "Two.", "kept.md": "Three."})
+    monkeypatch.setattr(scan, "today", lambda: DAYS[1])
+    space.write({"edited.md": "Four."})
+    (space.notes / "deleted.md").unlink()
+    space.brain.compile()
+    with open_instance(home) as instance:
+        assert (rows(instance, DAYS[0]), rows(instance, DAYS[1])) == (1, 1)
 
 
 def test_the_last_of_each_kind_and_what_is_under_way_or_anothers_stay():

@@ -1,7 +1,7 @@
 import pytest
 
-from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.maintenance.rollback import restore
 from brain_pipeline.pipeline.watch import JOURNAL_EVERY_S, Watch, look
 from brain_pipeline.sources.generated import record_source
 
@@ -50,7 +50,7 @@ def test_what_a_person_has_compiled_or_only_touched_needs_no_run(space, due_at):
         lambda space: space.notes.rename(space.notes.with_name("unmounted")),
         lambda space: space.brain.set_config("brain.language", "es"),
         lambda space: space.page("index.md").unlink(),
-        lambda space: History(Lake(space.folder.lake)).restore("1"),  # Only HEAD moves.
+        lambda space: restore(Lake(space.folder.lake), "1"),  # Only HEAD moves.
     ],
 )
 def test_other_changes_count_too(space, due_at, change):

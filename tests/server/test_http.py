@@ -1,8 +1,8 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from brain_pipeline.lake.history import History
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.maintenance.rollback import restore
 from tests.llm_server import Reply
 from tests.server.support import NOTES, event, eventually, serving
 
@@ -22,7 +22,7 @@ def test_queries_follow_a_new_snapshot_and_a_rollback(space, api):
     assert paths(api.get("query?q=axolotl")) == ["new.md"]
     overview = api.get("overview")
     assert (overview["sources"], overview["last_run"]["files_added"]) == (3, 1)
-    History(Lake(space.folder.lake)).restore(first)
+    restore(Lake(space.folder.lake), first)
     assert paths(api.get("query?q=axolotl")) == []
     assert api.get("status")["paused"]
 
