@@ -10,7 +10,6 @@ import argparse
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,11 +20,11 @@ from brain_pipeline.claims.comparison import comparison
 from brain_pipeline.claims.head import RELATIONS
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.extraction.doubt import doubt
-from brain_pipeline.models.embedding.sentences import sentence_vectors
+from brain_pipeline.models.embedding.states import token_states
 from brain_pipeline.statements.classifier import classify_by_head
 from brain_pipeline.statements.doubt import statement_chances
 from training.claims.examples import written
-from training.statement_labels import Example, examples
+from training.statement_labels import WRITTEN, Example, examples
 
 CALIBRATION_DOCUMENTS = slice(360, 400)
 EVERY_NTH_CHUNK = 4
@@ -55,11 +54,11 @@ def of_statements(minutes: Path, brain: BrainFolder) -> Iterator[Unit]:
     """The head was fitted to these, so it errs less here than it will elsewhere."""
     by_chunk: dict[int, list[Example]] = defaultdict(list)
     for example in examples(minutes):
-        if (minutes / example.team).is_dir():
+        if example.origin != WRITTEN and not example.is_sampled:
             by_chunk[id(example.candidate.line.chunk)].append(example)
     for own in list(by_chunk.values())[::EVERY_NTH_CHUNK]:
         chunk = own[0].candidate.line.chunk
-        judged = classify_by_head([each.candidate for each in own], partial(sentence_vectors, brain))
+        judged = classify_by_head([each.candidate for each in own], token_states)
         stated = ([label for label in each.labels if label["kind"] in ("decision", "task")] for each in own)
         mistakes = sum(
             not labels if judgement else any(label["sure"] for label in labels)

@@ -15,7 +15,7 @@ from scipy.special import expit
 from brain_pipeline.memory import lasting
 from brain_pipeline.models.embedding.sentences import SENTENCE_MODEL, unstored_vectors
 from brain_pipeline.statements.candidates import Candidate, message_candidates
-from brain_pipeline.statements.features import COLUMNS, feature_values
+from brain_pipeline.statements.features import COLUMNS, feature_values, features
 from training.shared import save_head
 
 LABELS = Path(__file__).parent / "labels"
@@ -67,7 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("minutes", type=Path, help="the folder that training.statements takes")
     origins, candidates, labels = zip(*examples(parser.parse_args().minutes), strict=True)
-    values, targets = list(map(feature_values, candidates)), np.array(labels)
+    values, targets = [feature_values(features(each)) for each in candidates], np.array(labels)
     used = sorted({column for row in values for column in row})
     entries = [value for row in values for value in row.values()], [column for row in values for column in row]
     hashed = sparse.csr_matrix((*entries, np.cumsum([0, *map(len, values)])), (len(values), COLUMNS))

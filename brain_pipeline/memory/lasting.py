@@ -14,13 +14,15 @@ from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.memory import cues
 from brain_pipeline.memory.drafts import Basis
+from brain_pipeline.models.embedding.sentences import unstored_vectors
+from brain_pipeline.models.embedding.states import token_states
 from brain_pipeline.models.heads import load_head
 from brain_pipeline.schema.memories import Kind
 from brain_pipeline.statements import rules
-from brain_pipeline.statements.candidates import Candidate
-from brain_pipeline.statements.classifier import MessageSentence, classify_message
+from brain_pipeline.statements.candidates import Candidate, message_candidates
+from brain_pipeline.statements.classifier import classify_by_head, classify_by_rules
 from brain_pipeline.statements.cues import POINTS_BACK, asserts
-from brain_pipeline.statements.features import feature_values
+from brain_pipeline.statements.features import feature_values, features
 from brain_pipeline.statements.method import RULES
 from brain_pipeline.times import find_times
 
@@ -45,7 +47,10 @@ class Judged(NamedTuple):
 
 def judge(text: str, method: str) -> list[Judged]:
     """`method` is the classifier's. The head raises a `ModelError` if the sentence model cannot be loaded."""
-    return list(map(_judged, classify_message(text, method if _may_be_english(text) else RULES)))
+    candidates = message_candidates(text)
+    by_head = method != RULES and _may_be_english(text)
+    stated = classify_by_head(candidates, token_states) if by_head else classify_by_rules(candidates)
+    return [_judged(each, found and found.kind, by_head) for each, found in zip(candidates, stated, strict=True)]
 
 
 def signs(candidate: Candidate) -> NDArray[np.float32]:
@@ -59,16 +64,16 @@ def score_of(probability: float) -> float:
     return round(float(np.interp(probability, [0, OFFERED_FROM, KEPT_FROM, 1], [0, 0.4, 0.6, 0.95])), 2)
 
 
-def _judged(sentence: MessageSentence) -> Judged:
-    text = sentence.candidate.text
-    is_decision = sentence.kind == "decision" or asserts(cues.DECIDED_IN_ARABIC, text)
+def _judged(candidate: Candidate, stated_as: str | None, by_head: bool) -> Judged:
+    text = candidate.text
+    is_decision = stated_as == "decision" or asserts(cues.DECIDED_IN_ARABIC, text)
     kind: Kind = "decision" if is_decision else "rule" if asserts(cues.RULE, text) else "fact"
-    if sentence.vector is None:
-        return Judged(text, kind, _basis(text, kind, sentence.kind == "task"))
-    weights, values = load_head(HEAD).weights, feature_values(sentence.candidate)
+    if not by_head:
+        return Judged(text, kind, _basis(text, kind, stated_as == "task"))
+    weights, values = load_head(HEAD).weights, feature_values(features(candidate))
     logit = weights["features"][list(values)] @ list(values.values())
-    logit += weights["dense"] @ np.concatenate([sentence.vector, signs(sentence.candidate)])
-    stated = rules.marked_kind(sentence.candidate) or rules.cued_kind(sentence.candidate)
+    logit += weights["dense"] @ np.concatenate([unstored_vectors([candidate.body])[0], signs(candidate)])
+    stated = rules.marked_kind(candidate) or rules.cued_kind(candidate)
     logit += PLAIN_DECISION_LOGIT * (stated == kind == _basis(text, kind, is_task=False))
     return Judged(text, kind, "head", score_of(expit(logit)))
 

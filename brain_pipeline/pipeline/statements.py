@@ -15,7 +15,7 @@ from brain_pipeline.core.progress import Progress
 from brain_pipeline.extraction.workers import SOURCES_PER_TASK, spread_for
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
-from brain_pipeline.models.embedding.sentences import Embed, for_workers
+from brain_pipeline.models.embedding.states import ReadStates, for_workers
 from brain_pipeline.models.results import ResultStore
 from brain_pipeline.pipeline.extractions import documents_of
 from brain_pipeline.pipeline.inputs import Inputs
@@ -36,6 +36,9 @@ EXTRACTING_CODE = (
     "claims/commitment.py",
     "extraction/outline.py",
     "extraction/lexicon",
+    "extraction/attendance.py",
+    "extraction/speakers.py",
+    "models/embedding/states.py",
     "models/heads/statements.safetensors",
     "models/heads/salience.safetensors",
 )
@@ -107,16 +110,16 @@ def _extract(
         for some in new.iter_slices(SOURCES_PER_TASK)
     )
     spread = spread_for(brain, None, progress, int(chunks["text"].str.len_bytes().sum()))
-    embed = None if method == RULES else for_workers(brain, progress)
+    read_states = None if method == RULES else for_workers(brain)
     progress.start("Finding decisions and tasks", new.height)
-    for found in fan_out(partial(_read, embed), tasks, spread):
+    for found in fan_out(partial(_read, read_states), tasks, spread):
         store.put(recipe_id, {keys[source_id]: json.dumps(rows).encode() for source_id, rows in found.items()})
         by_source |= found
         progress.advance(len(found))
     return new.height
 
 
-def _read(embed: Embed | None, task: Sequence[pl.DataFrame]) -> dict[str, list[Extracted]]:
+def _read(read_states: ReadStates | None, task: Sequence[pl.DataFrame]) -> dict[str, list[Extracted]]:
     sources, chunks, told = task
     documents = documents_of(sources, chunks.sort("source_id", "ordinal"), "")
-    return extract_documents(documents, embed, readings_of(told))
+    return extract_documents(documents, read_states, readings_of(told))

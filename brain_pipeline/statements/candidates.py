@@ -1,7 +1,7 @@
 """The sentences that may state a decision or a task, each with what stands around it."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import regex
 
@@ -9,6 +9,7 @@ from brain_pipeline.core.sentences import split_sentences
 from brain_pipeline.extraction.outline import Line, outline
 from brain_pipeline.schema.documents import SPEAKER, Chunk, Range, Span
 from brain_pipeline.statements.cues import NAME, TASK_COLUMN
+from brain_pipeline.statements.people import people_of
 
 _LABEL = regex.compile(
     rf"(?:({NAME})(?: \([^)]{{1,30}}\))?(?::| [-–—])"
@@ -17,7 +18,7 @@ _LABEL = regex.compile(
 _STRUCK = regex.compile(r"~~.+?~~")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, slots=True)
 class Candidate:
     line: Line
     span: Range
@@ -25,9 +26,13 @@ class Candidate:
     """What opens it, as in "Ana: ..." or "Decision: ...". Empty if nothing does."""
     body: str
     """The rest of the sentence."""
-    before: "Candidate | None"
+    before: "Candidate | None" = field(repr=False)
     """The sentence before it, since the last heading."""
-    has_children: bool = False
+    has_children: bool
+    people: frozenset[str] = field(repr=False)
+    """What its document calls those who attend or speak, in lower case."""
+    after: "Candidate | None" = field(default=None, repr=False)
+    """The sentence after it, up to the next heading."""
 
     @property
     def text(self) -> str:
@@ -43,27 +48,31 @@ class Candidate:
         return [line.text for line in self.line.ancestors()]
 
 
-def candidates(chunks: Iterable[Chunk]) -> Iterator[Candidate]:
+def candidates(chunks: Iterable[Chunk]) -> list[Candidate]:
     """Those of one document, in reading order. Headings, code, data and struck words state nothing."""
     lines = outline(chunks)
-    parents = {line.parent for line in lines}
-    before = None
+    parents, people = {line.parent for line in lines}, people_of(lines)
+    found, before = list[Candidate](), None
     for line in lines:
         if line.kind in ("heading", "code") or (line.kind == "row" and not TASK_COLUMN.search(line.text)):
             before = None
             continue
-        struck = [found.span() for found in _STRUCK.finditer(line.chunk.text, *line.span)]
+        struck = [each.span() for each in _STRUCK.finditer(line.chunk.text, *line.span)]
         for start, end in [line.span] if line.kind == "row" else [span[1:3] for span in line.sentences]:
             text = line.chunk.text[start:end]
             if not any(2 * (min(end, last) - max(start, first)) > end - start for first, last in struck):
-                before = Candidate(line, (start, end), *_labelled(line, _STRUCK.sub("", text)), before, line in parents)
-                yield before
+                label, body = _labelled(line, _STRUCK.sub("", text))
+                found.append(Candidate(line, (start, end), label, body, before, line in parents, people))
+                if before:
+                    before.after = found[-1]
+                before = found[-1]
+    return found
 
 
 def message_candidates(text: str) -> list[Candidate]:
     """Those of a message that stands alone, read as one in a chat is."""
     sentences = [Span("prose", *span) for span in split_sentences(text)]
-    return list(candidates([Chunk("", "", text, "", sentences, [Span(SPEAKER, 0, len(text), "someone")])]))
+    return candidates([Chunk("", "", text, "", sentences, [Span(SPEAKER, 0, len(text), "someone")])])
 
 
 def _labelled(line: Line, text: str) -> tuple[str, str]:

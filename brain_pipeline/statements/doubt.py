@@ -1,11 +1,10 @@
 """How sure the head is of each sentence, by which the `hybrid` extractor chooses chunks for the LLM."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import islice
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.models.embedding.sentences import sentence_vectors
+from brain_pipeline.models.embedding.states import token_states
 from brain_pipeline.schema.documents import Chunk
 from brain_pipeline.statements.candidates import candidates
 from brain_pipeline.statements.classifier import classify_by_head, classify_by_rules
@@ -20,8 +19,7 @@ def statement_chances(brain: BrainFolder, chunks: Sequence[Chunk]) -> list[list[
     """
     by_chunk = [[each for each in candidates([chunk]) if not marked_kind(each)] for chunk in chunks]
     every = [each for listed in by_chunk for each in listed]
-    embed = partial(sentence_vectors, brain)
     judged = iter(
-        classify_by_head(every, embed, threshold=0) if method_for(brain) == HEAD else classify_by_rules(every)
+        classify_by_head(every, token_states, threshold=0) if method_for(brain) == HEAD else classify_by_rules(every)
     )
     return [[each.confidence for each in islice(judged, len(listed)) if each] for listed in by_chunk]

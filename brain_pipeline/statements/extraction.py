@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from brain_pipeline.models.embedding.sentences import Embed
+from brain_pipeline.models.embedding.states import ReadStates
 from brain_pipeline.schema.documents import Chunk, Document, Range
 from brain_pipeline.statements import cues, reports, rules
 from brain_pipeline.statements.candidates import Candidate, candidates
@@ -37,16 +37,13 @@ class Extracted(NamedTuple):
 
 
 def extract_documents(
-    documents: Sequence[Document], embed: Embed | None, readings: Readings | None = None
+    documents: Sequence[Document], read_states: ReadStates | None, readings: Readings | None = None
 ) -> dict[str, list[Extracted]]:
-    """By source. They are classified together, so that a sentence which many of them repeat gets one vector.
-
-    Without `embed`, the rules take the head's place.
-    """
+    """By source. Without `read_states`, the rules take the head's place."""
     by_source = {document.source_id: list(candidates(document.chunks)) for document in documents}
     readings = readings or {}
     unread = [each for listed in by_source.values() for each in listed if each.line.chunk.chunk_id not in readings]
-    judged = classify_by_head(unread, embed) if embed and unread else classify_by_rules(unread)
+    judged = classify_by_head(unread, read_states) if read_states else classify_by_rules(unread)
     judgements = {id(each): [judgement] for each, judgement in zip(unread, judged, strict=True) if judgement}
     found: dict[str, list[Extracted]] = {}
     for document in documents:

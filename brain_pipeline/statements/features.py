@@ -1,9 +1,10 @@
-"""What the head sees of a sentence besides its vector: its words, their shapes, cues, layout and context.
+"""What the head sees of a sentence besides its tokens' states: its words, their shapes, cues, layout and context.
 
-A feature is a string, which is hashed to a column. Any change here needs the head to be fitted again.
+A feature is a string, which is hashed to a column. After any change here, fit this head and memory's again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
 
@@ -15,7 +16,11 @@ from brain_pipeline.statements import cues, rules
 from brain_pipeline.statements.candidates import Candidate
 
 COLUMNS = 1 << 17
+CONTEXT_COLUMNS = 1 << 12
 MAX_TOKENS = 60
+MAX_NEIGHBOUR_CHARS = 200
+
+_OF_WORDS = ("word", "stem", "pair", "shape")
 
 _SCALES = {"marked": 4.0, "cued": 3.0, "cue": 3.0, "class": 2.5}
 """These hold from team to team. A larger value lets the fit give them more weight than it gives to words."""
@@ -59,15 +64,18 @@ _HEADINGS = {
 }
 
 
-def feature_values(candidate: Candidate) -> dict[int, float]:
+def features(candidate: Candidate) -> list[str]:
+    return list(dict.fromkeys(_features(candidate)))
+
+
+def feature_values(own: Sequence[str]) -> dict[int, float]:
     """By column. The words of a long sentence count for less, or their number would outweigh its cue."""
-    found = dict.fromkeys(features(candidate))
-    of_words = (10 / (4 + sum(feature.startswith("word ") for feature in found))) ** 0.5
-    scales = _SCALES | dict.fromkeys(("word", "stem", "pair", "shape"), of_words)
-    return {crc32(each.encode(errors="replace")) % COLUMNS: scales.get(each.partition(" ")[0], 1.0) for each in found}
+    of_words = (10 / (4 + sum(feature.startswith("word ") for feature in own))) ** 0.5
+    scales = _SCALES | dict.fromkeys(_OF_WORDS, of_words)
+    return {_column(each, COLUMNS): scales.get(each.partition(" ")[0], 1.0) for each in own}
 
 
-def features(candidate: Candidate) -> Iterator[str]:
+def _features(candidate: Candidate) -> Iterator[str]:
     tokens = _tokens(candidate.body)
     shapes = [_shape(token) for token in tokens]
     yield from (f"word {token}" for token in tokens)
@@ -142,3 +150,42 @@ def _context(candidate: Candidate) -> Iterator[str]:
         is_same_line = before.line is candidate.line
         yield f"before {is_same_line} {rules.marked_kind(before) or rules.cued_kind(before)}"
         yield f"before asks {before.body.endswith('?')}"
+
+
+def context_columns(candidate: Candidate, own: Iterable[str]) -> list[int]:
+    """What the network is told besides the sentence's words. `own` are the sentence's features."""
+    found = [feature for feature in own if feature.partition(" ")[0] not in (*_OF_WORDS, "opens")]
+    found += _neighbours(candidate)
+    return sorted({_column(feature, CONTEXT_COLUMNS) for feature in found})
+
+
+def _neighbours(candidate: Candidate) -> Iterator[str]:
+    """A bare "Yes" is a decision after "Shall we buy it?", and an opinion among other people's answers."""
+    line, headings = candidate.line, candidate.headings
+    for side, text in zip(("parent", "grandparent"), headings, strict=False):
+        yield from (f"{side} {sign}" for sign in _signs(text))
+    for side, other in (("before", candidate.before), ("after", candidate.after)):
+        if other is None:
+            yield f"{side} nothing"
+            continue
+        place = "line" if other.line is line else "sibling" if other.line.parent is line.parent else "other level"
+        yield f"{side} {place}"
+        yield f"{side} labelled {bool(other.label or other.line.speaker)} {bool(candidate.label or line.speaker)}"
+        yield from (f"{side} {sign}" for sign in _signs(other.body))
+
+
+@lru_cache(maxsize=256)
+def _signs(text: str) -> list[str]:
+    """Of a text near the sentence: its cues, how it opens and ends, and its words if they are few."""
+    text = text[:MAX_NEIGHBOUR_CHARS]
+    tokens = _tokens(text)
+    return [
+        *(name for name, cue in (_CUES | _CLASSES | _HEADINGS).items() if cue.search(text)),
+        f"ends {text[-1:] if text[-1:] in '?:.' else ''}",
+        f"opens {' '.join(map(_shape, tokens[:2]))}",
+        *(f"word {token[:6]}" for token in (tokens if len(tokens) <= 4 else tokens[:1])),
+    ]
+
+
+def _column(feature: str, columns: int) -> int:
+    return crc32(feature.encode(errors="replace")) % columns

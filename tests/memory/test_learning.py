@@ -6,7 +6,6 @@ import pytest
 from brain_pipeline.core.errors import BrainError, ModelError, NotFoundError, UsageError
 from brain_pipeline.memory.backlog import has_work
 from brain_pipeline.memory.clusters import cluster_events
-from brain_pipeline.statements import classifier
 from tests.llm_server import Reply
 from tests.memory.helpers import commits, event, journal_dump, learn, texts
 from tests.support import Workspace
@@ -133,7 +132,7 @@ def test_a_sentence_model_that_fails_leaves_events_pending_and_requests_kept(spa
     def fail(texts):
         raise ModelError("no model")
 
-    monkeypatch.setattr(classifier, "unstored_vectors", fail)
+    monkeypatch.setattr("brain_pipeline.memory.lasting.token_states", fail)
     brain.update_config({"compiler.extractor": "local", "search.embedder": "local"})
     brain.add_events([event("We agreed to bill in euros."), event("Remember this: tea is at 4.")])
     with pytest.raises(BrainError, match="no model"):

@@ -5,9 +5,11 @@ from datetime import date
 import pytest
 
 from brain_pipeline.core.errors import ModelError
+from brain_pipeline.models.embedding.states import token_states
 from brain_pipeline.statements import classifier
-from brain_pipeline.statements.classifier import classify_message
+from brain_pipeline.statements.candidates import message_candidates
 from brain_pipeline.statements.owners import Name, owner_of
+from brain_pipeline.statements.people import masked
 from tests.support import Workspace
 
 MINUTES = """# Harbour Committee
@@ -107,7 +109,7 @@ def test_the_rules_stand_in_for_a_model_that_cannot_be_loaded_and_say_so(space, 
         raise ModelError("the model cannot be downloaded.")
 
     monkeypatch.setattr("brain_pipeline.pipeline.statements.method_for", lambda brain: classifier.HEAD)
-    monkeypatch.setattr("brain_pipeline.models.embedding.sentences.sentence_vectors", unreachable)
+    monkeypatch.setattr("brain_pipeline.models.embedding.states.token_states", unreachable)
     report = space.build({"a.md": "We agreed to sell the crane."})
     assert "only the rules have sought decisions" in report.warnings[0] and not space.inputs.is_settled()
     assert space.table("statements")["model_id"].to_list() == ["rules"]
@@ -135,16 +137,16 @@ def test_the_owner_is_who_is_to_act(quote, owner):
     assert (named and named.text) == owner
 
 
-def test_the_rules_read_a_lone_message():
-    sentences = classify_message(
-        "We agreed to use Paddle instead. I'll tell Ana. The import is done. Lovely day.", "rules"
-    )
-    assert [(each.kind, each.is_reversal) for each in sentences] == [
-        ("decision", True),
-        ("task", False),
-        ("done", False),
-        (None, False),
-    ]
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("Tobit Hale will ask @nq about https://example.org/a", "John will ask John about link"),
+        ("TH to call Maria", "John to call John"),
+        ("Will mark it as done for Quillon Works", "Will mark it as done for Quillon Works"),
+    ],
+)
+def test_the_head_is_shown_one_name_for_every_person(text, read):
+    assert masked(text, frozenset({"tobit", "hale", "th", "will"})) == read
 
 
 @pytest.mark.models
@@ -162,14 +164,14 @@ def test_the_head_finds_what_has_no_plain_cue(tmp_path):
 @pytest.mark.models
 def test_the_head_reads_a_lone_message():
     lunch, denial, fact = (
-        classify_message(text)[0]
+        classifier.classify_by_head(message_candidates(text), token_states)[0]
         for text in (
             "I decided to get a sandwich.",
             "Nobody has agreed to anything.",
             "The backup server is nas-2 on port 22.",
         )
     )
-    assert (lunch.kind, denial.kind, fact.kind) == ("decision", None, None)
+    assert (lunch.kind, denial, fact) == ("decision", None, None)
 
 
 @pytest.mark.parametrize(

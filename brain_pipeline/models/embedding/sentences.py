@@ -1,10 +1,9 @@
-"""A vector for each sentence, shared by statements, claims and search.
+"""A vector for each sentence, shared by claims and search.
 
 They come from the one English model that the heads were fitted on, whichever embedder the brain searches with.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain_pipeline.config.folder import BrainFolder
@@ -17,6 +16,7 @@ from brain_pipeline.models.embedding.store import STORED_TYPE, VectorStore
 from brain_pipeline.models.hub import ModelFiles
 
 SENTENCE_MODEL = ENGLISH_EMBEDDER
+SENTENCE_FILES = ModelFiles(SENTENCE_MODEL, None, "set search.embedder to none")
 SENTENCE_STORE = "sentences.sqlite"
 MAX_LINE_CHARS = 360
 """A longer paragraph or turn is cut between its sentences."""
@@ -30,9 +30,6 @@ class Sentence(NamedTuple):
     @property
     def key(self) -> str:
         return f"{self.content_hash}#{digest(self.text)[:16]}"
-
-
-Embed = Callable[[Sequence[Sentence]], Vectors]
 
 
 def has_sentence_vectors(brain: BrainFolder) -> bool:
@@ -49,25 +46,8 @@ def sentence_vectors(brain: BrainFolder, sentences: Sequence[Sentence], progress
 
 def unstored_vectors(texts: Sequence[str]) -> Vectors:
     """The very same vectors, for texts that stand in no chunk. There is at least one."""
-    return _as_if_stored(_embedder(), texts)
-
-
-def for_workers(brain: BrainFolder, progress: Progress) -> Embed:
-    """`sentence_vectors`, for work that fans out. A cluster's workers have no store, and are sent the model."""
-    if not brain.config.compiler.workers:
-        return partial(sentence_vectors, brain)
-    (embedder := _embedder()).prepare([], progress)
-    return partial(_on_a_worker, embedder)
-
-
-def _on_a_worker(embedder: LocalEmbedder, sentences: Sequence[Sentence]) -> Vectors:
-    rows = {text: row for row, text in enumerate(dict.fromkeys(each.text for each in sentences))}
-    return _as_if_stored(embedder, list(rows))[[rows[each.text] for each in sentences]]
-
-
-def _as_if_stored(embedder: LocalEmbedder, texts: Sequence[str]) -> Vectors:
-    return embedder.embed(texts).astype(STORED_TYPE).astype("float32")
+    return _embedder().embed(texts).astype(STORED_TYPE).astype("float32")
 
 
 def _embedder() -> LocalEmbedder:
-    return LocalEmbedder(ModelFiles(SENTENCE_MODEL, None, "set search.embedder to none"))
+    return LocalEmbedder(SENTENCE_FILES)
