@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date, timedelta
+from itertools import count
 from pathlib import Path
 
 from benchmarks.harness import run_brain
@@ -78,16 +79,17 @@ def served(brain: Path) -> Iterator[Client]:
 
 
 def views(client: Client) -> dict[str, Callable[[], object]]:
-    """All the requests that each view makes."""
+    """All the requests that each view makes. Each "as of" day is a new one, since the server keeps the last."""
     ask, person, then = client.ask, PEOPLE[0], FIRST_DAY + timedelta(weeks=MEETINGS // 2)
+    days = (then + timedelta(number) for number in count())
     types = ",".join(ask("overview")["node_types"])
     return {
         "Brief": lambda: (ask("brief"), ask("statements", status="due"), ask("statements", status="overdue", limit=1)),
         "Ledger": lambda: ask("statements", limit=30),
         "Ledger, by topic and owner": lambda: ask("statements", about="billing", owner=person, limit=30),
-        "Ledger, as of a day": lambda: ask("statements", asOf=then, limit=30),
+        "Ledger, as of a day": lambda: ask("statements", asOf=next(days), limit=30),
         "Search": lambda: ask("query", q="why was the billing queue slow", k=15, highlight=True),
-        "Search, as of a day": lambda: ask("query", q="billing queue", k=15, highlight=True, asOf=then),
+        "Search, as of a day": lambda: ask("query", q="billing queue", k=15, highlight=True, asOf=next(days)),
         "Reader": lambda: ask("source", id=f"{then}.md", quote="Decision", limit=150, annotate=True),
         "Pages": lambda: ask("graph/nodes", type=types, limit=48),
         "Pages, by name": lambda: ask("graph/nodes", q="push 1", limit=48),
@@ -95,7 +97,7 @@ def views(client: Client) -> dict[str, Callable[[], object]]:
         "The largest hub's page": lambda: (ask("page", id="repo:0", elements=True), ask("corrections", limit=1)),
         "History": lambda: ask("history", id=person, limit=15),
         "Graph": lambda: ask("graph/explore", {"limit": 60}),
-        "Graph, as of a day": lambda: ask("graph/explore", {"limit": 60, "asOf": str(then)}),
+        "Graph, as of a day": lambda: ask("graph/explore", {"limit": 60, "asOf": str(next(days))}),
         "Graph, at the largest hub": lambda: (
             ask("graph/explore", {"entity": "repo:0"}),
             ask("graph/evidence", id="repo:0", limit=5),

@@ -41,17 +41,22 @@ def first_stated(tables: Frames) -> pl.DataFrame:
 
 def edges_not_holding(tables: Frames, day: date) -> pl.Series:
     """The ids of the edges that have periods, none of which held on a day."""
-    held = _periods_on(sourced_periods(tables), day)
-    return tables["edge_periods"].join(held, on="edge_id", how="anti")["edge_id"]
+    periods = tables["edge_periods"]
+    lapsed = periods.filter(~_holds_on(day))["edge_id"]
+    held = periods.filter(pl.col("edge_id").is_in(lapsed.implode()), _holds_on(day))["edge_id"]
+    return lapsed.filter(~lapsed.is_in(held.implode()))
+
+
+def _holds_on(day: date) -> pl.Expr:
+    """An end that was stated later is not yet known. One without a day lies before the words that tell of it."""
+    is_past = (pl.col("valid_until") < day).fill_null(pl.col("end_stated_on") <= day)
+    is_over = (pl.col("has_ended") & _by(day, "end_stated_on") & is_past).fill_null(False)
+    return _by(day, "first_stated_on") & _by(day, "valid_from") & ~is_over
 
 
 def _periods_on(periods: pl.DataFrame, day: date) -> pl.DataFrame:
-    """An end that was stated later is not yet known. One without a day lies before the words that tell of it."""
     is_end_known = pl.col("has_ended") & _by(day, "end_stated_on")
-    is_over = pl.col("has_ended") & (pl.col("valid_until") < day).fill_null(pl.col("end_stated_on") <= day)
-    return periods.filter(
-        _by(day, "first_stated_on"), _by(day, "valid_from"), ~(is_end_known & is_over).fill_null(False)
-    ).with_columns(
+    return periods.filter(_holds_on(day)).with_columns(
         *(pl.when(is_end_known).then(name).alias(name) for name in _OF_THE_END),
         has_ended=is_end_known,
         last_stated_on=pl.when(pl.col("last_stated_on") <= day).then("last_stated_on").otherwise("first_stated_on"),

@@ -24,6 +24,7 @@ def with_periods(edges: pl.DataFrame, periods: pl.DataFrame) -> pl.DataFrame:
     return edges.join(summary, on="edge_id", how="left")
 
 
-def sourced_periods(tables: Frames) -> pl.DataFrame:
-    """`edge_periods`, with the `source_id` and `end_source_id` of its quotes."""
-    return tables["edge_periods"].join(tables["period_sources"], on=["edge_id", "ordinal"], maintain_order="left")
+def sourced_periods(tables: Frames, wanted: pl.Expr | bool = True) -> pl.DataFrame:
+    """The `wanted` rows of `edge_periods`, with the `source_id` and `end_source_id` of their quotes."""
+    periods = tables["edge_periods"].filter(wanted)
+    return periods.join(tables["period_sources"], on=["edge_id", "ordinal"], maintain_order="left")

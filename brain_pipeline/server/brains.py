@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 import time
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,12 @@ class HostedBrain:
             **status.model_dump(include=set(ServerStatus.model_fields) - {"warnings", "running"}) if status else {},
         )
 
+    def _load_views(self) -> None:
+        """The first call of each on a snapshot reads tables and imports modules, which no caller should wait for."""
+        self.brain.brief()
+        self.brain.find_nodes(limit=1, as_of=date.max)
+        self.brain.query("what was decided last week", mode="keyword", answer=False)
+
     def _follow(self) -> None:
         loaded, retry_at = None, 0.0
         while not self._closing.is_set():
@@ -92,6 +99,8 @@ class HostedBrain:
                 if head != loaded or (self._load_error and time.monotonic() > retry_at):
                     self._is_loading, loaded = True, head
                     loaded = self.brain.warm()
+                    if loaded and loaded == head:
+                        self._load_views()
                     self._load_error = None
             except Exception as error:  # The thread must outlive whatever a load raises; `status` shows it.
                 self._load_error, retry_at = describe(error), time.monotonic() + RETRY_S

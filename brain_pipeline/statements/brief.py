@@ -59,7 +59,8 @@ def brief(reader: StatementReader, since: date, until: date, about: Subject | No
 
 def _role_changes(reader: StatementReader, since: date, until: date, node_id: str | None) -> list[RoleChange]:
     """What began or ended in the period, as far as the sources had said so by its end."""
-    periods = sourced_periods(reader.tables).join(reader.tables["edges"], on="edge_id")
+    has_changed = pl.any_horizontal(pl.col("valid_from", "valid_until").is_between(since, until))
+    periods = sourced_periods(reader.tables, has_changed).join(reader.tables["edges"], on="edge_id")
     if node_id:
         periods = periods.filter((pl.col("from_node") == node_id) | (pl.col("to_node") == node_id))
     changes = []

@@ -31,9 +31,10 @@ class _Threads:
 class NodeHistory:
     def __init__(self, reader: StatementReader, node: Entity, concerns: Test, as_of: date | None) -> None:
         self._reader, self._node, self._as_of = reader, node, as_of
-        self._mentions = reader.tables["mentions"].filter(canonical_id=node.id)
+        mentions = reader.tables["mentions"].filter(canonical_id=node.id).select("chunk_id", "char_start", "char_end")
+        self._spans = mentions.rows_by_key("chunk_id")
         self._chunks = reader.tables["chunks"].filter(
-            pl.col("chunk_id").is_in(self._mentions["chunk_id"].implode()), pl.col("stated_on") <= (as_of or date.max)
+            pl.col("chunk_id").is_in(mentions["chunk_id"].implode()), pl.col("stated_on") <= (as_of or date.max)
         )
         self._threads: dict[Place, _Threads] = defaultdict(_Threads)
         for thread in reader.threads(as_of):
@@ -97,7 +98,7 @@ class NodeHistory:
 
     def _lines(self, day: date, source_id: str) -> Iterator[Line]:
         for chunk in self._chunks.filter(stated_on=day, source_id=source_id).sort("ordinal").iter_rows(named=True):
-            spans = self._mentions.filter(chunk_id=chunk["chunk_id"]).select("char_start", "char_end").rows()
+            spans = self._spans[chunk["chunk_id"]]
             found = (
                 sentence
                 for sentence in chunk["sentences"]
@@ -115,7 +116,7 @@ class NodeHistory:
         edges = tables["edges"].filter((pl.col("from_node") == node_id) | (pl.col("to_node") == node_id))
         is_end_unknown = pl.col("end_stated_on") > day
         periods = (
-            sourced_periods(tables)
+            sourced_periods(tables, pl.col("edge_id").is_in(edges["edge_id"].implode()))
             .join(edges.select("edge_id", "edge_type", "from_node", "to_node"), on="edge_id")
             .with_columns(start=pl.coalesce("valid_from", "first_stated_on"))
             .filter(pl.coalesce("first_stated_on", "start") <= day)
