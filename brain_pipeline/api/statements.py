@@ -219,9 +219,14 @@ def _owned_by(snapshot: Snapshot, reader: "StatementReader", owner: str) -> "Tes
     try:
         node_id = _entity(snapshot, owner).id
     except UnknownEntity:
-        if not written:
+        if written:
+            return written.__contains__
+        # A part of a name serves if only one owner or speaker has it.
+        people = {person for each in reader.statements for person in (each.owner_id, each.speaker_id) if person}
+        named = [each for each in people if set(words(owner)) <= set(words(reader.names.get(each, "")))]
+        if len(named) != 1:
             raise
-        return written.__contains__
+        node_id = named[0]
     return lambda each: each in written or node_id == (each.owner_id if each.kind == "task" else each.speaker_id)
 
 

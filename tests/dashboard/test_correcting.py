@@ -98,10 +98,12 @@ def test_a_node_is_retyped_or_merged_on_its_page_and_an_edge_marked_wrong_in_the
 
 def test_a_command_that_a_view_prints_works_from_any_folder(page, tmp_path):
     space = Workspace(tmp_path, "Nora's brain")
-    space.build_all(MINUTES)
+    births = {f"{place}.md": f"Marie Halloran was born in {place}." for place in ("Warsaw", "Paris")}
+    space.build_all(births)
     with serving(space.brain) as api:
-        visit(page, api, "findings?kind=overdue_task").get_by_text("In a terminal").click()
+        visit(page, api, "findings?kind=contradiction").get_by_text("In a terminal").click()
         command = page.get_by_role("main").locator("code").inner_text()
         assert shlex.split(visit(page, api, "memories").locator("code").inner_text())[-1] == str(space.brain.path)
-    run_program(*shlex.split(command)[1:], "--no-compile", cwd=space.notes)
-    assert space.brain.statements(status="overdue").total == 0
+    assert command.startswith("brain dismiss ")
+    run_program(*shlex.split(command)[1:], cwd=space.notes)
+    assert "contradiction" not in {each.kind for each in space.brain.lint().findings}

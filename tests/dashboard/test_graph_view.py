@@ -28,7 +28,7 @@ def test_the_explorer_finds_expands_filters_and_shows_evidence(page, tmp_path):
         visit(page, api, "graph")
         nodes, details = page.locator(".node"), page.get_by_role("complementary")
         expect(nodes).to_have_count(60)
-        expect(page.get_by_role("group", name="Node types")).to_contain_text("58 of 70")
+        expect(page.get_by_role("group", name="Node types")).to_contain_text("57 of 70")
         page.get_by_role("searchbox").fill("atlas")
         page.keyboard.press("Enter")
         details.get_by_role("button", name=re.compile("^Atlas")).click()

@@ -31,14 +31,32 @@ function section(title, items, unfolded, { list = statementList, footer } = {}) 
   return h("section.card", { "aria-label": title }, h("h2", title, " ", h("span.muted", number(items.length))), show(), footer);
 }
 
+/** A relation is a role, as in "chair of", or else a verb, as in "works for". */
+function roleWords(relation, change) {
+  const hasEnded = change === "ended";
+  return relation.endsWith(" of") ? ` is ${hasEnded ? "no longer" : "now"} ${relation} ` : `${hasEnded ? " no longer" : ""} ${relation} `;
+}
+
 const roleList = (changes) =>
   h(
     "ul.plain",
     changes.map(({ subject, relation, object, change, day, quote, path, source_id: source }) =>
       h(
         "li",
-        h("p", { dir: "auto" }, h("strong", subject), `${change === "ended" ? " is no longer" : ""}: ${relation} `, h("strong", object)),
+        h("p", { dir: "auto" }, h("strong", subject), roleWords(relation, change), h("strong", object)),
         details(dated(day), (source ?? path) && h("a", { href: toWords(source ?? path, null, quote), dir: "auto" }, quote ?? path)),
+      ),
+    ),
+  );
+
+const agendaList = (agendas) =>
+  h(
+    "ul.plain",
+    agendas.map(({ day, path, items }) =>
+      h(
+        "li",
+        details(h("a", { href: link("source", { id: path }) }, dated(day))),
+        h("ul.agenda", items.map((title) => h("li", h("a.quote", { href: toWords(path, null, title), dir: "auto" }, title)))),
       ),
     ),
   );
@@ -77,11 +95,14 @@ export function brief({ since, until, about, asOf }) {
       section("New tasks", latestFirst(found.opened), unfolded),
       section("Carried over", latestFirst(found.carried_over), unfolded),
       section("Done", latestFirst(found.done), unfolded),
+      section("Discussed", found.discussed.toReversed(), unfolded, { list: agendaList }),
     ].filter(Boolean);
+    const isQuiet = !sections.some((each) => each.querySelector("li"));
     const read = found.paths.slice(-SOURCES_NAMED).reverse().map((path) => h("a", { href: link("source", { id: path }), dir: "auto" }, path));
     return [
       unread(brain) && notice(`${unread(brain)}.`, h("a", { href: link("sources") }, "See why")),
-      sections.length ? sections : empty("Nothing was decided or promised in this time", found.paths.length ? "Its sources are listed below." : "No source is dated in it. Look at an earlier time, or at the ledger, which lists undated notes too."),
+      isQuiet && empty("Nothing was decided or promised in this time", found.paths.length ? "Its sources are listed below." : "No source is dated in it. Look at an earlier time, or at the ledger, which lists undated notes too."),
+      sections,
       read.length > 0 && details(["From ", read[0]], ...read.slice(1), found.paths.length > read.length && `and ${number(found.paths.length - read.length)} more`),
     ];
   });

@@ -21,8 +21,8 @@ function card(finding) {
     h("blockquote.text", { dir: "auto" }, h("a.quote", { href: toWords(source, chunk, text) }, text), h("cite", path));
   // A message that has no quotes of its own may hold one, which the reader then marks.
   const quoted = kind.endsWith("_task") ? /"(.+)"/s.exec(message)?.[1] : null;
-  // What follows the quote, or proposes a merge, is advice for a terminal. The buttons do the same.
-  const [words, advice] = quoted ? message.split(`"${quoted}"`) : message.split(/ (?=If they are one, run `)/);
+  // What follows the quote, or proposes a merge or a dismissal, is advice for a terminal. The buttons do the same.
+  const [words, advice] = quoted ? message.split(`"${quoted}"`) : message.split(/ (?=(?:If they are one,|Correct one, or) run `)/);
   const places = paths.map((path, place) => h("a", { href: sources[place] ? toWords(sources[place], null, place === 0 ? quoted : null) : toPage(path), dir: "auto", "data-open": true }, path));
   return h(
     "article.card",

@@ -164,7 +164,7 @@ function stageOf(explorer) {
   const { drawing } = explorer;
   const tool = (label, name, onclick) => h("button", { "aria-label": name, onclick }, label);
   const tools = [tool("+", "Zoom in", () => drawing.zoom(1.25)), tool("−", "Zoom out", () => drawing.zoom(0.8)), tool("Fit", null, () => drawing.fit())];
-  const box = searchBox("Find a node by name");
+  const box = searchBox("Find a node");
   const onsubmit = (event) => {
     event.preventDefault();
     explorer.showMatches(box.value);
