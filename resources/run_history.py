@@ -5,6 +5,7 @@ Deleting a run deletes its records, so a run stays while it has one of those. Th
 an old day's records are first reported again, outside any run.
 """
 
+import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -39,8 +40,8 @@ def prune_runs(instance: dg.DagsterInstance, brain: str, keep: int | None = None
         old -= {record.run_id for record in records if str(record.storage_id) in inputs}
     for run_id in old:
         instance.delete_run(run_id)
-    if old:
-        _shrink(instance, folder)
+    if old and (folder / "runs" / "index.db").exists():
+        _shrink_sqlite(instance, folder, old)
     return {"runs_removed": len(old), "history_bytes_freed": max(0, size_before - size_of(folder))}
 
 
@@ -106,11 +107,15 @@ def _report_again(instance: dg.DagsterInstance, day: list[dg.EventLogRecord]) ->
         copies[str(record.storage_id)] = str(copy.storage_id)
 
 
-def _shrink(instance: dg.DagsterInstance, folder: Path) -> None:
-    """With SQLite, deleting a run only empties the run's own file, and leaves free pages in the two shared ones."""
+def _shrink_sqlite(instance: dg.DagsterInstance, folder: Path, deleted: set[str]) -> None:
+    """Deleting a run only empties its own file, and leaves its checks' results and free pages in the shared ones."""
     for path in list(folder.glob("runs/*-*.db*")):
         if not instance.get_run_by_id(path.name.partition(".")[0]):
             path.unlink(missing_ok=True)
-    for path in filter(Path.exists, [folder / "runs.db", folder / "runs" / "index.db"]):
+    for path in (folder / "runs.db", folder / "runs" / "index.db"):
         with closing(sqlite3.connect(path, timeout=WAIT_FOR_WRITERS_S)) as connection:
+            if path.stem == "index":  # Dagster has no call that deletes these.
+                query = "delete from asset_check_executions where run_id in (select value from json_each(?))"
+                connection.execute(query, [json.dumps(list(deleted))])
+                connection.commit()
             connection.executescript("vacuum; pragma wal_checkpoint(truncate)")

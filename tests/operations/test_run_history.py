@@ -17,6 +17,7 @@ from brain_pipeline.resources.tags import BACKFILL, BRAIN, TRIGGER
 from brain_pipeline.sources import scan
 
 DAYS = [f"{datetime.now(UTC) - timedelta(days=age):%Y-%m-%d}" for age in (3, 2, 1)]
+COMPLETE = dg.AssetCheckKey(dg.AssetKey("snapshot"), "complete")
 SHOWN = [(asset, f"brain|{day}") for asset in ("raw_files", "parsed_chunks", "extractions") for day in DAYS]
 SHOWN += [("nodes", "brain"), ("snapshot", "brain"), ("wiki_pages", "brain")]
 
@@ -54,6 +55,8 @@ def test_gc_gives_the_space_back_and_each_day_keeps_its_status(space, home, monk
         assert [run.run_id for run in instance.get_runs()] == [last, first]  # The first one observed the recipe.
         assert {path.stem for path in home.glob("dagster/history/runs/*-*.db")} == {first, last}
         assert set(statuses(instance).values()) == {"FRESH"} and rows(instance, DAYS[1]) == 1
+        checked = instance.event_log_storage.get_asset_check_execution_history(COMPLETE, limit=9)
+        assert [each.run_id for each in checked] == [last, first]
         assert recipe_change(instance, space.inputs) is None
         assert (after_gc := follow(instance, cursor)).total_requested == 0
 
