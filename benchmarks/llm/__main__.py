@@ -23,6 +23,7 @@ from brain_pipeline.models.llm import describe_usage
 
 EXTRACTORS = ("local", "llm", "hybrid")
 """`hybrid` comes last, so that it finds a stored result for each chunk that it would send."""
+HALVES = (1, 2)
 KINDS = ("entities", "relations", "decisions", "tasks", "contradictions")
 
 
@@ -32,11 +33,11 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     parser.add_argument("--model", help="a litellm name; its key comes from the environment")
     parser.add_argument("--api-base", help="its server's address, if that is not the provider's own")
     parser.add_argument("--redocred", type=Path, help="Re-DocRED's dev_revised.json, or the same as JSON Lines")
-    parser.add_argument("--documents", type=int, default=40, help="how many of its last 100 (default: %(default)s)")
+    parser.add_argument("--documents", type=int, default=50, help="how many of its last 100 (default: %(default)s)")
     parser.add_argument("--minutes", type=Path, help="a folder for each team, with notes/ and labels.jsonl")
-    parser.add_argument("--every", type=int, default=2, help="take each Nth labelled file (default: %(default)s)")
+    parser.add_argument("--half", type=int, choices=HALVES, help="only its odd (1) or even (2) labelled files")
     parser.add_argument("--pairs", type=Path, nargs="+", default=[], help="JSON Lines of a, b and label")
-    parser.add_argument("--lines", type=int, default=40, help="how many pairs of each file (default: %(default)s)")
+    parser.add_argument("--lines", type=int, default=80, help="how many pairs of each file (default: %(default)s)")
     parser.add_argument("--write-requests", action="store_true", help="only write out those that have no reply")
     parser.add_argument("--work", type=Path, default=Path("build/llm"), help="where its own brains are kept")
     parser.add_argument("--yes", action="store_true", help="accept the estimate of what the LLM will cost")
@@ -45,8 +46,8 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     given = [path for path in (options.redocred, options.minutes, *options.pairs) if path]
     if not given or not all(path.exists() for path in given):
         parser.error("give --redocred, --minutes or --pairs, with paths that exist")
-    if min(options.documents, options.every, options.lines) < 1:
-        parser.error("--documents, --every and --lines must be at least 1")
+    if min(options.documents, options.lines) < 1:
+        parser.error("--documents and --lines must be at least 1")
     return options
 
 
@@ -61,7 +62,7 @@ def open_sets(options: argparse.Namespace) -> list[Corpus | ClaimPairs]:
     teams = sorted(path.parent for path in options.minutes.glob("*/labels.jsonl")) if options.minutes else []
     return [
         *([Encyclopedia(work, settings, options.redocred, options.documents)] if options.redocred else []),
-        *(Minutes(work, settings, team, options.every) for team in teams),
+        *(Minutes(work, settings, team, half) for team in teams for half in HALVES if options.half in (None, half)),
         *([ClaimPairs(work, settings, options.pairs, options.lines)] if options.pairs else []),
     ]
 

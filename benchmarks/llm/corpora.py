@@ -19,8 +19,13 @@ from brain_pipeline.extraction.context import Context
 from brain_pipeline.extraction.extractors import configured_recipe, llm_recipe
 from brain_pipeline.extraction.llm.extractor import LlmExtractor
 from brain_pipeline.extraction.recipes import ExtractionStore, Text
+from brain_pipeline.lake.store import Lake
 from brain_pipeline.models.llm import Prompt
 from brain_pipeline.models.llm.budget import add_usage
+from brain_pipeline.pipeline.options import Options
+from brain_pipeline.pipeline.report import compile_report
+from brain_pipeline.pipeline.runner import Runner
+from brain_pipeline.pipeline.stages import BUILD
 from brain_pipeline.schema.documents import Chunk
 from brain_pipeline.schema.facts import Facts
 
@@ -49,7 +54,7 @@ class Corpus(LabelledSet, ABC):
     def texts(self) -> list[Text]:
         """What the `llm` extractor reads, from a first compile that costs nothing."""
         if not self._texts:
-            self._compile("rules")
+            self._compile("local")
             for row in self.brain.sql(CHUNKS):
                 chunk = Chunk.of(row)
                 self._texts.append(Text(Context.of(chunk).key(chunk.text_key), row["title"], chunk.text, chunk))
@@ -63,8 +68,13 @@ class Corpus(LabelledSet, ABC):
         return self.score() + bill + Counter(words=sum(len(text.text.split()) for text in texts))
 
     def _compile(self, extractor: str) -> None:
+        """A backfill of the tables alone. The wiki, the index and Dagster's records would take most of the time."""
         self.brain.update_config({"compiler.extractor": extractor})
-        report = self.brain.backfill(yes=True)
+        runner = Runner(self.folder, Options(yes=True, replace_stale=True, allow_empty=True))
+        with Lake(self.folder.lake).lock():
+            for stage in BUILD:
+                runner.run(stage)
+        report = compile_report(runner, None)
         add_usage(self.spent, report.llm)
         if report.work_left:
             raise BrainError(f"{self.name} is not compiled whole. {' '.join(report.warnings)}")
@@ -103,9 +113,10 @@ class Encyclopedia(Corpus):
 class Minutes(Corpus):
     group = "minutes"
 
-    def __init__(self, work: Path, settings: Mapping[str, str], team: Path, every: int) -> None:
-        super().__init__(work, f"minutes-{team.name}", settings)
-        self._files = read_jsonl(team / "labels.jsonl")[every - 1 :: every]
+    def __init__(self, work: Path, settings: Mapping[str, str], team: Path, half: int) -> None:
+        """Labelled files go to the halves 1 and 2 in turn, so that one can be tuned on and the other kept back."""
+        super().__init__(work, f"minutes-{team.name}-{half}", settings)
+        self._files = read_jsonl(team / "labels.jsonl")[half - 1 :: 2]
         self._people = json.loads((team / "people.json").read_bytes()) if (team / "people.json").exists() else []
         for file in self._files:
             (self.inbox / file["path"]).parent.mkdir(parents=True, exist_ok=True)
