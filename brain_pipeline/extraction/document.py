@@ -101,4 +101,7 @@ def _chunk_facts(
         model.nodes, model.edges = model.nodes + tied.nodes, tied.edges
     else:
         model.edges = result.facts.edges
-    return [FactBatch(rules, chunk), FactBatch(model, chunk, result)]
+    batches = [FactBatch(rules, chunk), FactBatch(model, chunk, result)]
+    if local := result.local:
+        batches.append(FactBatch(tied_edges(local.facts.edges, chunk, names, subject, domain), chunk, local))
+    return batches

@@ -1,14 +1,14 @@
 """Has a recipe's model read some texts, and stores each result as it arrives, so that a kill loses none."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.fanout import batches
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.extraction.doubt import is_unsure
+from brain_pipeline.extraction.doubt import is_unsure, sure_relations
 from brain_pipeline.extraction.extractors import llm_recipe
 from brain_pipeline.extraction.llm.extractor import LlmExtractor
 from brain_pipeline.extraction.local import LocalExtractor, local_recipe
@@ -44,7 +44,8 @@ class ModelRun:
         """What `read` would send for a paid recipe. For `hybrid`, the local models have to read the texts first."""
         paid = llm_recipe(self.brain, self.domain)
         if recipe.extractor == "hybrid":
-            texts = self._unread(paid, [text for _, unsure in self._judged(texts) for text in unsure])
+            doubted = {key for _, unsure in self._judged(texts) for key in unsure}
+            texts = self._unread(paid, [text for text in texts if text.key in doubted])
         return LlmExtractor(self.brain, self.domain, paid, self.llm).prompts(texts)
 
     def _extract(self, recipe: Recipe, texts: Sequence[Text]) -> Iterator[Answers]:
@@ -63,27 +64,29 @@ class ModelRun:
 
     def _hybrid(self, texts: Sequence[Text]) -> Iterator[Answers]:
         """Copies of `local` and `llm` results. They are stored under those recipes too, so no switch pays twice."""
-        paid, doubted = llm_recipe(self.brain, self.domain), list[Text]()
-        for sure, unsure in self._judged(texts):
-            doubted += unsure
-            yield sure | ExtractionStore(self.brain).get(paid.id, (text.key for text in unsure))
-        yield from self.read(paid, self._unread(paid, doubted))
+        paid, kept = llm_recipe(self.brain, self.domain), dict[str, Result]()
 
-    def _judged(self, texts: Sequence[Text]) -> Iterator[tuple[Answers, list[Text]]]:
-        """In batches: the local results that stand, and the texts that the local models are unsure of."""
+        def with_local(answers: Answers) -> Answers:
+            return {key: replace(answer, local=kept[key]) for key, answer in answers.items()}
+
+        for sure, unsure in self._judged(texts):
+            kept |= {key: replace(local, facts=sure_relations(local.facts)) for key, local in unsure.items()}
+            yield sure | with_local(ExtractionStore(self.brain).get(paid.id, unsure))
+        yield from map(with_local, self.read(paid, self._unread(paid, [text for text in texts if text.key in kept])))
+
+    def _judged(self, texts: Sequence[Text]) -> Iterator[tuple[Answers, Answers]]:
+        """In batches: the local results that stand, and those that the local models are unsure of."""
         local, store = local_recipe(self.brain, self.domain), ExtractionStore(self.brain)
         bare = {text.bare.key: text.bare for text in texts}
         for _ in self.read(local, self._unread(local, list(bare.values()))):
             pass
         self.progress.start("Choosing chunks for the LLM", len(texts))
         for some in batches(texts, TEXTS_PER_JUDGEMENT):
-            results, sure, unsure = store.get(local.id, (text.bare.key for text in some)), {}, []
+            results, sure, unsure = store.get(local.id, (text.bare.key for text in some)), Answers(), Answers()
             chances = self.statement_chances([text.chunk for text in some if text.chunk])
             for text, of_statements in zip(some, chances, strict=True):
-                if is_unsure(text.text, results[text.bare.key].facts, of_statements):
-                    unsure.append(text)
-                else:
-                    sure[text.key] = results[text.bare.key]
+                result = results[text.bare.key]
+                (unsure if is_unsure(text.text, result.facts, of_statements) else sure)[text.key] = result
             self.progress.advance(len(some))
             yield sure, unsure
 

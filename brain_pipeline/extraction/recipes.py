@@ -90,10 +90,22 @@ class Result:
     prompt_version: str | None
     run_id: str
     extracted_at: str
+    local: "Result | None" = None
+    """For `hybrid`, the local model's relations that stand beside the LLM's facts."""
 
     @property
     def is_llm(self) -> bool:
         return self.prompt_version is not None
+
+    def to_json(self) -> dict[str, Any]:
+        value = vars(self) | {"facts": self.facts.to_json()}
+        del value["local"]
+        return value | {"local": self.local.to_json()} if self.local else value
+
+    @classmethod
+    def from_json(cls, value: dict[str, Any]) -> "Result":
+        local = cls.from_json(value["local"]) if "local" in value else None
+        return cls(**value | {"facts": Facts.from_json(value["facts"]), "local": local})
 
 
 Results = Mapping[str, Result | None]
@@ -115,9 +127,7 @@ class ExtractionStore:
         return set(keys) if recipe_id == RULES_RECIPE else self._store.held(recipe_id, keys)
 
     def put(self, recipe_id: str, results: Mapping[str, Result]) -> None:
-        values = {key: vars(result) | {"facts": result.facts.to_json()} for key, result in results.items()}
-        self._store.put(recipe_id, {key: json.dumps(value).encode() for key, value in values.items()})
+        self._store.put(recipe_id, {key: json.dumps(result.to_json()).encode() for key, result in results.items()})
 
     def get(self, recipe_id: str, keys: Iterable[str]) -> dict[str, Result]:
-        stored = {key: json.loads(value) for key, value in self._store.get(recipe_id, keys).items()}
-        return {key: Result(**value | {"facts": Facts.from_json(value["facts"])}) for key, value in stored.items()}
+        return {key: Result.from_json(json.loads(value)) for key, value in self._store.get(recipe_id, keys).items()}

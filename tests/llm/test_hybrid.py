@@ -1,6 +1,7 @@
 """The LLM reads only the chunks and the pairs of claims that the local models are unsure of."""
 
 import json
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -8,7 +9,10 @@ import pytest
 from benchmarks.llm.recording import Recording
 from brain_pipeline import BrainError
 from brain_pipeline.claims import llm as claims_llm
+from brain_pipeline.domains.general import GENERAL
 from brain_pipeline.extraction.doubt import is_unsure
+from brain_pipeline.extraction.local import local_recipe
+from brain_pipeline.extraction.recipes import ExtractionStore
 from brain_pipeline.models.llm import Llm, Prompt
 from brain_pipeline.schema.facts import EdgeFact, Facts, Ref
 from tests.llm_server import MODEL, Reply
@@ -61,6 +65,31 @@ def test_a_local_brain_is_asked_before_its_chunks_are_sent_and_a_cap_leaves_them
     assert (
         space.table("extractions").filter(pl.col("source_id").str.contains("new"), pl.col("model_id") != "rules").height
     )
+
+
+def test_the_heads_sure_relations_stay_beside_the_llms_under_their_own_model(space, server, hybrid):
+    text = "Ada Brennick, of Tessaly, and Quillon Works."
+    hybrid(space)
+    server.attach(space.brain, extractor="local")
+    space.build({"a.md": text})
+    store, recipe = ExtractionStore(space.folder), local_recipe(space.folder, GENERAL)
+    ((key, read),) = store.get(recipe.id, space.table("chunks")["text_key"]).items()
+    found = (("BORN_IN", (17, 24), 0.85), ("FOUNDED", (30, 43), 0.55))
+    edges = [EdgeFact(kind, Ref(), Ref(), (0, 43), confidence=p, ends=((0, 12), end)) for kind, end, p in found]
+    store.put(recipe.id, {key: replace(read, facts=Facts(edges=edges))})
+
+    names = {"Ada Brennick": "Person", "Tessaly": "Place", "Quillon Works": "Organization"}
+    server.script = lambda request: {
+        "nodes": [{"name": name, "type": kind} for name, kind in names.items()],
+        "edges": [{"type": "WORKS_FOR", "from": "Ada Brennick", "to": "Quillon Works", "quote": "and Quillon Works"}],
+    }
+    hybrid(space)
+    space.build(replace_stale=True, yes=True)
+    cited = space.table("evidence").filter(pl.col("subject_id").str.starts_with("person:ada-brennick >"))
+    assert sorted(cited.select("subject_id", "model_id").rows()) == [
+        ("person:ada-brennick > BORN_IN > place:tessaly", read.model_id),
+        ("person:ada-brennick > WORKS_FOR > organization:quillon-works", MODEL),
+    ]
 
 
 def test_doubt_counts_by_length_and_certainty_either_way_is_none():

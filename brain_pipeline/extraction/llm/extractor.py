@@ -14,8 +14,8 @@ from brain_pipeline.schema.facts import Facts
 
 Pack = tuple[Text, ...]
 
-REPLY_TOKENS_PER_TEXT_TOKEN = 1.0
-"""For the estimate: a guess, which is meant for prose that is dense with names."""
+REPLY_TOKENS_PER_TEXT_TOKEN = 1.5
+"""For the first estimate. A capable model's replies had 0.9 on minutes, and 2.1 on an encyclopedia's dense prose."""
 ATTEMPTS_ALONE = 2
 
 
