@@ -14,7 +14,9 @@ from scipy.special import expit
 
 from brain_pipeline.memory import lasting
 from brain_pipeline.models.embedding.sentences import SENTENCE_MODEL, unstored_vectors
+from brain_pipeline.models.embedding.states import token_states
 from brain_pipeline.statements.candidates import Candidate, message_candidates
+from brain_pipeline.statements.classifier import classify_by_head
 from brain_pipeline.statements.features import COLUMNS, feature_values, features
 from training.shared import save_head
 
@@ -71,10 +73,8 @@ def main() -> None:
     used = sorted({column for row in values for column in row})
     entries = [value for row in values for value in row.values()], [column for row in values for column in row]
     hashed = sparse.csr_matrix((*entries, np.cumsum([0, *map(len, values)])), (len(values), COLUMNS))
-    vectors, signs = (
-        unstored_vectors([each.body for each in candidates]),
-        np.stack(list(map(lasting.signs, candidates))),
-    )
+    vectors = unstored_vectors([each.body for each in candidates])
+    signs = np.stack(list(map(lasting.signs, candidates, classify_by_head(candidates, token_states))))
     scales = np.repeat([VECTOR_SCALE, SIGN_SCALE], [vectors.shape[1], signs.shape[1]])
     rows = sparse.hstack([hashed[:, used], np.hstack([vectors, signs]) * scales], format="csr")
 

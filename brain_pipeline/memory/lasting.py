@@ -18,9 +18,8 @@ from brain_pipeline.models.embedding.sentences import unstored_vectors
 from brain_pipeline.models.embedding.states import token_states
 from brain_pipeline.models.heads import load_head
 from brain_pipeline.schema.memories import Kind
-from brain_pipeline.statements import rules
 from brain_pipeline.statements.candidates import Candidate, message_candidates
-from brain_pipeline.statements.classifier import classify_by_head, classify_by_rules
+from brain_pipeline.statements.classifier import Judgement, classify_by_head, classify_by_rules
 from brain_pipeline.statements.cues import POINTS_BACK, asserts
 from brain_pipeline.statements.features import feature_values, features
 from brain_pipeline.statements.method import RULES
@@ -29,8 +28,6 @@ from brain_pipeline.times import find_times
 HEAD = "lasting"
 OFFERED_FROM, KEPT_FROM = 0.3, 0.75
 """The head's probabilities that become the default `memory.reject_score` and `memory.promote_score`."""
-PLAIN_DECISION_LOGIT = 1.5
-"""Added where the rules would keep a decision too. The two agreeing is right more often than either alone."""
 SOON = timedelta(days=7)
 
 _ANY_DAY = date(2001, 7, 4)
@@ -50,31 +47,32 @@ def judge(text: str, method: str) -> list[Judged]:
     candidates = message_candidates(text)
     by_head = method != RULES and _may_be_english(text)
     stated = classify_by_head(candidates, token_states) if by_head else classify_by_rules(candidates)
-    return [_judged(each, found and found.kind, by_head) for each, found in zip(candidates, stated, strict=True)]
+    return [_judged(each, found, by_head) for each, found in zip(candidates, stated, strict=True)]
 
 
-def signs(candidate: Candidate) -> NDArray[np.float32]:
-    """What the rules go by, as further features for the head, after a constant for its bias."""
+def signs(candidate: Candidate, stated: Judgement | None) -> NDArray[np.float32]:
+    """Further features for the head: a constant for its bias, what the rules go by, and what the sentence states."""
     text = candidate.body
     found = [asserts(cue, text) for cue in (cues.RULE, cues.FACT, cues.VALUE, cues.OWN_DECISION)]
-    return np.array([True, *found, _is_about_soon(text), POINTS_BACK.search(text) is not None], np.float32)
+    found += [_is_about_soon(text), POINTS_BACK.search(text) is not None]
+    decision, task = (stated.confidence if stated and stated.kind == kind else 0 for kind in ("decision", "task"))
+    stands_alone = _basis(candidate.text, "decision", is_task=False) == "decision"
+    return np.array([True, *found, decision, decision * stands_alone, task], np.float32)
 
 
 def score_of(probability: float) -> float:
     return round(float(np.interp(probability, [0, OFFERED_FROM, KEPT_FROM, 1], [0, 0.4, 0.6, 0.95])), 2)
 
 
-def _judged(candidate: Candidate, stated_as: str | None, by_head: bool) -> Judged:
-    text = candidate.text
+def _judged(candidate: Candidate, stated: Judgement | None, by_head: bool) -> Judged:
+    text, stated_as = candidate.text, stated and stated.kind
     is_decision = stated_as == "decision" or asserts(cues.DECIDED_IN_ARABIC, text)
     kind: Kind = "decision" if is_decision else "rule" if asserts(cues.RULE, text) else "fact"
     if not by_head:
         return Judged(text, kind, _basis(text, kind, stated_as == "task"))
     weights, values = load_head(HEAD).weights, feature_values(features(candidate))
     logit = weights["features"][list(values)] @ list(values.values())
-    logit += weights["dense"] @ np.concatenate([unstored_vectors([candidate.body])[0], signs(candidate)])
-    stated = rules.marked_kind(candidate) or rules.cued_kind(candidate)
-    logit += PLAIN_DECISION_LOGIT * (stated == kind == _basis(text, kind, is_task=False))
+    logit += weights["dense"] @ np.concatenate([unstored_vectors([candidate.body])[0], signs(candidate, stated)])
     return Judged(text, kind, "head", score_of(expit(logit)))
 
 
