@@ -65,6 +65,10 @@ DOUBTED = phrases(
     r"maybe|perhaps|might|if|whether|unless|once|until|should(?: be)?|could|would|propos(?:e[sd]?|ing)|suggest\w*"
     r"|(?:to|be|get|getting) (?:\w+ )?(?:decided|agreed|approved)|quizás?|tal vez|si|propon\w+"
 )
+MOVES_AN_ITEM = phrases(
+    r"^(?:\S+ ){0,4}(?:leav|keep|remov|tak|drop)\w* (?:it |this |that )?(?:on|off|from)(?: of)? (?:the |our )?agenda"
+    r"|^(?:\S+ ){0,4}skip\w* (?:it |this |that )?(?:for )?(?:today|this week)"
+)
 NOTHING = phrases(r"^\W*(?:none|n/?a|nothing|tbd|no \w+(?: \w+){0,3}|ningun[oa]|nada)\W*$")
 POINTS_BACK = phrases(
     r"^(?:\S+ ){0,8}(?:(?:it|this|that|them|those|these|so|eso|ello)(?:\W*$|[,.;]| (?:by|on|in|to"

@@ -1,5 +1,7 @@
 """Tells decisions and tasks by their layout and by plain cues, with no model."""
 
+from functools import lru_cache
+
 from brain_pipeline.claims import outcomes
 from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.lexicon import lexicon_for
@@ -7,7 +9,10 @@ from brain_pipeline.schema.statements import Kind
 from brain_pipeline.statements import cues
 from brain_pipeline.statements.candidates import Candidate
 
+MOST_WORDS_OF_A_TITLE = 6
 
+
+@lru_cache(maxsize=4)  # The head asks again, for this sentence and for the next.
 def marked_kind(candidate: Candidate) -> Kind | None:
     """What the writer marked it as: with a label, a checkbox, a heading or a table's columns."""
     line, headings = candidate.line, candidate.headings
@@ -33,6 +38,7 @@ def marked_kind(candidate: Candidate) -> Kind | None:
     return "decision" if cues.DECISION_HEADING.search(headings[0]) else None
 
 
+@lru_cache(maxsize=4)
 def cued_kind(candidate: Candidate) -> Kind | None:
     """What its words plainly say that it is."""
     body = candidate.body
@@ -44,9 +50,14 @@ def cued_kind(candidate: Candidate) -> Kind | None:
 
 
 def may_state(candidate: Candidate) -> bool:
-    """Not a row, a bare address or a label such as "Action items:", which only says what follows it."""
+    """Not a row, a bare address or a label such as "Action items:", which only says what follows it.
+
+    Nor a title in bold, or a note on when an item comes up, unless it has a plain cue.
+    """
     body = cues.ADDRESS.sub("", candidate.body)
     is_label = body.endswith(":") and len(words(body)) <= 3
+    if (_is_bold_title(candidate) or cues.MOVES_AN_ITEM.search(body)) and not _has_cue(body):
+        return False
     return candidate.line.kind != "row" and bool(words(body)) and not (is_label or _is_only_a_heading(candidate))
 
 
@@ -56,6 +67,18 @@ def only_looks_back(candidate: Candidate) -> bool:
     if not (subject := cues.DOER.match(body)) or subject[0].strip().lower() in lexicon_for("en").verbs:
         return False  # "Fix failed jobs" has no subject.
     return bool(outcomes.HAPPENED.match(body, subject.end())) and not cues.LOOKS_AHEAD.search(body)
+
+
+def _has_cue(text: str) -> bool:
+    return any(cue.search(text) for cue in (cues.DECIDED, cues.ASSENT, cues.PROMISED, cues.ASSIGNED))
+
+
+def _is_bold_title(candidate: Candidate) -> bool:
+    """A few bold words that open a longer line."""
+    line, (start, end) = candidate.line, candidate.span
+    if not candidate.opens_line or end == line.span[1] or len(words(candidate.text)) > MOST_WORDS_OF_A_TITLE:
+        return False
+    return any(mark.kind == "strong" and mark.char_start <= start and mark.char_end >= end - 1 for mark in line.marks)
 
 
 def _is_only_a_heading(candidate: Candidate) -> bool:

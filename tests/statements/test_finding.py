@@ -6,11 +6,12 @@ import pytest
 
 from brain_pipeline.core.errors import ModelError
 from brain_pipeline.models.embedding.states import token_states
-from brain_pipeline.statements import classifier
-from brain_pipeline.statements.candidates import message_candidates
+from brain_pipeline.statements import classifier, rules
+from brain_pipeline.statements.candidates import candidates, message_candidates
 from brain_pipeline.statements.owners import Name, owner_of
 from brain_pipeline.statements.people import masked
 from tests.support import Workspace
+from training.shared import markdown_chunks
 
 MINUTES = """# Harbour Committee
 
@@ -147,6 +148,20 @@ def test_the_owner_is_who_is_to_act(quote, owner):
 )
 def test_the_head_is_shown_one_name_for_every_person(text, read):
     assert masked(text, frozenset({"tobit", "hale", "th", "will"})) == read
+
+
+@pytest.mark.parametrize(
+    ("line", "may_state"),
+    [
+        ("**Agreement on moorings.** It was a long talk.", False),
+        ("**Approved.** It was a long talk.", True),
+        ("Let's leave it on the agenda until Nora is back.", False),
+        ("Agreed to take it off the agenda.", True),
+        ("Tobit to put the crane on the agenda.", True),
+    ],
+)
+def test_a_title_or_a_move_of_the_agenda_states_nothing_without_a_cue(line, may_state):
+    assert rules.may_state(candidates(markdown_chunks(f"- {line}"))[0]) == may_state
 
 
 @pytest.mark.models

@@ -5,7 +5,7 @@ at half the cost.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -27,6 +27,7 @@ THIRD_LAYER = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
 ReadStates = Callable[[str], Vectors]
 
 
+@lru_cache(maxsize=256)  # Minutes repeat their template from meeting to meeting.
 def token_states(text: str) -> Vectors:
     """A row for each of the first `MAX_TOKENS` tokens. Raises a `ModelError` if the model cannot be loaded."""
     return _shared_model().states(text)
