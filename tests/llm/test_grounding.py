@@ -263,3 +263,10 @@ def test_a_statement_may_take_its_owner_and_topic_from_the_lines_above(change, r
     facts = on_a_day("I will paint it, ~~or burn it~~.", reply, locator="Quillon Mill", speaker="Ada Brennick")
     assert len(facts.statements) == bool(roles) and [node.role for node in facts.nodes if node.role] == (roles or [])
     assert reasons(facts) == [reason] * bool(reason)
+
+
+def test_a_short_name_counts_in_later_chunks_of_its_document_unless_two_things_have_it():
+    texts = (STORY + " Ada Lowe keeps its books.", "QM grinds rye for Ada.", ("Physics", "QM is hard."))
+    people = [ADA | {"aliases": ["Ada"]}, {"type": "Person", "name": "Ada Lowe", "aliases": ["Ada"]}]
+    _, later, other = grounded([*people, MILL | {"aliases": ["QM"]}], texts=texts)
+    assert (names(later), names(other)) == ([("QM", "Organization")], [])

@@ -174,7 +174,13 @@ class _Pack:
             homes = [home for home in homes if any(written == name for written, _ in home.places(name))] or homes
         if any(other.spec != node.spec for other in self._named(name)):
             homes = [home for home in self._quoting(node.claim) if home in homes] or homes
-        return homes
+        return homes + self._homes_by_alias(node, {home.title for home in homes})
+
+    def _homes_by_alias(self, node: Node, titles: set[str]) -> list[Passage]:
+        """A reply lists a thing once, and later chunks of its document may have only its short name."""
+        own = [alias for alias in node.names[1:] if self._named(alias) == [node]]
+        others = (each for each in self.passages if each.title in titles and not each.places(node.claim.name))
+        return [each for each in others if any(span for alias in own for _, span in _alias_places(each, alias))]
 
     def _place(self, node: Node, passage: Passage) -> NodeFact:
         """Give a node to a chunk, with a fact for each mention, unless it has it."""

@@ -16,7 +16,7 @@ _AROUND_A_QUOTE = " \t\n'\"‘’“”«».,;:!?…"
 class Passage:
     def __init__(self, text: Text) -> None:
         self.day, heading, speakers = text.context
-        self.key, self.body, self.facts = text.key, Source(text.text), Facts()
+        self.key, self.title, self.body, self.facts = text.key, text.title, Source(text.text), Facts()
         self._chunk, self._above = text.chunk, Source(" | ".join([text.title, heading, *speakers]))
         self._struck = [found.span() for found in re.finditer("~~.+?~~", text.text)]
         self._places: dict[str, list[Place]] = {}
