@@ -23,7 +23,9 @@ _FRAME = frozenset(
 )
 """They make a sentence a decision or a task, or are said at every meeting, and tell nothing of the matter."""
 _ADDRESS = regex.compile(r"https?://\S+")
-TICKET = regex.compile(r"(?:#|/(?:issues|pulls?|merge_requests)/|\b(?:PR|MR|issue|ticket) |\b[A-Z]{2,}-)(\d{1,7})\b")
+TICKET = regex.compile(
+    r"(?:#|/(?:issues|pulls?|merge_requests)/|\b(?:PR|MR|[Ii]ssue|[Tt]icket) |\b[A-Z]{2,}-)(\d{1,7})\b"
+)
 _DOERS = regex.compile(
     r"^\W*(?:(?:@?\p{Lu}[\w.'-]*|@[\w-]+|and|y)\W+){2,8}?(?=will |(?<=: ))"
     r"|^(?:ACTION|AI|Action)\W+(?:\p{Lu}\w+ ){2}(?=to )"

@@ -138,6 +138,7 @@ def test_after_months_only_a_task_that_is_named_in_full_is_the_same(earlier, lat
     ("text", "heading", "context"),
     [
         ("- Fees #12\n  - Quillon\n    - Ivo, two things.\n      - We agreed on ten pounds a year.", "Fees #12", None),
+        ("- Old matters\n  - Issue 12: fees.\n    - We agreed on ten pounds a year.", "Issue 12: fees.", None),
         ("- Fees\n  - Ivo\n    - We agreed on ten pounds a year.", "Fees", None),
         ("- Harbour\n  - Fees\n    - We agreed on ten pounds a year.", "Fees", None),
         (
