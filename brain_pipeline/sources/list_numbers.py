@@ -1,9 +1,13 @@
-"""Writes a list item's number in letters or Roman numerals, as Word and browsers do."""
+"""Reads a list item's number from markup, and writes it in letters or Roman numerals, as Word and browsers do."""
 
 _ROMAN = dict(
     zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
 )
 _LARGEST = 3999
+
+
+def integer_or(attribute: str | None, default: int) -> int:
+    return int(attribute) if attribute and attribute.isdecimal() and len(attribute) < 10 else default
 
 
 def numeral(number: int, style: str) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from brain_pipeline.sources.list_numbers import numeral
+from brain_pipeline.sources.list_numbers import integer_or, numeral
 
 LABEL_STYLE = "BrainListLabel"
 """The style of the run that holds a paragraph's indent and its number or bullet."""
@@ -68,7 +68,7 @@ class Markup:
         definition, levels = self._levels(list_id)
         style = _value(paragraph, "pPr/pStyle")
         by_style = next((n for n, level in levels.items() if style and _value(level, "pStyle") == style), 0)
-        number = _integer(depth, by_style)
+        number = integer_or(depth, by_style)
         if number not in levels:
             return
         label = self._count(list_id, definition, levels, number)
@@ -88,7 +88,7 @@ class Markup:
             name = next(shared, name)
         levels = self._definitions[name].findall("{*}lvl") if name in self._definitions else []
         levels += self._lists[list_id].findall("{*}lvlOverride/{*}lvl")
-        return name, {n: level for level in levels if 0 <= (n := _integer(_attribute(level, "ilvl"), 0)) < LEVELS}
+        return name, {n: level for level in levels if 0 <= (n := integer_or(_attribute(level, "ilvl"), 0)) < LEVELS}
 
     def _count(self, list_id: str, definition: str, levels: dict[int, Element], depth: int) -> str:
         """Count one more paragraph, and return its number or bullet."""
@@ -100,9 +100,9 @@ class Markup:
             start = _value(override, "startOverride")
             if start and _attribute(override, "ilvl") == str(depth) and (list_id, depth) not in self._restarted:
                 self._restarted.add((list_id, depth))
-                counts[depth] = _integer(start, 1)
+                counts[depth] = integer_or(start, 1)
         for below in [n for n in counts if n > depth]:
-            if below not in levels or depth < _integer(_value(levels[below], "lvlRestart"), below):
+            if below not in levels or depth < integer_or(_value(levels[below], "lvlRestart"), below):
                 del counts[below]
         pattern = _value(level, "lvlText")
         if _value(level, "numFmt") == "bullet":
@@ -131,7 +131,7 @@ def _unwrap(part: Element) -> None:
 def _fill_row(row: Element) -> None:
     """A row may begin to the right of the table's edge, and older files merge across with `hMerge`."""
     cells = row.findall("{*}tc")
-    if cells and (skipped := _integer(_value(row, "trPr/gridBefore"), 0)) > 0:
+    if cells and (skipped := integer_or(_value(row, "trPr/gridBefore"), 0)) > 0:
         filler = _add(row, "tc")
         _add(_add(filler, "tcPr"), "gridSpan", str(skipped))
         cells[0].addprevious(filler)
@@ -141,7 +141,7 @@ def _fill_row(row: Element) -> None:
         if merge is None or first is None or _attribute(merge, "val") == "restart":
             first = None if merge is None else cell
         else:
-            width = sum(_integer(_value(each, "tcPr/gridSpan"), 1) for each in (first, cell))
+            width = sum(integer_or(_value(each, "tcPr/gridSpan"), 1) for each in (first, cell))
             etree.strip_elements(first.find("{*}tcPr"), "{*}gridSpan")
             _add(first.find("{*}tcPr"), "gridSpan", str(width))
             row.remove(cell)
@@ -174,11 +174,7 @@ def _is_on(properties: list[Element], name: str) -> bool:
 
 
 def _start(level: Element | None) -> int:
-    return 1 if level is None else _integer(_value(level, "start"), 1)
-
-
-def _integer(text: str | None, default: int) -> int:
-    return int(text) if text and text.isdecimal() and len(text) < 10 else default
+    return 1 if level is None else integer_or(_value(level, "start"), 1)
 
 
 def _add(parent: Element, tag: str, value: str | None = None) -> Element:

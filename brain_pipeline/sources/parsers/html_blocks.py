@@ -10,7 +10,7 @@ from lxml import etree, html
 from brain_pipeline.core.errors import UnreadableSource
 from brain_pipeline.schema.documents import URL, Block, BlockKind, Parsed, Span
 from brain_pipeline.sources.addresses import web_address, with_addresses
-from brain_pipeline.sources.list_numbers import numeral
+from brain_pipeline.sources.list_numbers import integer_or, numeral
 from brain_pipeline.sources.parsers.html_hidden import is_unseen, mark_struck, words_in
 from brain_pipeline.sources.parsers.html_tables import holds_data, table_of
 from brain_pipeline.sources.parsers.text import SECTION_SEPARATOR, as_task, plain_boxes, raised, without_blobs
@@ -213,20 +213,16 @@ class _Writer:
             self.whole = element
         elif tag in ("ol", "ul"):
             step = -1 if "reversed" in element.attrib else 1
-            first = _number(element.get("start"), 1 if step == 1 else len(element.findall("li")))
+            first = integer_or(element.get("start"), 1 if step == 1 else len(element.findall("li")))
             self.lists.append(_List(None if tag == "ul" else first, step, _numeral_style(element)))
         elif BULLET_ATTRIBUTE in element.attrib:
             self.bullet = element.get(BULLET_ATTRIBUTE)
         elif tag == "li":
             own, label = self.lists[-1] if self.lists else _List(None), "-"
             if own.number is not None:
-                number = _number(element.get("value"), own.number)
+                number = integer_or(element.get("value"), own.number)
                 own.number, label = number + own.step, f"{numeral(number, own.style)}."
             self.bullet = f"{'  ' * (len(self.lists) - 1)}{label} "
-
-
-def _number(text: str | None, default: int) -> int:
-    return int(text) if text and text.isdecimal() and len(text) < 10 else default
 
 
 def _numeral_style(element: html.HtmlElement) -> str:
