@@ -24,7 +24,7 @@ def agendas(reader: StatementReader, since: date, until: date) -> list[Agenda]:
     """Without the items of the template, such as "Announcements", which the notes before the period help to tell."""
     chunks = reader.tables["chunks"].filter(pl.col("stated_on") <= until)
     notes = chunks.select("stated_on", "source_id").unique().sort("stated_on", "source_id")
-    notes = notes.tail(min(max((notes["stated_on"] >= since).sum(), NOTES_COMPARED), MAX_AGENDAS))
+    notes = notes.tail(min(max(notes.filter(pl.col("stated_on") >= since).height, NOTES_COMPARED), MAX_AGENDAS))
     rows = chunks.join(notes, on=notes.columns).sort("stated_on", "source_id", "ordinal").iter_rows(named=True)
     titles = {
         note: dict(_titles(outline(map(Chunk.of, own))))

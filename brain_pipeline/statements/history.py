@@ -116,7 +116,7 @@ def commitment_of(statement: Statement, content_hash: str, language: str) -> Com
     heading = "" if _OF_ANY_MATTER.search(heading) else heading
     label = (cues.SPOKEN.match(text) if statement.speaker_id else None) or _HANDLE.match(text)
     text, above = text[label.end() :] if label else text, _without_speaker(above)
-    people = (label and label[0], statement.speaker_id)
+    people = (label[0] if label else None, statement.speaker_id)
     if statement.kind == "task":
         people = (statement.owner_name, statement.owner_id)
     elif statement.kind == "decision":  # A bare "No objections" or "Approved" speaks of what stands before it.
