@@ -28,7 +28,7 @@ def splice(before: Segment, dropped: pl.Series, fresh: Segment) -> Segment:
     """
 
     def taken(name: str, rows: Ints) -> Any:
-        return _taken(*map(attrgetter(name), (before, fresh)), rows)
+        return _taken(attrgetter(name)(before), attrgetter(name)(fresh), rows)
 
     ids, known = _series(before.sources.ids, fresh.sources.ids), len(before.sources.ids)
     order = ids.arg_sort().to_numpy().astype(np.int64)
