@@ -81,7 +81,7 @@ def test_the_program_prints_a_brief_and_records_a_correction(space):
     space.build(NOTES)
     printed = run_program("brief", "--brain", space.brain.path, "--since", "2026-03-10").stdout
     sections = [line for line in printed.splitlines() if line.endswith("(1)")]
-    assert sections == ["Decided (1)", "Changed (1)", "Done (1)", "Carried over (1)"]
+    assert sections == ["Decided (1)", "Changed (1)", "Done (1)", "Carried over (1)", "Discussed (1)"]
     assert 'done on 2026-03-16: "Nora Quill has sent the lease' in " ".join(printed.split())
     assert space.run("close", id_of(space, "winch")[:8], "--no-compile")["change"] == "closed"
     assert space.brain.tasks().items == []
