@@ -1,18 +1,15 @@
-"""The `local` extractor: the names model and its relation head, on every core or on a cluster."""
+"""The `local` extractor: the names model and its heads, on every core or on a cluster."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-import regex
-
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.core.fanout import Parallelism, batches, fan_out
+from brain_pipeline.core.fanout import Parallelism, fan_out
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.core.sentences import split_sentences
 from brain_pipeline.domains.spec import Domain, NameKind
+from brain_pipeline.extraction.excerpts import excerpts_of, without_nameless
 from brain_pipeline.extraction.kinds import UNKNOWN
-from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.extraction.recipes import Recipe, Text
 from brain_pipeline.extraction.relations import HEAD_MODEL, is_head_fitted_to
 from brain_pipeline.extraction.workers import cluster_for
@@ -23,19 +20,16 @@ if TYPE_CHECKING:
     from brain_pipeline.models.names import FoundName, NamesModel
     from brain_pipeline.models.relations.head import FoundRelation, RelationHead
 
-VERSION = 2
-"""Raise this when a text would give other facts: after the head is refitted, or the English function words change."""
-TEXTS_PER_SAVE = 8
+VERSION = 3
+"""Raise this when a text would give other facts: after a head is refitted, or the English word lists change."""
+CHARS_PER_TASK = 40_000
+"""A task reads each distinct line once, holds its states in memory, and is saved as a whole."""
 MAX_QUOTE_GAP = 300
 """Two names that are further apart, in characters, are quoted by the later one's sentence alone."""
 KINDS: dict[str, NameKind] = {"PER": "person", "ORG": "organization", "LOC": "place"}
 # A model's label is a vote, however sure the model is.
 MAX_TYPE_CONFIDENCE = 0.99
 SURE_NAME = 0.8
-
-_FIRST_WORD = regex.compile(r"\P{L}*(\p{Lu}\p{Ll}*)\b")
-_NAME_LETTER = regex.compile(r"(?!\bI\b)[\p{Lu}\p{Lt}\p{Lo}]")
-"""A capital, or a letter of a script that has none."""
 
 WITHOUT_MODELS = "work without models: `brain init --no-models`, or `brain compile --no-models` for a brain that exists"
 
@@ -61,54 +55,72 @@ def _why_no_head(brain: BrainFolder, domain: Domain) -> str | None:
         return f"the domain {domain.name} takes none from the head"
     if settings.extractor not in ("local", "hybrid"):
         return f"compiler.extractor is {settings.extractor}"
-    is_fitted = is_head_fitted_to(settings.names_model, brain.config.brain.language)
-    return None if is_fitted else f"the head needs English and {HEAD_MODEL}"
+    return None if _uses_tagging_head(brain) else f"the head needs English and {HEAD_MODEL}"
+
+
+def _uses_tagging_head(brain: BrainFolder) -> bool:
+    return is_head_fitted_to(brain.config.compiler.names_model, brain.config.brain.language)
 
 
 def local_recipe(brain: BrainFolder, domain: Domain) -> Recipe:
     files = names_model_files(brain)
     revision = f"{files.revision}+{CONVERSION_VERSION}"
+    if _uses_tagging_head(brain):
+        revision += "+tagging"
     if uses_relation_head(brain, domain):
         revision += "+relations"
     return Recipe("local", VERSION, files.name, revision, schema_id=domain.schema_id)
-
-
-def without_nameless(text: str) -> str:
-    """Blank the sentences in which no letter could begin a name, to spare the model. No offset moves."""
-    parts: list[str] = []
-    done, openers = 0, lexicon_for("en").function_words
-    for start, end in split_sentences(text):
-        first = _FIRST_WORD.match(text, start, end)
-        if not _NAME_LETTER.search(text, first.end() if first and first[1].lower() in openers else start, end):
-            parts += (text[done:start], " " * (end - start))
-            done = end
-    return "".join([*parts, text[done:]])
 
 
 class LocalExtractor:
     def __init__(self, brain: BrainFolder, domain: Domain, progress: Progress) -> None:
         from brain_pipeline.models.names import NamesModel
         from brain_pipeline.models.relations.head import RelationHead
+        from brain_pipeline.models.tagging_head import TaggingHead
 
-        head = RelationHead() if uses_relation_head(brain, domain) else None
-        model = NamesModel(names_model_files(brain), progress, head.layers if head else ())
-        self._read = partial(_read, model, head, domain)
+        tagger = TaggingHead() if _uses_tagging_head(brain) else None
+        relations = RelationHead() if uses_relation_head(brain, domain) else None
+        model = NamesModel(names_model_files(brain), progress, head=tagger)
+        self._read = partial(_read, model, relations, domain, tagger is not None)
         self._spread = cluster_for(brain, domain, progress) or Parallelism.THREADS
 
     def extract(self, texts: Sequence[Text]) -> Iterator[dict[str, Facts]]:
-        # A key is a digest, so this mixes books with notes: batches weigh alike, and the pace so far predicts the rest.
-        mixed = sorted(texts, key=lambda text: text.key)
-        return fan_out(self._read, batches(mixed, TEXTS_PER_SAVE), self._spread)
+        from threadpoolctl import threadpool_limits
+
+        with threadpool_limits(1, "blas"):  # Between the heads' small products, its other threads would only spin.
+            yield from fan_out(self._read, _tasks(texts), self._spread)
 
 
-def _read(model: "NamesModel", head: "RelationHead | None", domain: Domain, texts: Sequence[Text]) -> dict[str, Facts]:
+def _tasks(texts: Sequence[Text]) -> list[list[Text]]:
+    """Texts that begin alike go together, since they tend to share lines."""
+    tasks, room = list[list[Text]](), 0
+    for text in sorted(texts, key=lambda text: (text.text, text.key)):
+        if room <= 0:
+            tasks.append([])
+            room = CHARS_PER_TASK
+        tasks[-1].append(text)
+        room -= len(text.text)
+    # A key is a digest, so this mixes books with notes, and the pace so far predicts the rest.
+    return sorted(tasks, key=lambda task: task[0].key)
+
+
+def _read(
+    model: "NamesModel", head: "RelationHead | None", domain: Domain, in_excerpts: bool, texts: Sequence[Text]
+) -> dict[str, Facts]:
+    def excerpts(subject: str, text: str) -> list[tuple[int, str]]:
+        if in_excerpts:
+            return excerpts_of(text, has_subject=bool(subject))
+        return [(0, without_nameless(text) if model.is_cased else text)]
+
+    subjects = [head.subject_line(text.title) if head else "" for text in texts]
+    read = [
+        (subject + each.text, excerpts(subject, subject + each.text))
+        for subject, each in zip(subjects, texts, strict=True)
+    ]
     found = {}
-    for key, title, body, _ in texts:
-        subject = head.subject_line(title) if head else ""
-        text = subject + body
-        tagged = model.tag(without_nameless(text) if model.is_cased else text)
+    for (key, _, body, _), subject, tagged in zip(texts, subjects, model.tag_excerpts(read), strict=True):
         names = [_moved(name, len(subject)) for name in tagged.names if name.start >= len(subject)]
-        relations = head.find(text, tagged, subject) if head else ()
+        relations = head.find(subject + body, tagged, subject) if head else ()
         edges = [_edge(each, len(subject), body) for each in relations]
         found[key] = Facts(list(_nodes(names, domain, body)), edges)
     return found

@@ -94,12 +94,14 @@ class ModelFiles:
             return path
         raise self.error(f"cannot be found, or has no {' or '.join(filenames)}. Check the name")
 
-    def onnx(self, progress: Progress, layers: Sequence[int] = ()) -> Path:
+    def onnx(self, progress: Progress, layers: Sequence[int] = (), *, states_only: bool = False) -> Path:
         """The model as ONNX: a folder's own `model.onnx`, or else its safetensors, converted once and cached."""
-        if self.folder and (own := self.find("model.onnx")):
+        if self.folder and not states_only and (own := self.find("model.onnx")):
             return own
         config = self.require("config.json")
-        key = digest(self.name, self.revision, digest_file(config), CONVERSION_VERSION, *layers)
+        key = digest(
+            self.name, self.revision, digest_file(config), CONVERSION_VERSION, *layers, *["states"] * states_only
+        )
         converted = cache_folder() / f"{Path(self.name).name}-{key[:12]}.onnx"
         converted.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(converted.with_suffix(".lock")):
@@ -109,7 +111,9 @@ class ModelFiles:
                 progress.start(self._fetching)
                 with replacing(converted) as temporary:
                     try:
-                        convert(config, self.require("model.safetensors"), temporary, layers=layers)
+                        convert(
+                            config, self.require("model.safetensors"), temporary, layers=layers, states_only=states_only
+                        )
                     except (KeyError, ValueError) as error:
                         raise self.error(f"cannot be converted ({error}). Use a folder with a model.onnx") from error
         return converted

@@ -1,7 +1,8 @@
 """Runs an encoder on ONNX Runtime: the only module that imports it.
 
-One text runs at a time, on one thread. In a batch, integer arithmetic would make a text's result depend on its
-neighbours, and an incremental build would differ from a clean one. Callers spread texts over threads instead.
+It runs on one thread, and callers spread texts over threads. Most graphs round a whole batch with one scale, so that a
+text's result would depend on its neighbours, and an incremental build would differ from a clean one. They get one text
+at a time.
 """
 
 import json
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 from tokenizers import BertWordPieceTokenizer, Tokenizer
 
 from brain_pipeline.models.hub import ModelFiles
+
+Batch = Sequence[Sequence[int]]
 
 
 class Encoder:
@@ -40,13 +43,15 @@ class Encoder:
 
     def run(self, token_ids: Sequence[int], segment_ids: Sequence[int] | None = None) -> NDArray[np.float32]:
         """The model's first output for one text."""
-        return self.outputs(token_ids, segment_ids)[0]
+        first: NDArray[np.float32] = self.outputs([token_ids], None if segment_ids is None else [segment_ids])[0][0]
+        return first
 
-    def outputs(self, token_ids: Sequence[int], segment_ids: Sequence[int] | None = None) -> list[NDArray[np.float32]]:
-        ids = np.array([token_ids], dtype=np.int64)
-        segments = np.zeros_like(ids) if segment_ids is None else np.array([segment_ids], dtype=np.int64)
+    def outputs(self, token_ids: Batch, segment_ids: Batch | None = None) -> list[NDArray[np.float32]]:
+        """All its outputs, for texts of one length."""
+        ids = np.array(token_ids, dtype=np.int64)
+        segments = np.zeros_like(ids) if segment_ids is None else np.array(segment_ids, dtype=np.int64)
         feeds = {"input_ids": ids, "token_type_ids": segments, "attention_mask": np.ones_like(ids)}
-        return [output[0] for output in self._session.run(None, {name: feeds[name] for name in self._inputs})]
+        return list(self._session.run(None, {name: feeds[name] for name in self._inputs}))
 
 
 def load_tokenizer(files: ModelFiles) -> Tokenizer:

@@ -5,13 +5,14 @@ from brain_pipeline.extraction.relations import HEAD_MODEL
 from brain_pipeline.models.heads import load_head
 from brain_pipeline.models.hub import PINNED_REVISIONS
 from brain_pipeline.models.names import FoundName, TaggedText
+from brain_pipeline.models.relations import head as relation_head
 from brain_pipeline.models.relations.pairs import MAX_NAMES_APART, pairs_in
 
 
 def tagged(text):
     """Each word is a token, and each capitalised one a name."""
     starts = [0, *(at + 1 for at, letter in enumerate(text) if letter.isspace())]
-    offsets = [(start, start + len(text[start:].split()[0].rstrip(".,"))) for start in starts if text[start] != "\n"]
+    offsets = [(start, start + len(text[start:].split()[0].rstrip(".,:"))) for start in starts if text[start].strip()]
     names = [FoundName(start, end, "PER", 1, 1) for start, end in offsets if text[start].isupper()]
     return TaggedText(names, offsets, np.zeros((len(offsets), 4), np.float32))
 
@@ -35,8 +36,27 @@ def test_a_long_list_of_names_gives_pairs_in_proportion_to_its_length():
     assert len(pairs_of(", ".join(f"N{number}" for number in range(100)))) <= 100 * (MAX_NAMES_APART + 1)
 
 
-def test_the_head_was_fitted_on_the_model_that_the_product_runs():
-    settings = load_head("relations").settings
+@pytest.mark.parametrize(
+    ("line", "is_related"),
+    [
+        ("- Ada, Acme has not yet replied", False),
+        ("  - Ada: Acme wants the old price", False),
+        ("- Ada, Acme", True),
+        ("- Ada: I now work for Acme", True),
+        ("Ada, the head of sales at Acme", True),
+    ],
+)
+def test_a_speaker_has_no_part_in_what_they_report(line, is_related, monkeypatch):
+    monkeypatch.setattr(relation_head, "logits", lambda weights, pairs: np.full((len(pairs.first), 1), 5.0))
+    text = f"notes\n{line}"
+    found = relation_head.RelationHead().find(text, tagged(text), "")
+    assert any(text[each.start.start : each.start.end] == "Ada" for each in found) == is_related
+
+
+@pytest.mark.parametrize("head", ["relations", "tagging"])
+def test_the_head_was_fitted_on_the_model_that_the_product_runs(head):
+    settings = load_head(head).settings
+    assert settings["layers"] == load_head("tagging").settings["layers"]
     assert (settings["model"], settings["revision"]) == (HEAD_MODEL, PINNED_REVISIONS[HEAD_MODEL])
 
 

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.extraction.local import without_nameless
+from brain_pipeline.extraction.excerpts import excerpts_of, without_nameless
 from brain_pipeline.models.convert import convert
 from brain_pipeline.models.hub import ModelFiles
 from brain_pipeline.models.names import NamesModel
 from brain_pipeline.models.runtime import Encoder
+from brain_pipeline.models.tagging_head import TaggingHead
 from tests.models import tiny
 
 
@@ -55,6 +56,37 @@ def test_only_sentences_that_could_hold_a_name_are_read(text, read):
     assert without_nameless(text).find(read) == text.find(read)
 
 
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        (
+            "We talked for a long time about Ada and her plans for the coming year.",
+            ["a long time about Ada and her plans for"],
+        ),
+        ("- Ask Ada @Ada-B about `Big.Call()` https://example.org/Docs #12", ["Ask Ada about"]),
+        ("Ada Brennick\nit rained\nTom Weller", ["Ada Brennick", "Tom Weller"]),
+        ("The rain has stopped.", []),
+    ],
+)
+def test_of_english_only_the_words_near_a_capital_are_read(text, read):
+    excerpts = excerpts_of(text, has_subject=False)
+    assert [" ".join(part.split()) for _, part in excerpts] == read
+    assert all(letter in (" ", text[start + at]) for start, part in excerpts for at, letter in enumerate(part))
+
+
+def test_no_text_of_a_batch_changes_the_states_of_another(tmp_path):
+    folder, ids = tmp_path / "model", np.random.default_rng(0).integers(0, len(tiny.VOCABULARY), (9, 7)).tolist()
+    tiny.write_checkpoint(folder)
+    weights = folder / "config.json", folder / "model.safetensors"
+    convert(*weights, folder / "rounded.onnx", layers=[1], states_only=True)
+    convert(*weights, folder / "exact.onnx", layers=[1], states_only=True, int8=False)
+    files = ModelFiles.named("model", tmp_path, "")
+    rounded, exact = (Encoder(files, folder / f"{name}.onnx") for name in ("rounded", "exact"))
+    [together] = rounded.outputs(ids)
+    assert np.array_equal(together, [rounded.run(each) for each in ids])
+    np.testing.assert_allclose(together, exact.outputs(ids)[0], atol=0.15)
+
+
 def test_a_new_recipe_makes_chunks_stale_until_a_backfill_and_nothing_is_asked_twice(space, tagger, monkeypatch):
     space.build({"old.md": "we met zorblat quen."})
     space.brain.update_config({"compiler.extractor": "local", "compiler.names_model": str(tagger)})
@@ -64,7 +96,7 @@ def test_a_new_recipe_makes_chunks_stale_until_a_backfill_and_nothing_is_asked_t
     assert set(space.nodes()) == {"place:tess", "person:zorblat-quen"}
     assert set(space.table("evidence").filter(subject_id="place:tess")["model_id"]) == {str(tagger)}
 
-    monkeypatch.delattr(NamesModel, "tag")
+    monkeypatch.delattr(NamesModel, "tag_excerpts")
     (space.notes / "sub").mkdir()
     (space.notes / "new.md").rename(space.notes / "sub/new.md")
     assert space.build().pending_chunks == 0
@@ -92,9 +124,10 @@ def test_a_model_that_cannot_be_downloaded_is_an_error_that_names_the_way_out(sp
 
 
 @pytest.mark.models
-def test_the_default_model_gives_its_recorded_output(tmp_path):
+@pytest.mark.parametrize("head", [None, TaggingHead()], ids=["whole", "under the tagging head"])
+def test_the_default_model_gives_its_recorded_output(tmp_path, head):
     text = "Ada Brennick left Quillon Works and moved to Lisbon."
-    found = NamesModel(ModelFiles.named("dslim/bert-base-NER", tmp_path, ""), Progress()).tag(text).names
+    found = NamesModel(ModelFiles.named("dslim/bert-base-NER", tmp_path, ""), Progress(), head=head).tag(text).names
     assert [(text[name.start : name.end], name.label) for name in found] == [
         ("Ada Brennick", "PER"),
         ("Quillon Works", "ORG"),

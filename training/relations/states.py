@@ -7,7 +7,7 @@ import numpy as np
 
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.extraction.local import without_nameless
+from brain_pipeline.extraction.excerpts import without_nameless
 from brain_pipeline.extraction.relations import HEAD_MODEL
 from brain_pipeline.models.hub import ModelFiles
 from brain_pipeline.models.names import NamesModel, TaggedText

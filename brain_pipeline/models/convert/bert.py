@@ -1,6 +1,6 @@
 """The BERT encoder (Devlin et al., 2019) as an ONNX graph.
 
-Texts are run one at a time and never padded, so the graph takes no attention mask.
+Texts are never padded, so the graph takes no attention mask.
 """
 
 from collections.abc import Mapping

@@ -11,12 +11,16 @@ from onnx import TensorProto, helper, numpy_helper
 
 # Weights keep seven bits: with eight, the 16-bit sums of AVX2's unsigned-by-signed multiply can saturate.
 WEIGHT_LIMIT = 63
+ZERO = 128
+"""The byte that stands for 0 among a token's rounded values."""
 RUNTIME_DOMAIN = "com.microsoft"
 
 
 class GraphBuilder:
-    def __init__(self, weights: Mapping[str, NDArray[Any]], *, int8: bool) -> None:
-        self.weights, self._int8 = weights, int8
+    def __init__(self, weights: Mapping[str, NDArray[Any]], *, int8: bool, by_token: bool = False) -> None:
+        """`by_token` rounds each token's values with a scale of their own, so that no other text of a batch counts."""
+        self.weights, self._int8, self._by_token = weights, int8, by_token
+        self._rounded: dict[str, tuple[str, str]] = {}
         self.layer_outputs: list[str] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self._constants: list[TensorProto] = []
@@ -49,6 +53,11 @@ class GraphBuilder:
             return self.op("Add", self.op("MatMul", x, self.constant(matrix)), bias)
         scales = np.abs(matrix).max(axis=0).clip(min=1e-8) / WEIGHT_LIMIT
         rounded, no_zero_point = self.constant(np.rint(matrix / scales), np.int8), ""
+        if self._by_token:
+            values, own_scales = self._rounded[x] = self._rounded.get(x) or self._round(x)
+            inputs = values, rounded, self.constant(1), self.constant(scales), self.constant(ZERO, np.uint8)
+            product = self.op("MatMulIntegerToFloat", *inputs, domain=RUNTIME_DOMAIN)
+            return self.op("Add", self.op("Mul", product, own_scales), bias)
         return self.op(
             "DynamicQuantizeMatMul", x, rounded, self.constant(scales), no_zero_point, bias, domain=RUNTIME_DOMAIN
         )
@@ -62,3 +71,10 @@ class GraphBuilder:
         graph = helper.make_graph(self._nodes, "encoder", self._inputs, results, self._constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
         target.write_bytes(helper.make_model(graph, ir_version=9, opset_imports=opsets).SerializeToString())
+
+    def _round(self, x: str) -> tuple[str, str]:
+        """Each token's values as bytes, and its scale."""
+        largest = self.op("ReduceMax", self.op("Abs", x), self.integers(-1))
+        scales = self.op("Div", self.op("Add", largest, self.constant(1e-8)), self.constant(ZERO - 1))
+        scaled = self.op("Mul", x, self.op("Reciprocal", scales))
+        return self.op("QuantizeLinear", scaled, self.constant(1), self.constant(ZERO, np.uint8)), scales
