@@ -131,7 +131,7 @@ class _Link:
             while future.status != "error":
                 try:
                     return future.result(timeout=self._answer_s if future.done() else POLL_S)
-                except TimeoutError:
+                except (TimeoutError, UnboundLocalError):  # Dask raises the latter for a wait that was cancelled.
                     self.threads()
                 except OSError as error:
                     if future.status != "error":
