@@ -67,7 +67,8 @@ class HostedBrain:
             warnings += (warning for warning in last.warnings if warning not in set(warnings))
         state: State = "busy" if running or is_locked else "error" if errors else "warning" if warnings else "ready"
         run = status.running if status else None
-        step = running.progress if running else run and Step(stage=run.step, done=run.done, total=run.total)
+        other_step = Step(stage=run.step, done=run.done, total=run.total) if run else None
+        step = running.progress if running else other_step
         doing = str(step) if running else "Another process is writing to this brain." + (f" {step}" if step else "")
         seconds_left = run.seconds_left if run else None
         if seconds_left is not None:
