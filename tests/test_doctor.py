@@ -98,3 +98,10 @@ def test_a_library_that_ends_python_and_a_folder_that_cannot_be_written_are_name
         machine.libraries(("json", "too_new", "csv"))
     with pytest.raises(BrainError, match=r"cannot write to .*too_new.py.* or move it"):
         room(tmp_path / "too_new.py" / "home", "move it")
+
+
+def test_a_source_folder_with_a_name_of_its_own_is_looked_at(space):
+    space.brain.update_config({"brain.sources": [{"name": "minutes", "path": str(space.notes)}]})
+    assert "Sources" not in findings(space)
+    space.notes.rmdir()
+    assert str(space.notes) in findings(space)["Sources"]

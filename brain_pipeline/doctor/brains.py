@@ -70,11 +70,12 @@ def _journal(path: Path) -> str:
         raise DamageError(f"{path} is damaged: {error}. Restore it from a backup.") from error
     if found > len(MIGRATIONS):
         raise FormatVersionError(path, found, len(MIGRATIONS))
-    return f"format {found}" + f", which its next use upgrades to {len(MIGRATIONS)}" * (found < len(MIGRATIONS))
+    upgrade = f", which its next use upgrades to {len(MIGRATIONS)}" if found < len(MIGRATIONS) else ""
+    return f"format {found}{upgrade}"
 
 
 def _sources(brain: BrainFolder) -> str:
-    folders = [brain.resolve(path) for path in brain.config.brain.sources]
+    folders = [brain.resolve(folder.path) for folder in brain.config.brain.source_folders]
     for folder in folders:
         try:
             os.scandir(folder).close()

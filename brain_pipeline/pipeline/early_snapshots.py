@@ -73,7 +73,7 @@ def _wave_ends(unread: int) -> list[int]:
 
 
 def _expected(sizes: pl.DataFrame, waiting: list[pl.DataFrame], has_models: bool) -> list[tuple[str, float]]:
-    totals = [(left["chars"].sum() / 1e6, left["unread"].sum() / 1e6) for left in (sizes, *waiting, sizes.clear())]
+    totals = [left.select(pl.sum("chars", "unread") / 1e6).row(0) for left in (sizes, *waiting, sizes.clear())]
     expected = []
     for (chars, unread), (chars_left, unread_left) in pairwise(totals):
         for stage in _LATER:
