@@ -16,6 +16,8 @@ from training.statement_labels import MAIL, WRITTEN, Example, examples
 FOLDS = 3
 SURE_WEIGHTS, DOUBTFUL_WEIGHT, OTHER_KIND_WEIGHT = (3.0, 2.0), 0.6, 0.3
 """A sure decision weighs more than a sure task, since decisions are fewer and the harder to find."""
+WRITTEN_WEIGHT = 2.0
+"""The written sentences are few, and the only ones that are not from software projects."""
 
 Mask = NDArray[np.bool_]
 
@@ -39,6 +41,7 @@ class Data:
     def fit(self, rows: Mask) -> Weights:
         weights = np.where(self.is_sure, SURE_WEIGHTS, np.where(self.is_labelled, DOUBTFUL_WEIGHT, 1.0))
         weights[self.is_other_kind] = OTHER_KIND_WEIGHT
+        weights[self.origins == WRITTEN] *= WRITTEN_WEIGHT
         return fit(self.sentences, np.flatnonzero(rows), self.is_labelled, weights)
 
 

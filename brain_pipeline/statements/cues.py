@@ -52,7 +52,10 @@ DECIDED = phrases(
     r"|decidi(?:mos|do|ó|eron)|acord(?:amos|ado|ó|aron)|aprob(?:amos|ad[oa]|ó|aron)|se (?:acuerda"
     r"|aprueba|decide)|elegimos"
 )
-ASSENT = phrases(r"no(?: \S+){0,2} objections?|no \w+/objections?|nobody objected|without objection|sin objeciones")
+ASSENT = phrases(
+    r"no(?: \S+){0,2} objections?|no \w+/objections?|nobody objected|without objection"
+    r"|all (?:are |were |voted )?in favou?r|sin objeciones"
+)
 PROMISED = phrases(
     rf"I(?:'ll| will|'m going to| am going to| need to| have to)(?! be\b| not\b)|remind me to"
     rf"|(?<!\b(?:the|a|an|our|this) )(?!(?:it|this|that|there|we|they|you|which|what|these|the)\b){NAME}"

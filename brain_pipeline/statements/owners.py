@@ -33,15 +33,20 @@ _ASSIGNED = phrases(
     r"(?:owner|assignee|responsible|responsable"
     r"|who(?=:)|assigned(?: to)?|(?:action(?: item)?|AI|todo) (?:for|on|to|by))"
     r"[:\s\[(]*(?P<name>[§¤])|(?-i:AI|ACTION|TODO) ?\(?(?P<name>§)"
+    r"|(?:will|to) be \w+(?: up| out)? by (?P<name>§)"
 )
 _SUBJECT = phrases(
     rf"(?P<name>[§¤]){_OTHERS}(?:'ll|,? {_COMMITS})"
     rf"|(?<=^|[:;,.(\]>\d–—-] *|\b(?:ask\w*|but|so|is for|agreed|and(?<!§ and)) )(?P<name>[§¤]){_OTHERS}(?: -)? to \w+"
+    rf"|^(?P<name>§) ?(?:→|-+>)|\((?P<name>[§¤]){_OTHERS}\) (?:will|to) (?!be\b)"
     r"|(?P<name>§)[,: -]+(?:please|(?:can|could|would|will) you|por favor|puedes)"
     r"|(?P<me>I(?:'ll|'m|'d| will| can| am| need| have to| should| plan)|let me|remind me|voy a|tengo que|me encargo)"
     rf"|(?P<he>s?he)(?:'ll| {_COMMITS})"
 )
-_OPENS = phrases(r"^\W*(?:(?:action(?: item)?|to-?do|task|(?-i:AI)|next steps?)\W+)?(?P<name>§)(?!'s)")
+_OPENS = phrases(
+    r"^\W*(?:(?:action(?: item)?|to-?do|task|(?-i:AI)|next steps?)\W+)?(?P<name>§)(?!'s)"
+    rf"(?!{_OTHERS} (?:will|to) be \w+ed)"
+)
 _CLOSES = phrases(rf"(?:[(\[]|[-–—>:] )(?P<name>§){_OTHERS}(?:,[^)]*)?[)\].]*$")
 _LABEL = regex.compile(r"[\[(]§[\])]|§\.?(?::| [-–—])")
 _NOBODY_IN_PARTICULAR = phrases(r"(?:we|you|everyone|someone|anyone|all)(?:'ll| will| should| needs?| to)|let's|please")

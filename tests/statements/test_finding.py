@@ -130,6 +130,9 @@ def test_the_rules_stand_in_for_a_model_that_cannot_be_loaded_and_say_so(space, 
         ("@ana to update all the docs", "@ana"),
         ("Will look at it tomorrow.", "the speaker"),
         ("We will tell Ben.", None),
+        ("The office staff (Ana/Ben) to send the invitations", "Ana"),
+        ("The letter to Ben will be sent by Ana.", "Ana"),
+        ("Ana and Ben will be added to the list.", "the speaker"),
     ],
 )
 def test_the_owner_is_who_is_to_act(quote, owner):
@@ -190,7 +193,13 @@ def test_the_head_reads_a_lone_message():
 
 
 @pytest.mark.parametrize(
-    ("quote", "owner"), [("Happy to help.", None), ("Discussion to continue.", None), ("Tobit to call.", "Tobit")]
+    ("quote", "owner"),
+    [
+        ("Happy to help.", None),
+        ("Discussion to continue.", None),
+        ("Tobit to call.", "Tobit"),
+        ("Tobit → the lease", "Tobit"),
+    ],
 )
 def test_an_everyday_word_is_no_owner(quote, owner):
     found = owner_of(quote, [], None, "en")
