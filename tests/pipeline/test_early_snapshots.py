@@ -2,7 +2,7 @@ import pytest
 
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.pipeline import early_snapshots
-from tests.models import tiny
+from tests.models import tiny, tiny_deberta
 from tests.support import Workspace
 
 NOTES = {
@@ -59,3 +59,15 @@ def test_one_that_stops_part_way_leaves_its_work_pending_and_the_next_goes_on(sp
     (tmp_path / "aside").rename(weights)
     assert not space.build().work_left
     assert "person:zorblat-quen" in space.nodes()
+
+
+def test_the_first_snapshot_compares_no_claims_of_sources_that_wait(space, settings, tmp_path):
+    tiny_deberta.write_checkpoint(tmp_path / "nli", alarmist=True)
+    years = ("a", 1901), ("b", 1910)
+    space.write(NOTES | {f"{name}.md": f"# Quillon Works\n\nIt was founded in {year}." for name, year in years})
+    (weights := tmp_path / "tagger/model.safetensors").rename(tmp_path / "aside")
+    assert space.brain.compile(settings=settings | {"lint.nli_model": str(tmp_path / "nli")}).pending_chunks
+    assert space.table("contradictions").is_empty()
+    (tmp_path / "aside").rename(weights)
+    space.build()
+    assert space.table("contradictions").height == 1

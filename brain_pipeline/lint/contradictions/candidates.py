@@ -19,6 +19,7 @@ from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.contradictions.rows import CitedSentence
 from brain_pipeline.models.embedding.base import Vectors
+from brain_pipeline.schema.tables.corpus import WAITING
 from brain_pipeline.wiki.statements import sentences_of, subjects_of_sources
 
 MAX_WORDS_BEFORE_SUBJECT = 3
@@ -97,6 +98,7 @@ def _claims(tables: Frames) -> pl.DataFrame:
     # Rollups and diaries say the same of one period after another.
     is_periodic = (pl.col("origin") == "rollup") | pl.col("properties").str.contains('"kind": "diary"', literal=True)
     sources = tables["sources"].filter(~is_periodic, pl.col("format") != "graph")
+    sources = sources.filter(pl.col("rules_id").ne_missing(WAITING))  # An early snapshot must not wait for the model.
     nodes = tables["nodes"].filter(pl.col("source_count") > 1).select("canonical_id", "name")
     own = _descriptions(tables, sources).join(nodes, on="canonical_id", how="semi")
     names = tables["mentions"].filter(role="name").join(nodes, on="canonical_id", how="semi")
