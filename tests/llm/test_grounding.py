@@ -230,6 +230,23 @@ def test_a_property_must_stand_in_the_sentence_of_its_quote(words, kind, claimed
     assert reasons(facts) == ["ungrounded_property"] * (kept != claimed)
 
 
+@pytest.mark.parametrize(
+    ("is_open", "properties", "is_kept"),
+    [
+        (True, {"wares": ["flour", "bran"]}, True),
+        (True, {"wares": ["flour", "gold"]}, False),
+        (True, {"stock": {"flour": 90}}, False),
+        (False, {"at": "1951-05-04T09:00:00Z"}, False),
+    ],
+)
+def test_a_property_that_no_type_declares_is_checked_too(is_open, properties, is_kept):
+    domain = replace(GENERAL, node_types=(NodeSpec("Organization", "", open=is_open),))
+    node = MILL | {"quote": "sells", "properties": properties}
+    facts = on_a_day("Quillon Mill sells flour and bran.", {"nodes": [node]}, domain)
+    assert [node.properties for node in facts.nodes if node.properties] == [properties] * is_kept
+    assert reasons(facts) == ["ungrounded_property"] * (not is_kept)
+
+
 def test_handles_are_aliases_and_pronouns_are_no_names():
     aliases = ["@adab", "abrennick", "She", "the miller", "miller"]
     nodes = [ADA | {"aliases": aliases}, *({"type": "Organization", "name": name} for name in ("We", "I", "IT"))]

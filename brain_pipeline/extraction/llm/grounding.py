@@ -17,6 +17,7 @@ from brain_pipeline.extraction.llm.reply import Claim, Claims, EdgeClaim, Kind, 
 from brain_pipeline.extraction.recipes import Text
 from brain_pipeline.schema.documents import Range
 from brain_pipeline.schema.facts import LABEL, EdgeFact, Facts, NodeFact, Reject, Role, StatementFact
+from brain_pipeline.schema.records import AT
 from brain_pipeline.schema.statements import STATUSES
 
 Spec = TypeVar("Spec", NodeSpec, EdgeSpec)
@@ -210,7 +211,7 @@ class _Pack:
         kept = {}
         for name, value in claim.properties.items():
             stated = value  # Validation rejects one that the type does not allow.
-            if name in spec.properties or spec.open:
+            if name in spec.properties or name == AT or spec.open:
                 stated = self._check.stated(value, spec.properties.get(name), passage.sentences(quote), passage.day)
             if str(stated) != str(value):
                 payload = claim.payload | {"properties": {name: value}}

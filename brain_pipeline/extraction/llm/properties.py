@@ -25,6 +25,9 @@ class PropertyCheck:
         """As much of the value as a sentence of that day holds, or None. No word shows a yes or a no, so those pass."""
         if kind == "date":
             return self._date(str(value), sentence, day)
+        if isinstance(value, list | dict):
+            parts = value.values() if isinstance(value, dict) else value
+            return value if all(self.stated(part, None, sentence, day) is not None for part in parts) else None
         if isinstance(value, str):
             return value if Source(sentence).find(value) else None
         if type(value) in (int, float):
