@@ -11,7 +11,7 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.settings import parse_config, split_key
 from brain_pipeline.core.errors import BrainError, UsageError
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.models.llm import ConsentNeeded
+from brain_pipeline.models.llm import ConsentNeeded, Llm
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.report import compile_report
 from brain_pipeline.pipeline.runner import Runner
@@ -55,15 +55,21 @@ class CompileApi(SetupApi):
         last_day: date | None = None,
         dry_run: bool = False,
         yes: bool = False,
+        confirm_new_prompt: bool = False,
         progress: Progress | None = None,
     ) -> CompileReport:
-        """Redo the stale chunks of some days, or of all, with the configured extractor, and then what follows."""
+        """Redo the stale chunks of some days, or of all, with the configured extractor, and then what follows.
+
+        With `confirm_new_prompt`, the estimate must be accepted before a release's new prompt is paid for.
+        """
         options = Options(yes=yes, replace_stale=True, first_day=first_day or date.min, last_day=last_day or date.max)
         if options.first_day > options.last_day:
             raise UsageError(f"the first day, {first_day}, is after the last, {last_day}. Swap them.")
         if dry_run:
             return _dry_run(Runner(self._folder(), options, progress))
         with self._writing(options, progress) as runner:
+            if confirm_new_prompt and not yes:
+                _confirm_new_prompt(runner)
             return _compile(runner)
 
     def _folder_with(self, changes: Mapping[str, Any]) -> BrainFolder:
@@ -106,8 +112,6 @@ def _dry_run(runner: Runner) -> CompileReport:
     report = dry_run(runner)
     for model in runner.llm.planned:
         runner.llm.budget.ledger.record_consent(model)
-    if runner.llm.planned and (new_prompt := _unaccepted_prompt(runner)):
-        runner.llm.budget.ledger.record_consent(new_prompt)
     return report
 
 
@@ -119,23 +123,22 @@ def _check_consent(runner: Runner) -> None:
     if not runner.inputs.recipe.is_paid:
         return
     llm.budget.require_price(llm.endpoint.model)
-    new_prompt, is_first_use = _unaccepted_prompt(runner), not llm.budget.has_consent(llm.endpoint.model)
-    if options.yes and new_prompt:
-        llm.budget.ledger.record_consent(new_prompt)
-    elif new_prompt or (is_first_use and (options.replace_stale or not runner.inputs.is_settled())):
-        from brain_pipeline.pipeline.dry_run import dry_run
-
-        dry_run(trial := Runner(runner.brain, options, runner.progress))
-        if models := sorted(model for model in trial.llm.planned if not llm.budget.has_consent(model)):
-            raise ConsentNeeded(" and ".join(models), trial.llm.usage)
-        if new_prompt and trial.llm.planned:
-            raise ConsentNeeded(f"this release's prompt for {llm.endpoint.model}", trial.llm.usage)
+    if not llm.budget.has_consent(llm.endpoint.model) and (options.replace_stale or not runner.inputs.is_settled()):
+        trial = _plan(runner)
+        if models := sorted(model for model in trial.planned if not llm.budget.has_consent(model)):
+            raise ConsentNeeded(" and ".join(models), trial.usage)
 
 
-def _unaccepted_prompt(runner: Runner) -> str | None:
-    """The consent that a backfill lacks, if it would pay again for chunks that only an upgrade has made stale."""
+def _confirm_new_prompt(runner: Runner) -> None:
+    """Refuse a backfill that would pay again for chunks that only an upgrade has made stale."""
     recipe = runner.inputs.recipe
-    if not runner.options.replace_stale or not any(map(recipe.reprompts, runner.inputs.recipes().values())):
-        return None
-    consent = f"{recipe.model}#prompt-{recipe.version}"
-    return None if runner.llm.budget.ledger.has_consent(consent) else consent
+    if any(map(recipe.reprompts, runner.inputs.recipes().values())) and (llm := _plan(runner)).planned:
+        raise ConsentNeeded(f"this release's prompt for {recipe.model}", llm.usage)
+
+
+def _plan(runner: Runner) -> Llm:
+    """The client of a dry run, which holds the estimate. It accepts nothing."""
+    from brain_pipeline.pipeline.dry_run import dry_run
+
+    dry_run(trial := Runner(runner.brain, runner.options, runner.progress))
+    return trial.llm

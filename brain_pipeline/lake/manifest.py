@@ -84,5 +84,5 @@ class Manifest(Draft):
 def stale_notice(chunks: int) -> str:
     return (
         f"Facts extracted with other settings, or by an earlier release, still serve {counted(chunks, 'chunk')}. "
-        "`brain backfill` redoes them."
+        "`brain backfill` redoes them; with an LLM, `--dry-run` prices that first."
     )

@@ -1,10 +1,14 @@
 """What a user stored with a release opens whole."""
 
+import re
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
-from brain_pipeline.models.llm import ConsentNeeded
+from brain_pipeline.cli import consent
+from brain_pipeline.cli.commands import compile as compile_commands
+from brain_pipeline.cli.main import build_app
 from tests.released.names import serving
 from tests.released.stored import assert_whole
 
@@ -35,12 +39,18 @@ def test_it_compiles_and_rolls_back_without_paying_again(brain, llm_server):
     assert ["barometer" in request.text and "Mill" not in request.text for request in llm_server.requests] == [True]
 
 
-def test_a_backfill_asks_before_it_pays_again_for_a_new_prompt(brain, llm_server):
-    brain.compile(dry_run=True)  # It prices only new text.
-    with pytest.raises(ConsentNeeded, match=r"this release's prompt .* would take 1 call"):
-        brain.backfill()
-    assert not llm_server.requests and brain.status().stale_chunks
-    assert (brain.backfill(yes=True).stale_chunks, len(llm_server.requests)) == (0, 1)
+@pytest.mark.parametrize(
+    ("at_a_terminal", "answer", "calls"), [(True, "n", 0), (True, "y", 1), (False, "", 1)], ids=["no", "yes", "script"]
+)
+def test_a_backfill_for_a_new_prompt_asks_a_person_and_serves_a_script(
+    brain, llm_server, monkeypatch, at_a_terminal, answer, calls
+):
+    for module in (consent, compile_commands):
+        monkeypatch.setattr(module, "is_at_a_terminal", lambda: at_a_terminal)
+    result = CliRunner().invoke(build_app(), ["backfill", "--brain", str(brain.path)], input=answer)
+    assert bool(re.search("this release's prompt .* would take 1 call", result.stderr)) == at_a_terminal
+    assert len(llm_server.requests) == calls
+    assert (result.exit_code == 0) == (brain.status().stale_chunks == 0) == bool(calls)
 
 
 def test_notes_and_splits_follow_a_person_whose_id_changes(brain):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from brain_pipeline.cli.consent import with_consent
+from brain_pipeline.cli.consent import is_at_a_terminal, with_consent
 from brain_pipeline.cli.options import BrainOption, JsonOption, open_brain
 from brain_pipeline.cli.output import complain, print_fields, print_json
 from brain_pipeline.cli.progress import showing_progress
@@ -79,7 +79,14 @@ def backfill(
 
     def run(yes: bool) -> "CompileReport":
         with showing_progress() as progress:
-            return opened.backfill(first_day=first_day, last_day=last_day, dry_run=dry_run, yes=yes, progress=progress)
+            return opened.backfill(
+                first_day=first_day,
+                last_day=last_day,
+                dry_run=dry_run,
+                yes=yes,
+                confirm_new_prompt=is_at_a_terminal(),  # A script cannot answer, and has consented to the model.
+                progress=progress,
+            )
 
     finish(opened, with_consent(run, yes), as_json)
 
