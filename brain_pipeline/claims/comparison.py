@@ -5,8 +5,8 @@ stated on different days, and else a conflict.
 """
 
 import json
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from brain_pipeline.claims.claim import Claim, Comparison, Verdict
@@ -16,7 +16,8 @@ from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.fanout import Parallelism, batches, fan_out
 from brain_pipeline.core.hashing import code_version, digest
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.models.embedding.sentences import has_sentence_vectors, unstored_vectors
+from brain_pipeline.models.embedding.base import Vectors
+from brain_pipeline.models.embedding.sentences import has_sentence_vectors, with_model
 from brain_pipeline.models.hub import CONVERSION_VERSION, ModelFiles
 from brain_pipeline.models.results import ResultStore
 
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from brain_pipeline.models.nli import NliModel
 
 PAIRS_PER_TASK = 10
+PAIRS_WORTH_A_CLUSTER = 200
+"""Fewer are judged here in about the time that sending the model takes."""
 
 Pair = tuple[Claim, Claim]
 
@@ -68,6 +71,7 @@ class Judge:
         remedy = "run `brain config set lint.nli_model none`"
         self._files = files = ModelFiles.named(brain.config.lint.nli_model, brain.root, remedy)
         self._language, self._has_vectors = brain.config.brain.language, has_sentence_vectors(brain)
+        self._cluster = brain.config.compiler.workers
         self._store = ResultStore(brain.cache / "verdicts.sqlite")
         code = code_version("claims", "times", f"models/heads/{HEAD}.safetensors")
         self._recipe_id = digest(
@@ -84,21 +88,28 @@ class Judge:
             return
         self._files.onnx(progress)  # A first download shows its progress.
         model = _loaded_model(self._files, self._files.revision)
-
-        def chances(one: Claim, other: Claim) -> list[float]:
-            difference = Difference(one, other, self._language)
-            vectors = unstored_vectors(difference.phrases) if self._has_vectors else None
-            row = features(difference, model.both_ways(one.text, other.text), vectors)
-            return relation_chances("vectors" if self._has_vectors else "nli", row)
-
+        embed = with_model(progress) if self._has_vectors else None
+        cluster = self._cluster if len(pairs) >= PAIRS_WORTH_A_CLUSTER else None
         progress.start("Comparing claims", len(pairs))
-        tasks = batches(pairs, PAIRS_PER_TASK)
-        for found in fan_out(lambda task: {pair: chances(*pair) for pair in task}, tasks, Parallelism.THREADS):
+        work, tasks = partial(_chances, model, embed, self._language), batches(pairs, PAIRS_PER_TASK)
+        for chances, task in zip(fan_out(work, tasks, cluster or Parallelism.THREADS), tasks, strict=True):
+            found = dict(zip(task, chances, strict=True))
             of_chunks = (pair for pair in found if all(claim.content_hash for claim in pair))
             if values := {pair_key(pair): json.dumps(found[pair]).encode() for pair in of_chunks}:
                 self._store.put(self._recipe_id, values)
             yield from ((pair, comparison(*pair, each)) for pair, each in found.items())
             progress.advance(len(found))
+
+
+def _chances(
+    model: "NliModel", embed: Callable[[Sequence[str]], Vectors] | None, language: str, pairs: Sequence[Pair]
+) -> list[list[float]]:
+    found = []
+    for one, other in pairs:
+        difference = Difference(one, other, language)
+        row = features(difference, model.both_ways(one.text, other.text), embed(difference.phrases) if embed else None)
+        found.append(relation_chances("vectors" if embed else "nli", row))
+    return found
 
 
 @lru_cache(maxsize=1)

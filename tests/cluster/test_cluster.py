@@ -28,12 +28,14 @@ from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.sources import reader
 from brain_pipeline.sources.parsers import Parser, Parsers
 from tests.cluster.dask_cluster import DaskCluster, free_address, kill
-from tests.models import tiny
+from tests.models import tiny, tiny_deberta
 from tests.support import Workspace
 
 NOTES = {
     **{f"{n}.md": f"# Note {n}\n\nAda Brennick founded Quillon Works {n}. we met zorblat quen.\n" for n in range(120)},
     "2026-03-02.md": "- We agreed to buy a boat.\n- Ada will call the yard.\n- The heron is back.\n",
+    "c.md": "Harbour Works was founded in 1901.",
+    "d.md": "Harbour Works was founded in 1910.",
     "page.html": "<html><body><article><p>Tomas Okonedo lives in Lisbon, by the river.</p></article></body></html>",
     "broken.pdf": b"%PDF-1.4 cut",
     "picture.psd": b"\x89PNG",
@@ -97,6 +99,9 @@ def test_the_workers_build_what_this_machine_would_though_one_is_killed(tmp_path
     local, far = Workspace(tmp_path, "local"), Workspace(tmp_path, "remote")
     wide = sentences.LocalEmbedder(ModelFiles.named(str(write_wide_embedder(tmp_path / "wide")), tmp_path, ""))
     monkeypatch.setattr(sentences, "_embedder", lambda: wide)
+    monkeypatch.setattr("brain_pipeline.claims.comparison.PAIRS_WORTH_A_CLUSTER", 1)
+    tiny_deberta.write_checkpoint(tmp_path / "nli", alarmist=True)
+    tiny_models["lint.nli_model"] = str(tmp_path / "nli")
     local.brain.update_config(tiny_models)
     local.build_all(NOTES)
 
@@ -111,7 +116,7 @@ def test_the_workers_build_what_this_machine_would_though_one_is_killed(tmp_path
     assert dask.workers[0].poll() == -signal.SIGKILL
     assert (report.files.failed, report.files.skipped, report.work_left) == (1, 1, False)
     assert "person:zorblat-quen" in far.nodes()
-    assert far.table("statements").height
+    assert far.table("statements").height and far.table("contradictions").height
     assert far.state() == local.state()
     assert len(stored_vectors(far)) > 120
     assert stored_vectors(far) == stored_vectors(local)

@@ -3,7 +3,8 @@
 They come from the one English model that the heads were fitted on, whichever embedder the brain searches with.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from brain_pipeline.config.folder import BrainFolder
@@ -46,7 +47,17 @@ def sentence_vectors(brain: BrainFolder, sentences: Sequence[Sentence], progress
 
 def unstored_vectors(texts: Sequence[str]) -> Vectors:
     """The very same vectors, for texts that stand in no chunk. There is at least one."""
-    return _embedder().embed(texts).astype(STORED_TYPE).astype("float32")
+    return _as_if_stored(_embedder(), texts)
+
+
+def with_model(progress: Progress) -> Callable[[Sequence[str]], Vectors]:
+    """`unstored_vectors`, with the model loaded, so that it goes along to a cluster's workers."""
+    (embedder := _embedder()).prepare([], progress)
+    return partial(_as_if_stored, embedder)
+
+
+def _as_if_stored(embedder: LocalEmbedder, texts: Sequence[str]) -> Vectors:
+    return embedder.embed(texts).astype(STORED_TYPE).astype("float32")
 
 
 def _embedder() -> LocalEmbedder:
