@@ -49,7 +49,8 @@ class CorrectionsApi(BrainBase):
         check_page(limit, offset)
         folder = self._folder()
         head = Lake(folder.lake).head()
-        found = standing_corrections(Journal(folder.journal), head.journal_seq if head else 0)
+        tables = self._snapshot().tables if head else None
+        found = standing_corrections(Journal(folder.journal), tables, head.journal_seq if head else 0)
         return Page(items=found[offset:][:limit], total=len(found), limit=limit, offset=offset)
 
     def undo(self, undo_id: int, *, entirely: bool = False) -> Undone:

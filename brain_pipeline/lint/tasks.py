@@ -8,8 +8,8 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.finding import MAX_SOURCES_NAMED, finding
 from brain_pipeline.schema.findings import Finding
 from brain_pipeline.schema.statements import StatementItem
+from brain_pipeline.statements.brief import latest_day
 from brain_pipeline.statements.listing import SILENT_AFTER_DAYS, StatementReader
-from brain_pipeline.wiki.days import latest_day
 
 
 def neglected_tasks(tables: Frames) -> Iterator[Finding]:

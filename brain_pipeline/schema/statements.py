@@ -63,6 +63,7 @@ class RoleChange(Report):
     object: str
     quote: str | None
     path: str | None
+    source_id: str | None
 
 
 class Agenda(Report):
@@ -70,6 +71,7 @@ class Agenda(Report):
 
     day: date
     path: str
+    source_id: str
     items: list[str]
 
 
@@ -81,6 +83,8 @@ class Brief(Report):
     about: str | None
     paths: list[str]
     """The sources that are dated in that time."""
+    source_ids: list[str]
+    """The same by id, since files in two source folders may have one path."""
     decided: list[StatementItem]
     opened: list[StatementItem]
     """Tasks that were first stated in that time, and are open at its end."""

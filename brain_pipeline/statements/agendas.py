@@ -32,7 +32,7 @@ def agendas(reader: StatementReader, since: date, until: date) -> list[Agenda]:
     }
     uses = Counter(title for own in titles.values() for title, has_ticket in own.items() if not has_ticket)
     return [
-        Agenda(day=day, path=reader.paths[source_id], items=items)
+        Agenda(day=day, path=reader.paths[source_id], source_id=source_id, items=items)
         for (day, source_id), own in titles.items()
         if day >= since
         and (items := [title for title in own if uses[title] < max(USES_OF_A_TEMPLATE, len(titles) / 2)])

@@ -5,6 +5,7 @@ from typing import Literal
 
 import polars as pl
 
+from brain_pipeline.lake.tables import Frames
 from brain_pipeline.periods.summary import sourced_periods
 from brain_pipeline.schema.statements import Brief, RoleChange
 from brain_pipeline.statements.listing import StatementReader, Subject, is_within
@@ -18,20 +19,27 @@ _ENDS: tuple[tuple[Literal["began", "ended"], str, str, str, str], ...] = (
 """The columns of `edge_periods` for each end of a period."""
 
 
+def latest_day(tables: Frames, until: date = date.max) -> date | None:
+    """What pages and stored findings take for today. Only files count, so that no rollup or memory moves it."""
+    files = tables["sources"].filter(origin="file").select("source_id")
+    days = tables["chunks"].select("source_id", "stated_on").drop_nulls().join(files, on="source_id")["stated_on"]
+    return latest if isinstance(latest := days.filter(days <= until).max(), date) else None
+
+
 def default_since(reader: StatementReader, until: date) -> date:
-    """The period reaches back from the latest dated note, so that a quiet month does not give an empty brief."""
-    days = reader.tables["chunks"]["stated_on"]
-    latest = days.filter(days <= until).max()
-    return (latest if isinstance(latest, date) else until) - timedelta(DEFAULT_DAYS - 1)
+    """The period reaches back from the latest dated file, so that a quiet month does not give an empty brief."""
+    return (latest_day(reader.tables, until) or until) - timedelta(DEFAULT_DAYS - 1)
 
 
 def brief(reader: StatementReader, since: date, until: date, about: Subject | None = None) -> Brief:
     dated = reader.tables["chunks"].filter(pl.col("stated_on").is_between(since, until)).sort("stated_on", "source_id")
+    source_ids = dated["source_id"].unique(maintain_order=True).to_list()
     result = Brief(
         since=since,
         until=until,
         about=about.name if about else None,
-        paths=[reader.paths[source_id] for source_id in dated["source_id"].unique(maintain_order=True)],
+        paths=[reader.paths[source_id] for source_id in source_ids],
+        source_ids=source_ids,
         **{name: [] for name in ("decided", "opened", "carried_over", "done", "overdue", "changed", "roles")},
     )
     for thread in reader.threads(until):
@@ -77,6 +85,7 @@ def _role_changes(reader: StatementReader, since: date, until: date, node_id: st
                     object=reader.names[row["to_node"]],
                     quote=row[quote],
                     path=reader.paths.get(row[source_id]),
+                    source_id=row[source_id],
                 )
             )
     return sorted(changes, key=lambda each: (each.day, each.change != "ended", each.edge_id))

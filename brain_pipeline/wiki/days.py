@@ -9,6 +9,7 @@ import polars as pl
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ATTENDED
+from brain_pipeline.statements.brief import latest_day
 from brain_pipeline.wiki.paths import spelled_as_noted, unique_paths
 
 DECISIONS, TASKS = "decisions.md", "open-tasks.md"
@@ -17,13 +18,6 @@ OCCASION = ["source_id", "day"]
 """The key of one day of one source."""
 
 PERIOD_FORMATS = {"month": "%Y-%m", "week": "%G-W%V"}
-
-
-def latest_day(tables: Frames) -> date | None:
-    """What pages and stored findings take for today. Only files count, so that no rollup or memory moves it."""
-    files = tables["sources"].filter(origin="file").select("source_id")
-    days = tables["chunks"].select("source_id", "stated_on").drop_nulls().join(files, on="source_id")["stated_on"]
-    return latest if isinstance(latest := days.max(), date) else None
 
 
 class Days:

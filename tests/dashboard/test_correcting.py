@@ -40,12 +40,36 @@ def test_a_task_is_closed_reassigned_and_rejected_and_each_is_undone(api, page, 
 
     choose(paint, "Drop")
     expect(paint).to_have_count(0)
+    page.route("**/undo/*", lambda route: route.abort(), times=1)
+    page.keyboard.press("u")
+    expect(page.locator("#toast")).to_contain_text("does not answer")
+    page.keyboard.press("u")
+    choose(paint, "Drop")
+    expect(paint).to_have_count(0)
     expect(visit(page, api, "page?id=Nora+Quill")).to_contain_text("reach the pages with the next compile")
     page.reload()
     expect(go(page, "Corrections")).to_contain_text("Dropped: Repaint the harbour office")
     button(main, "Take back").click()
     expect(main).to_contain_text("No corrections yet")
     assert space.brain.tasks().total == 3
+
+
+def test_undo_never_takes_back_another_change_than_the_last(api, page, space):
+    space.brain.remember("Gate one leaks.")
+    space.brain.remember("The pump sticks.", by_agent=True)
+    main = visit(page, api, "memories")
+    button(main, "Archive").click()
+    expect(main).to_contain_text("No memories yet")
+    main.get_by_label("State").select_option("archived")
+    button(main, "Restore").click()
+    expect(main).to_contain_text("No memory matches")
+    undo(page)
+    expect(main).to_contain_text("Gate one leaks.")
+    button(go(page, "Candidates"), "Reject").click()
+    expect(main).to_contain_text("Nothing waits for you")
+    page.keyboard.press("u")
+    expect(page.locator("#toast")).to_contain_text("nothing to undo")
+    assert space.brain.memories().total == 0
 
 
 def test_a_list_is_worked_by_keyboard(harbour, page):

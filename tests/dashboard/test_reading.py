@@ -25,10 +25,22 @@ def test_the_first_screen_is_the_brief_and_it_steps_through_time(harbour, page):
     link(page, "‹ Earlier").click()
     expect(section("Decided").locator(".quote")).to_have_text(re.compile("40 euros"))
     expect(section("Due")).to_contain_text(re.compile("send the lease.*Due Feb 13, 2026"))
+    expect(button(page, "Mark as done")).to_have_count(0)
     link(page, "Latest").click()
+    expect(button(page, "Mark as done").first).to_be_visible()
     page.get_by_label("About").fill("regatta")
     page.keyboard.press("Enter")
     expect(page.locator(".quote")).to_have_text([re.compile("west pier"), re.compile("the band")])
+
+
+def test_the_brief_s_links_tell_apart_two_folders_files_of_one_name(api, page, space, tmp_path):
+    (board := tmp_path / "board").mkdir()
+    (board / "2026-03-02.md").write_text("## Crane\n\nStill broken.\n")
+    space.brain.set_config("brain.sources", [str(space.notes), str(board)])
+    space.build({"2026-03-02.md": "## Party\n\nNo news yet.\n"})
+    for words, text in {"Crane": "Still broken.", "notes/2026-03-02.md": "No news yet."}.items():
+        link(visit(page, api, "brief"), words).click()
+        expect(page.get_by_role("article")).to_contain_text(text)
 
 
 def test_the_ledger_filters_by_kind_topic_owner_status_and_time(harbour, page):

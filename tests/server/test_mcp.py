@@ -64,6 +64,10 @@ def test_an_agent_compiles_asks_and_remembers(space, caplog):
             "id"
         ]
         assert (await agent.call("brain_memory", action="list", tags=["fish"]))["total"] == 1
+        for tool in ("brain_memory", "brain_knowledge"):
+            for bound, total in (("since", 1), ("until", 0), ("as_of", 0)):
+                found = await agent.call(tool, action="search", query="tank", **{bound: "2001-01-01"})
+                assert found["total"] == total
         assert (await agent.call("brain_memory", action="forget", id=kept["id"]))["ids"] == [kept["id"]]
         assert "forgotten" in await agent.error_of("brain_memory", action="forget", id=kept["id"])
         assert "needs `text`" in await agent.error_of("brain_memory", action="add")

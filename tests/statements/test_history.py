@@ -57,6 +57,14 @@ def test_a_later_note_supersedes_closes_and_carries_over(space):
     assert [each.quote for each in space.brain.decisions(as_of="2026-03-10").items] == [superseded.quote]
 
 
+def test_a_new_memory_does_not_move_the_default_brief_past_the_minutes(space):
+    space.brain.remember("The gate leaks.")
+    space.build({"2020-03-02.md": "Decision: the ferry is painted green.", "2999-01-01.md": "A plan."})
+    assert space.table("sources").filter(origin="memory").height == 1
+    brief = space.brain.brief()
+    assert (brief.since, len(brief.decided)) == (date(2020, 2, 2), 1)
+
+
 def test_the_brief_also_says_what_came_up_and_was_not_decided(space):
     minutes = "Present:\n\n- Nora Quill\n\n## Harbour\n\n- Crane\n  - Still broken.\n- Keys\n\n## Party\n\nNo news yet."
     space.build({"2026-02-02.md": "## Fees\n\nToo high.", "2026-03-02.md": minutes})

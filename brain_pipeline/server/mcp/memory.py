@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from brain_pipeline.core.errors import UsageError
 from brain_pipeline.schema.memories import Kind, Outcome, Severity, State, Verdict
 from brain_pipeline.server.brains import BrainPool
-from brain_pipeline.server.mcp.tool_support import BrainPath, Limit, Offset, needed, tool
+from brain_pipeline.server.mcp.tool_support import BrainPath, Limit, Offset, Since, Until, earlier_of, needed, tool
 
 Id = Annotated[str | None, Field(description="An id from an earlier result.")]
 Query = Annotated[str | None, Field(description="Words to look for.")]
@@ -35,17 +35,21 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
         limit: Limit = 10,
         offset: Offset = 0,
         brain_path: BrainPath = None,
+        since: Since = None,
+        until: Until = None,
+        as_of: Until = None,
     ) -> dict[str, Any]:
         """Keep and find what the user has said. For what you concluded yourself, and for rules, use brain_knowledge.
 
         - add (text; kind, tags, entities, source_ref): in force at once. `decision` is added, duplicate or superseded.
-        - search (query; kind, tags): the best matches first.
-        - list (kind, tags): the latest first.
+        - search (query; kind, tags, since, until): the best matches first.
+        - list (kind, tags, since, until): the latest first.
         - forget (id; dry_run): erases it and its events' words for good. Do so only when the user asks.
         - diary (day; text): shows a day, after adding the text if there is one.
         """
         brain = pool.at(brain_path).brain
         filters: dict[str, Any] = {"kinds": kind or (), "tags": tags or (), "limit": limit, "offset": offset}
+        filters |= {"since": since, "until": earlier_of(until, as_of)}
         match action:
             case "add" if kind == "rule":
                 raise UsageError("a rule reaches every later prompt, so it is reviewed. Add it with brain_knowledge.")
@@ -87,6 +91,9 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
         limit: Limit = 10,
         offset: Offset = 0,
         brain_path: BrainPath = None,
+        since: Since = None,
+        until: Until = None,
+        as_of: Until = None,
     ) -> dict[str, Any]:
         """Propose what you learned, such as the fix for an error or a rule, and say how it worked out later.
 
@@ -98,7 +105,7 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
         - outcome (id, outcome; note): what came of using it, which moves its confidence.
         - review (id, verdict; note): one step on, or rejected, which only the user can undo. Accept only what
           the user agreed to.
-        - search (query; state, kind, tags): drafts too, so search before you add.
+        - search (query; state, kind, tags, since, until): drafts too, so search before you add.
         - stats: counts by state and kind.
         """
         brain = pool.at(brain_path).brain
@@ -127,11 +134,9 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
                 return _plain(brain.review_memory(needed(id, "id", action), decided, note=note))
             case "search":
                 words, states = needed(query, "query", action), state or IN_USE
-                return _plain(
-                    brain.search_memories(
-                        words, states=states, kinds=kind or (), tags=tags or (), limit=limit, offset=offset
-                    )
-                )
+                filters: dict[str, Any] = {"kinds": kind or (), "tags": tags or (), "limit": limit, "offset": offset}
+                filters |= {"since": since, "until": earlier_of(until, as_of)}
+                return _plain(brain.search_memories(words, states=states, **filters))
             case "stats":
                 return _plain(brain.memory_counts())
 

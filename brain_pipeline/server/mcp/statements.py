@@ -13,7 +13,7 @@ from brain_pipeline.prompt_bundle.statements import statement_line
 from brain_pipeline.schema.statements import Brief, Kind
 from brain_pipeline.server.brains import BrainPool
 from brain_pipeline.server.mcp.paging import DEFAULT_BUDGET, Budget, more, paged
-from brain_pipeline.server.mcp.tool_support import BrainPath, Offset, tool
+from brain_pipeline.server.mcp.tool_support import BrainPath, Offset, Since, Until, earlier_of, tool
 
 MAX_ITEMS = 200
 NEAREST_PASSAGES = 5
@@ -22,8 +22,6 @@ FALLIBLE = "Some are missed, so ask second_brain_query before you say that there
 About = Annotated[
     str | None, Field(description="A topic's or thing's name or id, or one or two words that must all stand in it.")
 ]
-Since = Annotated[date | None, Field(description="Only what was stated from this day.")]
-Until = Annotated[date | None, Field(description="Only what was stated up to this day.")]
 AsOf = Annotated[date | None, Field(description="Answer as if it were this day, with the statuses of then.")]
 
 
@@ -84,7 +82,7 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
         Use it for "what did I miss?", "what happened in March?" and at the start of work. For what was discussed or
         reported without being decided, ask second_brain_query with the same days.
         """
-        last = min(filter(None, (until, as_of)), default=None)
+        last = earlier_of(until, as_of)
         return brief_text(pool.at(brain_path).brain.brief(since=since, until=last, about=about), offset, budget)
 
 
@@ -121,7 +119,7 @@ def brief_text(brief: Brief, offset: int, budget: int) -> str:
     about = f" about {brief.about}" if brief.about else ""
     head = f"Brief{about}, {brief.since} to {brief.until}, from {counted(len(brief.paths), 'dated source')}"
     head += f": {counts}." if counts else f". No decision, task or change of role was found. {FALLIBLE}"
-    sections["sources"] = [f"- {path}" for path in brief.paths]
+    sections["sources"] = [f"- {source_id}" for source_id in brief.source_ids]
     sections["discussed"] = [f"- {each.day}: {'; '.join(each.items)}" for each in reversed(brief.discussed)]
     lines = list(_under_titles(sections, offset))
     return paged(head, lines[offset:], budget, lambda shown: more(offset + shown, len(lines)))
@@ -139,7 +137,7 @@ def _sections(brief: Brief) -> dict[str, list[str]]:
     }
     roles = [
         f"- {role.day}: {role.subject}, {role.relation} {role.object}, {role.change}"
-        + (f": “{' '.join(role.quote.split())}” [{role.path}]" if role.quote else "")
+        + (f": “{' '.join(role.quote.split())}” [{role.source_id}]" if role.quote else "")
         for role in reversed(brief.roles)
     ]
     return {title: [statement_line(item) for item in reversed(items)] for title, items in stated.items()} | {

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from datetime import date
 from functools import partial, wraps
 from itertools import count
 from typing import Annotated, Any, TypeVar
@@ -24,6 +25,8 @@ BrainPath = Annotated[
 ]
 Limit = Annotated[int, Field(ge=1, le=200)]
 Offset = Annotated[int, Field(ge=0, description="How many to skip, for a further page.")]
+Since = Annotated[date | None, Field(description="Only what was stated from this day.")]
+Until = Annotated[date | None, Field(description="Only what was stated up to this day.")]
 
 
 class StrictServer(MCPServer):
@@ -65,6 +68,10 @@ def reporting_to(context: Context) -> Listener:
         await context.report_progress(next(reports), message=str(step))
 
     return report
+
+
+def earlier_of(until: date | None, as_of: date | None) -> date | None:
+    return min(filter(None, (until, as_of)), default=None)
 
 
 def needed(value: Value | None, name: str, action: str) -> Value:

@@ -51,7 +51,9 @@ export function change(label, request, outcome, { undo, compiles = false, ...loo
     const reply = await request();
     if (!reply) return;
     const back = reply.undo_id ? () => takeBack(reply.undo_id) : undo;
+    // After a change that has no undo, `u` must not take back an earlier one in its place.
     if (back) undos.push(back);
+    else undos.length = 0;
     toast(outcome.call ? outcome(reply) : outcome, { offer: back && action("Undo", undoLast) });
     if (compiles) post("compile").catch(complain);
     button.closest("[data-item]")?.classList.add("changing");
@@ -69,7 +71,11 @@ export async function takeBack(undoId, body) {
 
 export async function undoLast() {
   if (!undos.length) return toast("There is nothing to undo.", { offer: h("a", { href: link("corrections") }, "Earlier corrections") });
-  const reply = await undos.pop()();
+  const back = undos.pop();
+  const reply = await back().catch((error) => {
+    undos.push(back);
+    throw error;
+  });
   toast(reply.needs_compile ? "Undone. It shows when the compile is finished." : "Undone.");
   await refresh();
 }

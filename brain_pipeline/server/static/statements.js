@@ -44,10 +44,10 @@ function ending({ status, closed_on: day, closed_by: by, closed_source_id: sourc
   return h("p.ending", source ? h("a", { href: toWords(source, null, quote) }, when, words) : when);
 }
 
-function row(item, { withDay }) {
+function row(item, { withDay, isPast }) {
   const { kind, status, due_on: due } = item;
   // A correction holds from today on, so none is offered while an earlier day is shown.
-  const [box, others] = asOf() ? [] : controls(item);
+  const [box, others] = isPast ? [] : controls(item);
   return h(
     `li.statement.${status}`,
     { "data-item": true, tabindex: -1 },
@@ -69,4 +69,5 @@ function row(item, { withDay }) {
   );
 }
 
-export const statementList = (items, { withDay = true } = {}) => h("ul.statements", items.map((item) => row(item, { withDay })));
+export const statementList = (items, { withDay = true, isPast = Boolean(asOf()) } = {}) =>
+  h("ul.statements", items.map((item) => row(item, { withDay, isPast })));

@@ -20,7 +20,7 @@ export function welcome() {
   return empty("Nothing is compiled yet", hint, folders, compileButton("primary"));
 }
 
-function section(title, items, unfolded, { list = statementList, footer } = {}) {
+function section(title, items, unfolded, { list, footer }) {
   if (!items.length) return footer && h("section.card", { "aria-label": title }, h("h2", title), footer);
   const body = h("div", { tabindex: -1 });
   const show = () => {
@@ -44,7 +44,7 @@ const roleList = (changes) =>
       h(
         "li",
         h("p", { dir: "auto" }, h("strong", subject), roleWords(relation, change), h("strong", object)),
-        details(dated(day), (source ?? path) && h("a", { href: toWords(source ?? path, null, quote), dir: "auto" }, quote ?? path)),
+        details(dated(day), source && h("a", { href: toWords(source, null, quote), dir: "auto" }, quote ?? path)),
       ),
     ),
   );
@@ -52,11 +52,11 @@ const roleList = (changes) =>
 const agendaList = (agendas) =>
   h(
     "ul.plain",
-    agendas.map(({ day, path, items }) =>
+    agendas.map(({ day, source_id: source, items }) =>
       h(
         "li",
-        details(h("a", { href: link("source", { id: path }) }, dated(day))),
-        h("ul.agenda", items.map((title) => h("li", h("a.quote", { href: toWords(path, null, title), dir: "auto" }, title)))),
+        details(h("a", { href: link("source", { id: source }) }, dated(day))),
+        h("ul.agenda", items.map((title) => h("li", h("a.quote", { href: toWords(source, null, title), dir: "auto" }, title)))),
       ),
     ),
   );
@@ -87,18 +87,19 @@ export function brief({ since, until, about, asOf }) {
     const due = [...found.overdue, ...coming.items];
     const latestFirst = (items) => items.filter((item) => !due.some((each) => each.thread_id === item.thread_id)).reverse();
     const toOlder = older > 0 && h("a", { href: link("ledger", { kind: "task", status: "overdue", about, asOf: lastShown }) }, `${counted(older, "task")} from before this time ${older > 1 ? "are" : "is"} overdue.`);
+    const list = (items) => statementList(items, { isPast: Boolean(lastShown) });
     const sections = [
-      section("Decided", latestFirst(found.decided), unfolded),
-      section("Due", due, unfolded, { footer: toOlder }),
-      section("Changed", latestFirst(found.changed), unfolded),
+      section("Decided", latestFirst(found.decided), unfolded, { list }),
+      section("Due", due, unfolded, { list, footer: toOlder }),
+      section("Changed", latestFirst(found.changed), unfolded, { list }),
       section("Roles", found.roles, unfolded, { list: roleList }),
-      section("New tasks", latestFirst(found.opened), unfolded),
-      section("Carried over", latestFirst(found.carried_over), unfolded),
-      section("Done", latestFirst(found.done), unfolded),
+      section("New tasks", latestFirst(found.opened), unfolded, { list }),
+      section("Carried over", latestFirst(found.carried_over), unfolded, { list }),
+      section("Done", latestFirst(found.done), unfolded, { list }),
       section("Discussed", found.discussed.toReversed(), unfolded, { list: agendaList }),
     ].filter(Boolean);
     const isQuiet = !sections.some((each) => each.querySelector("li"));
-    const read = found.paths.slice(-SOURCES_NAMED).reverse().map((path) => h("a", { href: link("source", { id: path }), dir: "auto" }, path));
+    const read = found.source_ids.slice(-SOURCES_NAMED).reverse().map((id) => h("a", { href: link("source", { id }), dir: "auto" }, id));
     return [
       unread(brain) && notice(`${unread(brain)}.`, h("a", { href: link("sources") }, "See why")),
       isQuiet && empty("Nothing was decided or promised in this time", found.paths.length ? "Its sources are listed below." : "No source is dated in it. Look at an earlier time, or at the ledger, which lists undated notes too."),

@@ -20,7 +20,7 @@ const NOT_FOUND = 404;
 const sum = (counts) => Object.values(counts).reduce((total, count) => total + count, 0);
 const listed = (text) => (text ? text.split("\n") : []);
 
-/** In the address, `node` is the start, `expanded` and `hide` list nodes and types, and `pick` is what the panel shows. */
+/** In the address, `node` is the start, `expanded` and `hide` list nodes and types, and the panel shows `pick` or what `find` matches. */
 class Explorer {
   hidden = new Set();
   #nodes = new Map();
@@ -55,7 +55,7 @@ class Explorer {
   }
 
   pick(id) {
-    go(changed({ pick: id }));
+    go(changed({ pick: id, find: null }));
   }
 
   startAt(id) {
@@ -64,7 +64,7 @@ class Explorer {
 
   expand(node) {
     if (this.#nodes.size >= MAX_NODES) toast(`${MAX_NODES} nodes are drawn, which is the most. Press Start from here to go on.`);
-    else go(changed({ expanded: [...listed(current().params.expanded), node.id].join("\n"), pick: node.id }));
+    else go(changed({ expanded: [...listed(current().params.expanded), node.id].join("\n"), pick: node.id, find: null }));
   }
 
   toggle(type) {
@@ -74,7 +74,7 @@ class Explorer {
   }
 
   showMatches(text) {
-    this.#show(null, matchesPanel(text, this));
+    go(changed({ find: text, pick: null }));
     this.panel.focus();
   }
 
@@ -85,7 +85,7 @@ class Explorer {
     return drawn;
   }
 
-  async #follow({ node, asOf, hide, expanded, pick }, isStale) {
+  async #follow({ node, asOf, hide, expanded, pick, find }, isStale) {
     const [opening, wanted] = [JSON.stringify([node, asOf, hide]), listed(expanded)];
     const isAnew = isStale || opening !== this.#opened || this.#expanded.some((id, place) => id !== wanted[place]);
     if (isAnew) {
@@ -102,6 +102,7 @@ class Explorer {
       if (view && !isAnew) toast(`${number(view.total - view.remaining)} of ${counted(view.total, "neighbour")} are drawn.`);
     }
     if (isAnew || hasGrown) this.#draw();
+    if (find) return this.#show(null, matchesPanel(find, this));
     const [picked, edge] = [this.node(pick ?? this.#root), this.#edges.find((each) => each.id === pick)];
     this.#show(edge?.id ?? picked?.id, edge ? edgePanel(edge, this) : picked ? nodePanel(picked, this) : hintPanel());
   }
@@ -164,7 +165,7 @@ function stageOf(explorer) {
   const { drawing } = explorer;
   const tool = (label, name, onclick) => h("button", { "aria-label": name, onclick }, label);
   const tools = [tool("+", "Zoom in", () => drawing.zoom(1.25)), tool("−", "Zoom out", () => drawing.zoom(0.8)), tool("Fit", null, () => drawing.fit())];
-  const box = searchBox("Find a node");
+  const box = searchBox("Find a node", current().params.find);
   const onsubmit = (event) => {
     event.preventDefault();
     explorer.showMatches(box.value);

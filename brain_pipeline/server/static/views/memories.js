@@ -46,7 +46,7 @@ function actions({ id, state, reason }) {
   }
   return [
     state === "active" && move("Archive", "archive", "Archived. Search no longer finds it.", { undo: send("promote") }),
-    state === "archived" && move("Restore", "promote", "It is active again."),
+    state === "archived" && move("Restore", "promote", "It is active again.", { undo: send("archive") }),
     state === "rejected" && move("Promote", "promote", "It is a memory now."),
     state === "superseded" && reason.endsWith("reverses it.") && move("Restore", "promote", "It is active again."),
     change("Delete", erase, "Deleted.", { tone: "danger" }),
