@@ -57,6 +57,7 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
         found = Passages(**dict(pool.at(brain_path).query(question, mode=mode, k=most, budget=for_text, **filters)))
         if found.citations:
             found.more = f"Raise {'budget' if budget else 'k'}, or give a chunk_id to second_brain_source."
+        found.tokens = budget or found.tokens  # The count's own digits take room too.
         # A written answer cites passages by their place, so then all of them stay.
         while budget and len(found.citations) > 1 and found.answer is None and _tokens(found) > budget:
             found.citations.pop()
