@@ -1,100 +1,97 @@
-"""Search on every set, beside its baselines and with each stage removed, and its latency when warm."""
+"""Search on every set beside plain BM25 and plain hybrid search, what each stage and signal adds, and its latency."""
 
-import statistics
-import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from pathlib import Path
+from statistics import mean
 from typing import Any
 
-from benchmarks.harness import read_jsonl
-from benchmarks.retrieval.corpora import HELD_OUT, QuestionSet, Row, argument_parser, compiled, question_sets
-from benchmarks.retrieval.notes import Notes, answered, chats, evidence_recall, minutes_to_measure_on
-from brain_pipeline import Brain
+from benchmarks.retrieval import latency
+from benchmarks.retrieval.corpora import QuestionSet, argument_parser, question_sets
+from benchmarks.retrieval.fit import FOLDS, Mix
+from benchmarks.retrieval.notes import KINDS, Notes, answered, chats, evidence_recall, minutes_to_measure_on
+from brain_pipeline.schema.search import Mode, Stage
+from brain_pipeline.search.engine import search
+from brain_pipeline.search.signals import Weights
 
+PARTS = ("notes", "passages", "latency")
 VARIANTS: dict[str, dict[str, Any]] = {
-    "full": {},
-    "BM25 alone": {"mode": "keyword", "without": "lines"},
-    "vectors alone": {"mode": "vector", "without": "lines"},
-    "plain hybrid (rank fusion)": {"without": ["graph", "rank", "lines"]},
-    **{f"without {stage}": {"without": stage} for stage in ("keyword", "vector", "graph", "rank", "lines")},
+    "All stages": {},
+    "Plain BM25": {"mode": Mode.KEYWORD, "without": frozenset({Stage.LINES})},
+    "Plain hybrid": {"without": frozenset({Stage.GRAPH, Stage.RANK, Stage.LINES})},
+    **{f"Without `{stage}`": {"without": frozenset({stage})} for stage in Stage if stage is not Stage.FILTER},
 }
-LATENCY_CHUNKS = 10_000
-LATENCY_QUESTIONS_PER_SET = 100
+Rows = Iterator[Sequence[str]]
 
 
-def recalls(brain: Brain, questions: Sequence[Row], **options: Any) -> list[float]:
-    """For each question, the percentage of its gold sources among the first five citations."""
-    results = brain.query_all([question["question"] for question in questions], k=5, **options)
-    found = ({citation.path.removesuffix(".md") for citation in result.citations} for result in results)
-    return [100 * len(paths & set(q["gold"])) / len(q["gold"]) for paths, q in zip(found, questions, strict=True)]
-
-
-def print_recall(heading: str, sets: Sequence[QuestionSet]) -> None:
-    def line(label: str, cells: Sequence[str]) -> None:
-        print(f"{label:<30}{''.join(f'{cell:>14}' for cell in cells)}", flush=True)
-
-    line(f"\n{heading}".ljust(31), [each.name for each in sets])
+def notes_rows(teams: Sequence[Notes], conversations: Sequence[Notes]) -> Rows:
     for label, options in VARIANTS.items():
-        measured = [recalls(each.brain, each.questions, **options) for each in sets]
-        line(label, [f"{statistics.mean(values):.1f} ({statistics.mean(values[HELD_OUT]):.1f})" for values in measured])
+        figures = [*answered(teams, options).values(), evidence_recall(conversations, options)]
+        yield label, *(f"{each:.2f}" for each in figures)
 
 
-def print_notes(teams: Sequence[Notes], conversations: Sequence[Notes]) -> None:
-    print("\nWithin 1,000 tokens")
-    for label, options in VARIANTS.items():
-        figures = answered(teams, options) | {"chats": evidence_recall(conversations, options)}
-        print(f"{label:<30}{'  '.join(f'{name} {value:.2f}' for name, value in figures.items())}", flush=True)
+def team_rows(teams: Sequence[Notes]) -> Rows:
+    for team in teams:
+        yield team.name, *(f"{each:.2f}" for each in answered([team], {}).values())
 
 
-def print_confidence(teams: Sequence[Notes]) -> None:
+def doubt_rows(teams: Sequence[Notes]) -> Rows:
     """A team's questions have no answer in another team's minutes."""
     doubted: dict[bool, list[bool]] = {True: [], False: []}
     for asked, asking in product(teams, teams):
         results = asked.brain.query_all([question["question"] for question in asking.questions])
         doubted[asked is asking] += [result.message is not None for result in results]
-    without, with_one = (statistics.mean(doubted[has_answer]) for has_answer in (False, True))
-    print(f"\nSays that nothing fits: of questions without an answer {without:.2f}, of those with one {with_one:.2f}")
+    yield "With an answer", f"{mean(doubted[True]):.2f}"
+    yield "Without one", f"{mean(doubted[False]):.2f}"
 
 
-def print_latency(data: Path, work: Path, sets: Sequence[QuestionSet]) -> None:
-    """Over the corpora pooled, one question at a time, each embedded as it is asked."""
-    passages = [
-        passage | {"id": f"{each.name}-{passage['id']}"}
-        for each in sets
-        for passage in read_jsonl(data / each.name / "corpus.jsonl")
-    ][:LATENCY_CHUNKS]
-    brain = compiled(work, "pooled", passages)
-    questions = [row["question"] for each in sets for row in each.questions[:LATENCY_QUESTIONS_PER_SET]]
-    for options in ({"k": 5}, {"budget": 1000}):
-        print_times(brain, questions, options)
+def recall(of: QuestionSet, by_fold: Sequence[Weights], options: dict[str, Any]) -> float:
+    """The mean percentage of a question's gold sources among its first five passages."""
+    shares = []
+    for number, (question, gold) in enumerate(of.questions):
+        rows = search(question, of.corpus, of.request(weights=by_fold[number % FOLDS], **options)).rows
+        shares.append(len(set(of.corpus.source[rows].tolist()) & set(gold)) / len(gold))
+    return 100 * mean(shares)
 
 
-def print_times(brain: Brain, questions: Sequence[str], options: dict[str, int]) -> None:
-    wall, cpu = [], []
-    brain.query("warm up")
-    for question in questions:
-        started = time.perf_counter(), time.process_time()
-        brain.query(question, **options)
-        wall.append(1000 * (time.perf_counter() - started[0]))
-        cpu.append(1000 * (time.process_time() - started[1]))
-    print(f"\nWarm latency of {len(wall)} questions over {brain.status().rows['chunks']:,} chunks, with {options}")
-    for label, times in (("wall", wall), ("CPU", cpu)):
-        slow = statistics.quantiles(times, n=20)[-1]
-        print(f"{label:<5} median {statistics.median(times):5.1f} ms, 95th percentile {slow:5.1f} ms")
+def recall_rows(sets: Sequence[QuestionSet], with_vectors: Mix, without_vectors: Mix) -> Rows:
+    for label, options in VARIANTS.items():
+        if options.get("without") == {Stage.LINES} and "mode" not in options:
+            continue  # It leaves undated prose in its order.
+        mix = without_vectors if Stage.VECTOR in options.get("without", ()) else with_vectors
+        by_fold = list(map(mix.named, mix.without_fold))
+        yield label, *(f"{recall(each, by_fold, options):.1f}" for each in sets)
+
+
+def signal_rows(with_vectors: Mix, without_vectors: Mix) -> Rows:
+    gains, others = with_vectors.gains(), without_vectors.gains()
+    for part, name in sorted(gains, key=lambda each: (Weights._fields.index(each[0]), -gains[each])):
+        yield part, f"`{name}`", *(f"{1000 * each[part, name]:.0f}" for each in (gains, others))
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n{title}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def main() -> None:
-    options = argument_parser(__doc__).parse_args()
-    teams = list(minutes_to_measure_on(options.data, options.work))
-    print_notes(teams, list(chats(options.data, options.work)))
-    print_confidence(teams)
-    sets = list(question_sets(options))
-    titled = [each for each in sets if each.has_titles]
-    print("In brackets: on the half of the questions that the weights were not fitted on.")
-    print_recall("Recall@5", titled)
-    print_recall("Recall@5, titles removed", [each for each in sets if not each.has_titles])
-    print_latency(options.data, options.work, titled)
+    parser = argument_parser(__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    options = parser.parse_args()
+    data, work = options.data, options.work
+    if "notes" in options.parts:
+        teams = list(minutes_to_measure_on(data, work))
+        print_table("Within 1,000 tokens", ["", *KINDS, "chats"], notes_rows(teams, list(chats(data, work))))
+        print_table("By team", ["", *KINDS], team_rows(teams))
+        print_table("Says that nothing fits", ["Questions", "Share"], doubt_rows(teams))
+    if "passages" in options.parts:
+        sets = list(question_sets(data, work))
+        mixes = Mix.of(sets, with_vectors=True), Mix.of(sets, with_vectors=False)
+        print_table("Recall@5, cross-validated", ["", *(each.name for each in sets)], recall_rows(sets, *mixes))
+        header = ["Choice", "Signal", "With vectors", "Without"]
+        print_table("Held-out loss that each signal saves, in thousandths", header, signal_rows(*mixes))
+    if "latency" in options.parts:
+        print_table(f"Warm latency, {latency.DOCUMENTS:,} documents", latency.HEADER, latency.latencies(data, work))
 
 
 if __name__ == "__main__":

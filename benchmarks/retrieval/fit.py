@@ -1,133 +1,96 @@
-"""Fits the weights of search's signals on every second question, and writes them to the package.
+"""Fits the weights of search's signals to a mix of all the sets, and writes them to the package.
 
-It maximises the probability that a chain visits exactly a question's gold passages, in any order, and then stops.
+For measuring, each set's questions are dealt into folds, and a question is ranked with weights fitted without its fold.
 """
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from itertools import combinations, permutations
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
 
+from benchmarks.retrieval.choices import LONGEST_CHAIN, Choices, example, signal_names
 from benchmarks.retrieval.corpora import QuestionSet, argument_parser, question_sets
 from brain_pipeline.schema.search import Stage
-from brain_pipeline.search.engine import Request, match
-from brain_pipeline.search.links import Linker
-from brain_pipeline.search.live import LiveCorpus
+from brain_pipeline.search.engine import match
 from brain_pipeline.search.matches import Matches
 from brain_pipeline.search.question import read_question
-from brain_pipeline.search.retrieval.graph import BEAM, reachable
-from brain_pipeline.search.signals import WEIGHTS_FILE, Chain, first_signals, next_signals, stop_signals
+from brain_pipeline.search.signals import WEIGHTS_FILE, Weights
 
-LONGEST_CHAIN = len(BEAM) + 1
-QUESTIONS_PER_SET = 150
-UNTITLED_WEIGHT = 0.4
-SINGLE_HOP_WEIGHT = 3
-"""Three of the four sets are multi-hop, and most questions that people ask are not."""
-SHRINKAGE = 2e-4
+FOLDS = 4
+QUESTIONS_PER_SET = {"2wiki": 120}
+"""Its questions are made from a few templates. Of the other sets, all count."""
+IMPORTANCE = {"2wiki": 0.5, "musique-untitled": 0.5, "hotpotqa-untitled": 0.5}
+"""Of each question, where it is not 1."""
 
 
-@dataclass
-class Choices:
-    """Every choice that a chain of gold passages faces. A choice is a block of options, and an option a row."""
+@dataclass(frozen=True)
+class Mix:
+    choices: Choices
+    names: list[tuple[str, str]]
+    importance: np.ndarray
+    fold: np.ndarray
 
-    names: dict[str, list[str]] = field(default_factory=dict)
-    blocks: list[np.ndarray] = field(default_factory=list)
-    is_open: list[np.ndarray] = field(default_factory=list)
-    """False for a passage of a source that the chain has already, and for a gold source's other passages."""
-    starts: list[int] = field(default_factory=lambda: [0])
-    orders: list[list[int]] = field(default_factory=list)
-    """The options taken in one order of one question's gold passages, filled up with -1."""
-    question_of_order: list[int] = field(default_factory=list)
-    question_weights: list[float] = field(default_factory=list)
+    @classmethod
+    def of(cls, sets: Sequence[QuestionSet], *, with_vectors: bool) -> Self:
+        examples, names, importance, fold = [], [], [], []
+        for each in sets:
+            for number, (matches, gold) in enumerate(_matched(each, with_vectors=with_vectors)):
+                names = names or signal_names(matches)
+                examples.append(example(matches, gold, names))
+                importance.append(IMPORTANCE.get(each.name, 1))
+                fold.append(number % FOLDS)
+        return cls(Choices.of(examples), names, np.array(importance), np.array(fold))
 
-    def add(self, matches: Matches, gold: list[int], weight: float) -> None:
-        linker, taken = Linker(matches), {}
-        for size in range(min(len(gold) + 1, LONGEST_CHAIN)):
-            for chain in combinations(gold, size):
-                left = np.array([row for row in gold if row not in chain], int)
-                rows = np.union1d(reachable(matches, linker, np.array([chain])) if chain else matches.candidates, left)
-                options = [*rows.tolist(), "stop"]
-                taken[frozenset(chain)] = {option: self.starts[-1] + at for at, option in enumerate(options)}
-                self._add_block(matches, linker, chain, rows, gold)
-        for order in permutations(gold):
-            path = [taken[frozenset(order[:at])][option] for at, option in enumerate([*order, "stop"][:LONGEST_CHAIN])]
-            self.orders.append(path + [-1] * (LONGEST_CHAIN - len(path)))
-            self.question_of_order.append(len(self.question_weights))
-        self.question_weights.append(weight)
+    @cached_property
+    def best(self) -> np.ndarray:
+        return self.choices.fitted(self.importance, np.zeros(len(self.names)))
 
-    def _add_block(self, matches: Matches, linker: Linker, chain: Chain, rows: np.ndarray, gold: list[int]) -> None:
-        if not self.names:
-            some = rows[None, :1]
-            onward = next_signals(matches, linker, some, reachable(matches, linker, some))
-            parts = first_signals(matches, rows), onward, stop_signals(matches, some)
-            self.names = dict(zip(("first", "next", "stop"), map(list, parts), strict=True))
-        first, onward, stop = map(len, self.names.values())
-        block = np.zeros((len(rows) + bool(chain), first + onward + stop), np.float32)
-        source, is_open = matches.corpus.source, np.ones(len(block), bool)
-        is_open[: len(rows)] = ~np.isin(source[rows], source[gold]) | np.isin(rows, list(set(gold) - set(chain)))
-        if chain:
-            block[:-1, first:-stop] = np.vstack(list(next_signals(matches, linker, np.array([chain]), rows).values())).T
-            block[-1, -stop:] = np.concatenate(list(stop_signals(matches, np.array([chain])).values()))
-        else:
-            block[:, :first] = np.transpose(list(first_signals(matches, rows).values()))
-        self.blocks.append(block)
-        self.is_open.append(is_open)
-        self.starts.append(self.starts[-1] + len(block))
+    @cached_property
+    def without_fold(self) -> list[np.ndarray]:
+        return [self.choices.fitted(self.importance * (self.fold != fold), self.best) for fold in range(FOLDS)]
+
+    def named(self, weights: np.ndarray) -> Weights:
+        pairs = list(zip(self.names, weights.round(2).tolist(), strict=True))
+        return Weights(*({name: each for (own, name), each in pairs if own == part} for part in Weights._fields))
+
+    def held_out_loss(self, without_fold: Sequence[np.ndarray]) -> float:
+        losses = np.choose(self.fold, [self.choices.losses(weights) for weights in without_fold])
+        return float(np.average(losses, weights=self.importance))
+
+    def gains(self) -> dict[tuple[str, str], float]:
+        """How much the held-out loss rises without each signal, when one Newton step lets the others make up for it."""
+        inverses = [
+            np.linalg.inv(self.choices.curvature(weights, self.importance * (self.fold != fold)))
+            for fold, weights in enumerate(self.without_fold)
+        ]
+        folds, loss = list(zip(self.without_fold, inverses, strict=True)), self.held_out_loss(self.without_fold)
+        return {
+            name: self.held_out_loss([own - own[at] / inverse[at, at] * inverse[at] for own, inverse in folds]) - loss
+            for at, name in enumerate(self.names)
+        }
 
 
-def best_weights(choices: Choices) -> dict[str, dict[str, float]]:
-    signals, starts = np.concatenate(choices.blocks), choices.starts[:-1]
-    orders, asked = np.array(choices.orders), np.array(choices.question_of_order)
-    block, is_step = np.repeat(np.arange(len(starts)), np.diff(choices.starts)), orders >= 0
-    is_open = np.concatenate(choices.is_open)
-    shares = np.array(choices.question_weights) / sum(choices.question_weights)
-
-    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = np.where(is_open, signals @ weights.astype(np.float32), -np.inf)
-        raised = np.exp(scores - np.maximum.reduceat(scores, starts)[block])
-        chances = raised / np.add.reduceat(raised, starts)[block]
-        of_order = np.where(is_step, chances[orders], 1).astype(float).prod(axis=1)
-        of_question = np.bincount(asked, of_order) + 1e-9
-        credit = (of_order * (shares / of_question)[asked]).repeat(is_step.sum(axis=1))
-        taken = np.bincount(orders[is_step], credit, len(scores))
-        surplus = chances * np.add.reduceat(taken, starts)[block] - taken
-        loss = -shares @ np.log(of_question) + SHRINKAGE * weights @ weights
-        return loss, surplus.astype(np.float32) @ signals + 2 * SHRINKAGE * weights
-
-    fitted = iter(minimize(loss_and_gradient, np.zeros(signals.shape[1]), jac=True, method="L-BFGS-B").x.tolist())
-    return {part: {name: round(next(fitted), 2) for name in names} for part, names in choices.names.items()}
-
-
-def examples(of: QuestionSet, stages: frozenset[Stage]) -> Iterator[tuple[Matches, list[int]]]:
+def _matched(of: QuestionSet, *, with_vectors: bool) -> Iterator[tuple[Matches, list[int]]]:
     """Each question's matches, and the best-matching passage of each gold source."""
-    view = LiveCorpus(of.brain.path).view()
-    corpus, request = (
-        view.corpus,
-        Request(5, datetime.now(UTC).date(), min_similarity=view.compiled.brain.config.search.min_similarity),
-    )
-    sources = {path.removesuffix(".md"): number for number, path in enumerate(corpus.compiled.sources.paths)}
-    for question in of.for_fitting[:QUESTIONS_PER_SET]:
-        matches = match(read_question(question["question"], corpus, request.today), corpus, request, stages, {})
+    corpus, request = of.corpus, of.request()
+    stages = frozenset({Stage.KEYWORD, Stage.VECTOR} if with_vectors else {Stage.KEYWORD})
+    for question, gold in of.questions[: QUESTIONS_PER_SET.get(of.name)]:
+        matches = match(read_question(question, corpus, request.today), corpus, request, stages, {})
         rough = matches.bm25 / matches.best_bm25 + matches.closeness
-        passages = (np.flatnonzero(corpus.source == sources[gold]) for gold in question["gold"][:LONGEST_CHAIN])
+        passages = (np.flatnonzero(corpus.source == source) for source in gold[:LONGEST_CHAIN])
         yield matches, [int(rows[rough[rows].argmax()]) for rows in passages]
 
 
-def fit(sets: Iterable[QuestionSet]) -> None:
-    sets, fitted = list(sets), {}
-    for name, stages in {"with_vectors": {Stage.KEYWORD, Stage.VECTOR}, "without_vectors": {Stage.KEYWORD}}.items():
-        choices = Choices()
-        for each in sets:
-            weight = (1 if each.has_titles else UNTITLED_WEIGHT) / min(len(each.for_fitting), QUESTIONS_PER_SET)
-            for matches, gold in examples(each, frozenset(stages)):
-                choices.add(matches, gold, weight * (SINGLE_HOP_WEIGHT if len(gold) == 1 else 1))
-        fitted[name] = best_weights(choices)
-    WEIGHTS_FILE.write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
+def write_weights(with_vectors: Mix, without_vectors: Mix) -> None:
+    mixes = {"with_vectors": with_vectors, "without_vectors": without_vectors}
+    weights = {name: mix.named(mix.best)._asdict() for name, mix in mixes.items()}
+    WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    fit(question_sets(argument_parser(__doc__).parse_args()))
+    options = argument_parser(__doc__).parse_args()
+    sets = list(question_sets(options.data, options.work))
+    write_weights(Mix.of(sets, with_vectors=True), Mix.of(sets, with_vectors=False))

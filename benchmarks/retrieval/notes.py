@@ -1,7 +1,6 @@
 """Questions about minutes and chats, and whether what answers them comes back within a budget."""
 
 import json
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,16 +12,15 @@ from statistics import mean
 from typing import Any
 
 from benchmarks.harness import read_jsonl
+from benchmarks.retrieval.corpora import Row, compiled
 from brain_pipeline import Brain
-from brain_pipeline.api.setup import NO_MODELS
-from brain_pipeline.config.sections.search import ENGLISH_EMBEDDER
 from brain_pipeline.core.terms import words
 from brain_pipeline.search.phrases import has_phrase
 
 BUDGET = 1000
+KINDS = ("all", "current", "period", "decision", "current first")
 OWN_QUESTIONS = Path(__file__).parents[2] / "training/labels/questions"
 DAY = re.compile(r"\d{4}-?\d\d-?\d\d")
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -33,16 +31,6 @@ class Notes:
     """Of minutes: `kind`, `question`, `as_of`, `gold` (`path`, `needle`). Of a chat: `question`, `turns`."""
 
 
-def compiled_notes(work: Path, name: str, notes: Path) -> Brain:
-    os.environ["BRAIN_HOME"] = str(work.absolute() / "home")
-    if not Brain.exists(folder := work.absolute() / name):
-        Brain.init(folder, sources=[notes.absolute()], settings=NO_MODELS | {"search.embedder": ENGLISH_EMBEDDER})
-    brain = Brain(folder)
-    if failures := brain.compile().failed_projections:
-        raise SystemExit(f"{name} did not compile: {failures}")
-    return brain
-
-
 def minutes_to_fit_on(minutes: Path, work: Path) -> Iterator[Notes]:
     for labels in sorted(OWN_QUESTIONS.glob("*.jsonl")):
         notes, questions = minutes / labels.stem / "notes", read_jsonl(labels)
@@ -51,14 +39,14 @@ def minutes_to_fit_on(minutes: Path, work: Path) -> Iterator[Notes]:
             question.setdefault("as_of", last_day + timedelta(1))
             for gold in question["gold"]:
                 gold["needle"] = (notes / gold["path"]).read_text("utf-8")[gold["char_start"] : gold["char_end"]]
-        yield Notes(labels.stem, compiled_notes(work, labels.stem, notes), questions)
+        yield Notes(labels.stem, compiled(work, labels.stem, folders=[notes]), questions)
 
 
 def minutes_to_measure_on(data: Path, work: Path) -> Iterator[Notes]:
     for team in sorted((data / "notes").iterdir()):
         today = date.fromisoformat(json.loads((team / "source.json").read_bytes())["last_day"]) + timedelta(1)
         questions = [question | {"as_of": today} for question in read_jsonl(team / "questions.jsonl")]
-        yield Notes(team.name, compiled_notes(work, team.name, team / "notes"), questions)
+        yield Notes(team.name, compiled(work, team.name, folders=[team / "notes"]), questions)
 
 
 def chats(data: Path, work: Path) -> Iterator[Notes]:
@@ -70,7 +58,7 @@ def chats(data: Path, work: Path) -> Iterator[Notes]:
             text = "".join(f"{turn['speaker']}: {turn['text']}\n\n" for turn in turns)
             (folder / f"{at[:10]} {at[11:13]}{at[14:16]}.md").write_text(text, encoding="utf-8")
         questions = [each | {"turns": [said[turn] for turn in each["evidence"]]} for each in chat["questions"]]
-        yield Notes(name, compiled_notes(work, name, folder), questions)
+        yield Notes(name, compiled(work, name, folders=[folder]), questions)
 
 
 def is_gold(question: Row, path: str, text: str) -> bool:
@@ -87,7 +75,7 @@ def answered(teams: Iterable[Notes], options: Mapping[str, Any]) -> dict[str, fl
             hits["all"].append(any(found))
             hits[question["kind"]].append(any(found))
             hits["current first"] += [any(found[:1])] * (question["kind"] == "current")
-    return {kind: mean(hits[kind]) for kind in ("all", "current", "period", "decision", "current first")}
+    return {kind: mean(hits[kind]) for kind in KINDS}
 
 
 def evidence_recall(conversations: Iterable[Notes], options: Mapping[str, Any]) -> float:

@@ -20,7 +20,7 @@ from brain_pipeline.search.phrases import holding_phrase
 from brain_pipeline.search.question import Question, has_subject, question_of, read_question
 from brain_pipeline.search.retrieval import graph, keyword, lines, rank, row_filter, vector
 from brain_pipeline.search.router import STAGES, Route, route
-from brain_pipeline.search.signals import fitted_weights
+from brain_pipeline.search.signals import Weights, fitted_weights
 
 MINOR_PHRASE = 0.25
 """A phrase that is less of its question than this is a step on the way, and not what is sought."""
@@ -37,6 +37,8 @@ class Request:
     filters: Filters = field(default_factory=Filters)
     without: frozenset[Stage] = frozenset()
     min_similarity: float = 0.0
+    weights: Weights | None = None
+    """In place of the fitted ones, for cross-validation."""
 
 
 @dataclass
@@ -85,7 +87,7 @@ def _search(question: Question, corpus: Corpus, request: Request) -> Ranking:
     if matches.needs_no_match:
         ranking.scores["total"] = np.bincount(matches.timely, minlength=len(corpus)).astype(float)
     elif _finds_anything(matches, chosen):
-        _score(ranking, stages, request.k)
+        _score(ranking, stages, request)
     if "total" in ranking.scores and ranking.scores["total"].any():
         _order(ranking, stages, request.k)
     return ranking
@@ -135,9 +137,9 @@ def _finds_anything(matches: Matches, chosen: Route) -> bool:
     return bool(share.max() >= (MIN_WORD_SHARE if cosines is None else MIN_WORD_SHARE_WITH_VECTORS))
 
 
-def _score(ranking: Ranking, stages: frozenset[Stage], k: int) -> None:
-    matches, scores, times = ranking.matches, ranking.scores, ranking.stages_ms
-    weights = fitted_weights(with_vectors=matches.cosines is not None)
+def _score(ranking: Ranking, stages: frozenset[Stage], request: Request) -> None:
+    matches, scores, times, k = ranking.matches, ranking.scores, ranking.stages_ms, request.k
+    weights = request.weights or fitted_weights(with_vectors=matches.cosines is not None)
     if Stage.KEYWORD in stages:
         scores[Stage.KEYWORD] = matches.bm25
     if matches.cosines is not None:

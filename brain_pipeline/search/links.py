@@ -5,9 +5,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from brain_pipeline.core.terms import terms
 from brain_pipeline.search.index.arrays import NO_ROWS, Floats, Ints, Mask
 from brain_pipeline.search.matches import Matches
+from brain_pipeline.search.shared_words import SharedWords
 
 MAX_MENTIONS = 64
 MAX_SHARING_SOURCES = 40
@@ -23,12 +23,6 @@ class Strength(IntEnum):
     """1 if it leads to a source that is about a thing named here. Otherwise the rarity of the thing that both name."""
     SUBJECT_RARITY = 1
     """For a link to a thing's own source, how few sources name the thing."""
-    SUBJECT_PLACE = 2
-    """For the same, how early this passage names it."""
-    SHARED_IN_CONTEXT = 3
-    """For a thing that both name, its rarity, as far as its sentence here matches the question."""
-    ASKED_ALREADY = 4
-    """The rarity of a shared thing that the question itself names, which therefore leads to nothing new."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +37,11 @@ class Links:
     """For each compiled term, whether the passage holds it."""
     echoed: Ints
     """Passages whose title or opening has a rare word of this one. It catches a name that is spelled in two ways."""
+    words: SharedWords
+
+    @property
+    def reached(self) -> Ints:
+        return np.concatenate([self.rows, self.echoed, self.words.rows])
 
     def strongest(self, rows: Ints) -> Floats:
         """The strengths towards each of these rows, which are sorted and include all that the links lead to."""
@@ -52,7 +51,7 @@ class Links:
 
     def through(self, row: int) -> int | None:
         """The node of the most direct link to a row."""
-        entries = np.flatnonzero((self.rows == row) & (self.strengths[:, Strength.DIRECTNESS] > 0))
+        entries = np.flatnonzero(self.rows == row)
         return int(self.nodes[entries[self.strengths[entries].sum(axis=1).argmax()]]) if len(entries) else None
 
 
@@ -67,12 +66,13 @@ class Linker:
     def links(self, row: int) -> Links:
         if row not in self._found:
             has_term = np.zeros(len(self._corpus.term_weights), bool)
+            things: tuple[Ints, Ints, Floats]
+            things, echoed = (NO_ROWS, NO_ROWS, np.zeros((0, len(Strength)), np.float32)), NO_ROWS
             if row < len(self._corpus.compiled):
                 own = self._corpus.compiled.postings.terms[row][:, 0]
                 has_term[own] = True
-                self._found[row] = Links(*self._through_things(row), has_term, self._echoed(own))
-            else:
-                self._found[row] = Links(NO_ROWS, NO_ROWS, np.zeros((0, len(Strength)), np.float32), has_term, NO_ROWS)
+                things, echoed = self._through_things(row), self._echoed(own)
+            self._found[row] = Links(*things, has_term, echoed, SharedWords.of(self._matches, row))
         return self._found[row]
 
     def _through_things(self, row: int) -> tuple[Ints, Ints, Floats]:
@@ -87,30 +87,17 @@ class Linker:
         to_subject = np.zeros((len(nodes), len(Strength)), np.float32)
         to_subject[:, Strength.DIRECTNESS] = 1
         to_subject[:, Strength.SUBJECT_RARITY] = rarity
-        to_subject[:, Strength.SUBJECT_PLACE] = np.maximum(np.cumsum(is_new), 1) ** -0.5
         onward = np.flatnonzero(is_new & (graph.about.sizes(things) <= MAX_PASSAGES_PER_SUBJECT))
 
         shared = np.zeros_like(to_subject)
-        shared[:, Strength.DIRECTNESS] = (is_new | is_own) * rarity
-        bridges = np.flatnonzero(is_new & (sources > 1) & (sources <= MAX_SHARING_SOURCES))
-        shared[bridges, Strength.SHARED_IN_CONTEXT] = rarity[bridges] * self._context(row, mentions[bridges])
-        shared[:, Strength.ASKED_ALREADY] = is_asked * rarity
-        sideways = np.flatnonzero(sources <= MAX_SHARING_SOURCES)
+        shared[:, Strength.DIRECTNESS] = rarity
+        sideways = np.flatnonzero((is_new | is_own) & (sources <= MAX_SHARING_SOURCES))
 
         (first, about), (second, holders) = graph.about.gather(things[onward]), graph.holders.gather(things[sideways])
         first, second, rows = onward[first], sideways[second], np.concatenate([about, holders])
         is_kept = (source[rows] != source[row]) & self._matches.allowed[rows]
         strengths = np.concatenate([to_subject[first], shared[second]])
         return rows[is_kept], nodes[np.concatenate([first, second])][is_kept], strengths[is_kept]
-
-    def _context(self, row: int, mentions: Ints) -> Floats:
-        """For each mention, how much of the question its sentence has, against the best such sentence."""
-        text, question = self._corpus.compiled.texts[row], self._matches.question
-        shares = list(zip(question.terms, question.shares.tolist(), strict=True))
-        spans = [(start, end) for start, end, _ in mentions.tolist()]
-        held = {span: set(terms(text[slice(*span)], self._corpus.language)) for span in set(spans)}
-        matched = {span: sum(share for term, share in shares if term in own) for span, own in held.items()}
-        return np.array([matched[span] for span in spans]) / (max(matched.values(), default=0) or 1)
 
     def _echoed(self, own: Ints) -> Ints:
         corpus, is_rare = self._corpus, np.zeros(len(self._corpus.term_weights), bool)

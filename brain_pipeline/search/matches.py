@@ -85,11 +85,6 @@ class Matches:
         return min(1.0, float(self.name_certainties @ self.name_shares))
 
     @cached_property
-    def names_a_subject(self) -> float:
-        """How certain it is that the question names what some source is about."""
-        return float((self.name_certainties * self.is_about.any(axis=1)).max(initial=0))
-
-    @cached_property
     def candidates(self) -> Ints:
         """The passages that are worth a closer look, by a rough sum of their matches."""
         return best_rows(self._rough * self.is_related, self.candidate_count)

@@ -14,8 +14,10 @@ from brain_pipeline.core.terms import is_unspaced, terms, token_terms, tokens, w
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.schema.documents import Chunk, Document, Span
 from brain_pipeline.schema.facts import NodeFact
+from brain_pipeline.search.capitals import typed_names
 from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.index.arrays import Floats, Ints, Mask
+from brain_pipeline.search.index.graph import name_key
 from brain_pipeline.search.intent import Intent, read_intent
 
 MAX_TERMS = 64
@@ -24,6 +26,8 @@ MAX_NAMES = 16
 LEAST_DATED_SHARE = 0.05
 """In a library with fewer dated passages, "the last emperor" and "born in 1992" do not ask for notes of a time."""
 MAX_NAME_WORDS = 16
+CERTAINTY_OF_CAPITALS = 0.7
+"""That "the author of Brand" means the play, though the sources mostly use the word otherwise."""
 FUNCTION_WORD_WEIGHT = 0.1
 """Enough to break a tie, and no more."""
 EVENT_WEIGHT = 0.3
@@ -50,6 +54,10 @@ class Question:
     """Each term's inverse document frequency."""
     is_telling: Mask
     """False for function words, unless the question has no others."""
+    typed_names: list[str]
+    """The runs of words that it writes with capitals."""
+    is_capitalised: Mask
+    """Whether each term is a telling word of one."""
     names: list[Name]
     node_types: list[str]
     """The types that it asks for, as "which verses" does."""
@@ -92,17 +100,18 @@ def question_of(whole: str, intent: Intent, corpus: Corpus) -> Question:
     if intent.event and intent.period:
         in_event, in_rest = (_spelling(part, kept, corpus) for part in (intent.event.words, intent.event.rest))
         weights[in_event & ~in_rest] *= EVENT_WEIGHT
-    references = list(_references(text, kept, corpus))
+    references, typed = list(_references(text, kept, corpus)), typed_names(whole)
     names = [
         name
-        for name in _names(text, kept, corpus)
+        for name in _names(text, kept, set(map(name_key, typed)), corpus)
         if (name.terms & is_telling).any() and not any((name.terms <= other.terms).all() for other in references)
     ]
     names = [*references, *names][:MAX_NAMES]
     is_free = is_telling & ~np.any([name.terms for name in names], axis=0)
     free = set(compress(kept, is_free))
     types = [node_type for node_type, own in corpus.type_terms.items() if own & free]
-    return Question(whole, kept, weights, is_telling, names, types, intent, is_only_a_period)
+    is_capitalised = _spelling(" ".join(typed), kept, corpus) & is_telling
+    return Question(whole, kept, weights, is_telling, typed, is_capitalised, names, types, intent, is_only_a_period)
 
 
 def has_subject(text: str, corpus: Corpus) -> bool:
@@ -134,8 +143,8 @@ def _spelling(text: str, asked: list[str], corpus: Corpus) -> Mask:
     return np.array([term in own for term in asked], bool)
 
 
-def _names(text: str, asked: list[str], corpus: Corpus) -> Iterator[Name]:
-    """The longest names of the graph that stand in the question, in whatever case."""
+def _names(text: str, asked: list[str], typed: set[str], corpus: Corpus) -> Iterator[Name]:
+    """The longest names of the graph that stand in the question, in whatever case. `typed` have capitals there."""
     graph, parts, reached = corpus.graph, words(text), 0
     for start in range(len(parts)):
         for end in range(min(len(parts), start + MAX_NAME_WORDS), max(start, reached), -1):
@@ -147,7 +156,8 @@ def _names(text: str, asked: list[str], corpus: Corpus) -> Iterator[Name]:
                 things = np.unique(graph.thing[nodes])
                 as_name = max(graph.holders.sizes(things).max(), graph.about.sizes(things).max())
                 as_words = _holding_all(list(compress(asked, spelled)), corpus)
-                yield Name(nodes, things, spelled, min(1.0, as_name / max(as_words, 1)))
+                least = CERTAINTY_OF_CAPITALS * (graph.keys[key] in typed)
+                yield Name(nodes, things, spelled, float(np.clip(as_name / max(as_words, 1), least, 1)))
             break
 
 

@@ -41,7 +41,7 @@ def route(question: Question, mode: Mode) -> Route:
     whole = [name for name in question.names if np.all(name.terms >= question.is_telling)]
     if whole and not question.intent.is_about_time:
         return Route("wiki", "The question is a name and no more.", whole, whole)
-    if not names:
+    if not names and not question.is_capitalised.any():
         return Route("hybrid", "The question names nothing in the graph.", [], [])
     if references and not question.node_types:
         return Route("wiki", "The question cites something by its reference.", names, references)

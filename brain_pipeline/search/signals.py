@@ -5,7 +5,7 @@ comes next or whether the chain is complete. `benchmarks/retrieval/fit.py` fits 
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ import numpy as np
 
 from brain_pipeline.search.index.arrays import Floats, Ints, Mask
 from brain_pipeline.search.index.segment import NO_TERM
-from brain_pipeline.search.links import Linker, Strength
+from brain_pipeline.search.links import Linker, Links, Strength
 from brain_pipeline.search.matches import Matches
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -48,17 +48,16 @@ def softmax(scores: Floats) -> Floats:
 def first_signals(matches: Matches, rows: Ints) -> Signals:
     """How well each passage matches the question by itself."""
     named, signals = matches.name_certainties * matches.name_shares, _match_signals(matches, rows)
-    mentions = named @ matches.mentions[:, rows]
     return signals | {
         "keyword_of_possible": matches.bm25[rows] / (matches.question.weights.sum() or 1),
         "title_asked": _NameWords(matches, rows).share(matches.is_asked)[0] ** 2,
         "about_named": named @ matches.is_about[:, rows],
-        "mentions_named": mentions,
-        "mentions_named_x_names": mentions * matches.names_share,
+        "mentions_named": named @ matches.mentions[:, rows],
         "keyword_x_names": signals["keyword"] * matches.names_share,
         "cosine_x_names": signals["cosine"] * matches.names_share,
-        "coverage_x_subject": signals["coverage"] * matches.names_a_subject,
-        "closeness_x_subject": signals["closeness"] * matches.names_a_subject,
+        "rarest_term": _rarest(matches, rows, matches.question.is_telling),
+        "typed_names": _typed_names(matches, rows),
+        "about_any_name": (matches.name_certainties[:, None] * matches.is_about[:, rows]).max(axis=0, initial=0),
         "keyword_next_door": _gain_from_neighbours(matches, rows),
     }
 
@@ -66,47 +65,54 @@ def first_signals(matches: Matches, rows: Ints) -> Signals:
 def next_signals(matches: Matches, linker: Linker, chains: Ints, rows: Ints) -> Signals:
     """What each passage would add to each chain, and how the chain leads to it. `rows` are sorted."""
     by_term, had = matches.by_term[:, rows], matches.by_term[:, chains].max(axis=2).T
-    missing = matches.question.shares * (had == 0)
+    question, missing = matches.question, matches.question.shares * (had == 0)
     missing_share = missing.sum(axis=1, keepdims=True)
-    gain = np.maximum(by_term - had[:, :, None], 0).sum(axis=1) / matches.best_bm25
+    covers_missing = missing @ (by_term > 0) / (missing_share + 0.1)
     about_missing = _missing_names(matches, chains)[:, :, None] * matches.is_about[:, rows]
 
     members, words = sorted(set(chains.ravel().tolist())), _NameWords(matches, rows)
     links, places = [linker.links(row) for row in members], np.searchsorted(members, chains)
-    strengths = np.array([each.strongest(rows) for each in links])[places].max(axis=1)
-    echoes = np.array([words.echo(each.has_term) for each in links])[places].max(axis=1)
+
+    def strongest(measure: Callable[[Links], Floats]) -> Floats:
+        """For each chain, the highest of its members'."""
+        highest: Floats = np.array([measure(each) for each in links])[places].max(axis=1)
+        return highest
+
+    def title_completed(of: Links) -> Floats:
+        """A title such as "History of Maryland" is made of a word of the passage and one of the question."""
+        return words.share(of.words.has_term | matches.is_asked)[0] ** 2 * (words.share(of.words.has_term)[0] > 0)
+
+    strengths, echoes = strongest(lambda of: of.strongest(rows)), strongest(lambda of: words.echo(of.has_term))
     link = np.maximum(strengths[..., Strength.DIRECTNESS], echoes[:, 0])
-    title, opening = words.share(matches.is_asked) ** 2
-    return _match_signals(matches, rows) | {
-        "title_asked": title,
-        "opening_asked": opening,
-        "word_share": matches.word_share(rows),
-        "keyword_gain": gain,
-        "covers_missing": missing @ (by_term > 0) / (missing_share + 0.1),
+    shared_word, direct = strongest(lambda of: of.words.strengths[rows]), _match_signals(matches, rows)
+    return {name: direct[name] for name in ("keyword", "closeness")} | {
+        "title_asked": words.share(matches.is_asked)[0] ** 2,
+        "keyword_gain": np.maximum(by_term - had[:, :, None], 0).sum(axis=1) / matches.best_bm25,
+        "rarest_missing_term": _rarest(matches, rows, question.is_telling & (had == 0)),
         "about_missing_name": about_missing.max(axis=1, initial=0),
-        "like_the_chain": _likeness(matches, members, rows)[places].max(axis=1),
         "link": link,
         "link_subject_rarity": strengths[..., Strength.SUBJECT_RARITY],
-        "link_subject_place": strengths[..., Strength.SUBJECT_PLACE],
-        "link_shared_in_context": strengths[..., Strength.SHARED_IN_CONTEXT],
-        "link_asked_already": strengths[..., Strength.ASKED_ALREADY],
         "link_to_opening": echoes[:, 1],
         "link_x_closeness": link * matches.closeness[rows],
-        "link_x_keyword_gain": link * gain,
-        "link_x_missing": link * missing_share,
+        "word_in_context": strongest(lambda of: of.words.in_context[rows]),
+        "word_x_missing": shared_word * missing_share,
+        "word_x_covers_missing": np.sqrt(shared_word) * covers_missing,
+        "word_completes_title": strongest(title_completed),
     }
 
 
 def stop_signals(matches: Matches, chains: Ints) -> Signals:
     """What suggests that a chain needs no more passages. Each has a value for each chain."""
-    each = np.ones(len(chains))
+    question, each = matches.question, np.ones(len(chains))
     return {
         "always": each,
         "has_two": each * (chains.shape[1] == 2),
         "has_three": each * (chains.shape[1] == 3),
         "names": each * matches.names_share,
-        "missing_name": _missing_names(matches, chains).max(axis=1, initial=0),
-        "names_a_subject": each * matches.names_a_subject,
+        "capitals": each * (question.is_capitalised @ question.shares),
+        "telling_words": each * np.log1p(question.is_telling.sum()) / 2,
+        "function_words": each * np.log1p((~question.is_telling).sum()) / 2,
+        "closeness": matches.closeness[chains].max(axis=1),
     }
 
 
@@ -134,15 +140,19 @@ def _missing_names(matches: Matches, chains: Ints) -> Floats:
     return missing
 
 
-def _likeness(matches: Matches, members: list[int], rows: Ints) -> Floats:
-    """The cosine of each member with each row; 0 for a passage that is not compiled yet."""
-    vectors = matches.corpus.compiled.vectors
-    if matches.cosines is None or not vectors.size:
-        return np.zeros((len(members), len(rows)), np.float32)
-    own = np.array(members)[:, None]
-    cosines = np.vecdot(vectors.take(own, axis=0, mode="clip"), vectors.take(rows, axis=0, mode="clip"))
-    likeness: Floats = cosines * (own < len(vectors)) * (rows < len(vectors))
-    return likeness
+def _rarest(matches: Matches, rows: Ints, is_wanted: Mask) -> Floats:
+    """Near 1 for a passage that alone holds one of these terms of the question. There may be a row of them a chain."""
+    rarity = (matches.question.weights / np.log1p(len(matches.corpus))) ** 3
+    highest: Floats = ((is_wanted * rarity)[..., None] * (matches.by_term[:, rows] > 0)).max(axis=-2, initial=0)
+    return highest
+
+
+def _typed_names(matches: Matches, rows: Ints) -> Floats:
+    """The share of the question's names of several words that each passage spells in the same way."""
+    if not (names := [name for name in matches.question.typed_names if " " in name]):
+        return np.zeros(len(rows), np.float32)
+    texts = (segment.texts[own] for segment, own in map(matches.corpus.locate, rows.tolist()))
+    return np.array([sum(name in text for name in names) / len(names) for text in texts], np.float32)
 
 
 class _NameWords:

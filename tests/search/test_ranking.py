@@ -6,6 +6,7 @@ import pytest
 
 from brain_pipeline import UsageError
 from brain_pipeline.core.terms import terms
+from brain_pipeline.search.capitals import typed_names
 from tests.search.notes import NOTES, indexed, paths, shared_brain
 from tests.support import Workspace
 
@@ -41,6 +42,34 @@ def test_a_comparison_gets_both_chains(brain):
 def test_hops_need_no_titles_and_no_capitals(space):
     brain = indexed(space, {f"{n}.md": text.partition("\n\n")[2] for n, text in enumerate(NOTES.values())})
     assert paths(brain.query("where was the director of salt harvest born", k=2, mode="graph")) == ["1.md", "3.md"]
+
+
+def test_capitals_make_a_name_of_a_common_word_and_a_link_of_one_without_a_node(space):
+    notes = {
+        "play.md": "# Harvest\n\nHarvest is a play by Okonedo.\n",
+        "life.md": "At seven, Okonedo left for the coast.\n",
+        **{
+            f"{crop}.md": f"The harvest of {crop} is late.\n"
+            for crop in ("rye", "oats", "hops", "flax", "kale", "peas")
+        },
+    }
+    brain = indexed(space, notes)
+    assert paths(brain.query("Where did the writer of Harvest grow up?", k=2)) == ["play.md", "life.md"]
+    assert brain.query("rye harvest").strategy == "hybrid"
+
+
+@pytest.mark.parametrize(
+    ("question", "names"),
+    [
+        ("Who sang Hello Love in the USA? Tell me.", ["Hello Love", "USA"]),
+        ("¿Dónde nació Íñigo Núñez?", ["Íñigo Núñez"]),
+        ("Who Wrote Harvest?", []),
+        ("WHO WROTE HARVEST", []),
+        ("the iPhone", []),
+    ],
+)
+def test_only_capitals_by_choice_mark_a_name(question, names):
+    assert typed_names(question) == names
 
 
 def test_a_link_is_a_hop(space):

@@ -32,7 +32,7 @@ class Hop(NamedTuple):
     start: int
     end: int
     node: int | None
-    """What both name. None if the first has the words of the other's title or opening."""
+    """What both name. None if they only share a word that the graph has no node for."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Walk:
         chain, hops = max(arrivals, default=(0, ()))[1], list[Hop]()
         for start in reversed(chain):
             links = self.linker.links(start)
-            if (node := links.through(row)) is not None or row in links.echoed:
+            if (node := links.through(row)) is not None or row in links.reached:
                 hops.insert(0, Hop(start, row, node))
                 row = start
         return hops
@@ -81,7 +81,7 @@ def walk(matches: Matches, first: Floats, weights: Weights) -> Walk:
 def reachable(matches: Matches, linker: Linker, chains: Ints) -> Ints:
     """The passages that match the question or are linked from a chain, sorted."""
     links = map(linker.links, set(chains.ravel().tolist()))
-    found = [matches.candidates[:UNLINKED_CANDIDATES], *(part for to in links for part in (to.rows, to.echoed))]
+    found = [matches.candidates[:UNLINKED_CANDIDATES], *(each.reached for each in links)]
     return np.flatnonzero(np.bincount(np.concatenate(found)))
 
 

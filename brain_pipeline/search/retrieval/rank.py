@@ -8,7 +8,6 @@ from brain_pipeline.search.index.arrays import Floats, best_rows, spread
 from brain_pipeline.search.matches import Matches
 from brain_pipeline.search.signals import Weights, first_signals, softmax, weigh
 
-LEAST_TRUST_IN_HOPS = 0.25
 REPEAT_DISCOUNT = 0.1
 """What a passage keeps of its score for each better one from the same source."""
 FUSION_OFFSET = 60
@@ -23,9 +22,8 @@ def first_probabilities(matches: Matches, weights: Weights) -> Floats:
 
 
 def combine(matches: Matches, first: Floats, hopped: Floats | None) -> Floats:
-    """Hops count as far as the question is anchored in the graph. Otherwise they mostly displace direct matches."""
-    trust = max(matches.names_a_subject, matches.names_share, LEAST_TRUST_IN_HOPS)
-    return spread(first if hopped is None else first + trust * hopped, matches.corpus.source, REPEAT_DISCOUNT)
+    """The probability that a passage begins the answer's chain, or that a chain goes on to it."""
+    return spread(first if hopped is None else first + hopped, matches.corpus.source, REPEAT_DISCOUNT)
 
 
 def fuse(rankings: Sequence[Floats], depth: int) -> Floats:
