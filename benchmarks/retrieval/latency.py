@@ -12,7 +12,7 @@ from benchmarks.retrieval.corpora import NAMES, compiled
 from brain_pipeline import Brain
 
 DOCUMENTS = 10_000
-QUESTIONS_PER_SET = 50
+QUESTIONS_PER_SET = 20
 HEADER = ("Questions", "Options", "Median, CPU ms", "95th percentile", "Median, wall ms", "95th percentile")
 
 

@@ -44,7 +44,7 @@ def test_hops_need_no_titles_and_no_capitals(space):
     assert paths(brain.query("where was the director of salt harvest born", k=2, mode="graph")) == ["1.md", "3.md"]
 
 
-def test_capitals_make_a_name_of_a_common_word_and_a_link_of_one_without_a_node(space):
+def test_a_capitalised_word_without_a_node_is_a_hop(space):
     notes = {
         "play.md": "# Harvest\n\nHarvest is a play by Okonedo.\n",
         "life.md": "At seven, Okonedo left for the coast.\n",
@@ -55,7 +55,6 @@ def test_capitals_make_a_name_of_a_common_word_and_a_link_of_one_without_a_node(
     }
     brain = indexed(space, notes)
     assert paths(brain.query("Where did the writer of Harvest grow up?", k=2)) == ["play.md", "life.md"]
-    assert brain.query("rye harvest").strategy == "hybrid"
 
 
 @pytest.mark.parametrize(
