@@ -130,8 +130,10 @@ class _Link:
         try:
             while future.status != "error":
                 try:
-                    return future.result(timeout=self._answer_s if future.done() else POLL_S)
-                except (TimeoutError, UnboundLocalError):  # Dask raises the latter for a wait that was cancelled.
+                    # This only waits. A timeout that cuts a fetch short can break the client's later fetches.
+                    future.exception(timeout=POLL_S)
+                    return future.result(timeout=self._answer_s)
+                except TimeoutError:
                     self.threads()
                 except OSError as error:
                     if future.status != "error":

@@ -160,6 +160,23 @@ def test_a_task_whose_worker_dies_runs_again_and_errors_come_back(dask, tmp_path
         list(fan_out(int, ["1", "x"], cluster))
 
 
+class SlowToSend:
+    """It arrives as the number of times that it was sent."""
+
+    def __init__(self, work_s):
+        time.sleep(work_s)
+        self._sent = 0
+
+    def __reduce__(self):
+        self._sent += 1
+        time.sleep(1.5 * cluster_module.POLL_S)
+        return int, (self._sent,)
+
+
+def test_a_result_that_is_on_its_way_when_a_wait_ends_is_fetched_once(dask):
+    assert list(fan_out(SlowToSend, [0.3], Cluster(dask.address, 60))) == [1]
+
+
 def test_a_worker_with_other_code_is_refused(dask, monkeypatch):
     monkeypatch.setattr(cluster_worker, "WORKERS_CODE", ("core",))
     with pytest.raises(ClusterError, match=r"another release.*Install the same"):
