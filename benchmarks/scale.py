@@ -1,16 +1,44 @@
 """How a cold compile, one edit and a compile with nothing to do grow with the corpus."""
 
 import argparse
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from benchmarks.corpora import grown
-from benchmarks.harness import Cost, read_jsonl, run_brain, write_passages
+from benchmarks.harness import Cost, checkout_environment, measure, read_jsonl, write_passages
 
 EDITS = 3
-STAGE_WORTH_A_ROW_S = 0.3
+
+
+class Trial:
+    """One checkout's brain of the notes, with the cost of each of its compiles."""
+
+    def __init__(self, python: str, folder: Path, notes: Path, models: bool) -> None:
+        self._python, self._folder = python, folder
+        self._run("init", folder / "brain", "--source", notes, *([] if models else ["--no-models"]))
+        self.cold, self.disk_mb = self.compile(), megabytes_in(folder / "brain")
+        self.edits: list[Cost] = []
+        self.idles: list[Cost] = []
+
+    def compile(self) -> Cost:
+        return self._run("compile", "--brain", self._folder / "brain")
+
+    def figures(self) -> dict[str, float]:
+        return {
+            "Nodes": self.cold.result["nodes"],
+            "Edges": self.cold.result["edges"],
+            "Disk, MB": self.disk_mb,
+            **summary("Cold", [self.cold]),
+            **summary("One edit", self.edits),
+            "Nothing to do, CPU s": median(cost.cpu_s for cost in self.idles),
+        }
+
+    def _run(self, *arguments: object) -> Cost:
+        environment = checkout_environment(self._python) | {"BRAIN_HOME": str(self._folder / "home")}
+        return measure([Path(self._python).with_name("brain"), *arguments, "--json"], environment)
 
 
 def main() -> None:
@@ -18,38 +46,31 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, nargs="+", help="JSON Lines with title and text")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
     parser.add_argument("--models", action="store_true", help="use the default models")
+    parser.add_argument("--beside", metavar="PYTHON", help="the interpreter of another checkout's environment")
     options = parser.parse_args()
     rows = [row for path in options.corpora for row in read_jsonl(path)]
-    columns = []
+    pythons = {"": sys.executable} | ({", the other": options.beside} if options.beside else {})
+    columns = {}
     for size in options.sizes:
         with tempfile.TemporaryDirectory() as scratch:
-            columns.append(measure(Path(scratch), list(grown(rows, size)), options.models))
-    print(f"| Documents | {' | '.join(f'{size:,}' for size in options.sizes)} |\n|---|{'--:|' * len(columns)}")
-    for name in columns[-1]:
-        figures = [column[name] for column in columns]
-        if "`" not in name or max(figures) >= STAGE_WORTH_A_ROW_S:
-            print(f"| {name} | {' | '.join(f'{n:,}' if isinstance(n, int) else f'{n:,.1f}' for n in figures)} |")
+            trials = in_turns(list(pythons.values()), Path(scratch), list(grown(rows, size)), options.models)
+        columns |= {f"{size:,}{name}": trial.figures() for name, trial in zip(pythons, trials, strict=True)}
+    print(f"| Documents | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    for name in next(iter(columns.values())):
+        figures = [column[name] for column in columns.values()]
+        print(f"| {name} | {' | '.join(f'{n:,}' if isinstance(n, int) else f'{n:,.1f}' for n in figures)} |")
 
 
-def measure(scratch: Path, rows: list[dict[str, Any]], models: bool) -> dict[str, float]:
-    home, notes, brain = (scratch / name for name in ("home", "notes", "brain"))
-    write_passages(rows, notes)
-    run_brain(home, "init", brain, "--source", notes, *([] if models else ["--no-models"]))
-    cold, edits, idles = run_brain(home, "compile", "--brain", brain), [], []
-    disk_mb, stages = megabytes_in(brain), seconds_by_asset(home)
+def in_turns(pythons: list[str], scratch: Path, rows: list[dict[str, Any]], models: bool) -> list[Trial]:
+    """The checkouts take turns, since the machine's speed changes from one minute to the next."""
+    write_passages(rows, notes := scratch / "notes")
+    trials = [Trial(python, scratch / str(number), notes, models) for number, python in enumerate(pythons)]
     for row in rows[:EDITS]:
         write_passages([row | {"text": "A letter came from Marta Okonedo in London."}], notes)
-        edits.append(run_brain(home, "compile", "--brain", brain))
-        idles.append(run_brain(home, "compile", "--brain", brain))
-    return {
-        "Nodes": cold.result["nodes"],
-        "Edges": cold.result["edges"],
-        "Disk, MB": disk_mb,
-        **summary("Cold", [cold]),
-        **summary("One edit", edits),
-        "Nothing to do, CPU s": median(cost.cpu_s for cost in idles),
-        **{f"Cold, `{asset}`, s": seconds for asset, seconds in stages.items()},
-    }
+        for trial in trials:
+            trial.edits.append(trial.compile())
+            trial.idles.append(trial.compile())
+    return trials
 
 
 def summary(name: str, costs: list[Cost]) -> dict[str, float]:
@@ -64,16 +85,6 @@ def megabytes_in(folder: Path) -> int:
     """A file with several hard links counts once."""
     sizes = {status.st_ino: status.st_size for status in (path.stat() for path in folder.rglob("*"))}
     return round(sum(sizes.values()) / 2**20)
-
-
-def seconds_by_asset(home: Path) -> dict[str, float]:
-    """The elapsed times that Dagster recorded."""
-    from brain_pipeline.resources.instance import open_instance
-
-    with open_instance(home) as instance:
-        steps = [step for run in instance.get_runs() for step in instance.get_run_step_stats(run.run_id)]
-    steps.sort(key=lambda step: step.start_time)
-    return {step.step_key.removeprefix("make_"): step.end_time - step.start_time for step in steps}
 
 
 if __name__ == "__main__":
