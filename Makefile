@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Extra options for the first `brain init` of `make run`, such as --no-models.
 INIT_OPTIONS ?=
 
-.PHONY: FORCE setup run wheels test test-install test-models test-browser test-daemon test-postgres test-neo4j test-llama lint reference constraints
+.PHONY: FORCE setup run wheels test test-slow test-install test-models test-browser test-daemon test-postgres test-neo4j test-llama lint reference constraints
 
 setup: .venv/installed
 
@@ -34,7 +34,10 @@ run: setup
 	@echo "To try the commands above: source $(BIN)/activate; export BRAIN_HOME=$(BRAIN_HOME)"
 
 test: setup
-	$(BIN)/pytest -q -n auto -m "not (models or browser or daemon or postgres or neo4j or llama)"
+	$(BIN)/pytest -q -n auto -m "not (slow or models or browser or daemon or postgres or neo4j or llama)"
+
+test-slow: setup
+	$(BIN)/pytest -q -n auto -m "slow and not (models or browser or daemon or postgres or neo4j or llama)"
 
 test-models: setup
 	$(BIN)/pytest -q -m models

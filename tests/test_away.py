@@ -110,6 +110,7 @@ WAYS = {
 }
 
 
+@pytest.mark.slow
 def test_what_is_away_is_kept_and_named_and_comes_back(space, tmp_path):
     write_on(space)
     for number, (way, (path, take_away, word)) in enumerate(WAYS.items()):
@@ -130,6 +131,7 @@ def test_what_is_away_is_kept_and_named_and_comes_back(space, tmp_path):
             assert all(each in space.page(MARTA).read_text() for each in (f"Wombat {number} ", "quokka")), way
 
 
+@pytest.mark.slow
 def test_a_confirmation_lets_it_all_go_for_good(space, tmp_path):
     write_on(space)
     shutil.rmtree(tmp_path / "drive")
@@ -207,6 +209,7 @@ def test_a_new_parser_waits_for_what_is_away(space, tmp_path):
     assert len(stamps()) == 1
 
 
+@pytest.mark.slow
 def test_a_wiki_waits_to_move_until_it_is_whole_and_may_be_followed(space, tmp_path):
     write_on(space)
     page = space.page(MARTA)

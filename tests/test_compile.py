@@ -16,6 +16,7 @@ from tests.support import REPOSITORY, files_under, run_program
 NOTE = {"a.md": "A letter came from Marta Okonedo."}
 
 
+@pytest.mark.slow
 def test_a_first_compile_of_the_examples_and_then_nothing_to_do(tmp_path, home):
     brain, notes = tmp_path / "my brain", REPOSITORY / "examples/notes"
     first = run_program("compile", "--brain", brain, "--source", notes, "--no-models")

@@ -20,6 +20,8 @@ from tests.graph.test_worked_queries import examples
 from tests.llm_server import LlmServer, foundings
 from tests.support import Workspace
 
+pytestmark = pytest.mark.slow
+
 NOTES = {
     "2026-01-05.md": "Ada Brennick set up Quillon Mill. See [[nowhere]].",
     "2026-02-05.md": "Ada Brennick set up Quillon Mill. Tomas Okonedo set up Harrow Mill.",

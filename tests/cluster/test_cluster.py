@@ -31,6 +31,8 @@ from tests.cluster.dask_cluster import DaskCluster, free_address, kill
 from tests.models import tiny, tiny_deberta
 from tests.support import Workspace
 
+pytestmark = pytest.mark.slow
+
 NOTES = {
     **{f"{n}.md": f"# Note {n}\n\nAda Brennick founded Quillon Works {n}. we met zorblat quen.\n" for n in range(120)},
     "2026-03-02.md": "- We agreed to buy a boat.\n- Ada will call the yard.\n- The heron is back.\n",

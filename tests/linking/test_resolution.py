@@ -19,6 +19,7 @@ def duplicates(space):
     return [found.message for found in space.brain.lint().findings if found.kind == "duplicate"]
 
 
+@pytest.mark.slow
 def test_a_proposed_merge_holds_through_rebuilds_until_it_is_split(space):
     space.build(NOTES)
     assert f"`brain merge {THOMAS} {SLIP} --brain {shlex.quote(str(space.brain.path))}`" in duplicates(space)[0]

@@ -14,6 +14,8 @@ from tests.llm.notes import asked_about, founded, founder, notes
 from tests.llm_server import foundings
 from tests.support import PROGRAM
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.skipif(os.name != "posix", reason="uses a pseudo-terminal")
 def test_a_person_accepts_the_estimate_and_a_kill_loses_only_the_call_under_way(space, server):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import dagster as dg
+import pytest
 from typer.testing import CliRunner
 
 from brain_pipeline.cli.main import build_app
@@ -29,6 +30,7 @@ while not Path(sys.argv[3]).exists():
 """
 
 
+@pytest.mark.slow
 def test_writers_in_several_processes_lose_nothing_during_a_compile(space, tmp_path):
     space.write({f"{n}.md": f"Note {n} on the tide." for n in range(50)})
     command = [sys.executable, "-c", WRITER, space.brain.path]

@@ -300,6 +300,7 @@ def test_a_restored_memory_has_its_first_reason(space, brain):
     assert "Needed again." in [revision.note for revision in brain.memory(memory.id).revisions]
 
 
+@pytest.mark.slow
 def test_forgetting_reaches_every_store_at_the_next_gc(space, brain):
     secret = brain.remember("The safe's word is Xylocarp, says Marta Okonedo.", tags="xylocarp")
     brain.remember("The heron is back.")

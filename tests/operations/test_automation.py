@@ -142,6 +142,7 @@ def test_one_run_takes_a_range_of_days_and_counts_each_days_rows(daemon, space):
     assert (len(rows), rows[first], rows[last]) == (3, 0, 1)
 
 
+@pytest.mark.slow
 def test_the_night_is_one_run_in_which_a_part_that_fails_stops_no_other(daemon, space, home, monkeypatch):
     space.build(NOTE)
     first = space.state()

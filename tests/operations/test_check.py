@@ -11,6 +11,8 @@ from brain_pipeline.lake.store import Lake
 from brain_pipeline.maintenance.rollback import restore
 from brain_pipeline.pipeline import nodes, snapshot
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def space(space):

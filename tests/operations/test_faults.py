@@ -21,6 +21,8 @@ from brain_pipeline.pipeline.stages import PROJECTIONS
 from brain_pipeline.sources import reader, scan
 from tests.support import PROGRAM
 
+pytestmark = pytest.mark.slow
+
 OLD = {"a.md": "A letter came from Marta Okonedo.", "b.md": "It was read by Marta Okonedo."}
 NEW = "It was burnt by Ivo Brennick."
 

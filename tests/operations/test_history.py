@@ -19,6 +19,7 @@ def restore(space, name):
     return rollback.restore(Lake(space.folder.lake), name)
 
 
+@pytest.mark.slow
 def test_a_rollback_restores_every_output_and_can_be_undone(space):
     space.build_all(FIRST)
     first = space.state(), space.pages()

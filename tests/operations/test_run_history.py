@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import dagster as dg
+import pytest
 from dagster._core.asset_graph_view.asset_graph_view import AssetGraphView
 from dagster._core.definitions.data_version import CachingStaleStatusResolver
 
@@ -15,6 +16,8 @@ from brain_pipeline.resources.launch import QUIET
 from brain_pipeline.resources.run_history import prune_runs
 from brain_pipeline.resources.tags import BACKFILL, BRAIN, TRIGGER
 from brain_pipeline.sources import scan
+
+pytestmark = pytest.mark.slow
 
 DAYS = [f"{datetime.now(UTC) - timedelta(days=age):%Y-%m-%d}" for age in (3, 2, 1)]
 COMPLETE = dg.AssetCheckKey(dg.AssetKey("snapshot"), "complete")

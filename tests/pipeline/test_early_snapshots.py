@@ -36,6 +36,7 @@ def settings(tmp_path, monkeypatch):
     return {"compiler.extractor": "local", "compiler.names_model": str(tmp_path / "tagger")}
 
 
+@pytest.mark.slow
 def test_a_long_compile_publishes_keywords_then_the_newest_notes_and_ends_as_one_pass_does(space, settings, tmp_path):
     space.write(NOTES)
     report = space.brain.compile(settings=settings, progress=(watcher := Watcher(space)))

@@ -1,6 +1,8 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.maintenance.rollback import restore
 from tests.llm_server import Reply
@@ -48,6 +50,7 @@ def test_an_llm_that_was_never_accepted_costs_only_the_answer(space, api, llm_se
     assert "brain query --yes" in found["warnings"][-1]
 
 
+@pytest.mark.slow
 def test_a_compile_shows_its_progress_and_holds_up_no_query(space, api):
     space.build(NOTES)
     space.write({"new.md": "The axolotl arrived."})
@@ -67,6 +70,7 @@ def test_a_compile_shows_its_progress_and_holds_up_no_query(space, api):
     assert (status["state"], status["running"], status["last"]["task"]) == ("ready", None, "learn")
 
 
+@pytest.mark.slow
 def test_learning_while_the_llm_is_down_names_the_failure_and_its_remedy(space, api, llm_server):
     llm_server.attach(space.brain)
     llm_server.script = lambda request: Reply("It broke.", status=400)

@@ -4,11 +4,14 @@ import os
 from contextlib import asynccontextmanager
 
 import anyio
+import pytest
 from mcp import Client, StdioServerParameters
 
 from brain_pipeline import Brain
 from tests.server.support import DEADLINE_S, NOTES
 from tests.support import PROGRAM
+
+pytestmark = pytest.mark.slow
 
 
 class Agent:

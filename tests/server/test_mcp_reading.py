@@ -3,6 +3,7 @@
 import re
 
 import anyio
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +24,7 @@ def test_no_budget_is_passed_and_the_ending_counts_what_was_shown(head, items, b
     assert shown == len(items) or (shown and text.endswith(f"offset={shown}."))
 
 
+@pytest.mark.slow
 def test_an_agent_reads_lists_and_catches_up(space):
     space.build_all(MINUTES)
 

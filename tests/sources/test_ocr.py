@@ -74,6 +74,7 @@ def stored(space):
         return connection.execute("select count(*) from results").fetchone()[0]
 
 
+@pytest.mark.slow
 def test_ocr_is_off_without_models_and_is_done_once(tmp_path, monkeypatch):
     scan, mail = saved(picture(), "PDF"), EmailMessage()
     mail["From"], mail["Subject"] = "Ada <ada@example.org>", "Scan"

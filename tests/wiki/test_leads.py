@@ -144,6 +144,7 @@ def upgraded(space, server, monkeypatch):
     return space.table(LEADS.name)
 
 
+@pytest.mark.slow
 def test_paid_leads_stay_until_a_backfill(space, server, upgraded):
     assert space.brain.compile(dry_run=True).llm.calls == 0
     report = space.build_wiki({"other.md": "nothing"})
