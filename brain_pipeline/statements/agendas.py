@@ -12,7 +12,7 @@ from brain_pipeline.extraction.outline import Line, outline
 from brain_pipeline.schema.documents import Chunk
 from brain_pipeline.schema.statements import Agenda
 from brain_pipeline.statements.listing import StatementReader
-from brain_pipeline.statements.surroundings import is_a_person, is_plain
+from brain_pipeline.statements.surroundings import is_a_person, is_plain, lead_in
 
 MAX_AGENDAS = 60
 """Of a longer period, only the latest are given."""
@@ -40,11 +40,17 @@ def agendas(reader: StatementReader, since: date, until: date) -> list[Agenda]:
 
 
 def _titles(lines: Sequence[Line]) -> Iterator[tuple[str, bool]]:
-    """Those that have text under them, with whether each has a ticket. Of a heading over such items, only the items."""
+    """Those with text under them, or after a bold title, and whether each has a ticket.
+
+    Of a heading over such items, only the items.
+    """
     heads = {(id(item.chunk), item.head): item for item in agenda_items(lines)}
     parents, titles = {line.parent for line in lines}, dict[Line, tuple[str, bool]]()
     for line in lines:
         item = heads.get((id(line.chunk), line.span))
+        if not line.depth and (title := lead_in(line)) and not (is_plain(title) or is_a_person(title)):
+            titles[line] = title, bool(item and item.ticket)
+            continue
         if not (item and item.title and line in parents) or is_plain(line.text) or is_a_person(item.title):
             continue
         if item.is_heading or (item.ticket and len(line.sentences) == 1):

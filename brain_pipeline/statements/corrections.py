@@ -9,6 +9,7 @@ from functools import lru_cache
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.terms import words
 from brain_pipeline.journal.store import Journal
+from brain_pipeline.schema.statements import STATUSES
 from brain_pipeline.statements.statement import BY_A_PERSON, Statement
 
 JOURNAL_KIND = "statement"
@@ -34,8 +35,11 @@ class Correction:
 
     @classmethod
     def of(cls, statement: Statement, change: str, day: date, owner: tuple[str, str] | None = None) -> "Correction":
-        is_vague = statement.context or len(words(statement.quote)) < FEWEST_WORDS_TO_NAME_IT
-        around = (statement.heading, statement.context) if is_vague else (None, None)
+        from brain_pipeline.statements.surroundings import means_little_alone  # Only a correction pays for the import.
+
+        context = statement.context if means_little_alone(statement.quote) else None
+        is_vague = context or len(words(statement.quote)) < FEWEST_WORDS_TO_NAME_IT
+        around = (statement.heading if is_vague else None, context)
         said = (statement.statement_id, statement.kind, statement.quote)
         return cls(change, day.isoformat(), *said, *around, *(owner or (None, None)))
 
@@ -59,7 +63,9 @@ class Corrections:
         self.all = [Correction(**entry.payload) for entry in entries if entry.payload]  # An empty one is an undo.
         self._by_words: dict[str, list[int]] = defaultdict(list)
         for number, each in enumerate(self.all):
-            self._by_words[_key(each.kind, each.quote)].append(number)
+            # Rejected words stay out even if another model takes them for the other kind.
+            for kind in STATUSES if each.change == REJECTED else [each.kind]:
+                self._by_words[_key(kind, each.quote)].append(number)
 
     def may_name(self, statement: Statement) -> bool:
         return _key(statement.kind, statement.quote) in self._by_words

@@ -17,6 +17,9 @@ DECISION_HEADING = phrases(
     r"^(?:key )?(?:decisions?(?: made| taken)?|decided|agreed|resolutions?|decisi[oó]n(?:es)?|acuerdos?):?$"
 )
 ROLL_CALL_HEADING = phrases(r"attend\w+|present|participants|roll ?call|absent|regrets|apologies|asistentes|presentes")
+ROLL_CALL = phrases(r"(?:attend(?:ance|ees)|present|participants|roll ?call|absent|regrets|apologies)(?! \w)")
+"""It opens a line that heads those who came, and nothing else."""
+ATTENDEE = regex.compile(rf"{NAME}(?: @[\w-]+)? \(.*\)")
 AGENDA_HEADING = phrases(r"agenda|announcements|orden del día")
 PLAIN_HEADING = regex.compile(
     r"(?:(?:meeting|new|other|old|open|regular|standing|general) )*"

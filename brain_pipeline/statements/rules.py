@@ -52,11 +52,12 @@ def cued_kind(candidate: Candidate) -> Kind | None:
 def may_state(candidate: Candidate) -> bool:
     """Not a row, a bare address or a label such as "Action items:", which only says what follows it.
 
-    Nor a title in bold, or a note on when an item comes up, unless it has a plain cue.
+    Nor a title in bold, an attendee, or a note on when an item comes up, unless it has a plain cue.
     """
     body = cues.ADDRESS.sub("", candidate.body)
     is_label = body.endswith(":") and len(words(body)) <= 3
-    if (_is_bold_title(candidate) or cues.MOVES_AN_ITEM.search(body)) and not _has_cue(body):
+    is_aside = _is_bold_title(candidate) or _is_an_attendee(candidate) or cues.MOVES_AN_ITEM.search(body)
+    if is_aside and not _has_cue(body):
         return False
     return candidate.line.kind != "row" and bool(words(body)) and not (is_label or _is_only_a_heading(candidate))
 
@@ -79,6 +80,12 @@ def _is_bold_title(candidate: Candidate) -> bool:
     if not candidate.opens_line or end == line.span[1] or len(words(candidate.text)) > MOST_WORDS_OF_A_TITLE:
         return False
     return any(mark.kind == "strong" and mark.char_start <= start and mark.char_end >= end - 1 for mark in line.marks)
+
+
+def _is_an_attendee(candidate: Candidate) -> bool:
+    """As "Ana Ruiz (guest, to present the budget)" is, under "Present"."""
+    parent = candidate.line.parent
+    return bool(parent and cues.ROLL_CALL.match(parent.text) and cues.ATTENDEE.fullmatch(candidate.text))
 
 
 def _is_only_a_heading(candidate: Candidate) -> bool:

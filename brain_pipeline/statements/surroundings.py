@@ -5,7 +5,7 @@ from itertools import islice
 
 import regex
 
-from brain_pipeline.claims.commitment import TICKET
+from brain_pipeline.claims.commitment import TICKET, telling_terms
 from brain_pipeline.claims.outcomes import phrases
 from brain_pipeline.core.names import fold
 from brain_pipeline.core.terms import words
@@ -15,20 +15,20 @@ from brain_pipeline.statements import cues, rules
 from brain_pipeline.statements.candidates import Candidate
 
 FEWEST_WORDS_TO_STAND_ALONE = 6
+FEWEST_TELLING_TERMS = 3
 MOST_WORDS_OF_A_SUBHEADING = 12
 SENTENCES_SINCE_A_PROPOSAL = 4
 
 _PROPOSAL = phrases(r"any(?: \w+)? (?:objections?|concerns?)|propos(?:e[sd]?|al|ing)|motion|shall we|should we|can we")
 _PRONOUN = phrases(r"^(?:s?he|they|it|this|these|instead)|(?:t?his|these|that|those|it|them)(?= up| along| out|\W*$)")
 _REMARK = phrases(r"^\S+ (?:->|is|was)|(?:is|are|was|to)$")
-_ROLL_CALL = phrases(r"(?:attend(?:ance|ees)|present|participants|roll ?call|absent|regrets|apologies)(?! \w)")
 _HANDLE = regex.compile(r"@|\p{Ll}[\w.-]*: .*:$")
 
 
 def heading_of(candidate: Candidate) -> str | None:
     """The nearest line above it that names a subject. In an item's discussion that is the item, and no remark on it."""
-    if lead_in := _lead_in(candidate):
-        return lead_in
+    if not candidate.opens_line and (title := lead_in(candidate.line)):
+        return title
     above = [line for line in candidate.line.ancestors() if not is_plain(line.text)]
     if tickets := [line.text for line in above if line.depth is not None and TICKET.search(line.text)]:
         return tickets[-1]
@@ -56,19 +56,26 @@ def _before(candidate: Candidate) -> Iterator[Candidate]:
         yield (candidate := candidate.before)
 
 
-def _lead_in(candidate: Candidate) -> str | None:
+def means_little_alone(quote: str) -> bool:
+    """As "No objections", "I'll do it" and "Approved" do. Only the sentence before tells one from another."""
+    leans = cues.ASSENT.search(quote) or cues.POINTS_BACK.search(quote)
+    return bool(leans) or len(telling_terms(quote, "en")) < FEWEST_TELLING_TERMS
+
+
+def lead_in(line: Line) -> str | None:
     """A bold first sentence is the heading of the rest of its line."""
-    line = candidate.line
+    if len(line.sentences) < 2:
+        return None
     _, start, end, _ = line.sentences[0]
     is_bold = any(
         mark.kind == "strong" and mark.char_start <= start and mark.char_end >= end - 1 for mark in line.marks
     )
-    return line.chunk.text[start:end].rstrip(".") if is_bold and not candidate.opens_line else None
+    return line.chunk.text[start:end].rstrip(".") if is_bold else None
 
 
 def is_plain(text: str) -> bool:
     """As "Notes", "Action items", "Attendance" and a date are."""
-    if _ROLL_CALL.match(text):
+    if cues.ROLL_CALL.match(text):
         return True
     return bool(
         cues.PLAIN_HEADING.fullmatch(text) or cues.TASK_HEADING.search(text) or cues.DECISION_HEADING.search(text)

@@ -56,6 +56,23 @@ def test_corrections_outlive_moves_edits_and_a_rebuild_from_nothing(space):
     assert states(space) == wanted | later, "a person's word does not reach past its day"
 
 
+def test_a_correction_outlives_an_edit_of_the_sentence_before(space):
+    task = "Nora Quill will send the lease to the solicitor."
+    space.build({"2026-03-02.md": f"We met at the yard. {task}"})
+    (found,) = space.brain.tasks().items
+    assert found.context == "We met at the yard."
+    space.brain.close_statement(found.statement_id)
+    space.build({"2026-03-02.md": f"We met in the boat shed. {task}"})
+    assert space.table("statements").select("quote", "status").rows() == [(task, "done")]
+
+
+def test_rejected_words_do_not_return_as_the_other_kind(space):
+    space.build({"2026-03-02.md": "## Decisions\n\n- Keep the old crane on the quay for another year"})
+    space.brain.reject_statement(space.brain.decisions().items[0].statement_id)
+    space.build({"2026-03-02.md": "## Action items\n\n- Keep the old crane on the quay for another year"})
+    assert space.table("statements").is_empty()
+
+
 def test_rejecting_one_assent_leaves_the_others(space):
     space.build({"2026-03-02.md": "- Sell the crane\n  - No objections.\n- Paint the slipway\n  - No objections."})
     space.brain.reject_statement(space.brain.decisions(about="crane").items[0].statement_id)

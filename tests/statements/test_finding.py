@@ -167,6 +167,12 @@ def test_a_title_or_a_move_of_the_agenda_states_nothing_without_a_cue(line, may_
     assert rules.may_state(candidates(markdown_chunks(f"- {line}"))[0]) == may_state
 
 
+@pytest.mark.parametrize(("heading", "may_state"), [("Present", False), ("Harbour", True)])
+def test_an_attendee_is_no_task(heading, may_state):
+    (entry,) = candidates(markdown_chunks(f"## {heading}\n\n- Nora Quill (guest, to explain the lease)"))
+    assert rules.may_state(entry) == may_state
+
+
 @pytest.mark.models
 def test_the_head_finds_what_has_no_plain_cue(tmp_path):
     space = Workspace(tmp_path, models=True, settings={"lint.nli_model": "none"})

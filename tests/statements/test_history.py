@@ -72,6 +72,12 @@ def test_the_brief_also_says_what_came_up_and_was_not_decided(space):
     assert (agenda.day, agenda.items) == (date(2026, 3, 2), ["Crane", "Party"])
 
 
+def test_a_bold_title_that_opens_a_line_came_up_too(space):
+    items = "- **Mooring fees.** Some find them too high.\n- **Crane.** Still broken.\n  - **Cost.** It is unknown."
+    space.build({"2026-03-02.md": f"## Notes\n\n{items}"})
+    assert space.brain.brief().discussed[0].items == ["Mooring fees", "Crane"]
+
+
 @pytest.mark.parametrize(
     ("earlier", "later", "statuses"),
     [
