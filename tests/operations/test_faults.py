@@ -147,8 +147,9 @@ def test_gc_damages_nothing_and_the_next_one_finishes(space, disk):
     for _ in after_each_fault(space, disk, lambda: collect(space.inputs, Progress(), keep=1)):
         assert space.state() == new
         assert space.brain.gc(keep=1).kept == ["000002"]
-        named = {path for paths in space.brain.status().parquet.values() for path in paths}
-        assert set(map(str, space.folder.lake.glob("data/*/*"))) == named
+        lake = Lake(space.folder.lake)
+        named = {path for name in lake.head().tables for path in lake.paths(lake.head(), name)}
+        assert set(lake.data.glob("*/*")) == named
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
