@@ -30,7 +30,6 @@ from training.shared import save_head
 LABELS = Path(__file__).parent / "labels" / "follow_up"
 WRITTEN = "written"
 PENALTY = 0.1
-NO_MODELS = {"compiler.extractor": "rules", "search.embedder": "none", "lint.nli_model": "none"}
 
 Place = tuple[str, int, int]
 """A file's path, the number of a chunk, and a sentence's offset in that."""
@@ -48,7 +47,7 @@ class Pair(NamedTuple):
 def statements_in(notes: Path, brain: Path) -> dict[Place, Statement]:
     """As a compile without models finds them, reports included. The brain is made if it is not there."""
     if not brain.exists():
-        Brain.init(brain, sources=[notes], settings=NO_MODELS).compile()
+        Brain.init(brain, sources=[notes], models=False).compile()
     folder = BrainFolder.open(brain)
     tables = Tables(lake := Lake(folder.lake), lake.head())
     sources, chunks = tables["sources"].filter(status="ok"), tables["chunks"].sort("source_id", "ordinal")
