@@ -78,7 +78,7 @@ def _matched(of: QuestionSet, *, with_vectors: bool) -> Iterator[tuple[Matches, 
     corpus, request = of.corpus, of.request()
     stages = frozenset({Stage.KEYWORD, Stage.VECTOR} if with_vectors else {Stage.KEYWORD})
     for question, gold in of.questions[: QUESTIONS_PER_SET.get(of.name)]:
-        matches = match(read_question(question, corpus, request.today), corpus, request, stages, {})
+        matches = match(read_question(question, corpus, request.today, corpus.is_current), corpus, request, stages, {})
         rough = matches.bm25 / matches.best_bm25 + matches.closeness
         passages = (np.flatnonzero(corpus.source == source) for source in gold[:LONGEST_CHAIN])
         yield matches, [int(rows[rough[rows].argmax()]) for rows in passages]

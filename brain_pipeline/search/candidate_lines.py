@@ -1,6 +1,5 @@
 """The lines of the passages that are worth a closer look, with what the index knows of each."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
@@ -71,10 +70,10 @@ class CandidateLines:
     @cached_property
     def repeats(self) -> Ints:
         """In how many sources, or days of one source, each line stands in the same words."""
-        places = defaultdict(set)
-        for own, *place in zip(self.terms, self.corpus.source[self.rows].tolist(), self.days.tolist(), strict=True):
-            places[own].add(tuple(place))
-        return np.array([len(places[own]) for own in self.terms])
+        first: dict[tuple[str, ...], int] = {}
+        wordings = [first.setdefault(own, line) for line, own in enumerate(self.terms)]
+        places = set(zip(wordings, self.corpus.source[self.rows].tolist(), self.days.tolist(), strict=True))
+        return np.bincount([wording for wording, _, _ in places])[wordings]
 
     @cached_property
     def has_children(self) -> Mask:
@@ -127,7 +126,7 @@ class CandidateLines:
     def facts(self, *kinds: Fact) -> tuple[Ints, Ints]:
         """Each line with each row of `Field` whose span touches it."""
         lines, facts = self._facts
-        is_kept = np.isin(facts[:, Field.KIND], kinds)
+        is_kept = np.array([kind in kinds for kind in Fact])[facts[:, Field.KIND]]
         return lines[is_kept], facts[is_kept]
 
     def marked(self, lines: Ints) -> Mask:

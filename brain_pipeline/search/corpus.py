@@ -65,9 +65,9 @@ class Corpus:
     def written_in(self, first: date, last: date) -> Mask:
         return (self.days >= first.toordinal()) & (self.days <= last.toordinal())
 
-    def last_meeting(self, until: date) -> date | None:
-        """The last day with a list of those present, or else the last on which anything was written."""
-        facts, days = self.graph.facts, self.days * (self.written_in(date.min, until) & self.is_current)
+    def last_meeting(self, until: date, allowed: Mask) -> date | None:
+        """Among the allowed passages, the last day with a list of those present, or else the last day of any."""
+        facts, days = self.graph.facts, self.days * (self.written_in(date.min, until) & allowed)
         listing = facts.owners()[facts.values[:, Field.KIND] == Fact.ATTENDANCE] if len(facts.values) else NO_ROWS
         return date.fromordinal(day) if (day := days[listing].max(initial=0) or days.max(initial=0)) else None
 

@@ -59,7 +59,8 @@ class Ranking:
 
 
 def search(text: str, corpus: Corpus, request: Request) -> Ranking:
-    question = read_question(text, corpus, request.today)
+    allowed = corpus.is_current if Stage.FILTER in request.without else row_filter.allowed_rows(request.filters, corpus)
+    question = read_question(text, corpus, request.today, allowed)
     event = question.intent.event if Stage.LINES not in request.without else None
     if event is None or (day := _day_of(event, corpus, request)) is None:
         return _search(question, corpus, request)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -18,9 +19,11 @@ USUAL_TOKENS = 30
 """A line is taken by its score for its cost, and this much is added to each cost, or scraps would fill the budget."""
 MOST_TRIED = 400
 LEAST_ROOM = 6
+LONGEST_TOKEN = 5
+"""In characters. A line that is too long even by this measure is passed over without being counted."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Excerpt:
     row: int
     best: int
@@ -31,7 +34,7 @@ class Excerpt:
     lines: set[int] = field(default_factory=set)
     text: str = ""
 
-    @property
+    @cached_property
     def tokens(self) -> int:
         return self.label_tokens + count_tokens(self.text)
 
@@ -50,21 +53,23 @@ def choose_excerpts(
         had = chosen.get(row)
         if chosen and (room < LEAST_ROOM or worth[line] <= 0):
             break
-        if said in seen or (had is None and len(chosen) >= most) or (chosen and sizes[line] > 5 * room):
+        if said in seen or (had is None and len(chosen) >= most):
             continue
-        grown = _grown(lines, had or _opened(lines, line, label_tokens(row)), line)
+        if chosen and sizes[line] > LONGEST_TOKEN * (room if had else room - label_tokens(row)):
+            continue
+        grown = _grown(lines, had or opened(lines, line, label_tokens(row)), line)
         if (cost := grown.tokens - (had.tokens if had else 0)) > room:
             if chosen:
                 continue
-            grown = Excerpt(row, line, None, label_tokens(row), {line})
-            grown.text = shorten(lines.texts[line], room - grown.label_tokens) if room > grown.label_tokens else ""
-            return {row: grown} if grown.text else {}
+            label = label_tokens(row)
+            text = shorten(lines.texts[line], room - label) if room > label else ""
+            return {row: Excerpt(row, line, None, label, {line}, text)} if text else {}
         chosen[row], room = grown, room - cost
         seen.add(said)
     return chosen
 
 
-def heading_of(lines: CandidateLines, line: int) -> str | None:
+def _heading_of(lines: CandidateLines, line: int) -> str | None:
     heading = lines.heading_above(line)
     return shorten(" ".join(heading.split()), HEADING_TOKENS) if heading else None
 
@@ -87,9 +92,9 @@ def _what_it_says(lines: CandidateLines, line: int) -> object:
     return own, lines.terms[parent] if len(own) < 6 and parent != NONE else None
 
 
-def _opened(lines: CandidateLines, line: int, label_tokens: int) -> Excerpt:
-    """A heading that the text will not hold takes tokens of its own."""
-    heading, parent = heading_of(lines, line), lines.parents[line]
+def opened(lines: CandidateLines, line: int, label_tokens: int) -> Excerpt:
+    """An excerpt for a line, as yet without text. A heading that the text will not hold takes tokens of its own."""
+    heading, parent = _heading_of(lines, line), lines.parents[line]
     is_elsewhere = parent == NONE or lines.rows[parent] != lines.rows[line] or lines.table[parent, Column.IS_HEADING]
     segment, own = lines.corpus.locate(lines.rows[line])
     is_new = heading and is_elsewhere and heading.removesuffix(ELLIPSIS) not in segment.locators[own]

@@ -73,13 +73,14 @@ class Question:
         return shares
 
 
-def read_question(text: str, corpus: Corpus, today: date) -> Question:
+def read_question(text: str, corpus: Corpus, today: date, allowed: Mask) -> Question:
+    """`allowed` are the passages among which "the last meeting" is looked for."""
     whole = " ".join(text.encode(errors="replace").decode().split())
     intent = read_intent(whole, today, corpus.language, corpus.date_order, has_days=corpus.dated_share > 0)
     is_written = intent.period is not None and corpus.written_in(*intent.period).any()
     if (intent.is_about_time or intent.event) and not is_written and corpus.dated_share < LEAST_DATED_SHARE:
         intent = read_intent(whole, today, corpus.language, corpus.date_order, has_days=False)
-    if intent.wants_last_meeting and (day := corpus.last_meeting(intent.last_day)):
+    if intent.wants_last_meeting and (day := corpus.last_meeting(intent.last_day, allowed)):
         intent = replace(intent, period=(day, day))
     return question_of(whole, intent, corpus)
 

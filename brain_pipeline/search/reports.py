@@ -7,7 +7,7 @@ judged apart from how well a line matches: by a logistic regression that `benchm
 import json
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -60,12 +60,17 @@ def report_signals(matches: Matches, lines: CandidateLines, of_lines: Signals) -
         "nearness_with_headings": _above_average(np.maximum(of_lines["cosine"], of_lines["cosine_above"])),
         "same_thread": _thread(matches, lines, int((of_lines["coverage"] + 1.5 * of_lines["cosine"]).argmax())),
         "says_an_outcome": says_an_outcome(lines).astype(float),
-        "says_no_news": np.array([bool(_NO_NEWS.search(text)) for text in lines.texts], float),
+        "says_no_news": np.array([_says(_NO_NEWS, text) for text in lines.texts], float),
     }
 
 
 def says_an_outcome(lines: CandidateLines) -> Mask:
-    return np.array([bool(_OUTCOME.search(text)) for text in lines.texts])
+    return np.array([_says(_OUTCOME, text) for text in lines.texts])
+
+
+@lru_cache(maxsize=1 << 16)
+def _says(cue: re.Pattern[str], text: str) -> bool:
+    return cue.search(text) is not None
 
 
 def reports_around(lines: CandidateLines, chances: Floats) -> tuple[Floats, Floats]:

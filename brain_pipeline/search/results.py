@@ -1,8 +1,9 @@
 """Turns a ranking into a result that keeps within a token budget."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from itertools import compress
 from typing import Any, TypeVar
 
@@ -23,7 +24,7 @@ from brain_pipeline.search.confidence import DOUBTFUL, confidence
 from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.engine import Ranking
 from brain_pipeline.search.entities import named_entities, related_entities
-from brain_pipeline.search.excerpts import Excerpt, choose_excerpts, heading_of
+from brain_pipeline.search.excerpts import Excerpt, choose_excerpts, opened
 from brain_pipeline.search.index.arrays import Floats
 from brain_pipeline.search.index.facts import STATUSES, Fact, Field
 from brain_pipeline.search.phrases import has_phrase
@@ -105,19 +106,18 @@ def _label_tokens(corpus: Corpus, row: int) -> int:
 def _whole_passages(ranking: Ranking, by_line: RankedLines, room: int, k: int) -> Iterator[tuple[Excerpt, list[str]]]:
     corpus, lines = ranking.matches.corpus, by_line.lines
     for row in ranking.rows[:k].tolist():
-        (segment, own), label = corpus.locate(row), _label_tokens(corpus, row)
-        if not (texts := pack([segment.texts[own]], room - label)):
+        (segment, own), within = corpus.locate(row), np.flatnonzero(lines.rows == row)
+        excerpt = opened(lines, int(within[by_line.within[within].argmax()]), _label_tokens(corpus, row))
+        if not (texts := pack([segment.texts[own]], room - excerpt.label_tokens)):
             return
-        within = np.flatnonzero(lines.rows == row)
-        best = int(within[by_line.within[within].argmax()])
-        excerpt = Excerpt(row, best, heading_of(lines, best), label, set(within.tolist()), texts[0])
+        excerpt = replace(excerpt, lines=set(within.tolist()), text=texts[0])
         relations = pack(_relations(corpus, row), room - excerpt.tokens, cut=False)
         room -= excerpt.tokens + sum(map(count_tokens, relations))
         yield excerpt, relations
 
 
 def _best_lines(ranking: Ranking, by_line: RankedLines, room: int, k: int) -> Iterator[tuple[Excerpt, list[str]]]:
-    total, label_tokens = ranking.scores["total"], partial(_label_tokens, ranking.matches.corpus)
+    total, label_tokens = ranking.scores["total"], cache(partial(_label_tokens, ranking.matches.corpus))
     chosen = choose_excerpts(by_line.lines, _line_scores(ranking, by_line), int(ranking.rows[0]), label_tokens, room, k)
     return ((chosen[row], []) for row in sorted(chosen, key=lambda row: (-total[row], row)))
 
@@ -158,7 +158,7 @@ def _citation(
 def _status(by_line: RankedLines, excerpt: Excerpt, today: date) -> dict[str, Any]:
     """As it stood on that day, of the statement in the best line that is shown and that bears on the question."""
     stating, statements = by_line.lines.facts(Fact.DECISION, Fact.TASK)
-    scores = by_line.within[stating] * np.isin(stating, list(excerpt.lines))
+    scores = by_line.within[stating] * by_line.lines.marked(np.array(list(excerpt.lines)))[stating]
     if scores.max(initial=0) < LEAST_SHARE_OF_A_STATEMENT:
         return {}
     kind, closed, status = statements[scores.argmax(), [Field.KIND, Field.LAST_DAY, Field.STATUS]].tolist()

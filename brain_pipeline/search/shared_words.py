@@ -1,6 +1,7 @@
 """Links through the capitalised words that two passages share. The graph has no node for most single words."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -57,9 +58,16 @@ def _contexts(matches: Matches, row: int) -> dict[int, float]:
     corpus, question, found = matches.corpus, matches.question, dict[int, float]()
     (segment, own), numbers = corpus.locate(row), corpus.compiled.postings.numbers
     text, shares = segment.texts[own], dict(zip(question.terms, question.shares.tolist(), strict=True))
-    for sentence in (text[start:end] for start, end in split_sentences(text)):
-        matched = sum(shares[term] for term in sorted(shares.keys() & terms(sentence, corpus.language)))
-        for term in terms(" ".join(capitalised(sentence)), corpus.language):
+    for held, capitals in _sentence_terms(text, corpus.language):
+        matched = sum(shares[term] for term in sorted(shares.keys() & held))
+        for term in capitals:
             if term in numbers and term not in shares and term not in corpus.function_terms:
                 found[numbers[term]] = max(matched, found.get(numbers[term], 0))
     return found
+
+
+@lru_cache(maxsize=1 << 10)
+def _sentence_terms(text: str, language: str) -> list[tuple[list[str], list[str]]]:
+    """For each sentence, all its terms and those of its capitalised words."""
+    sentences = (text[start:end] for start, end in split_sentences(text))
+    return [(terms(each, language), terms(" ".join(capitalised(each)), language)) for each in sentences]

@@ -222,6 +222,20 @@ def test_a_question_without_a_subject_is_answered_from_the_tables(minutes, quest
     assert quote in result.citations[0].text and result.message is None
 
 
+@pytest.mark.parametrize("filters", [{"until": "2026-04-30"}, {"paths": "2026-04-*"}, {"exclude": "ladder"}])
+def test_the_last_meeting_is_the_last_that_passes_the_filters(minutes, filters):
+    assert paths(minutes.query("who was at the last meeting?", **filters)) == ["2026-04-06.md"]
+
+
 @pytest.mark.parametrize(("question", "mode"), [("task", "auto"), ('what "task"', "auto"), ("which task", "keyword")])
 def test_a_word_for_a_table_can_still_be_looked_for(minutes, question, mode):
     assert paths(minutes.query(question, mode=mode))[0] == "2026-04-06.md"
+
+
+def test_a_whole_passage_pays_for_a_heading_that_it_does_not_hold(tmp_path_factory):
+    shelves = "".join(f"  - Shelf {number} in the back store wants a new coat of varnish\n" for number in range(60))
+    notes = {"2026-03-09.md": f"- Repairs to the old boathouse\n{shelves}  - The winch is rusty\n"}
+    result = shared_brain(tmp_path_factory, notes).query("winch", budget=9000, k=1)
+    (found,) = result.citations
+    assert found.heading == "Repairs to the old boathouse" and found.heading not in found.text + found.locator
+    assert result.tokens == sum(map(count_tokens, [found.path, found.title, found.heading, found.text]))
