@@ -47,7 +47,7 @@ def _node_ids(entry: Entry) -> dict[str, str]:
 
 def _names(node_ids: set[str], tables: Frames | None) -> dict[str, str]:
     """A merge or a retype ends an id, whose key then still fits a name. Of a wrong node, only the key is left."""
-    known = {}
+    known: dict[str, str] = {}
     if tables is not None and node_ids:
         has_key = pl.col("canonical_id").str.replace(r"^[^:]*:", "").is_in(list(map(key_of, node_ids)))
         for node_id, name, aliases in tables["nodes"].select("canonical_id", "name", "aliases").filter(has_key).rows():
