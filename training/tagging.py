@@ -41,8 +41,8 @@ class Words(NamedTuple):
 
 def words_of(examples: Iterable[Example], states: States, chance: np.random.Generator) -> Words:
     held, rows, targets, count = [], [], [], 0
-    for text in (example.text for example in examples):
-        tagged = states.of(text)
+    for example in examples:
+        text, tagged = example.text, states.of(example)
         firsts = [at for at, (start, _) in enumerate(tagged.offsets) if not _IN_A_WORD.match(text, start)]
         if not firsts:
             continue
@@ -124,7 +124,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=Path, required=True, help="a folder with each team's minutes in a subfolder")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="where the model's states are kept")
     options = parser.parse_args()
-    states, chance = States(options.work), np.random.default_rng(SEED)
+    states, chance = States(options.work, as_compiled=False), np.random.default_rng(SEED)
 
     fitted, aside = [*fewrel(options.fewrel), *Writer(real_names(options.redocred), SEED).examples()], {}
     documents = [chunk for document in redocred(options.redocred) for chunk in document]

@@ -55,7 +55,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=Path, required=True, help="a folder with each team's minutes in a subfolder")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="where the model's states are kept")
     options = parser.parse_args()
-    states = States(options.work)
+    states = States(options.work, as_compiled=True)
 
     def prepared(examples: Iterable[Example]) -> list[Labelled]:
         return [each for example in examples if (each := labelled(example, states)) and each.known.any()]

@@ -33,7 +33,7 @@ class Labelled(NamedTuple):
 
 
 def labelled(example: Example, states: States) -> Labelled | None:
-    if not (pairs := pairs_in(example.text, states.of(example.text), example.subject)):
+    if not (pairs := pairs_in(example.text, states.of(example), example.subject)):
         return None
     entities = [_entity(name, example) for name in pairs.names]
     facts = {*example.facts, *((r, end, start) for r, start, end in example.facts if r == SYMMETRIC)}
