@@ -80,7 +80,7 @@ def terms(text: str, language: str) -> list[str]:
 @lru_cache(maxsize=1 << 17)
 def token_terms(token: str, language: str) -> tuple[str, ...]:
     """A word gives its stem. `dec-0054` gives its parts and itself. An unspaced run gives each pair of letters."""
-    parts = _WORDS.findall(token)
+    parts = (_ASCII_WORDS if token.isascii() else _WORDS).findall(token)
     if is_unspaced(token):
         # One Chinese character is often a word.
         singles = [letter for letter in parts if len(parts) == 1 or _HAN.match(letter)]
@@ -98,7 +98,7 @@ def _stem(word: str, language: str) -> str:
     if not word.isascii() and _HANGUL.match(word[-1]):
         word = _PARTICLES.sub("", word)
     # Arabic joins its article and prepositions to the word, so it is stemmed in a brain of any language.
-    if _ARABIC.match(word) and language != "fa":
+    if not word.isascii() and _ARABIC.match(word) and language != "fa":
         language, word = "ar", _ARABIC_ARTICLE.sub("", word)
     if (stemmer := _stemmer(language)) is None:
         return word

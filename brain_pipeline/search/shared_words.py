@@ -8,7 +8,7 @@ import numpy as np
 
 from brain_pipeline.core.bm25 import bm25
 from brain_pipeline.core.sentences import split_sentences
-from brain_pipeline.core.terms import terms
+from brain_pipeline.search.candidate_lines import line_terms
 from brain_pipeline.search.capitals import capitalised
 from brain_pipeline.search.index.arrays import Floats, Ints, Mask, best_rows
 from brain_pipeline.search.matches import Matches
@@ -19,6 +19,7 @@ RARITY_EXPONENT = -0.35
 PASSAGES_REACHED = 40
 LEAST_MATCH = 0.3
 """So that a passage with nothing of the question can be reached too."""
+Terms = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _contexts(matches: Matches, row: int) -> dict[int, float]:
 
 
 @lru_cache(maxsize=1 << 10)
-def _sentence_terms(text: str, language: str) -> list[tuple[list[str], list[str]]]:
+def _sentence_terms(text: str, language: str) -> tuple[tuple[Terms, Terms], ...]:
     """For each sentence, all its terms and those of its capitalised words."""
     sentences = (text[start:end] for start, end in split_sentences(text))
-    return [(terms(each, language), terms(" ".join(capitalised(each)), language)) for each in sentences]
+    return tuple((line_terms(each, language), line_terms(" ".join(capitalised(each)), language)) for each in sentences)
