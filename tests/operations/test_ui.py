@@ -114,7 +114,8 @@ def test_a_prompt_bump_shows_as_stale_until_a_backfill_and_the_one_run_after_it(
         **(said := foundings(request)),
         "edges": [edge | {"type": "WORKS_FOR"} for edge in said["edges"]],
     }
-    assert wait_for(lambda: stale(ui, name, DAYS)) == {f"extractions|{day}" for day in DAYS}
+    wait_for(lambda: stale(ui, name, DAYS))  # The bump may arrive between the questions about two days.
+    assert stale(ui, name, DAYS) == {f"extractions|{day}" for day in DAYS}
     assert wait_for(lambda: failed_checks(ui, name)) == {"current_recipe"}
 
     backfill = ui.backfill(["extractions"], name, DAYS[0], DAYS[-1])
