@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 SATURATION = 1.2
 """The formula's k1."""
+USUAL_LENGTH_PENALTY = 0.75
+"""The formula's b, as it suits passages."""
 
 
 def inverse_frequency(holders: NDArray[Any], texts: int) -> NDArray[np.float32]:
@@ -15,7 +17,9 @@ def inverse_frequency(holders: NDArray[Any], texts: int) -> NDArray[np.float32]:
     return weights
 
 
-def bm25(weight: float, counts: NDArray[Any], relative_lengths: NDArray[Any], length_penalty: float) -> NDArray[Any]:
+def bm25(
+    weight: float, counts: NDArray[Any], relative_lengths: NDArray[Any], length_penalty: float = USUAL_LENGTH_PENALTY
+) -> NDArray[Any]:
     """One term's score in each text. Lengths are relative to the mean, and `length_penalty` is the formula's b."""
     damping = SATURATION * (1 - length_penalty + length_penalty * relative_lengths)
     scores: NDArray[Any] = weight * (SATURATION + 1) * counts / (counts + damping)

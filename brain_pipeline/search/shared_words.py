@@ -12,7 +12,6 @@ from brain_pipeline.search.candidate_lines import line_terms
 from brain_pipeline.search.capitals import capitalised
 from brain_pipeline.search.index.arrays import Floats, Ints, Mask, best_rows
 from brain_pipeline.search.matches import Matches
-from brain_pipeline.search.retrieval.keyword import LENGTH_PENALTY
 
 MAX_HOLDERS = 150
 RARITY_EXPONENT = -0.35
@@ -46,7 +45,7 @@ class SharedWords:
         kept = np.flatnonzero((others > 0) & (others < MAX_HOLDERS))
         origin, pairs = holders.gather(numbers[kept])
         word, (rows, counts) = kept[origin], pairs.T
-        each = bm25(1, counts, corpus.relative_lengths[rows], LENGTH_PENALTY) * others[word] ** RARITY_EXPONENT
+        each = bm25(1, counts, corpus.relative_lengths[rows]) * others[word] ** RARITY_EXPONENT
         strengths, in_context = np.zeros((2, len(corpus)))
         np.maximum.at(strengths, rows, each)
         np.maximum.at(in_context, rows, each * (matched[word] / (matched.max(initial=0) or 1)) ** 2)

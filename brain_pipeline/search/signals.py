@@ -80,7 +80,8 @@ def next_signals(matches: Matches, linker: Linker, chains: Ints, rows: Ints) -> 
 
     def title_completed(of: Links) -> Floats:
         """A title such as "History of Maryland" is made of a word of the passage and one of the question."""
-        return words.share(of.words.has_term | matches.is_asked)[0] ** 2 * (words.share(of.words.has_term)[0] > 0)
+        together: Floats = words.share(of.words.has_term | matches.is_asked)[0] ** 2
+        return np.where(words.share(of.words.has_term)[0] > 0, together, 0)
 
     strengths, echoes = strongest(lambda of: of.strongest(rows)), strongest(lambda of: words.echo(of.has_term))
     link = np.maximum(strengths[..., Strength.DIRECTNESS], echoes[:, 0])

@@ -10,13 +10,11 @@ from brain_pipeline.search.corpus import Corpus
 from brain_pipeline.search.index.arrays import Floats
 from brain_pipeline.search.question import Question
 
-LENGTH_PENALTY = 0.75
-
 
 def term_scores(question: Question, corpus: Corpus) -> Floats:
     """A row for each of the question's terms, and a column for each passage."""
     scores = np.zeros((len(question.terms), len(corpus)), np.float32)
     for number, term in enumerate(question.terms):
         rows, counts = corpus.holders(term)
-        scores[number, rows] = bm25(question.weights[number], counts, corpus.relative_lengths[rows], LENGTH_PENALTY)
+        scores[number, rows] = bm25(question.weights[number], counts, corpus.relative_lengths[rows])
     return scores
