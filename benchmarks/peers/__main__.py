@@ -20,7 +20,7 @@ TARGETS = (
     ("Cold build, {documents:,} documents (CPU s)", "cold", "cpu_s", 4),
     ("Nothing changed (CPU s)", "unchanged", "cpu_s", 8),
     ("One edit, {edit_documents:,} documents (CPU s)", "edit", "cpu_s", 3),
-    ("Warm retrieval, median of {questions} (CPU s)", "retrieval", "cpu_s", 20),
+    ("Warm retrieval, median of {questions} (CPU s)", "retrieval", "cpu_s", 15),
     ("Prompt characters, cold build", "cold", "prompt_chars", 19),
 )
 OF_THE_COLD_BUILD = {
