@@ -152,6 +152,7 @@ def test_a_confirmation_lets_it_all_go_for_good(space, tmp_path):
     assert space.page("index.md").exists()
 
 
+@pytest.mark.slow
 def test_plain_deletions_and_generated_text_need_no_confirming(space):
     shutil.rmtree(space.folder.wiki)
     assert not build(space).work_left
@@ -182,6 +183,7 @@ def test_a_file_that_goes_out_of_reach_after_the_scan_is_kept(space, tmp_path):
     assert "heron" in words(space)
 
 
+@pytest.mark.slow
 def test_words_that_are_no_source_count_too(space, tmp_path):
     space.page(MARTA).write_text(space.page(MARTA).read_text().replace("lamp", "quokka"))
     build(space)
@@ -196,6 +198,7 @@ def test_an_empty_folder_at_which_a_drive_was_mounted_is_away(space):
     assert "not mounted" in build(space).away[0].cause
 
 
+@pytest.mark.slow
 def test_a_new_parser_waits_for_what_is_away(space, tmp_path):
     def stamps():
         return {version.partition("-")[2] for version in space.table("sources")["version_id"]}
@@ -226,6 +229,7 @@ def test_a_wiki_waits_to_move_until_it_is_whole_and_may_be_followed(space, tmp_p
     assert "quokka" in space.page(MARTA).read_text()
 
 
+@pytest.mark.slow
 def test_the_files_in_a_zip_stay_while_it_is_away(space, tmp_path):
     archive = Path(shutil.make_archive(space.notes / "export", "zip", tmp_path / "drive"))
     space.build()

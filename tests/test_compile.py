@@ -53,6 +53,7 @@ def test_strict_publishes_nothing(space):
     assert space.brain.status().snapshot is None
 
 
+@pytest.mark.slow
 def test_a_projection_that_fails_is_named_blocks_no_other_and_catches_up(space):
     space.write(NOTE)
     space.folder.graph.write_text("in the way")

@@ -59,6 +59,7 @@ def uncompressed(monkeypatch):
     monkeypatch.setattr(database_file, "connect", lambda: duckdb.connect(config={"force_compression": "uncompressed"}))
 
 
+@pytest.mark.slow
 def test_small_changes_are_patched_in_and_gc_erases_what_they_leave(uncompressed, split):
     path = split.folder.graph / "brain.duckdb"
     with duckdb.connect() as analyst:
@@ -74,6 +75,7 @@ def test_small_changes_are_patched_in_and_gc_erases_what_they_leave(uncompressed
     assert load(split, {"4.md": "Less."}) == (True, [])
 
 
+@pytest.mark.slow
 def test_a_file_that_an_earlier_release_wrote_in_a_newer_format_is_not_patched(split, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(database_file, "STORAGE_VERSION", "latest")
@@ -83,6 +85,7 @@ def test_a_file_that_an_earlier_release_wrote_in_a_newer_format_is_not_patched(s
     assert load(split, {"4.md": "Less."}) == (False, [])
 
 
+@pytest.mark.slow
 def test_a_file_that_cannot_be_trusted_is_written_whole(split, monkeypatch):
     with duckdb.connect(split.folder.graph / "brain.duckdb") as database:
         database.sql("delete from edges")

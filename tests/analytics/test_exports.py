@@ -46,6 +46,7 @@ def test_values_keep_their_meaning(space):
     assert csv_of(space, "describe edges")[1][0] == "edge_id"
 
 
+@pytest.mark.slow
 def test_sql_writes_the_file_that_is_named_and_keeps_it_if_the_query_fails(filled, tmp_path):
     out = tmp_path / "out.parquet"
     assert filled.run("sql", "select name, name, aliases from nodes", "-o", out)["rows"] == filled.table("nodes").height

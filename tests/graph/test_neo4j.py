@@ -237,6 +237,7 @@ def test_migrating_there_and_back_changes_no_answer(make_space):
         assert answers() == before
 
 
+@pytest.mark.slow
 def test_a_server_that_is_down_is_named_and_the_duckdb_file_is_still_written(make_space):
     space, uri = make_space("duckdb"), f"bolt://127.0.0.1:{free_port()}"
     built = space.build(studio_file())

@@ -115,6 +115,7 @@ def test_a_nodes_time(properties, at):
     assert pl.select(moment(pl.lit(properties))).item() == (at and datetime.fromisoformat(at))
 
 
+@pytest.mark.slow
 def test_a_long_lived_brain_follows_new_snapshots_from_many_threads(studio):
     def repos(_):
         return totals(studio.brain.spine("Atlas", roles="repo"))["repo"]
@@ -151,6 +152,7 @@ def test_the_spine_of_a_person_in_notes_goes_through_documents(space):
     assert totals(space.brain.spine("marta okonedo", since="2026-01-01"))["document"] == 1
 
 
+@pytest.mark.slow
 def test_the_commands(make_space):
     space = make_space("duckdb")
     space.build(studio_file())

@@ -13,6 +13,7 @@ NOTES = {
 THOMAS, ADA, WORKS = "person:thomas-brandvold", "person:ada-brennick", "organization:quillon-works"
 
 
+@pytest.mark.slow
 def test_corrections_hold_through_a_rebuild_and_can_be_taken_back(space):
     space.build(NOTES)
     before, brain = space.state(), space.brain

@@ -41,6 +41,7 @@ def test_a_change_is_history_on_the_page_and_no_finding(judged):
     assert history.index(f"**2026-03-02** {later}") < history.index(f"Before, on 2025-01-06: {earlier}")
 
 
+@pytest.mark.slow
 def test_changes_are_the_same_when_the_later_note_comes_first(judged, tmp_path):
     notes = {"2025-01-06.md": "Quillon Works has 12 looms.", "2026-03-02.md": "Quillon Works has 20 looms."}
     judged.build(dict([max(notes.items())]))
@@ -77,6 +78,7 @@ def test_a_dismissal_holds_under_whichever_name_it_was_made(judged, subject):
     assert set(contradictions(judged)) == {("c.md", "d.md")}
 
 
+@pytest.mark.slow
 def test_a_finding_shows_both_quotes_on_its_pages_and_is_dismissed_for_good(judged):
     judged.build_wiki(BUILT)
     found = contradictions(judged)

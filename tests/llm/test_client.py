@@ -43,6 +43,7 @@ def llm(space, server):
     return make
 
 
+@pytest.mark.slow
 def test_a_reply_is_paid_for_once_and_logged(space, server, llm):
     server.script = lambda request: Reply("<think>Hm.</think> It is.", usage=(1000, 100))
     assert llm(llm_prices=PRICES).ask_all(prompts(1) * 2, str) == ["It is."] * 2

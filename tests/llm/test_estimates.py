@@ -106,6 +106,7 @@ def test_a_calibration_is_for_one_model_purpose_and_effort_and_not_for_its_own_b
     assert estimate(space, prompts([99])) == guess
 
 
+@pytest.mark.slow
 def test_a_dry_run_prices_replies_as_long_as_the_earlier_ones(space, server):
     server.attach(space.brain, llm_pack_tokens=1)
     server.script = lambda request: Reply(json.dumps(foundings(request)), usage=(900, 400))

@@ -165,6 +165,7 @@ def test_settings_that_cannot_work_are_refused_first(space, settings, remedy):
 
 
 @pytest.mark.parametrize("change", ["label", "text", "model"])
+@pytest.mark.slow
 def test_a_change_leaves_chunks_serving_until_a_backfill_and_going_back_is_free(space, server, change):
     space.build(notes(3), yes=True)
     own_prompt = space.brain.path / "prompts" / "v1.md"
@@ -187,6 +188,7 @@ def test_a_change_leaves_chunks_serving_until_a_backfill_and_going_back_is_free(
     assert space.build(replace_stale=True).llm.calls == 0 and founded(space) == 3
 
 
+@pytest.mark.slow
 def test_a_backfill_that_meets_its_cap_resumes(space, server):
     space.build(notes(3), yes=True)
     server.attach(space.brain, prompt_version="v2", llm_pack_tokens=1, max_llm_calls=2)
@@ -202,6 +204,7 @@ def test_turning_the_llm_on_spends_nothing_on_what_is_compiled(space, llm_server
     assert space.build().stale_chunks == 2 and not llm_server.requests
 
 
+@pytest.mark.slow
 def test_graph_records_go_to_no_model_and_are_never_stale(space, server):
     space.write({"people.graph.jsonl": '{"id": "person:ada", "type": "Person", "name": "Ada"}\n'})
     assert space.brain.compile(dry_run=True).llm.calls == 0

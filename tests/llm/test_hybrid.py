@@ -34,6 +34,7 @@ def hybrid(server, tmp_path, monkeypatch):
     return lambda space: server.attach(space.brain, extractor="hybrid", names_model=str(tmp_path / "tagger"))
 
 
+@pytest.mark.slow
 def test_only_unsure_chunks_are_priced_and_sent_and_no_switch_pays_twice(space, server, hybrid, tmp_path):
     hybrid(space)
     space.write(NOTES)
@@ -52,6 +53,7 @@ def test_only_unsure_chunks_are_priced_and_sent_and_no_switch_pays_twice(space, 
     assert space.build(replace_stale=True).llm.calls == 0 and clean.state() == space.state()
 
 
+@pytest.mark.slow
 def test_a_local_brain_is_asked_before_its_chunks_are_sent_and_a_cap_leaves_them_served(space, server, hybrid):
     hybrid(space)
     server.attach(space.brain, extractor="local")
@@ -101,6 +103,7 @@ def test_doubt_counts_by_length_and_certainty_either_way_is_none():
     assert not is_unsure(short, edges(0.99, 0.99), [0.01, 0.99]) and not is_unsure(long, edges(0.55, 0.6), [0.45])
 
 
+@pytest.mark.slow
 def test_the_llm_settles_an_unsure_pair_of_claims_once(space, llm_server, tmp_path, monkeypatch):
     monkeypatch.setenv("BRAIN_MODEL_CACHE", str(tmp_path / "converted"))
     tiny_deberta.write_checkpoint(tmp_path / "nli", alarmist=True)

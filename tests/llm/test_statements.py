@@ -36,6 +36,7 @@ def stated(space):
     return space.table("statements").sort("char_start").select("kind", "quote", "topic_id", "owner_id").rows()
 
 
+@pytest.mark.slow
 def test_the_llms_statements_take_the_local_ones_place_and_marks_stay(space, server, tmp_path):
     server.script = lambda request: {"nodes": NODES, "edges": [], "statements": STATEMENTS}
     space.build_all({"2026-03-02.md": MINUTES}, yes=True)
@@ -87,6 +88,7 @@ def test_the_same_words_on_two_days_are_two_results_and_moving_down_a_file_is_fr
     assert space.build({"log.txt": "\n\n\nThe wheel turned all day."}).llm.calls == 0
 
 
+@pytest.mark.slow
 def test_a_parser_that_gives_a_paid_chunk_another_context_costs_nothing_until_a_backfill(space, server, monkeypatch):
     space.build({"a.txt": "The wheel turned.", "b.txt": "The gate stuck."}, yes=True)
     parse = Parser.parse

@@ -61,6 +61,7 @@ def test_events_come_from_a_pipe_and_a_failed_sync_exits_with_3(space):
     assert result.exit_code == 3 and "not a folder" in result.stdout
 
 
+@pytest.mark.slow
 def test_each_command_prints_for_people_and_as_json(space):
     def run(*arguments):
         results = [
@@ -111,6 +112,7 @@ def test_the_job_learn_reports_each_asset(space):
     assert (materialized, texts(space)) == ({"events", "memory_candidates", "memories", "rollups"}, ["Tea is at 4."])
 
 
+@pytest.mark.slow
 def test_forgetting_shows_what_goes_and_asks_only_at_a_terminal(space):
     memory_id = space.brain.remember("The kiln opens on Fridays.").id
     forget = ["memory", "forget", memory_id, "--brain", space.brain.path]

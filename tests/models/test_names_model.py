@@ -87,6 +87,7 @@ def test_no_text_of_a_batch_changes_the_states_of_another(tmp_path):
     np.testing.assert_allclose(together, exact.outputs(ids)[0], atol=0.15)
 
 
+@pytest.mark.slow
 def test_a_new_recipe_makes_chunks_stale_until_a_backfill_and_nothing_is_asked_twice(space, tagger, monkeypatch):
     space.build({"old.md": "we met zorblat quen."})
     space.brain.update_config({"compiler.extractor": "local", "compiler.names_model": str(tagger)})
@@ -103,6 +104,7 @@ def test_a_new_recipe_makes_chunks_stale_until_a_backfill_and_nothing_is_asked_t
     assert "place:tess" in space.nodes()
 
 
+@pytest.mark.slow
 def test_a_model_that_cannot_be_downloaded_is_an_error_that_names_the_way_out(space, tmp_path, monkeypatch):
     class Refusing(http.server.BaseHTTPRequestHandler):
         def do_HEAD(self):

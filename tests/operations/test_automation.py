@@ -123,6 +123,7 @@ def test_unattended_runs_redo_nothing_and_a_persons_asset_does(daemon):
     assert (by_hand.replace_stale, by_hand.unattended) == (True, False)
 
 
+@pytest.mark.slow
 def test_an_asset_alone_reads_new_files_first_but_does_not_retry_what_a_cap_left(daemon, space, llm_server):
     llm_server.attach(space.brain, extractor="llm", llm_pack_tokens=1, max_llm_calls=1)
     space.write(NOTE | {"b.md": "Another letter."})
@@ -206,6 +207,7 @@ mail = dg.define_asset_job("mail", [digest], tags=nightly(5))
 """
 
 
+@pytest.mark.slow
 def test_a_users_own_jobs_take_their_places_in_the_nights_run(daemon, space, tmp_path, monkeypatch):
     (tmp_path / "own_jobs.py").write_text(OWN_JOBS)
     monkeypatch.setattr(assets, "__path__", [*assets.__path__, str(tmp_path)])
@@ -235,6 +237,7 @@ def last_before_the_compile():
 """
 
 
+@pytest.mark.slow
 def test_the_night_compiles_what_a_users_job_has_just_put_into_the_journal(daemon, space, tmp_path, monkeypatch):
     (tmp_path / "importing_job.py").write_text(IMPORTING_JOB)
     monkeypatch.setattr(assets, "__path__", [*assets.__path__, str(tmp_path)])

@@ -35,6 +35,7 @@ def text_keys(space):
     return dict(space.table("chunks").select("source_id", "text_key").iter_rows())
 
 
+@pytest.mark.slow
 def test_no_text_of_a_removed_source_remains_and_every_recipe_keeps_the_rest(space):
     space.build_all(PUBLIC | PRIVATE)
     public, private = text_keys(space)["notes/a.md"], text_keys(space)[f"notes/{SECRET}"]
@@ -68,6 +69,7 @@ def test_no_text_of_a_removed_source_remains_and_every_recipe_keeps_the_rest(spa
     assert space.brain.check().problems == []
 
 
+@pytest.mark.slow
 def test_what_may_not_be_erased_is_listed(space):
     space.build_all(PUBLIC | PRIVATE)
     space.brain.snapshot("audit")
@@ -127,6 +129,7 @@ def test_a_reader_keeps_its_snapshot_until_it_has_finished(space, monkeypatch):
     assert space.brain.gc(keep=1).removed == ["000001"]
 
 
+@pytest.mark.slow
 def test_a_forgotten_memory_leaves_at_the_next_gc_however_recent(space):
     journal = space.inputs.journal
     record_source(journal, "memory", "m.md", "The lamp was hidden by Zorblat Quenneville.")

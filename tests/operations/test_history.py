@@ -120,6 +120,7 @@ def test_a_lost_head_is_damage_and_a_rollback_repairs_it(space, content):
     assert space.state() == state
 
 
+@pytest.mark.slow
 def test_an_older_head_from_a_backup_overwrites_no_snapshot(space):
     for number in range(3):
         space.build({"a.md": f"Letter {number}."})

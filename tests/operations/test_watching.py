@@ -37,6 +37,7 @@ def test_a_change_during_a_run_waits_for_it(space, due_at):
     assert due_at(110) == [110]
 
 
+@pytest.mark.slow
 def test_what_a_person_has_compiled_or_only_touched_needs_no_run(space, due_at):
     space.build_all({"b.md": "New."})
     (space.notes / "a.md").touch()

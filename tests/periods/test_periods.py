@@ -57,6 +57,7 @@ def test_an_undated_note_gets_no_day(harbour):
     assert periods(harbour, "Wren Hale") == [("Harbour Committee", "treasurer", None, None, False)]
 
 
+@pytest.mark.slow
 def test_someone_who_comes_back_has_two_periods_whatever_the_order_of_arrival(space):
     space.build({"2024-01-01.md": "Maren Oakhurst joined Brindle Foundry Ltd."})
     space.build({"2022-01-01.md": "Maren Oakhurst left Brindle Foundry Ltd."})

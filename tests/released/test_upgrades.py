@@ -51,6 +51,7 @@ def drop_from_snapshots(brain, tables, columns):
             database.execute(f"drop table {table}")
 
 
+@pytest.mark.slow
 def test_a_snapshot_that_lacks_later_tables_and_columns_is_read_as_it_is(brain):
     drop_from_snapshots(brain, ["themes", "theme_members", "links"], [("sources", "stated_on")])
     index = pa.table({"of_another_layout": [[1, 2]]}, metadata={"notes": "{}"})
@@ -84,6 +85,7 @@ def test_a_new_script_migrates_the_journal_once(brain, monkeypatch):
         assert journal.execute("select distinct device from entries").fetchall() == [(None,)]
 
 
+@pytest.mark.slow
 def test_a_new_prompt_keeps_what_was_paid_for(brain, llm_server, monkeypatch):
     instructions = extractors.instructions
     monkeypatch.setattr(extractors, "instructions", lambda *given: f"{instructions(*given)} Be brief.")
@@ -94,6 +96,7 @@ def test_a_new_prompt_keeps_what_was_paid_for(brain, llm_server, monkeypatch):
     assert paid_edges(brain) == PAID_FOR
 
 
+@pytest.mark.slow
 def test_a_new_local_recipe_is_redone_unasked_and_paid_results_stay(brain, llm_server, monkeypatch, tmp_path):
     def found_by_the_model():
         return brain.sql("select recipe_id, text from chunks where source_id = 'inbox/new.md'")
@@ -128,6 +131,7 @@ def new_parser(monkeypatch):
     monkeypatch.setattr(Parser, "parse", parse_anew)
 
 
+@pytest.mark.slow
 def test_a_new_parser_leaves_paid_chunks_until_a_backfill(brain, llm_server, new_parser, monkeypatch):
     stale = len(brain.sql("from chunks"))  # The prompt has changed since, too.
     plan, backfill_plan = brain.compile(dry_run=True), brain.backfill(dry_run=True)
@@ -156,6 +160,7 @@ def test_a_new_parser_leaves_paid_chunks_until_a_backfill(brain, llm_server, new
     assert not brain.compile().changed
 
 
+@pytest.mark.slow
 def test_an_edited_source_gets_the_new_parser(brain, new_parser):
     brain.compile()
     with (brain.path / "raw/inbox" / SEDGE).open("a") as file:

@@ -61,6 +61,7 @@ def test_each_marker_is_checked(reply, kept, faults):
     assert ("".join(claims), len(found)) == (kept, faults)
 
 
+@pytest.mark.slow
 def test_the_program_prints_passages_paths_and_batches(space, tmp_path):
     indexed(space, NOTES)
     printed = run_program("query", QUESTION, "--explain", "--brain", space.brain.path).stdout

@@ -75,6 +75,7 @@ NOTE_SETS = st.dictionaries(
 
 
 @given(NOTE_SETS, NOTE_SETS, st.sets(st.sampled_from("pqrst")))
+@pytest.mark.slow
 def test_a_spliced_segment_equals_one_that_is_built_whole(before, fresh, deleted):
     now = {name: texts for name, texts in before.items() if name not in deleted} | fresh
     spliced = splice(segment_of(before), pl.Series([*deleted, *fresh], dtype=pl.String), segment_of(fresh))
@@ -139,6 +140,7 @@ def test_a_warm_search_opens_no_database_and_no_index(space, monkeypatch):
     assert paths(brain.query("lighthouse")) == ["places/bay.md"]
 
 
+@pytest.mark.slow
 def test_threads_see_one_snapshot_or_the_next(space):
     indexed(space, {"a.md": "Otter number 0.", "b.md": "Otter number 0."})
     brain, done = Brain(space.brain.path), threading.Event()

@@ -33,6 +33,7 @@ def embedded(server):
     return len(texts)
 
 
+@pytest.mark.slow
 def test_nothing_is_embedded_twice_and_a_new_embedder_starts_afresh(served, llm_server):
     build(served, NOTES)
     assert embedded(llm_server) == 2
@@ -56,6 +57,7 @@ def test_a_server_is_priced_and_accepted_before_it_is_called(served, llm_server)
     assert served.brain.compile(dry_run=True).llm.calls == 2
 
 
+@pytest.mark.slow
 def test_a_server_that_fails_is_named_and_costs_only_the_vectors(served, llm_server):
     llm_server.script = lambda request: Reply("no such model", status=404)
     served.write(NOTES)

@@ -51,6 +51,7 @@ def test_a_batch_with_a_fault_stores_nothing(studio):
     assert not studio.build().changed
 
 
+@pytest.mark.slow
 def test_a_ref_replaces_and_withdraws_its_batch(studio):
     studio.brain.write_graph([ANA, WORKS], ref="../hr")
     studio.brain.write_graph([ANA | {"name": "Ana Ruiz"}], ref="../hr")

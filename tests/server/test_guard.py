@@ -91,6 +91,7 @@ def test_a_request_is_limited_whether_or_not_it_declares_its_size(api):
     assert api.send("POST", "retain", raw=iter([b" " * MAX_BODY_BYTES, b"{}"]))[0] == 413
 
 
+@pytest.mark.slow
 def test_the_program_serves_loopback_and_ends_cleanly(space):
     command = [PROGRAM, "serve", "--brain", space.brain.path, "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:

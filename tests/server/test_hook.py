@@ -21,6 +21,7 @@ def hook(url, given, *options, timeout=DEADLINE_S):
     return done
 
 
+@pytest.mark.slow
 def test_a_session_gets_each_thing_once_and_is_recorded(space, api):
     space.build(NOTES)
     space.brain.remember("Answer in English.", kind="rule")

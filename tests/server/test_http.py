@@ -80,6 +80,7 @@ def test_learning_while_the_llm_is_down_names_the_failure_and_its_remedy(space, 
     assert all(words in left["failure"] for words in ("It broke.", "server's log", "memory.drafting rules"))
 
 
+@pytest.mark.slow
 def test_a_failed_compile_is_an_error_until_something_is_published(space, api):
     space.build_all(NOTES)
     space.notes.rename(away := space.notes.with_name("away"))

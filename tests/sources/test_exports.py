@@ -3,6 +3,7 @@
 import json
 from datetime import date
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -43,6 +44,7 @@ def outcomes(space):
     return {path: (status, error) for path, status, error in space.table("sources")["path", "status", "error"].rows()}
 
 
+@pytest.mark.slow
 def test_a_file_is_read_again_when_a_neighbour_changes(space, tmp_path):
     space.build(slack() | graph())
     assert outcomes(space)["users.json"][0] == outcomes(space)["logseq/bak/pages/Orchard/old.md"][0] == "skipped"
@@ -62,6 +64,7 @@ def test_a_file_is_read_again_when_a_neighbour_changes(space, tmp_path):
     assert date(2026, 1, 11) in space.table("chunks")["stated_on"]
 
 
+@pytest.mark.slow
 def test_a_zip_is_read_as_the_folder_that_it_unpacks_to(space, monkeypatch):
     monkeypatch.setattr("brain_pipeline.sources.scan.CLOCK_TICK_NS", 0)
     part = zipped(

@@ -212,6 +212,7 @@ def test_a_quoted_mail_that_is_missing_keeps_its_sender_and_day(body):
         assert [(block.text, block.day.day) for block in parsed.blocks] == said[: len(missing) + 1]
 
 
+@pytest.mark.slow
 def test_a_quoted_mail_is_read_once_whether_or_not_it_is_in_the_folder(space):
     def places():
         return space.table("chunks").filter(pl.col("text").str.contains("410"))["source_id"].to_list()

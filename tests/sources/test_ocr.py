@@ -107,6 +107,7 @@ def test_ocr_is_off_without_models_and_is_done_once(tmp_path, monkeypatch):
     assert stored(space) == 1
 
 
+@pytest.mark.slow
 def test_a_page_over_which_ocr_fails_is_named_and_tried_again(tmp_path, monkeypatch):
     space = Workspace(tmp_path, settings={"sources.ocr": "on"})
     space.write({"note.png": saved(picture(), "PNG")})
@@ -118,6 +119,7 @@ def test_a_page_over_which_ocr_fails_is_named_and_tried_again(tmp_path, monkeypa
     assert space.table("chunks").select("locator", "text").rows() == [("picture", " ".join(NOTE))]
 
 
+@pytest.mark.slow
 def test_scanned_pages_take_their_place_among_typed_ones():
     with closing(PdfDocument(pdf([line(72, 200, "A typed cover.")]))) as document:
         with closing(PdfDocument(saved(picture(), "PDF"))) as scan:

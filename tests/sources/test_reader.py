@@ -54,6 +54,7 @@ def test_a_missing_library_is_no_fault_of_the_file(unruly):
     assert unruly.brain.status().snapshot is None
 
 
+@pytest.mark.slow
 def test_a_crash_is_tried_again_but_not_for_ever(unruly):
     unruly.write({"a.orders": "crash", "b.md": "Text."})
     for _ in range(2):

@@ -22,6 +22,7 @@ def id_of(space, words):
     )
 
 
+@pytest.mark.slow
 def test_corrections_outlive_moves_edits_and_a_rebuild_from_nothing(space):
     space.build(NOTES | {"people.md": "Tobit Hale was born in Wexcombe.", "other.md": "We agreed to disagree."})
     winch, brain = id_of(space, "winch"), space.brain
@@ -94,6 +95,7 @@ def test_a_slip_is_an_error_and_never_an_empty_list(space):
             call()
 
 
+@pytest.mark.slow
 def test_the_program_prints_a_brief_and_records_a_correction(space):
     space.build(NOTES)
     printed = run_program("brief", "--brain", space.brain.path, "--since", "2026-03-10").stdout

@@ -47,6 +47,7 @@ def asked(server, subject):
     return [request.text for request in server.requests if request.text.startswith(subject)]
 
 
+@pytest.mark.slow
 def test_topics_and_periods_say_where_they_stand_and_cite_their_quotes(space, server, tmp_path):
     report = space.build_wiki(NOTES, yes=True)
     assert not report.work_left and not report.warnings

@@ -123,6 +123,7 @@ def test_overdue_and_silent_tasks_count_from_the_latest_note(minutes):
     assert "order the scaffold" in found["overdue_task"] and "2025-01-20" in found["overdue_task"]
 
 
+@pytest.mark.slow
 def test_after_edits_the_pages_equal_a_clean_builds_and_few_are_rendered(space, tmp_path):
     space.build_wiki({"minutes.md": YEAR, "2025-03-01.md": "Ada Brennick is the chair of Quillon Works."})
     edits = [

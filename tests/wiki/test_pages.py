@@ -132,6 +132,7 @@ def test_a_folder_of_sources_is_not_taken_for_the_wiki(tmp_path):
 
 
 @pytest.mark.parametrize("change", [{"brain.vault_namespace": "Second-Brain/Inner"}, {"brain.vault": "elsewhere"}])
+@pytest.mark.slow
 def test_a_wiki_that_moves_takes_the_notes_along_and_leaves_own_pages(space, change):
     space.build_wiki(NOTES)
     old = space.folder.wiki

@@ -102,6 +102,7 @@ def test_any_notes_and_any_name_come_back(notes, name):
     assert again.notes == notes.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
+@pytest.mark.slow
 def test_notes_properties_and_aliases_survive_a_refresh_and_enter_the_graph(space):
     space.build_wiki(NOTES | {"hive.md": "The hive was mended by Queenie Bellwether."})
     page = space.page(MARTA)
@@ -129,6 +130,7 @@ def test_notes_properties_and_aliases_survive_a_refresh_and_enter_the_graph(spac
     assert "person:queenie-bellwether" in space.nodes()
 
 
+@pytest.mark.slow
 def test_a_page_with_words_outlasts_its_sources_and_a_merge(space):
     space.build_wiki(NOTES)
     for path in (MARTA, IVO, "Sources/lamp.md"):
@@ -146,6 +148,7 @@ def test_a_page_with_words_outlasts_its_sources_and_a_merge(space):
     assert set(space.nodes()) == {"person:marta-okonedo"}
 
 
+@pytest.mark.slow
 def test_lint_says_when_a_locked_page_lags_and_a_renamed_one_stays(space):
     def stale():
         return [(found.severity, *found.paths) for found in space.brain.lint().findings if found.kind == "stale"]

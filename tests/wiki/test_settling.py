@@ -35,6 +35,7 @@ def mill(space):
     return space
 
 
+@pytest.mark.slow
 def test_notes_follow_a_document_through_renamed_folders(mill):
     note_on(mill, MILL)
     mill.build_wiki()
@@ -47,6 +48,7 @@ def test_notes_follow_a_document_through_renamed_folders(mill):
     assert "brain_noted" not in mill.page(MILL).read_text()
 
 
+@pytest.mark.slow
 def test_new_words_are_about_the_document_that_the_page_shows_now(mill):
     note_on(mill, MILL)
     settles(mill, {"sub/a.md": "# Barn\n\nHay.", "b.md": "# Old mill\n\nIt saws oak."})
@@ -58,6 +60,7 @@ def test_new_words_are_about_the_document_that_the_page_shows_now(mill):
 
 @pytest.mark.parametrize("locked", ["false", "true"])
 @pytest.mark.parametrize("title", ["Old Mill", "Old: mill", "New mill"])
+@pytest.mark.slow
 def test_a_new_title_settles_at_once(mill, title, locked):
     note_on(mill, MILL, lambda text: text.replace("human_edited: false", f"human_edited: {locked}"))
     settles(mill, {"sub/a.md": f"# {title}\n\nIt grinds spelt."})
@@ -71,6 +74,7 @@ def test_a_page_without_notes_takes_the_new_case(mill):
     assert [page.name for page in mill.page("Sources").iterdir()] == ["Old Mill.md"]
 
 
+@pytest.mark.slow
 def test_a_retired_page_that_another_document_takes_settles_at_once(mill):
     note_on(mill, MILL)
     (mill.notes / "sub/a.md").unlink()
@@ -80,6 +84,7 @@ def test_a_retired_page_that_another_document_takes_settles_at_once(mill):
     assert notes_are_about(mill) == {"document:notes/c.md"}
 
 
+@pytest.mark.slow
 def test_a_wiki_that_moves_onto_a_page_of_the_same_name_settles_at_once(mill):
     note_on(mill, MILL)
     mill.brain.set_config("brain.vault_namespace", "Elsewhere")
@@ -90,6 +95,7 @@ def test_a_wiki_that_moves_onto_a_page_of_the_same_name_settles_at_once(mill):
     assert REMARK in mill.page("Sources/Old mill 1.md").read_text()
 
 
+@pytest.mark.slow
 def test_own_pages_stay_sources_when_the_wiki_moves_to_the_folder_above(space):
     space.brain.set_config("brain.vault_namespace", "Outer/Inner")
     space.build_wiki({"a.md": "Rye."})
