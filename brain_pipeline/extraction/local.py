@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from brain_pipeline.models.names import FoundName, NamesModel
     from brain_pipeline.models.relations.head import FoundRelation, RelationHead
 
-VERSION = 3
+VERSION = 4
 """Raise this when a text would give other facts: after a head is refitted, or the English word lists change."""
 CHARS_PER_TASK = 40_000
 """A task reads each distinct line once, holds its states in memory, and is saved as a whole."""
