@@ -110,14 +110,14 @@ def test_random_changes_give_all_that_a_clean_build_gives(space, tmp_path, seed,
         assert view(space) == view(clean), view.__name__
 
 
-def test_linking_with_the_last_snapshots_memo_equals_linking_without(space):
+def test_linking_with_the_last_snapshots_memo_equals_linking_without(space, monkeypatch):
+    monkeypatch.setattr(delta, "MOST_ROWS", 10)
     pick = random.Random(7)
     space.build({f"note-{number}.md": note(pick) for number in range(14)})
     for _ in range(8):
         change(space, pick)
         space.build()
         inputs = space.inputs
-        assert inputs.reusable
         for name, whole in link(inputs.published, inputs.domain).items():
             assert_frame_equal(inputs.published[name], whole, check_row_order=False)
 

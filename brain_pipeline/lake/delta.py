@@ -4,14 +4,14 @@ Snapshots share each file whose rows are unchanged, so only the other files are 
 """
 
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from brain_pipeline.lake.manifest import Manifest
+from brain_pipeline.lake.manifest import Draft, Manifest
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.lake.tables import read_files
-from brain_pipeline.schema.tables import TABLES
+from brain_pipeline.lake.tables import STORED_TABLES, read_files
 
 MOST_ROWS = 0.2
 """If a larger share of the rows has changed, starting again costs less than mending."""
@@ -33,28 +33,39 @@ def changed_rows(before: pl.DataFrame, after: pl.DataFrame) -> ChangedRows:
     return ChangedRows(before.filter(~old.is_in(new.implode())), after.filter(~new.is_in(old.implode())))
 
 
+Comparisons = dict[tuple[frozenset[Path], frozenset[Path]], ChangedRows]
+"""By the files that went and those that came. A file's name is its digest, so an entry never goes out of date."""
+
+
 class Delta:
-    def __init__(self, lake: Lake, before: Manifest, after: Manifest) -> None:
-        self._lake, self.before, self.after = lake, before, after
-        self._rows: dict[str, ChangedRows] = {}
+    """From a snapshot to a later one, or to the draft of the next. Of a draft, ask only for the tables that it has."""
+
+    def __init__(self, lake: Lake, before: Manifest, after: Draft, known: Comparisons | None = None) -> None:
+        self._lake, self.before, self._after = lake, before, after
+        self._known = {} if known is None else known
 
     @classmethod
-    def since(cls, lake: Lake, snapshot_id: str | None, head: Manifest) -> "Delta | None":
+    def since(
+        cls, lake: Lake, snapshot_id: str | None, head: Manifest, known: Comparisons | None = None
+    ) -> "Delta | None":
         """None if that snapshot is gone, or if what shows it is better made whole.
 
         To be asked for the same snapshot again is a repair, as a rollback may be, and a repair trusts nothing.
         """
         if snapshot_id is None or snapshot_id == head.id or head.restores or snapshot_id not in lake.ids():
             return None
-        delta = cls(lake, lake.manifest(snapshot_id), head)
-        return delta if len(delta.sources) <= max(1, MOST_ROWS * head.rows("sources")) else None
+        return cls(lake, lake.manifest(snapshot_id), head, known).if_small()
 
-    def __getitem__(self, table: str) -> ChangedRows:
-        if table not in self._rows:
-            old, new = (set(self._lake.paths(each, table)) for each in (self.before, self.after))
-            gone, come = (read_files(TABLES[table], sorted(files)) for files in (old - new, new - old))
-            self._rows[table] = changed_rows(gone, come) if old != new else ChangedRows(gone, come)
-        return self._rows[table]
+    def if_small(self) -> "Delta | None":
+        return self if len(self.sources) <= max(1, MOST_ROWS * self._after.rows("sources")) else None
+
+    def __getitem__(self, name: str) -> ChangedRows:
+        old, new = (frozenset(self._lake.paths(each, name)) for each in (self.before, self._after))
+        if old == new:
+            return ChangedRows(*[STORED_TABLES[name].frame()] * 2)
+        if (files := (old - new, new - old)) not in self._known:
+            self._known[files] = changed_rows(*(read_files(STORED_TABLES[name], sorted(some)) for some in files))
+        return self._known[files]
 
     @cached_property
     def sources(self) -> pl.Series:

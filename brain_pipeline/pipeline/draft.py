@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.manifest import Draft
 from brain_pipeline.lake.staging import PER_SOURCE
 from brain_pipeline.lake.tables import STORED_TABLES, Frames, Tables, write_table
@@ -42,7 +43,20 @@ class DraftTables:
     def add(self, stage: Stage, frames: Frames) -> None:
         if undeclared := frames.keys() - stage.writes.split():
             raise AssertionError(f"the stage {stage.name} writes {min(undeclared)}. Add that to its `writes`.")
-        frames = {name: STORED_TABLES[name].conform(frame) for name, frame in {**self._unwritten, **frames}.items()}
+        self._write({**self._unwritten, **frames})
+
+    @property
+    def delta(self) -> Delta | None:
+        """From HEAD to the tables so far. None if a stage may take over nothing from HEAD, or would gain little."""
+        inputs = self._inputs
+        if inputs.head is None or inputs.head.version != inputs.build_version:
+            return None
+        if self._unwritten:
+            self._write(self._unwritten)
+        return Delta(inputs.lake, inputs.head, self.manifest, inputs.comparisons).if_small()
+
+    def _write(self, frames: Frames) -> None:
+        frames = {name: STORED_TABLES[name].conform(frame) for name, frame in frames.items()}
         lake, head = self._inputs.lake, self._inputs.head
         files = {name: write_table(lake, STORED_TABLES[name], frame, head) for name, frame in frames.items()}
         self.manifest = self.manifest.model_copy(update={"tables": self.manifest.tables | files})

@@ -26,7 +26,7 @@ from brain_pipeline.wiki.away import HUMAN_FOLDER, WikiState, read_wiki
 from brain_pipeline.wiki.scan import listing_digest
 
 if TYPE_CHECKING:
-    from brain_pipeline.lake.delta import Delta
+    from brain_pipeline.lake.delta import Comparisons, Delta
     from brain_pipeline.lake.tables import Frames, Tables
 
 
@@ -40,7 +40,7 @@ class Inputs:
         self.recipe = configured_recipe(brain, self.domain)
         self.head: Manifest | None = self.lake.head()
         self.journal_seq = self.journal.last_seq()
-        self._deltas: dict[tuple[str | None, str], Delta | None] = {}
+        self.comparisons: Comparisons = {}
 
     @cached_property
     def scan(self) -> Scan:
@@ -107,19 +107,12 @@ class Inputs:
         shown = shown or self.head
         return digest(shown and (shown.id, shown.published_at.isoformat()), made_from)
 
-    @property
-    def reusable(self) -> "Tables | None":
-        """HEAD's tables, if a build may take over rows from them."""
-        return self.published if self.head and self.head.version == self.build_version else None
-
     def delta(self, projection: Stage) -> "Delta | None":
         """From the snapshot that a projection shows to HEAD, or None if it has to be made whole."""
         from brain_pipeline.lake.delta import Delta
 
-        receipt, head = Receipt(self.brain, projection.name), self.snapshot.manifest
-        if (key := (receipt.snapshot_id(), head.id)) not in self._deltas:
-            self._deltas[key] = Delta.since(self.lake, key[0], head)
-        delta = self._deltas[key]
+        receipt = Receipt(self.brain, projection.name)
+        delta = Delta.since(self.lake, receipt.snapshot_id(), self.snapshot.manifest, self.comparisons)
         return delta if delta and receipt.stamp() == self.stamp(projection, delta.before) else None
 
     def is_current(self, stage: Stage) -> bool:

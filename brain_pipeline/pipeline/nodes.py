@@ -3,6 +3,7 @@
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.link import link
@@ -15,9 +16,10 @@ def run(
     brain: BrainFolder,
     domain: Domain,
     decisions: Decisions,
-    reusable: Frames | None,
+    published: Frames,
+    delta: Delta | None,
     progress: Progress,
 ) -> StageResult:
     progress.start("Linking")
-    memo = Memo(reusable)
+    memo = Memo(published if delta else None)
     return StageResult(tables=link(tables, domain, decisions, brain.config.brain.language, memo) | memo.tables)

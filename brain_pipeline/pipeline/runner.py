@@ -122,8 +122,10 @@ class Runner:
         match name:
             case "brain" | "options" | "progress" | "run_id" | "llm" | "corpus" | "draft" | "inputs":
                 return getattr(self, name)
-            case "domain" | "recipe" | "scan" | "lake" | "published" | "reusable":
+            case "domain" | "recipe" | "scan" | "lake" | "published":
                 return getattr(self.inputs, name)
+            case "delta":
+                return self.draft.delta
             case "days":
                 return self.days(stage)
             case "backlog":
