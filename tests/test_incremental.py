@@ -13,6 +13,7 @@ from brain_pipeline.lake import delta, tables
 from brain_pipeline.linking.link import link
 from brain_pipeline.linking.patterns import Search
 from brain_pipeline.schema.tables import TABLES
+from brain_pipeline.search.index.builder import verify_index
 from tests.support import Workspace
 
 PEOPLE = ["Marta Okonedo", "MARTA OKONEDO", "Ivo Brandvold", "José Muñoz", "Jose Munoz", "Okonedo", "Jordan", "Pepe"]
@@ -120,6 +121,18 @@ def test_linking_with_the_last_snapshots_memo_equals_linking_without(space, monk
         inputs = space.inputs
         for name, whole in link(inputs.published, inputs.domain).items():
             assert_frame_equal(inputs.published[name], whole, check_row_order=False)
+
+
+def test_an_index_that_is_spliced_again_and_again_equals_one_that_is_built_whole(space, monkeypatch):
+    monkeypatch.setattr(delta, "MOST_ROWS", 10)
+    pick = random.Random(3)
+    space.build({f"note-{number}.md": note(pick) for number in range(14)}, projections=["search_index"])
+    for month in range(1, 9):
+        change(space, pick)
+        lines = (line.format(person=pick.choice(PEOPLE), thing=THINGS[0]) for line in pick.sample(MINUTES, 4))
+        space.write({f"2026-0{month}-01.md": "\n".join(lines)})
+        assert space.run_stages("snapshot", "search_index").results["search_index"].counts["sources_read"] <= 3
+        assert verify_index(space.inputs.snapshot) == []
 
 
 def test_an_edit_reads_its_own_source_and_those_that_name_its_title(space, monkeypatch):

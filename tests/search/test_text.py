@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from brain_pipeline.core.budget import count_tokens, pack, shorten
 from brain_pipeline.core.terms import terms
 from brain_pipeline.search.index.graph import name_key
-from brain_pipeline.search.index.graph_builder import name_keys
+from brain_pipeline.search.index.nodes_builder import name_keys
 from tests.search.notes import NOTES, paths, shared_brain
 
 TYPED = {

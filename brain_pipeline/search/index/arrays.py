@@ -66,6 +66,13 @@ class Lists:
         order &= 0xFFFFFFFF
         return cls.sized(np.bincount(rows, minlength=size), values.take(order, axis=0))
 
+    @classmethod
+    def distinct(cls, rows: Ints, values: Ints, size: int) -> Self:
+        """For each row, its distinct values in order."""
+        pairs = np.sort(rows.astype(np.int64) << 32 | values)
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        return cls.sized(np.bincount(pairs >> 32, minlength=size), pairs & 0xFFFFFFFF)
+
     def __getitem__(self, row: int | np.integer[Any]) -> Ints:
         return self.values[self.offsets[row] : self.offsets[row + 1]]
 
@@ -76,11 +83,9 @@ class Lists:
         """The row of each value."""
         return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
 
-    def take(self, rows: Ints) -> Self:
-        """The lists of these rows. Runs of rows are copied whole, so it is quick if most keep their order."""
-        runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1) if len(rows) else []
-        parts = [self.values[self.offsets[run[0]] : self.offsets[run[-1] + 1]] for run in runs]
-        return self.sized(self.sizes(rows), np.concatenate([self.values[:0], *parts]))
+    def between(self, start: int, end: int) -> Ints:
+        """The values of a run of rows."""
+        return self.values[self.offsets[start] : self.offsets[end]]
 
     def gather(self, rows: Ints) -> tuple[Ints, Ints]:
         """The values of these rows, end to end, after the position in `rows` that each comes from."""

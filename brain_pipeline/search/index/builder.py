@@ -7,6 +7,7 @@ import polars as pl
 
 from brain_pipeline.core.errors import BrainError
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.models.embedding import configured_embedder
 from brain_pipeline.models.embedding.local import LocalEmbedder
 from brain_pipeline.models.embedding.passages import PassageStore, passage_texts
@@ -54,7 +55,7 @@ class IndexUpdate:
 
     def __init__(self, snapshot: Snapshot, before: Index | None) -> None:
         self._snapshot, self._embedder = snapshot, configured_embedder(snapshot.brain)
-        self._before: tuple[Segment, pl.Series] | None = None
+        self._before: tuple[Index, Delta] | None = None
         sources, chunks, delta = (
             snapshot.tables["sources"].filter(status="ok"),
             snapshot.tables["chunks"],
@@ -62,24 +63,23 @@ class IndexUpdate:
         )
         if before and delta and before.stamp == index_stamp(snapshot.brain, delta.before, self._embedder):
             lacking = sources_lacking_vectors(before.segment, has_embedder=self._embedder is not None)
-            self._before = before.segment, (due := pl.concat([delta.sources, lacking]))
-            sources, chunks = (rows.filter(pl.col("source_id").is_in(due.implode())) for rows in (sources, chunks))
+            self._before, self._due = (before, delta), pl.concat([delta.sources, lacking])
+            is_due = pl.col("source_id").is_in(self._due.implode())
+            sources, chunks = sources.filter(is_due), chunks.filter(is_due)
         self.sources = _with_inline_tags(sources, chunks).sort("source_id")
         self.chunks = chunks.sort("source_id", "ordinal")
 
     def build(self, progress: Progress | None = None) -> Index:
         """Without `progress` no model runs."""
-        snapshot, tables, segment = self._snapshot, self._snapshot.tables, self._segment(progress)
+        snapshot, segment = self._snapshot, self._segment(progress)
         if self._before:
-            segment = splice(*self._before, segment)
-        sources = tables["sources"].select("source_id", "canonical_id", "status").filter(status="ok").sort("source_id")
-        chunks = tables["chunks"].select("chunk_id", "source_id", "ordinal").sort("source_id", "ordinal")
+            segment = splice(self._before[0].segment, self._due, segment)
         return Index(
             snapshot_id=snapshot.manifest.id,
             stamp=index_stamp(snapshot.brain, snapshot.manifest, self._embedder),
             unembedded=int((~segment.vectors.any(axis=1)).sum()) if self._embedder else 0,
             segment=segment,
-            graph=build_graph(tables, sources, chunks),
+            graph=build_graph(snapshot.tables, segment, self._before),
         )
 
     def _segment(self, progress: Progress | None) -> Segment:

@@ -39,7 +39,8 @@ def fact_rows(tables: Frames, node_numbers: pl.DataFrame, chunks: pl.DataFrame) 
         ),
     ]
     placed = pl.concat(parts).join(chunks.select("chunk_id", "row"), on="chunk_id").drop_nulls("START")
-    numbered = placed.join(node_numbers, on="canonical_id", how="left")
+    named = node_numbers.join(placed, on="canonical_id", how="semi")
+    numbered = placed.join(named, on="canonical_id", how="left")
     return numbered.with_columns(NODE=pl.col("node").cast(pl.Int32).fill_null(NO_NODE)).select("row", *FIELDS)
 
 

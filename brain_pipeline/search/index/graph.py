@@ -28,6 +28,8 @@ class Graph:
     names: Texts
     pages: Texts
     """Each node's wiki page, or nothing."""
+    own_keys: Texts
+    """Each node's name without its qualifier, as `name_key` spells it. Namesakes share it."""
     thing: Ints
     """Each node's thing, which has the number of its first node."""
     keys: Texts

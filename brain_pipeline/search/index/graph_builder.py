@@ -1,103 +1,132 @@
 """Turns a snapshot's nodes, edges and evidence into the `Graph` that search walks.
 
-Every compile does this for the whole graph, so ids are turned into numbers first, and the work is left to Polars.
+What concerns one node, passage or source is taken over from the last index, unless the delta touches it. What ties
+them together is then found again, from numbers.
 """
+
+from copy import deepcopy
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from brain_pipeline.core.names import split_qualifier
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import ABOUT
-from brain_pipeline.search.index.arrays import Ints, Lists, Texts
+from brain_pipeline.search.index.arrays import Ints, Lists, Mask
+from brain_pipeline.search.index.facts import Field
 from brain_pipeline.search.index.facts_builder import FIELDS, fact_rows
-from brain_pipeline.search.index.graph import Graph, name_key
+from brain_pipeline.search.index.file import Index
+from brain_pipeline.search.index.graph import Graph
+from brain_pipeline.search.index.merge import as_ints, as_series, as_texts, new_positions, renumber, taken
+from brain_pipeline.search.index.nodes_builder import index_names, numbered_nodes, spliced_nodes
+from brain_pipeline.search.index.segment import Segment
 
 _OFFSETS = 2**31
 """More than any place in a passage."""
+_BY_SOURCE = ("evidence", "mentions", "times", "statements")
 
 
-def build_graph(tables: Frames, sources: pl.DataFrame, chunks: pl.DataFrame) -> Graph:
-    """`sources` and `chunks` are in the order of the segment, whose row numbers the graph uses."""
-    nodes = _numbered_nodes(tables, sources)
-    number = nodes.select("canonical_id", "node")
-    sources = sources.select("source_id", "canonical_id").with_row_index("source")
-    sources = sources.join(number, on="canonical_id", maintain_order="left")
-    sources = sources.select("source_id", "source", document="node")
-    chunks = chunks.select("chunk_id", "source_id").with_row_index("row").join(sources, on="source_id")
-    edge_types = sorted(tables["edges"]["edge_type"].unique())
-    evidence = _placed(tables["evidence"], chunks)
+class _Stated(NamedTuple):
+    """The lists of `Graph` that each source has to itself."""
+
+    mentions: Lists
+    relations: Lists
+    facts: Lists
+    subjects: Lists
+
+
+def build_graph(tables: Frames, segment: Segment, before: tuple[Index, Delta] | None = None) -> Graph:
+    """The graph uses the segment's row numbers. The delta of `before` leads from that index to the tables."""
+    type_names, edge_types = tables["nodes"]["node_type"].unique().sort(), tables["edges"]["edge_type"].unique().sort()
+    if before:
+        nodes, node_numbers = spliced_nodes(tables, type_names, *before)
+    else:
+        nodes = numbered_nodes(tables["nodes"], tables["wiki_pages"], type_names)
+    number = as_series(nodes.ids).to_frame("canonical_id").with_row_index("node")
+    sources = as_series(segment.sources.ids).to_frame("source_id").with_row_index("source")
+    documents = tables["sources"].select("source_id", "canonical_id").join(number, on="canonical_id")
+    sources = looked_up(sources, documents.select("source_id", document="node"), "source_id")
+    chunks = sources[segment.source].with_columns(chunk_id=as_series(segment.chunk_ids)).with_row_index("row")
+    if before:
+        due, touched = _touched(tables, before[1])
+        fresh = _stated(touched, number, sources, chunks, edge_types)
+        stated = _spliced_stated(fresh, due, segment, before[0], node_numbers, edge_types)
+    else:
+        stated = _stated(tables, number, sources, chunks, edge_types)
+
+    count, document = number.height, as_ints(sources["document"])
+    keys, named, thing = index_names(tables["nodes"], nodes, document)
+    held, holding = thing[stated.mentions.values[:, 2]], stated.mentions.owners()
+    passages = Lists.sized(np.bincount(segment.source, minlength=sources.height), np.arange(len(segment)))
+    subject, rows = passages.gather(stated.subjects.owners())
+    return Graph(
+        **nodes._asdict(),
+        **stated._asdict(),
+        type_names=as_texts(type_names),
+        edge_types=as_texts(edge_types),
+        thing=thing,
+        keys=keys,
+        named=named,
+        document=document,
+        holders=Lists.distinct(held, holding, count),
+        source_counts=np.diff(Lists.distinct(held, segment.source[holding], count).offsets).astype(np.int32),
+        about=Lists.distinct(thing[stated.subjects.values[subject]], rows, count),
+    )
+
+
+def _stated(
+    tables: Frames, number: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFrame, edge_types: pl.Series
+) -> _Stated:
     ends = _ends(number, tables["edges"], edge_types)
-    evidence = looked_up(evidence, ends, "subject_id").drop("subject_id").drop_nulls("start")
+    evidence = _placed(tables["evidence"], chunks).join(ends, on="subject_id").drop("subject_id")
     stated = evidence.drop_nulls("type")
-    thing_of_node = pl.lit(nodes["thing"]).gather("node")
-
-    mentions = _mentions(evidence, stated)
-    holders = mentions.select("row", "source", thing=thing_of_node)
     is_title = pl.col("is_metadata") & (pl.col("start") == pl.col("document")) & (pl.col("type") == ABOUT)
     titled = stated.filter(is_title if ABOUT in edge_types else False).select("source", node="end")
     subjects = pl.concat([titled, sources.select("source", node="document")])
-    about = subjects.select("source", thing=thing_of_node).unique().join(chunks.select("source", "row"), on="source")
     relations = stated.filter(pl.col("start") != pl.col("document"), pl.col("end") != pl.col("document"))
-    names = _names(nodes)
-    keys = names["key"].unique(maintain_order=True)
-    return Graph(
-        ids=_texts(nodes["canonical_id"]),
-        type_names=_texts(type_names := nodes["node_type"].unique().sort()),
-        types=_ints(nodes["node_type"].cast(pl.Enum(type_names))),
-        names=_texts(nodes["name"]),
-        pages=_texts(nodes["path"].fill_null("")),
-        thing=_ints(nodes["thing"]),
-        keys=_texts(keys),
-        named=_sets(names.with_columns(pl.col("key").rle_id()), len(keys), "key", "node"),
-        document=_ints(sources["document"]),
-        mentions=_lists(mentions, chunks.height, "row", "char_start", "char_end", "node"),
-        holders=_sets(holders, nodes.height, "thing", "row"),
-        source_counts=np.diff(_sets(holders, nodes.height, "thing", "source").offsets).astype(np.int32),
-        subjects=_sets(subjects, sources.height, "source", "node"),
-        about=_sets(about, nodes.height, "thing", "row"),
-        edge_types=Texts(edge_types),
+    return _Stated(
+        mentions=_lists(_mentions(evidence, stated), chunks.height, "row", "char_start", "char_end", "node"),
         relations=_lists(relations, chunks.height, "row", "start", "type", "end"),
         facts=_lists(fact_rows(tables, number, chunks), chunks.height, "row", *FIELDS),
+        subjects=Lists.distinct(as_ints(subjects["source"]), as_ints(subjects["node"]), sources.height),
     )
 
 
-def name_keys(names: pl.Series) -> pl.Series:
-    """`name_key` of each. For most names it comes down to their runs of letters and digits, which Polars finds."""
-    keys = names.str.to_lowercase().str.replace_all("[^a-z0-9]+", " ").str.strip_chars().str.strip_prefix("the ")
-    others = names.str.contains(r"[^[:ascii:]]|[+#]").arg_true()
-    return keys.scatter(others, pl.Series(map(name_key, names.gather(others).to_list()), dtype=pl.String))
+def _touched(tables: Frames, delta: Delta) -> tuple[pl.Series, Frames]:
+    """The ids of the sources whose lists may have changed, and the rows that those lists are made from."""
+    retimed = pl.col("subject_id").is_in(delta["edge_periods"].values("edge_id").implode())
+    stating = tables["evidence"].select("subject_id", "source_id").filter(retimed)["source_id"]
+    due = pl.concat([delta.sources, stating, *(delta[name].values("source_id") for name in _BY_SOURCE)])
+    rows = {name: tables[name].filter(pl.col("source_id").is_in(due.implode())) for name in _BY_SOURCE}
+    is_cited = pl.col("edge_id").is_in(rows["evidence"]["subject_id"].implode())
+    return due, rows | {name: tables[name].filter(is_cited) for name in ("edges", "edge_periods")}
 
 
-def _numbered_nodes(tables: Frames, sources: pl.DataFrame) -> pl.DataFrame:
-    nodes = (
-        tables["nodes"]
-        .select("canonical_id", "node_type", "name", "aliases")
-        .join(tables["wiki_pages"].select("canonical_id", "path"), on="canonical_id", how="left")
-        .sort("canonical_id")
-        .with_row_index("node")
-        .with_columns(is_document=pl.col("canonical_id").is_in(sources["canonical_id"].implode()))
-    )
-    qualified = nodes["name"].str.ends_with(")").arg_true()
-    bare = pl.Series([split_qualifier(name)[0] for name in nodes["name"].gather(qualified)], dtype=pl.String)
-    # Documents that share a title, such as README, are not namesakes: a link means one of them.
-    stands_alone = pl.col("is_document") | (pl.col("key") == "")
-    return nodes.with_columns(key=name_keys(nodes["name"].clone().scatter(qualified, bare))).with_columns(
-        thing=pl.when(stands_alone).then("node").otherwise(pl.min("node").over("key", "is_document"))
-    )
+def _spliced_stated(
+    fresh: _Stated, due: pl.Series, segment: Segment, index: Index, node_numbers: Ints, edge_types: pl.Series
+) -> _Stated:
+    """`fresh` has a list for every passage and source, which counts only if the source is `due`."""
+    was_due, is_due = (as_series(each.sources.ids).is_in(due.implode()).to_numpy() for each in (index.segment, segment))
+    sources = _kept_or_fresh(was_due, is_due)
+    rows = _kept_or_fresh(was_due[index.segment.source], is_due[segment.source])
+    old = deepcopy(_Stated(*attrgetter(*_Stated._fields)(index.graph)))
+    renumber(node_numbers, old.mentions.values[:, 2], old.relations.values[:, ::2], old.facts.values[:, Field.NODE])
+    renumber(node_numbers, old.subjects.values)
+    renumber(new_positions(index.graph.edge_types, edge_types), old.relations.values[:, 1])
+    return _Stated(*map(taken, old, fresh, (rows, rows, rows, sources)))
 
 
-def _names(nodes: pl.DataFrame) -> pl.DataFrame:
-    """Sorted by key. A node answers to its name, with and without a qualifier, and to its aliases."""
-    qualified = nodes.select("node", "name").filter(pl.col("name").str.ends_with(")"))
-    aliases = nodes.select("node", name="aliases").explode("name").drop_nulls()
-    others = pl.concat([qualified, aliases])
-    names = pl.concat([nodes.select("node", "key"), others.select("node", key=name_keys(others["name"]))])
-    return names.filter(pl.col("key").str.contains(r"\D")).sort("key")
+def _kept_or_fresh(was_due: Mask, is_due: Mask) -> Ints:
+    """The rows for `taken`. Those that are not due have kept their order."""
+    rows = len(was_due) + np.arange(len(is_due))
+    rows[~is_due] = np.flatnonzero(~was_due)
+    return rows
 
 
-def _ends(number: pl.DataFrame, edges: pl.DataFrame, edge_types: list[str]) -> pl.DataFrame:
+def _ends(number: pl.DataFrame, edges: pl.DataFrame, edge_types: pl.Series) -> pl.DataFrame:
     """The `start`, `type` and `end` of all that evidence can be for. A node is its own start, and has no other."""
     edges = edges.select(
         "from_node", "to_node", subject_id="edge_id", type=pl.col("edge_type").cast(pl.Enum(edge_types))
@@ -130,21 +159,6 @@ def _mentions(evidence: pl.DataFrame, stated: pl.DataFrame) -> pl.DataFrame:
         .agg(pl.min("source", "place"))
         .with_columns(char_start=pl.col("place") // _OFFSETS % _OFFSETS, char_end=pl.col("place") % _OFFSETS)
     )
-
-
-def _texts(column: pl.Series) -> Texts:
-    return Texts(column.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest()))
-
-
-def _ints(column: pl.Series) -> Ints:
-    return column.to_physical().cast(pl.Int32).to_numpy()
-
-
-def _sets(frame: pl.DataFrame, size: int, row: str, value: str) -> Lists:
-    """For each row, its distinct values in order."""
-    pairs = np.sort(_ints(frame[row]).astype(np.int64) << 32 | _ints(frame[value]))
-    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    return Lists.sized(np.bincount(pairs >> 32, minlength=size), pairs & 0xFFFFFFFF)
 
 
 def _lists(frame: pl.DataFrame, size: int, row: str, *values: str) -> Lists:

@@ -36,13 +36,9 @@ class Postings:
             sizes.append(len(counted))
         vocabulary, terms = sorted(seen), Lists.sized(np.array(sizes, int), np.concatenate(pairs))
         terms.values[:, 0] = np.argsort([seen[term] for term in vocabulary])[terms.values[:, 0]]
-        return cls.inverted(Texts(vocabulary), terms)
-
-    @classmethod
-    def inverted(cls, vocabulary: Texts, terms: Lists) -> Self:
         (term, count), owners = terms.values.T, terms.owners()
         return cls(
-            vocabulary=vocabulary,
+            vocabulary=Texts(vocabulary),
             terms=terms,
             passages=Lists.grouped(term, np.column_stack([owners, count]), len(vocabulary)),
             lengths=np.bincount(owners, count, len(terms.offsets) - 1).astype(np.int32),
