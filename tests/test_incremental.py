@@ -2,15 +2,22 @@
 
 import random
 import re
+from dataclasses import replace
 from unittest.mock import Mock
 
 import duckdb
+import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from brain_pipeline.analytics import analyst_files
 from brain_pipeline.lake import delta, tables
+from brain_pipeline.lake.staging import PER_SOURCE
+from brain_pipeline.linking import graph_tables
+from brain_pipeline.linking.decisions import Alias, Decisions, Merge, Retype, WrongEdge, WrongNode
+from brain_pipeline.linking.ids import key_of
 from brain_pipeline.linking.link import link
+from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.patterns import Search
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.search.index.builder import verify_index
@@ -111,16 +118,41 @@ def test_random_changes_give_all_that_a_clean_build_gives(space, tmp_path, seed,
         assert view(space) == view(clean), view.__name__
 
 
-def test_linking_with_the_last_snapshots_memo_equals_linking_without(space, monkeypatch):
-    monkeypatch.setattr(delta, "MOST_ROWS", 10)
+def corrections(pick, graph):
+    """One of a random kind, of a random node or edge."""
+    things = graph["nodes"].filter(pl.col("node_type") != "Document").sort("canonical_id")
+    (one, *_), (other, node_type, name, *_) = pick.sample(things.rows(), 2)
+    edge = pick.choice(graph["edges"].sort("edge_id").select("from_node", "edge_type", "to_node").rows())
+    return pick.choice(
+        [
+            Decisions(merges={one: Merge(one, other, node_type)}),
+            Decisions(retypes=(Retype(one, "Work"),)),
+            Decisions(aliases=(Alias(one, name, node_type),)),
+            Decisions(wrong_nodes=(WrongNode(one, [key_of(one)]),)),
+            Decisions(wrong_edges=(WrongEdge(*edge),)),
+        ]
+    )
+
+
+def test_linking_with_the_last_memo_equals_linking_without(space):
     pick = random.Random(7)
-    space.build({f"note-{number}.md": note(pick) for number in range(14)})
-    for _ in range(8):
-        change(space, pick)
-        space.build()
-        inputs = space.inputs
-        for name, whole in link(inputs.published, inputs.domain).items():
-            assert_frame_equal(inputs.published[name], whole, check_row_order=False)
+    space.build({f"note-{number}.md": note(pick) for number in range(40)})
+    everything, domain = space.inputs.published, space.inputs.domain
+    latest = (
+        replace(each, sensitive=False, conflict="override") if each.name == "BORN_IN" else each
+        for each in domain.edge_types
+    )
+    domain, ids = replace(domain, edge_types=tuple(latest)), sorted(everything["sources"]["source_id"])
+    live, earlier, reasons = set(ids[:30]), None, set()
+    for _ in range(12):
+        live ^= set(pick.sample(ids, 2))
+        corpus = {each.name: everything[each.name].filter(pl.col("source_id").is_in(live)) for each in PER_SOURCE}
+        decisions, memo = earlier and corrections(pick, earlier), Memo(earlier)
+        earlier = link(corpus, domain, decisions, memo=memo) | memo.tables
+        for name, whole in link(corpus, domain, decisions).items():
+            assert_frame_equal(earlier[name], whole, check_row_order=False)
+        reasons.update(earlier["rejects"]["reason"])
+    assert reasons >= {"overridden", "marked_wrong"}
 
 
 def test_an_index_that_is_spliced_again_and_again_equals_one_that_is_built_whole(space, monkeypatch):
@@ -145,9 +177,11 @@ def test_an_edit_reads_its_own_source_and_those_that_name_its_title(space, monke
         return matches(search)
 
     monkeypatch.setattr(Search, "matches", noting)
+    monkeypatch.setattr(graph_tables, "assemble_nodes", assembling := Mock(wraps=graph_tables.assemble_nodes))
     space.write({"new.md": "# Orchard Plan\n\nIt is about pears."})
     runner = space.run_stages("snapshot", "search_index")
     assert searched == {"notes/new.md", "notes/plan.md"}
+    assert set(assembling.call_args.args[0]["full_name"]) == {"Orchard Plan"}
     assert runner.results["search_index"].counts["sources_read"] == 1
 
 

@@ -1,55 +1,75 @@
 """The rules that every snapshot keeps. Publishing runs them all, and Dagster shows each as an asset check."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import polars as pl
 
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.frames import SPAN, quotes_at
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.tables import TABLES
 
-Audit = Callable[[Frames], Iterator[str]]
+
+@dataclass(frozen=True)
+class Audited:
+    """Tables, and how they differ from a snapshot that passed its audits. Without a `delta`, every row is looked at."""
+
+    tables: Frames
+    delta: Delta | None = None
+
+    def changed(self, *columns: str) -> list[pl.DataFrame]:
+        """For each `table.column`, the rows with a value that came or went in any of these columns."""
+        named = [column.split(".") for column in columns]
+        frames = [self.tables[table] for table, _ in named]
+        if self.delta is None:
+            return frames
+        values = pl.concat(rows[column] for table, column in named for rows in self.delta[table]).implode()
+        return [frame.filter(pl.col(column).is_in(values)) for frame, (_, column) in zip(frames, named, strict=True)]
+
+
+Audit = Callable[[Audited], Iterator[str]]
 """Yields a sentence for each broken rule. They give counts and never text, as they reach Dagster's logs."""
 
 
-def keys(tables: Frames) -> Iterator[str]:
+def keys(audited: Audited) -> Iterator[str]:
     """Each table's key is unique, and no required column is null."""
-    for table in TABLES.values():
-        frame = tables[table.name]
-        key = frame.select(table.key)
+    for table in (table for table in TABLES.values() if audited.tables[table.name].height):
+        key = audited.changed(f"{table.name}.{table.key[0]}")[0].select(table.key)
         # Distinct hashes prove distinct keys, at a fraction of the cost.
         if key.hash_rows().n_unique() < key.height and (repeated := key.height - key.n_unique()):
             yield f"{table.name} repeats {repeated} keys"
         for column in table.columns:
-            if not column.nullable and (nulls := frame[column.name].null_count()):
+            if not column.nullable and (nulls := audited.tables[table.name][column.name].null_count()):
                 yield f"{table.name}.{column.name} is null in {nulls} rows"
 
 
-def references(tables: Frames) -> Iterator[str]:
+def references(audited: Audited) -> Iterator[str]:
     """Each edge has both its endpoints, and every other reference leads to a row."""
     for table in TABLES.values():
         for column in table.columns:
-            if column.references:
-                other, name = column.references.split(".")
-                if dangling := _lacking(tables[table.name][column.name].drop_nulls(), tables[other][name]):
+            if column.references and audited.tables[table.name].height:
+                rows, others = audited.changed(f"{table.name}.{column.name}", column.references)
+                if dangling := _lacking(rows[column.name].drop_nulls(), others[column.references.split(".")[1]]):
                     yield f"{table.name}.{column.name} has {dangling} values that {column.references} lacks"
 
 
-def citations(tables: Frames) -> Iterator[str]:
+def citations(audited: Audited) -> Iterator[str]:
     """Each node and edge has evidence, and all evidence is for one of them."""
-    subjects = pl.concat([tables["nodes"]["canonical_id"], tables["edges"]["edge_id"]])
-    cited = tables["evidence"]["subject_id"]
+    nodes, edges, evidence = audited.changed("nodes.canonical_id", "edges.edge_id", "evidence.subject_id")
+    subjects, cited = pl.concat([nodes["canonical_id"], edges["edge_id"]]), evidence["subject_id"]
     if uncited := _lacking(subjects, cited):
         yield f"{uncited} nodes or edges have no evidence"
     if stray := _lacking(cited, subjects):
         yield f"{stray} rows of evidence are for no node or edge"
 
 
-def quotes(tables: Frames) -> Iterator[str]:
+def quotes(audited: Audited) -> Iterator[str]:
     """Each quote is exactly the text of its chunk between its offsets."""
-    evidence = tables["evidence"].select(*SPAN, "quote")
+    evidence, chunks = audited.changed("evidence.chunk_id", "chunks.chunk_id")
+    evidence = evidence.select(*SPAN, "quote")
     quoted = evidence.filter(evidence.hash_rows().is_first_distinct()).drop_nulls("chunk_id")
-    held = (quoted["quote"] != "") & (quoted["quote"] == quotes_at(quoted, tables["chunks"]))
+    held = (quoted["quote"] != "") & (quoted["quote"] == quotes_at(quoted, chunks))
     if false := (~held.fill_null(False)).sum():
         yield f"{false} quotes are not what their chunk says"
 
@@ -62,6 +82,6 @@ def _lacking(values: pl.Series, among: pl.Series) -> int:
 AUDITS: tuple[Audit, ...] = (keys, references, citations, quotes)
 
 
-def run_audits(tables: Frames) -> dict[str, list[str]]:
+def run_audits(tables: Frames, delta: Delta | None = None) -> dict[str, list[str]]:
     """The faults that each audit finds, by its name."""
-    return {audit.__name__: list(audit(tables)) for audit in AUDITS}
+    return {audit.__name__: list(audit(Audited(tables, delta))) for audit in AUDITS}

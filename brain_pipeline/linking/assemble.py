@@ -23,12 +23,10 @@ def assemble_nodes(mentions: pl.DataFrame, spellings: pl.DataFrame, domain: Doma
     )
 
 
-def occasion_counts(mentions: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
-    """One file may hold a year of meetings, so each of its days counts."""
-    places = mentions.select("canonical_id", "source_id", "chunk_id")
-    places = looked_up(places, chunks.select("chunk_id", "stated_on"), "chunk_id")
-    days = places.group_by("canonical_id", "source_id").agg(pl.col("stated_on").drop_nulls().n_unique().clip(1))
-    return days.group_by("canonical_id").agg(occasion_count=pl.sum("stated_on"))
+def occasion_counts(mentions: pl.DataFrame) -> pl.DataFrame:
+    """One file may hold a year of meetings, so each `day` of it counts."""
+    days = mentions.group_by("canonical_id", "source_id").agg(pl.col("day").drop_nulls().n_unique().clip(1))
+    return days.group_by("canonical_id").agg(occasion_count=pl.sum("day"))
 
 
 def check_edges(facts: pl.DataFrame, nodes: pl.DataFrame, domain: Domain) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -2,11 +2,10 @@
 
 import polars as pl
 
-from brain_pipeline.lake.frames import looked_up
+from brain_pipeline.lake.frames import looked_up, quotes_at
 from brain_pipeline.linking.keys import IS_SUBJECT
 from brain_pipeline.schema.facts import Role, Standing
 
-CONTEXT = ("day", "in_article", "markup")
 IS_LISTED = pl.col("role").is_in([Role.PRESENT.value, Role.ABSENT.value]).fill_null(False)
 IS_SPEAKER = pl.col("role").eq_missing(Role.SPEAKER.value)
 OCCASION = pl.struct("source_id", "day")
@@ -24,11 +23,20 @@ def with_context(names: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFram
     """
     of_chunks = chunks.select("chunk_id", day="stated_on", markup=pl.col("sentences").hash())
     names = looked_up(names, of_chunks.unique("chunk_id"), "chunk_id")
-    place = names.select("source_id", "key", "chunk_id", "standing", is_subject=IS_SUBJECT)
-    subjects = place.filter("is_subject", standing=Standing.NAME.value)
-    about = subjects.join(place.drop_nulls("chunk_id"), on=["source_id", "key"], how="semi")
-    articles = sources.filter(pl.col("stated_on").is_null()).join(about, on="source_id", how="semi")["source_id"]
+    pairs, is_subject = names.select("source_id", "key").hash_rows(), IS_SUBJECT & (pl.col("standing") == Standing.NAME)
+    subjects = pairs.filter(names.select(is_subject).to_series())
+    about = names["source_id"].filter(pairs.is_in(subjects.implode()) & names["chunk_id"].is_not_null())
+    articles = sources.filter(pl.col("stated_on").is_null(), pl.col("source_id").is_in(about.implode()))["source_id"]
     return names.with_columns(in_article=pl.col("source_id").is_in(articles.implode()) & pl.col("day").is_null())
+
+
+def with_days(facts: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
+    return looked_up(facts, chunks.select("chunk_id", day="stated_on"), "chunk_id")
+
+
+def with_quotes(facts: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:
+    """Cutting out quotes is costly, so each step does it for the few facts whose words it reads."""
+    return facts.with_columns(quotes_at(facts, chunks))
 
 
 def with_sentence_kinds(names: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:

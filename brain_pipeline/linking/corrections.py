@@ -1,5 +1,7 @@
 """Applies people's corrections, after their merges and splits: aliases, types, and what they marked as wrong."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from brain_pipeline.core.names import slug
@@ -50,7 +52,7 @@ def corrected(
 
 
 def without_wrong_edges(
-    allowed: pl.DataFrame, refused: pl.DataFrame, wrong: list[tuple[str, str, str]], domain: Domain
+    allowed: pl.DataFrame, refused: pl.DataFrame, wrong: Sequence[tuple[str, str, str]], domain: Domain
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Move the facts of wrong edges to the refused."""
     if not wrong:

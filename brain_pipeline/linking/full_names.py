@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 from nicknames import NickNamer
@@ -46,8 +46,11 @@ class Name:
     """Without initials."""
 
     def __post_init__(self) -> None:
-        found = [] if "@" in self.written else _WORD.findall(_NICKNAME.sub("", self.written))
-        self.words = list(map(slug, found)) or [self.key]
+        if self.written.isascii() and self.written.replace(" ", "").isalpha():  # As most are, and far quicker.
+            self.words = self.written.lower().split()
+        else:
+            found = [] if "@" in self.written else _WORD.findall(_NICKNAME.sub("", self.written))
+            self.words = list(map(slug, found)) or [self.key]
         self.core = tuple(word for word in self.words if len(word) > 1)
 
     @property
@@ -92,6 +95,7 @@ def is_slip(one: str, other: str) -> bool:
     return not is_other_name and OSA.distance(one, other, score_cutoff=slips) <= slips
 
 
+@lru_cache(maxsize=16384)
 def is_given_name(word: str) -> bool:
     is_a_nickname = bool(_nicknames().canonicals_of(word)) and not is_dictionary_word(word)
     return word in lexicon_for("en").given_names or is_a_nickname or bool(_nicknames().nicknames_of(word))

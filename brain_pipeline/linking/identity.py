@@ -5,8 +5,8 @@ from collections.abc import Collection
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.lake.frames import looked_up
-from brain_pipeline.linking.context import IS_LISTED, IS_SPEAKER, OCCASION, with_sentence_kinds
+from brain_pipeline.lake.frames import SPAN, looked_up
+from brain_pipeline.linking.context import IS_LISTED, IS_SPEAKER, OCCASION, with_quotes, with_sentence_kinds
 from brain_pipeline.linking.keys import IS_SUBJECT
 from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.noise import without_noise
@@ -20,7 +20,7 @@ SURE_OF_TYPE = 0.89
 SUBJECT_VOTES = 3
 _JUDGED_BY = (
     *("kind", "key", "name", "full_name", "is_alias", "node_type", "type_confidence", "standing", "edge_type", "role"),
-    *("source_id", "chunk_id", "char_start", "name_start", "name_end", "quote", "day", "in_article", "markup"),
+    *("source_id", "chunk_id", "char_start", "char_end", "name_start", "name_end", "day", "in_article", "markup"),
 )
 
 
@@ -41,14 +41,14 @@ def identify(
     sentence = pl.struct("chunk_id", "char_start").hash()
     facts = names.select(
         *_JUDGED_BY,
-        counts=_is_no_repeat(names),
+        counts=_is_no_repeat(names, chunks),
         is_agent=pl.col("node_key").is_in(agents.implode()),
         is_vouched=pl.col("key").is_in(pl.concat([agents, pl.Series(list(vouched), dtype=pl.String)]).implode()),
         is_on_a_list=sentence.is_in(sentence.filter(IS_LISTED).implode()) & pl.col("chunk_id").is_not_null(),
     )
-    keys = memo.changed("types", "key", facts, lower_case)
-    due = looked_up(facts.filter(pl.col("key").is_in(keys.implode())), lower_case, "key")
-    types = memo.updated("types", NAME_TYPES, "key", keys, _judged(with_sentence_kinds(due, chunks), domain))
+    is_due = memo.due("types", "key", facts, lower_case).has("key")
+    due = with_quotes(looked_up(facts.filter(is_due), lower_case, "key"), chunks)
+    types = memo.updated("types", NAME_TYPES, is_due, _judged(with_sentence_kinds(due, chunks), domain))
 
     formats = {name: spec.id_format.partition("{slug}") for name, spec in domain.nodes.items()}
     before, after = (
@@ -79,22 +79,19 @@ def _judged(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     return _types(earned, types_by_usage(names, domain), domain)
 
 
-def _is_no_repeat(names: pl.DataFrame) -> pl.Series:
-    """The names in boilerplate count once, in the first source that has the sentence."""
-    said = names.select("quote", "source_id").drop_nulls()
-    # Hashes rule out nearly every sentence, at a fraction of the cost.
-    hashes = said.select(pl.all().hash()).unique()
-    suspects = hashes.group_by("quote").len().filter(pl.col("len") > 1)["quote"]
-    repeated = (
-        said.filter(pl.col("quote").hash().is_in(suspects.implode()))
-        .group_by("quote")
-        .agg(sources=pl.col("source_id").n_unique(), first=pl.col("source_id").min())
-        .filter(pl.col("sources") >= BOILERPLATE_SOURCES)
-    )
-    first = pl.col("quote").replace_strict(repeated["quote"], repeated["first"], default=None, return_dtype=pl.String)
-    is_first = (pl.col("source_id") == first).fill_null(True)
+def _is_no_repeat(names: pl.DataFrame, chunks: pl.DataFrame) -> pl.Series:
+    """A name in boilerplate counts once, in the first source that has it in that sentence."""
+    start = pl.col("char_start")
+    # Few names stand several times at one place of equally long sentences, and only those need their quotes.
+    shapes = names.select("name", at=pl.col("name_start") - start, length=pl.col("char_end") - start).hash_rows()
+    ordered = shapes.sort()
+    common = ordered.filter(ordered == ordered.shift(BOILERPLATE_SOURCES - 1))
+    places = names.select("name", "source_id", *SPAN).with_row_index()
+    suspects = with_quotes(places.filter(shapes.is_in(common.implode())), chunks).drop_nulls("quote")
+    source, said = pl.col("source_id"), ("quote", "name")
+    repeats = suspects.filter(source.n_unique().over(said) >= BOILERPLATE_SOURCES, source != source.min().over(said))
     is_stated = (pl.col("type_confidence") >= ASSERTED) | IS_LISTED | IS_SPEAKER
-    return names.select(is_first | is_stated).to_series()
+    return names.select(~pl.row_index().is_in(repeats["index"].implode()) | is_stated).to_series()
 
 
 def _earned(mentions: pl.DataFrame) -> pl.DataFrame:

@@ -9,6 +9,7 @@ import polars as pl
 from brain_pipeline.core.names import slug
 from brain_pipeline.linking.keys import IS_SUBJECT
 
+_SPELLED = ("key", "full_name")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _GERMAN_ADJECTIVE = re.compile(r"(?<=\w{3}e)[mnrs](?=-)")
 _GERMAN_GENITIVE = re.compile(r"(?<=\w{4})e?s$")
@@ -23,11 +24,12 @@ _RUSSIAN_NOMINATIVES = (r"[^аяуюеыиомйх]|[иыеа]й|[иь]м", r"[�
 
 def uninflected(names: pl.DataFrame, language: str) -> dict[str, str]:
     """The key that each inflected one is a form of. It is always one that the corpus has."""
-    keys = names["key"].unique()
-    with_umlaut = names.select("key", "full_name").filter(pl.col("full_name").str.contains("[äöüÄÖÜ]")).unique()
-    same = {slug(name.lower().translate(_UMLAUTS)): key for key, name in with_umlaut.sort("key").iter_rows()}
-    forms = list(_russian(keys.filter(keys.str.contains("[а-я]")).to_list()))
-    forms += _german(set(keys)) if language.partition("-")[0] == "de" else ()
+    is_foreign = pl.any_horizontal(pl.col(each).str.len_bytes() > pl.col(each).str.len_chars() for each in _SPELLED)
+    foreign = names.select(_SPELLED).filter(is_foreign).unique().sort(_SPELLED)
+    with_umlaut = foreign.filter(pl.col("full_name").str.contains("[äöüÄÖÜ]"))
+    same = {slug(name.lower().translate(_UMLAUTS)): key for key, name in with_umlaut.iter_rows()}
+    forms = list(_russian(foreign.filter(pl.col("key").str.contains("[а-я]"))["key"].unique().to_list()))
+    forms += _german(set(names["key"].unique())) if language.partition("-")[0] == "de" else ()
     same |= {key: base for key, base in forms if key != base}
     found = names.select("key", is_titled=IS_SUBJECT).filter(pl.col("key").is_in(list(same)))
     free = set(found["key"].unique()) - set(found.filter("is_titled")["key"])

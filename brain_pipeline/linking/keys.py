@@ -13,18 +13,15 @@ IS_SUBJECT = (pl.col("edge_type") == ABOUT).fill_null(False) & pl.col("chunk_id"
 def corpus_keys(names: pl.DataFrame, titles: pl.DataFrame, person: str | None) -> pl.DataFrame:
     """Add `key` to the node and alias facts that have no id. `titles` has each source's title."""
     names = _part_namesakes(names, titles)
-    aliases = _unambiguous_aliases(names, person)
-    return (
-        looked_up(names, aliases.rename({"alias": "key"}), "key")
-        .with_columns(is_alias=pl.col("meant").is_not_null(), key=pl.coalesce("meant", "key"))
-        .drop("meant")
-    )
+    aliases = dict(_unambiguous_aliases(names, person).iter_rows())
+    return rekeyed(names.with_columns(is_alias=False), mapped("key", aliases))
 
 
 def _part_namesakes(names: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
     """Documents titled "Mercury (planet)" and "Mercury (element)" are about two things, named by the whole titles."""
     parted = (
-        names.filter(IS_SUBJECT)
+        names.select("source_id", "node_key", "to_key", "edge_type", "chunk_id")
+        .filter(IS_SUBJECT)
         .filter(pl.col("to_key").n_unique().over("node_key") > 1, pl.col("to_key") != pl.col("node_key"))
         .join(titles, on="source_id")
         .select("source_id", "node_key", "title", whole_key="to_key")
@@ -41,7 +38,7 @@ def _part_namesakes(names: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
 def _unambiguous_aliases(names: pl.DataFrame, person: str | None) -> pl.DataFrame:
     """An alias holds beyond its source if it means one thing only, and is not itself a thing with a document."""
     declared = names.filter(pl.col("kind") == "alias", pl.col("to_key") != pl.col("key"))
-    taken = pl.concat([names.filter(IS_SUBJECT)["key"], declared["key"]])
+    taken = pl.concat([names.select(pl.col("key").filter(IS_SUBJECT)).to_series(), declared["key"]])
     # One word that a model calls an alias, such as a surname, means that person only in the same source.
     is_telling = pl.col("chunk_id").is_null() | pl.col("name").str.contains(r"\s|^[\p{Lu}\d&.]{2,}$")
     is_initials = (pl.col("node_type") == (person or "")) & (pl.col("name").str.len_chars() <= 2)

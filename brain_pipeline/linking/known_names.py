@@ -38,14 +38,12 @@ def with_known_names(
         "known names", spellings.select("pattern", "spelling", declared=pl.lit(" ".join(sorted(declared))))
     )
     found = pl.DataFrame(list(_matches(search, spellings, declared)), schema=_MATCH, orient="row")
-    own = names.filter(pl.col("source_id").is_in(search.source_ids.implode()))
+    own = names.filter(is_searched := search.sources.has("source_id"))
     redone = [
         search.in_sentences(_unclaimed(found.filter(role="mention"), own), masks=("literal", "embed", "tag")),
         found.filter(role="lower_case").join(search.chunks, on="chunk_id").select("role", "source_id", "name"),
     ]
-    matches = searches.memo.updated(
-        "known names", NAME_MATCHES, "source_id", search.source_ids, pl.concat(redone, how="diagonal")
-    )
+    matches = searches.memo.updated("known names", NAME_MATCHES, is_searched, pl.concat(redone, how="diagonal"))
 
     placed = matches.filter(role="mention").drop("role")
     like = _first_facts(names, known.join(spellings.join(placed, on="pattern", how="semi"), on="name"))

@@ -1,36 +1,63 @@
-"""Lets a step of linking redo only the sources, patterns or keys whose input differs from the last snapshot's.
+"""Lets a step of linking redo only the sources, keys or nodes whose input differs from the last snapshot's.
 
 The step must treat each of them apart from the others, and read nothing of it but the rows that it had hashed.
 """
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 import polars as pl
 
-from brain_pipeline.lake.delta import changed_rows
+from brain_pipeline.lake.delta import ChangedRows, changed_rows
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.memo_tables import INPUT_HASHES, MEMO_TABLES
 from brain_pipeline.schema.table import Table
 
 
+@dataclass(frozen=True)
+class Due:
+    """The sources, keys or nodes to redo. Only their hashes are known, since some of them are gone."""
+
+    hashes: pl.Series
+
+    def has(self, value: str | pl.Expr) -> pl.Expr:
+        """Of a row: whether a column's or an expression's value is due."""
+        column = pl.col(value) if isinstance(value, str) else value
+        return column.hash().reinterpret(signed=True).is_in(self.hashes.implode())
+
+    def plus(self, values: pl.Series) -> "Due":
+        return Due(pl.concat([self.hashes, values.hash().reinterpret(signed=True)]))
+
+
 class Memo:
     def __init__(self, earlier: Frames | None = None) -> None:
         """`earlier` is a snapshot of the same code and settings. Without one, everything counts as changed."""
-        self._earlier = earlier or {name: table.frame() for name, table in MEMO_TABLES.items()}
+        self._earlier = earlier
         self._parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
 
-    def changed(self, step: str, by: str, *inputs: pl.DataFrame) -> pl.Series:
+    def due(self, step: str, by: str, *inputs: pl.DataFrame) -> Due:
         """The values of the column `by` whose rows are not those of last time, with those that are gone."""
-        rows = pl.concat(pl.DataFrame({"name": each[by], "hash": each.hash_rows()}) for each in inputs)
-        summed = rows.group_by("name").agg(pl.sum("hash").reinterpret(signed=True))
-        self._parts[INPUT_HASHES.name].append(now := INPUT_HASHES.conform(summed.with_columns(step=pl.lit(step))))
-        return changed_rows(self._earlier[INPUT_HASHES.name].filter(step=step), now).values("name")
+        rows = pl.concat(pl.DataFrame({"name_hash": each[by].hash(), "hash": each.hash_rows()}) for each in inputs)
+        summed = rows.rechunk().group_by("name_hash").sum().select(pl.all().reinterpret(signed=True))
+        return Due(self.changed(step, INPUT_HASHES, summed).values("name_hash"))
 
-    def updated(self, step: str, table: Table, by: str, changed: pl.Series, redone: pl.DataFrame) -> pl.DataFrame:
-        """All of a step's rows: those that were `redone` for the `changed` values of `by`, and last time's others."""
-        kept = self._earlier[table.name].filter(~pl.col(by).is_in(changed.implode()), step=step)
-        self._parts[table.name].append(rows := pl.concat([kept, table.conform(redone.with_columns(step=pl.lit(step)))]))
+    def changed(self, step: str, table: Table, rows: pl.DataFrame) -> ChangedRows:
+        """Store a step's rows, and tell how they differ from last time's."""
+        self._parts[table.name].append(now := table.conform(rows.with_columns(step=pl.lit(step))))
+        return changed_rows(self.earlier(table).filter(step=step), now)
+
+    def updated(self, step: str, table: Table, is_due: pl.Expr, redone: pl.DataFrame) -> pl.DataFrame:
+        """Store and return all of a step's rows: those that were `redone`, and last time's that are not due."""
+        rows = self.patched(table, is_due | (pl.col("step") != step), redone.with_columns(step=pl.lit(step)))
+        self._parts[table.name].append(rows)
         return rows.drop("step")
+
+    def patched(self, table: Table, is_due: pl.Expr, redone: pl.DataFrame) -> pl.DataFrame:
+        """Last time's table, with the rows that were `redone` in place of those that are due."""
+        return pl.concat([self.earlier(table).filter(~is_due), table.conform(redone)])
+
+    def earlier(self, table: Table) -> pl.DataFrame:
+        return table.frame() if self._earlier is None else self._earlier[table.name]
 
     @property
     def tables(self) -> dict[str, pl.DataFrame]:

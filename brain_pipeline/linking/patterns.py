@@ -8,7 +8,8 @@ import polars as pl
 from ahocorasick_rs import AhoCorasick
 
 from brain_pipeline.core.names import fold
-from brain_pipeline.linking.memo import Memo
+from brain_pipeline.linking.memo import Due, Memo
+from brain_pipeline.schema.memo_tables import NAME_PATTERNS
 
 MAX_PATTERNS_IN_A_REGEX = 200
 _SPANS = ("source_id", "chunk_id", "kind", "name_start", "name_end", "standing", "type_confidence")
@@ -42,7 +43,7 @@ def flattened_names(names: pl.Series) -> pl.Series:
 
 
 class Search(NamedTuple):
-    source_ids: pl.Series
+    sources: Due
     chunks: pl.DataFrame
     patterns: list[str]
     """Sorted, and without most of those that cannot stand in these chunks."""
@@ -75,28 +76,29 @@ class Searches:
 
     def __init__(self, names: pl.DataFrame, chunks: pl.DataFrame, memo: Memo) -> None:
         self.memo, self._chunks = memo, chunks.select("chunk_id", "source_id", "text", "sentences", "marks")
-        self._due = memo.changed("sources", "source_id", names.select(_SPANS), self._chunks.drop("text"))
+        self._due = memo.due("sources", "source_id", names.select(_SPANS), self._chunks.drop("text"))
 
     def plan(self, step: str, patterns: pl.DataFrame) -> Search:
         """`patterns` has all that decides whether each `pattern` matches. A search includes the last one's sources."""
-        changed, is_due = self.memo.changed(step, "pattern", patterns), pl.col("source_id").is_in(self._due.implode())
-        self._due = pl.concat([self._due, _holding(self._chunks.filter(~is_due), changed)])
-        due, wanted = self._chunks.filter(pl.col("source_id").is_in(self._due.implode())), patterns["pattern"]
+        hashed = patterns.select("pattern", hash=patterns.hash_rows().reinterpret(signed=True))
+        changed = self.memo.changed(step, NAME_PATTERNS, hashed).values("pattern")
+        self._due = self._due.plus(self._holding(changed))
+        due, wanted = self._chunks.filter(self._due.has("source_id")), patterns["pattern"]
         if 2 * due.height < self._chunks.height:
             words = list({word for text in due["text"] for word in flattened(text).split()})
             first = wanted.str.extract(r"^ ([^ ]+)")
             wanted = wanted.filter(first.is_in(pl.Series(words, dtype=pl.String).implode()).fill_null(True))
         return Search(self._due, due, wanted.unique().sort().to_list())
 
-
-def _holding(chunks: pl.DataFrame, patterns: pl.Series) -> pl.Series:
-    """The sources whose flattened text has one of these patterns."""
-    if chunks.is_empty() or patterns.is_empty():
-        return chunks["source_id"].clear()
-    if len(patterns) <= MAX_PATTERNS_IN_A_REGEX:
-        chunks = chunks.filter(pl.col("text").str.contains("|".join(map(_loosely, patterns))))
-    is_holding = [bool(found) for _, _, found in Search(patterns, chunks, patterns.to_list()).matches()]
-    return chunks["source_id"].filter(pl.Series(is_holding, dtype=pl.Boolean))
+    def _holding(self, patterns: pl.Series) -> pl.Series:
+        """The sources, of those not yet due, whose flattened text has one of these patterns."""
+        chunks = self._chunks.select("chunk_id", "source_id", "text").filter(~self._due.has("source_id"))
+        if chunks.is_empty() or patterns.is_empty():
+            return chunks["source_id"].clear()
+        if len(patterns) <= MAX_PATTERNS_IN_A_REGEX:
+            chunks = chunks.filter(pl.col("text").str.contains("|".join(map(_loosely, patterns))))
+        is_holding = [bool(found) for _, _, found in Search(self._due, chunks, patterns.to_list()).matches()]
+        return chunks["source_id"].filter(pl.Series(is_holding, dtype=pl.Boolean))
 
 
 def _loosely(pattern: str) -> str:

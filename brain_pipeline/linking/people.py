@@ -7,8 +7,8 @@ import polars as pl
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.kinds import DEFINED, MAN, TITLES
 from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
-from brain_pipeline.lake.frames import looked_up
-from brain_pipeline.linking.context import BEFORE, IS_LISTED, IS_SPEAKER, OCCASION
+from brain_pipeline.lake.frames import SPAN, looked_up
+from brain_pipeline.linking.context import BEFORE, IS_LISTED, IS_SPEAKER, OCCASION, with_quotes
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.full_names import Name, is_given_name, same_people
 from brain_pipeline.linking.ids import key_of
@@ -20,10 +20,13 @@ from brain_pipeline.schema.facts import ASSERTED, Role, Standing
 _IS_MEMBER = IS_LISTED | (IS_SPEAKER & (pl.col("type_confidence") >= DEFINED))
 _IS_PRESENT = pl.col("role").eq_missing(Role.PRESENT.value) | (IS_SPEAKER & _IS_MEMBER)
 _IS_TITLED = pl.col("key").str.contains(rf"^(?:{'|'.join(TITLES)})-")
+_HAS_WORDS = pl.col("key").str.contains("-", literal=True)
 _USE = ("source_id", "day", "key", "name")
 
 
-def with_one_key_a_person(names: pl.DataFrame, domain: Domain, decisions: Decisions, language: str) -> pl.DataFrame:
+def with_one_key_a_person(
+    names: pl.DataFrame, chunks: pl.DataFrame, domain: Domain, decisions: Decisions, language: str
+) -> pl.DataFrame:
     """A short name that two people fit is dropped, as its node would be both."""
     if not (person := domain.type_of("person")):
         return names
@@ -39,17 +42,24 @@ def with_one_key_a_person(names: pl.DataFrame, domain: Domain, decisions: Decisi
 
     is_a_handle = pl.col("name").str.contains("@", literal=True)
     names = rekeyed(names, pl.when(is_a_handle).then(mapped("key", _sole_owners(names, people))))
-    names = _with_meanings(names, _meanings(names, keys, people, decisions, domain), person)
+    names = _with_meanings(
+        names, _meanings(names, keys, people, _sexes(names, chunks, people), decisions, domain), person
+    )
     return rekeyed(names, mapped("key", _needless_titles(names, people)))
 
 
 def _meanings(
-    names: pl.DataFrame, keys: pl.DataFrame, people: Mapping[str, Sequence[Name]], decisions: Decisions, domain: Domain
+    names: pl.DataFrame,
+    keys: pl.DataFrame,
+    people: Mapping[str, Sequence[Name]],
+    sexes: Mapping[str, str],
+    decisions: Decisions,
+    domain: Domain,
 ) -> pl.DataFrame:
     """Whom each short name `meant`, in each source and on each day."""
     circles = _circles(names, people)
     merged = {key_of(each): key_of(decisions.survivor(each)) for each in decisions.merges}
-    directory, rows = Directory(people, _sexes(names, people), circles, merged), []
+    directory, rows = Directory(people, sexes, circles, merged), []
     for use in _uses(names, keys, directory, {*people, *decisions.settled_keys}, circles):
         meant = directory.meaning(use)
         if meant == SEVERAL and not use.is_listed:  # Whoever it was on a list, they were there.
@@ -100,12 +110,14 @@ def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
 
 def _full_names(keys: pl.DataFrame, names: pl.DataFrame) -> list[Name]:
     is_person = pl.col("is_member") | (pl.col("is_sure") & (pl.col("support") > pl.col("against")))
-    # Someone whom only articles name matters here if notes, or a title such as "Mr.", may mean them.
-    words = pl.col("key").str.split("-")
-    asked = keys.filter(pl.col("in_notes") | _IS_TITLED).select(words.list.last())["key"].implode()
-    matters = pl.col("in_notes") | words.list.first().is_in(asked) | words.list.last().is_in(asked)
-    people = keys.filter(is_person, words.list.len() > 1, matters)
-    own = names.select("key", "kind", "name", "full_name", "is_alias").join(people, on="key", how="semi")
+    key, in_notes = pl.col("key"), pl.col("in_notes")
+    first, last = key.str.split_exact("-", 1).struct[0], key.str.extract(r"-([^-]*)$")
+    # Someone whom only articles name matters here if notes have their first name or their full name, or "Mr." may fit.
+    alone, titled = keys.filter(in_notes, ~_HAS_WORDS)["key"], keys.filter(_IS_TITLED).select(last).to_series()
+    ends = pl.struct(first=first, last=last).hash()
+    is_asked = first.is_in(alone.implode()) | last.is_in(titled.implode()) | ends.is_in(ends.filter(in_notes).implode())
+    people = keys.filter(is_person, _HAS_WORDS).filter(in_notes | is_asked)
+    own = names.select("key", "kind", "name", "full_name", "is_alias").filter(key.is_in(people["key"].implode()))
     spelled = own.filter(kind="node").group_by("key", "full_name").agg(pl.all("is_alias"), pl.len())
     ranked = spelled.sort("is_alias", pl.col("full_name").str.contains("@"), -pl.col("len").cast(pl.Int64), "full_name")
     aliases = own.filter(kind="alias").group_by("key").agg(aliases=pl.col("name").unique().sort())
@@ -139,9 +151,11 @@ def _circles(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> Circl
     return circles
 
 
-def _sexes(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> dict[str, str]:
-    """What the title before a full name shows, where all agree."""
-    own = names.select("key", "quote", "name_start", "char_start").filter(pl.col("key").is_in(list(people)))
+def _sexes(names: pl.DataFrame, chunks: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> dict[str, str]:
+    """What the title before a full name shows, where all agree. It matters for those whom "Mr. Quill" may mean."""
+    surnames = {key.rpartition("-")[2] for key in names.select(pl.col("key").filter(_IS_TITLED).unique())["key"]}
+    asked = [key for key in people if key.rpartition("-")[2] in surnames]
+    own = with_quotes(names.select("key", "name_start", *SPAN).filter(pl.col("key").is_in(asked)), chunks)
     title = BEFORE.str.tail(12).str.extract(r"\b(\p{Lu}\p{Ll}+)\.? $").str.to_lowercase()
     titled = own.with_columns(title=title).select("key", sex=mapped("title", TITLES)).drop_nulls().unique()
     return dict(titled.filter(pl.col("key").is_unique()).iter_rows())

@@ -48,10 +48,14 @@ def merged_properties(
     ).drop("kind")
 
 
+def overriding_types(domain: Domain) -> list[str]:
+    """The types of edge of which a node has one, the latest."""
+    return [name for name, spec in domain.edges.items() if spec.single_valued and spec.policy == "override"]
+
+
 def split_overridden(facts: pl.DataFrame, domain: Domain) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Part edge facts into those that stand, and those whose single-valued edge a later source gives another end."""
-    overriding = [name for name, spec in domain.edges.items() if spec.single_valued and spec.policy == "override"]
-    if not overriding:
+    if not (overriding := overriding_types(domain)):
         return facts, facts.clear().drop("edge_id")
     winners = (
         facts.filter(pl.col("edge_type").is_in(overriding))

@@ -6,8 +6,9 @@ fit there, nobody is chosen.
 """
 
 import re
+from bisect import bisect, insort
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum
@@ -22,6 +23,7 @@ from brain_pipeline.linking.full_names import Name, is_given_name, is_short_for,
 SEVERAL = ""
 """What a name means if two people fit it."""
 RECENT_DAYS = 60
+_NOBODY = frozenset[str]()
 
 _SPARE_INITIALS = re.compile(r"(?<=^\w)(?:[. ]+\w\b)+|(?<=\w\w) \w\.?$(?<! [IVX])")
 """The second of "A. T. Darian", and the last of "Sendil Kumar N"."""
@@ -58,16 +60,22 @@ class Circles:
     present: dict[tuple[str, date | None], set[str]] = field(default_factory=lambda: defaultdict(set))
     named: dict[tuple[str, date | None], set[str]] = field(default_factory=lambda: defaultdict(set))
     in_source: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    days: dict[str, set[date]] = field(default_factory=lambda: defaultdict(set))
+    days: dict[str, list[date]] = field(default_factory=lambda: defaultdict(list))
+    """In order."""
 
     def add(self, source_id: str, day: date | None, person: str, *, is_present: bool) -> None:
         self.named[source_id, day].add(person)
         self.in_source[source_id].add(person)
-        self.days[person].update([day] if day else [])
-        self.present[source_id, day].update([person] * is_present)
+        if day:
+            insort(self.days[person], day)
+        if is_present:
+            self.present[source_id, day].add(person)
 
     def is_recent(self, person: str, day: date | None) -> bool:
-        return day is not None and any(abs(day - other).days <= RECENT_DAYS for other in self.days[person])
+        if day is None:
+            return False
+        after = bisect(days := self.days[person], day)
+        return any(abs(day - other).days <= RECENT_DAYS for other in days[max(0, after - 1) : after + 1])
 
 
 class Directory:
@@ -83,14 +91,18 @@ class Directory:
         self._people, self._sexes, self._circles = people, sexes, circles
         self._forms: dict[str, dict[str, Reach]] = defaultdict(dict)
         self._handles: dict[str, set[str]] = defaultdict(set)
-        self._candidates = cache(self._find_candidates)
+        self._candidates = cache(lambda anywhere: self._find_candidates(Use("", None, *anywhere)))
+        self._resembles = cache(_resembles)
         self._members = {key for key, names in people.items() if any(name.is_member for name in names)}
         self._in_notes = {key for key, names in people.items() if any(name.in_notes for name in names)}
         for key, names in people.items():
-            for form, reach in (each for name in names for each in _forms(name, key in self._members)):
-                self._forms[form][key] = max(reach, self._forms[form].get(key, reach))
-            for alias in (alias for name in names for alias in name.aliases if "@" in alias):
-                self._handles[slug(alias)].add(key)
+            for name in names:
+                for form, reach in _forms(name, key in self._members):
+                    if reach >= self._forms[form].get(key, reach):
+                        self._forms[form][key] = reach
+                for alias in name.aliases:
+                    if "@" in alias:
+                        self._handles[slug(alias)].add(key)
 
     def keys(self) -> set[str]:
         return {*self._forms, *self._handles}
@@ -98,20 +110,24 @@ class Directory:
     def meaning(self, use: Use) -> str | None:
         """A person's key, SEVERAL, or None if nobody fits."""
         place, circles = (use.source_id, use.day), self._circles
-        fitting, near, far, members = self._candidates(use._replace(source_id="", day=None))
-        present = circles.present[place]
+        fitting, near, far, members = self._candidates(use[2:])
+        present = circles.present.get(place, _NOBODY)
+        if not (fitting or present):
+            return None
         if use.is_listed and all(
             key.startswith(f"{use.key}-") for key in fitting
         ):  # "Nora" is not the "Nora Quill" above.
             fitting, near, far, members = (some - present for some in (fitting, near, far, members))
         recent = {key for key in members if circles.is_recent(key, use.day)}
-        named = near & circles.named[place] or near & circles.in_source[use.source_id]
+        named = near & circles.named.get(place, _NOBODY) or near & circles.in_source.get(use.source_id, _NOBODY)
         found = fitting & present or named & recent or named or recent or members or far or self._misspelt(use, present)
         return self._one(found, use) if found else None
 
     def _find_candidates(self, use: Use) -> tuple[set[str], ...]:
         """Whom it can mean if they are present; if the source names them; anywhere; and the members among those."""
         fitting = self._fitting(use)
+        if use.in_article and use.key.partition("-")[0] not in TITLES:  # Its extractor has tied its own short names.
+            fitting = {key: reach for key, reach in fitting.items() if key in self._in_notes}
         is_a_name = use.is_personal or use.is_speaker
         # A model takes an unusual name or a handle for a firm or a town.
         is_unusual = not use.in_article and not is_dictionary_word(use.key) and not use.written.isupper()
@@ -147,15 +163,15 @@ class Directory:
         sex = self._sexes.get(key, by_name)
         return sex in {MAN: (MAN, None), WOMAN: (WOMAN, WIFE, None), WIFE: (WOMAN, WIFE)}[title]
 
-    def _misspelt(self, use: Use, present: set[str]) -> set[str]:
+    def _misspelt(self, use: Use, present: Collection[str]) -> set[str]:
         """Among those present, "Antione" is Antoine, "Mike" is Michael, and "Nora I" opens a remark of Nora's."""
         word = use.key.removesuffix("-i")
         is_word = is_dictionary_word(word) and word not in lexicon_for("en").given_names
         if "-" in word or is_word or use.is_listed or use.written.isupper():
             return set()
-        firsts = {(key, name.core[0]) for key in present for name in self._people.get(key, ())}
         may_be_short = use.is_speaker or use.is_personal
-        return {key for key, first in firsts if is_slip(word, first) or (may_be_short and is_short_for(word, first))}
+        names = ((key, name) for key in present for name in self._people.get(key, ()))
+        return {key for key, name in names if self._resembles(word, name.core[0], may_be_short)}
 
     def _one(self, found: set[str], use: Use) -> str:
         """An accent tells Michael from Michaël."""
@@ -165,19 +181,25 @@ class Directory:
         return next(iter(best)) if len(best) == 1 else SEVERAL
 
 
+def _resembles(word: str, first_name: str, may_be_short: bool) -> bool:
+    return is_slip(word, first_name) or (may_be_short and is_short_for(word, first_name))
+
+
 def _without_spare_initials(use: Use) -> str:
     return slug(_SPARE_INITIALS.sub("", use.written)) if use.key.count("-") > 1 or "." in use.written[:2] else use.key
 
 
 def _forms(name: Name, is_member: bool) -> Iterator[tuple[str, Reach]]:
+    """Someone whom only articles name has few, since only a first name or a title means them elsewhere."""
     words, first, last = name.words, name.core[0], name.core[-1]
     yield last, Reach.CORPUS if name.in_notes and not is_dictionary_word(last) else Reach.SOURCE
     yield first, Reach.SOURCE if is_dictionary_word(first) and not is_given_name(first) else Reach.CORPUS
-    initials = "".join(word[0] for word in words)
-    shortened = (f"{first}-{last[0]}", f"{first}-{initials[1:]}", f"{first[0]}-{last}")
-    yield from ((form, Reach.CORPUS if name.in_notes else Reach.SOURCE) for form in shortened)
     if not name.in_notes:
         return
+    initials = "".join(word[0] for word in words)
+    yield from (
+        (form, Reach.CORPUS) for form in (f"{first}-{last[0]}", f"{first}-{initials[1:]}", f"{first[0]}-{last}")
+    )
     # An extractor may stop at the full stop of a middle initial, or begin there.
     yield from (("-".join(part), Reach.SOURCE) for part in (words[:2], words[1:]) if len(words) > 2)
     yield from ((form, Reach.LABEL) for form in (initials, first[0] + last[0]))

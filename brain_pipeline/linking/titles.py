@@ -23,10 +23,9 @@ def with_title_mentions(names: pl.DataFrame, searches: Searches) -> pl.DataFrame
     """
     titles = _titles(names)
     search = searches.plan("titles", titles.select("pattern", "spelling", "loose"))
-    redone = _against_names(
-        _placed(search, titles), names.filter(pl.col("source_id").is_in(search.source_ids.implode()))
-    )
-    matches = searches.memo.updated("titles", NAME_MATCHES, "source_id", search.source_ids, redone)
+    is_searched = search.sources.has("source_id")
+    redone = _against_names(_placed(search, titles), names.filter(is_searched))
+    matches = searches.memo.updated("titles", NAME_MATCHES, is_searched, redone)
 
     fragments, found = matches.filter(role="fragment"), matches.filter(role="mention").drop("role")
     is_fragment = pl.struct(_SPAN).hash().is_in(fragments.select(pl.struct(_SPAN).hash()).to_series().implode())

@@ -44,7 +44,7 @@ def run(
     """
     progress.start("Publishing")
     lake, result, before = inputs.lake, StageResult(), inputs.head
-    faults = run_audits(tables)
+    faults = run_audits(tables, draft.delta)
     for name, found in faults.items():
         report_check(Check("snapshot", name, "; ".join(found) or None))
     if broken := [fault for found in faults.values() for fault in found]:

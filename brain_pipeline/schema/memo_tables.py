@@ -6,13 +6,25 @@ _STEP = Column("step", Type.TEXT, "The step of linking.")
 
 INPUT_HASHES = Table(
     "input_hashes",
-    "One row per step and source, pattern or key that it worked on.",
-    key=("step", "name"),
-    split_by="name",
+    "One row per step and source, key or node that it worked on.",
+    key=("step", "name_hash"),
+    split_by="name_hash",
     columns=(
         _STEP,
-        Column("name", Type.TEXT, "The source's id, the pattern or the key."),
+        Column("name_hash", Type.INTEGER, "A hash of the source's id, the key or the node's id."),
         Column("hash", Type.INTEGER, "A hash of the rows that the step was given for it."),
+    ),
+)
+
+NAME_PATTERNS = Table(
+    "name_patterns",
+    "One row per step and title or name that it searched the text for.",
+    key=("step", "pattern", "hash"),
+    split_by="pattern",
+    columns=(
+        _STEP,
+        Column("pattern", Type.TEXT, "Its words, in lower case and without accents."),
+        Column("hash", Type.INTEGER, "A hash of all that decides whether it matches."),
     ),
 )
 
@@ -49,4 +61,4 @@ NAME_TYPES = Table(
     ),
 )
 
-MEMO_TABLES = {table.name: table for table in (INPUT_HASHES, NAME_MATCHES, NAME_TYPES)}
+MEMO_TABLES = {table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, NAME_TYPES)}

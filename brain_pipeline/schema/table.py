@@ -79,10 +79,15 @@ class Table:
         import polars as pl
         import pyarrow as pa
 
-        empty = pl.DataFrame(schema=self.schema)
         if not (listed := list(rows)):
-            return empty
-        return pl.DataFrame(pa.Table.from_pylist(listed, schema=empty.to_arrow().schema))
+            return self._empty.clone()
+        return pl.DataFrame(pa.Table.from_pylist(listed, schema=self._empty.to_arrow().schema))
+
+    @cached_property
+    def _empty(self) -> "pl.DataFrame":
+        import polars as pl
+
+        return pl.DataFrame(schema=self.schema)
 
     def conform(self, frame: "pl.DataFrame") -> "pl.DataFrame":
         """Keep the declared columns, in order and with their types. One that the frame lacks is null."""

@@ -8,6 +8,7 @@ import polars as pl
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.lake.tables import Frames
+from brain_pipeline.linking.context import with_days
 from brain_pipeline.linking.topics.known import KnownNodes, Node
 from brain_pipeline.linking.topics.phrases import OCCASION, key_of, note_sentences, occurrences, phrase_counts
 from brain_pipeline.linking.topics.salience import KEY_PHRASE, MAX_CAPITALS, MIN_LINES, WORTH_A_PAGE, salience
@@ -51,12 +52,16 @@ def with_topics(facts: pl.DataFrame, corpus: Frames, domain: Domain, language: s
 
     # They are the rules' facts, from the run that made their source's own node.
     made_by = corpus["extractions"].filter(ordinal=0).select("source_id", "run_id", "extracted_at")
-    added = added.join(made_by, on="source_id").with_columns(
-        kind=pl.lit("node"),
-        model_id=pl.lit("rules"),
-        confidence=CONFIDENCE,
-        key=pl.col("canonical_id").str.replace(r"^[^:]*:", ""),
-        is_alias=pl.col("canonical_id").is_in(known.named),
+    added = (
+        with_days(added, corpus["chunks"])
+        .join(made_by, on="source_id")
+        .with_columns(
+            kind=pl.lit("node"),
+            model_id=pl.lit("rules"),
+            confidence=CONFIDENCE,
+            key=pl.col("canonical_id").str.replace(r"^[^:]*:", ""),
+            is_alias=pl.col("canonical_id").is_in(known.named),
+        )
     )
     return pl.concat([facts, added.select(set(added.columns) & set(facts.columns))], how="diagonal_relaxed"), generic
 

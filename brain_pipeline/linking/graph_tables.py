@@ -1,0 +1,117 @@
+"""Makes the graph's tables from facts that have their ids. Only the nodes whose facts changed are made again.
+
+A node's rows depend on its own facts alone, and an edge's on those of its two ends.
+"""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from brain_pipeline.domains.spec import Domain
+from brain_pipeline.linking.assemble import (
+    assemble_edges,
+    assemble_nodes,
+    check_edges,
+    occasion_counts,
+    property_values,
+)
+from brain_pipeline.linking.context import with_quotes
+from brain_pipeline.linking.corrections import without_wrong_edges
+from brain_pipeline.linking.memo import Due, Memo
+from brain_pipeline.linking.properties import overriding_types
+from brain_pipeline.schema.facts import LABEL, Role
+from brain_pipeline.schema.tables.extraction import PROVENANCE, REJECTS
+from brain_pipeline.schema.tables.graph import EDGES, EVIDENCE, MENTIONS, NODES, PROPERTY_VALUES
+
+_SUPPORT = ["source_id", "chunk_id", "char_start", "char_end", *(column.name for column in PROVENANCE)]
+_ENDS = ("from_node", "to_node")
+EDGE_FACT = ["edge_type", *_ENDS, "properties", "ordinal", "stated_on", *_SUPPORT]
+NODE_FACT = [
+    *("kind", "canonical_id", "canonical_type", "name", "full_name", "is_alias", "edge_type", "properties", "ordinal"),
+    *("name_start", "name_end", "role", "scope_start", "scope_end", "document", "stated_on", "day"),
+    *_SUPPORT,
+]
+_LABEL = pl.col("properties").str.json_path_match(f"$.{LABEL}")
+
+
+def graph_tables(
+    node_facts: pl.DataFrame,
+    stated: pl.DataFrame,
+    generic: Sequence[str],
+    wrong: Sequence[tuple[str, str, str]],
+    chunks: pl.DataFrame,
+    domain: Domain,
+    memo: Memo,
+) -> dict[str, pl.DataFrame]:
+    """`stated` are the facts of relations and links, `generic` the ids of mere words, and `wrong` corrections."""
+    due = _due_nodes(node_facts, stated, wrong, domain, memo)
+    is_due, has_due_end = due.has("canonical_id"), due.has("from_node") | due.has("to_node")
+
+    near = with_quotes(node_facts.filter(is_due | due.has("document")), chunks)
+    mentions = near.filter(is_due, kind="node")
+    made = assemble_nodes(mentions, near.filter(is_due), domain).join(occasion_counts(mentions), on="canonical_id")
+    nodes = memo.patched(NODES, is_due, made).with_columns(is_generic=pl.col("canonical_id").is_in(generic))
+
+    of_mentions = near.filter(kind="node").drop_nulls("edge_type")
+    candidates = [
+        of_mentions.with_columns(from_node="document", to_node="canonical_id", properties=pl.lit(None, pl.String)),
+        with_quotes(stated.filter(has_due_end), chunks),
+    ]
+    edge_facts, refused = check_edges(pl.concat(each.select(*EDGE_FACT, "quote") for each in candidates), nodes, domain)
+    edge_facts, refused = without_wrong_edges(edge_facts, refused, wrong, domain)
+    del near, of_mentions, candidates
+
+    support = [
+        mentions.select(*_SUPPORT, "quote", subject_id="canonical_id", label=pl.lit(None, pl.String)),
+        edge_facts.select(*_SUPPORT, "quote", subject_id="edge_id", label=_LABEL),
+    ]
+    values = [
+        *property_values(mentions, "canonical_id", "canonical_type", domain.nodes),
+        *property_values(edge_facts, "edge_id", "edge_type", domain.edges),
+    ]
+    has_due_subject = due.plus(memo.earlier(EDGES).filter(has_due_end)["edge_id"]).has("subject_id")
+    was_refused = pl.any_horizontal(due.has(pl.col("payload").str.json_path_match(f"$.{end}")) for end in _ENDS)
+    return {
+        "nodes": nodes,
+        "edges": memo.patched(EDGES, has_due_end, assemble_edges(edge_facts, domain)),
+        "evidence": memo.patched(EVIDENCE, has_due_subject, _best_support(pl.concat(support))),
+        "mentions": memo.patched(MENTIONS, is_due, _mention_rows(mentions, domain)),
+        "property_values": memo.patched(PROPERTY_VALUES, has_due_subject, PROPERTY_VALUES.frame(values)),
+        "rejects": memo.patched(REJECTS, was_refused | (pl.col("stage") != "linking"), _rejects(refused)),
+    }
+
+
+def _due_nodes(
+    node_facts: pl.DataFrame, stated: pl.DataFrame, wrong: Sequence[tuple[str, str, str]], domain: Domain, memo: Memo
+) -> Due:
+    of_run = [column.name for column in PROVENANCE if column.of_run]
+    marked = pl.DataFrame(wrong, dict.fromkeys(("from_node", "edge_type", "to_node"), pl.String), orient="row")
+    of_ends = (edges.with_columns(canonical_id=end) for edges in (stated.drop(of_run), marked) for end in _ENDS)
+    due = memo.due("nodes", "canonical_id", node_facts.drop(of_run), *of_ends)
+    # An edge that overrides others depends on their ends too, so all such edges are made again.
+    may_override = pl.col("edge_type").is_in(overriding_types(domain))
+    for facts, end in ((node_facts, "canonical_id"), (stated, "from_node")):
+        due = due.plus(facts.select(pl.col(end).filter(may_override)).to_series())
+    return due
+
+
+def _mention_rows(facts: pl.DataFrame, domain: Domain) -> pl.DataFrame:
+    place = ("canonical_id", "source_id", "chunk_id")
+    names = facts.select(*place, role=pl.lit(Role.NAME.value), char_start="name_start", char_end="name_end")
+    # A label such as "Sigstore:" stands where a speaker's would.
+    may_have_role = (pl.col("role") != Role.SPEAKER) | (pl.col("canonical_type") == (domain.type_of("person") or ""))
+    scopes = facts.filter(may_have_role).select(*place, "role", char_start="scope_start", char_end="scope_end")
+    return pl.concat([names, scopes]).drop_nulls().unique()
+
+
+def _best_support(support: pl.DataFrame) -> pl.DataFrame:
+    """Where several facts cite one place for one subject, the surest stands for them."""
+    is_shared = support.select(EVIDENCE.key).hash_rows().is_duplicated()
+    ranked = support.filter(is_shared).sort(-pl.col("confidence"), "model_id", "prompt_version", "label")
+    return pl.concat([support.filter(~is_shared), ranked.unique(list(EVIDENCE.key), keep="first")])
+
+
+def _rejects(refused: pl.DataFrame) -> pl.DataFrame:
+    payload = pl.struct("edge_type", "from_node", "to_node", "from_type", "to_type", "quote").struct.json_encode()
+    rejects = refused.with_columns(stage=pl.lit("linking"), payload=payload).sort("model_id", "prompt_version")
+    return REJECTS.conform(rejects).unique(list(REJECTS.key), keep="first")
