@@ -3,7 +3,7 @@
 import random
 import re
 from dataclasses import replace
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import duckdb
 import polars as pl
@@ -21,6 +21,7 @@ from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.patterns import Search
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.search.index.builder import verify_index
+from brain_pipeline.statements import memo
 from tests.support import Workspace
 
 PEOPLE = ["Marta Okonedo", "MARTA OKONEDO", "Ivo Brandvold", "José Muñoz", "Jose Munoz", "Okonedo", "Jordan", "Pepe"]
@@ -234,3 +235,28 @@ def test_dated_notes_give_the_same_history_in_any_order(space, tmp_path, seed):
     assert set(clean.table("statements")["status"]) == {"standing", "superseded", "open", "done"}
     assert clean.table("statements")["due_on"].count() and clean.table("times").height
     assert space.state() == clean.state()
+
+
+def test_an_edit_of_minutes_compares_only_its_own_statements_and_gives_what_a_clean_build_does(space, tmp_path):
+    pick = random.Random(3)
+
+    def minutes():
+        lines = pick.sample(MINUTES, 5)
+        return "\n".join(line.format(person=pick.choice(PEOPLE[:3]), thing=pick.choice(THINGS[:2])) for line in lines)
+
+    space.write({f"2026-03-{day:02}.md": minutes() for day in range(1, 16)})
+    with patch.object(memo, "compare_commitments", wraps=memo.compare_commitments) as compared:
+        space.build_all()
+        in_all = compared.call_count
+        space.build_all({"2026-03-15.md": minutes()})
+    assert 0 < compared.call_count - in_all < in_all / 4
+    (space.notes / "2026-03-02.md").rename(space.notes / "2026-07-20.md")
+    space.build_all()
+    space.build_all(
+        {"2026-03-05.md": minutes(), "ivo.md": "---\ntitle: Ivo B\naliases: [Ivo Brandvold]\n---\nA sailor."}
+    )
+    clean = Workspace(tmp_path / "clean", "clean", notes=space.notes)
+    clean.build_all()
+
+    assert set(clean.table("statements")["status"]) == {"standing", "superseded", "open", "done"}
+    assert space.state() == clean.state() and wiki(space) == wiki(clean)

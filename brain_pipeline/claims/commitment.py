@@ -50,6 +50,8 @@ class Commitment:
     """A task's owner or a report's speaker, as written and by node."""
     is_marked: bool = False
     """Whether a tick, a stroke or a status says that it is over."""
+    hash: int = 0
+    """Of all the above, for one that was stored."""
 
     @cached_property
     def terms(self) -> Terms:

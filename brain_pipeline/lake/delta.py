@@ -27,6 +27,10 @@ class ChangedRows(NamedTuple):
         """The distinct values that these columns have in either."""
         return pl.concat([rows[column] for rows in self for column in columns]).drop_nulls().unique()
 
+    def only(self, *columns: str) -> "ChangedRows":
+        """What is left of the change if no other columns count."""
+        return changed_rows(self.gone.select(columns), self.come.select(columns))
+
 
 def changed_rows(before: pl.DataFrame, after: pl.DataFrame) -> ChangedRows:
     old, new = before.hash_rows(), after.hash_rows()

@@ -10,7 +10,7 @@ import polars as pl
 
 from brain_pipeline.lake.delta import ChangedRows, changed_rows
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.schema.memo_tables import INPUT_HASHES, MEMO_TABLES
+from brain_pipeline.schema.memo_tables import INPUT_HASHES, LINKING_TABLES
 from brain_pipeline.schema.table import Table
 
 
@@ -61,4 +61,4 @@ class Memo:
 
     @property
     def tables(self) -> dict[str, pl.DataFrame]:
-        return {name: pl.concat([table.frame(), *self._parts[name]]) for name, table in MEMO_TABLES.items()}
+        return {name: pl.concat([table.frame(), *self._parts[name]]) for name, table in LINKING_TABLES.items()}

@@ -142,7 +142,7 @@ STAGES = {
             "statements",
             "graph",
             reads="sources chunks extractions times nodes mentions",
-            writes="statements deferred_work",
+            writes="statements deferred_work found_statements statement_verdicts",
             code="statements claims models linking extraction",
             settings="brain.language compiler.extractor search.embedder lint.nli_model",
         ),

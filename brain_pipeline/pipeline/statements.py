@@ -13,6 +13,7 @@ from brain_pipeline.core.fanout import fan_out
 from brain_pipeline.core.hashing import code_version, digest
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.extraction.workers import SOURCES_PER_TASK, spread_for
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.models.embedding.states import ReadStates, for_workers
@@ -20,14 +21,18 @@ from brain_pipeline.models.results import ResultStore
 from brain_pipeline.pipeline.extractions import documents_of
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import StageResult
+from brain_pipeline.schema.memo_tables import FOUND_STATEMENTS, STATEMENT_VERDICTS
 from brain_pipeline.schema.tables.corpus import WAITING
 from brain_pipeline.schema.tables.review import DEFERRED_WORK
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.extraction import Extracted, extract_documents
 from brain_pipeline.statements.llm import reading_rows, readings_of
+from brain_pipeline.statements.memo import Verdicts, changed_sources
 from brain_pipeline.statements.method import RULES, method_for
-from brain_pipeline.statements.table import statements_table
+from brain_pipeline.statements.table import found_statements, statements_table
 
+STEP = "statement"
+"""This stage's name in `deferred_work`."""
 SILENT_ORIGINS = ("rollup", "graph")
 """What the brain generates from other sources and from records states nothing new."""
 EXTRACTING_CODE = (
@@ -44,10 +49,23 @@ EXTRACTING_CODE = (
 )
 
 
-def run(tables: Frames, brain: BrainFolder, inputs: Inputs, decisions: Decisions, progress: Progress) -> StageResult:
+def run(
+    tables: Frames,
+    published: Frames,
+    delta: Delta | None,
+    brain: BrainFolder,
+    inputs: Inputs,
+    decisions: Decisions,
+    progress: Progress,
+) -> StageResult:
     """If a model cannot be loaded, the rules stand in until a compile that can load it."""
     sources = tables["sources"].filter(pl.col("status") == "ok", ~pl.col("origin").is_in(SILENT_ORIGINS))
     sources = sources.filter(pl.col("rules_id") != WAITING)
+    kept, known = FOUND_STATEMENTS.frame(), STATEMENT_VERDICTS.frame()
+    if delta and published[DEFERRED_WORK.name].filter(step=STEP).is_empty():  # What a stand-in gave is not kept.
+        has_changed = pl.col("source_id").is_in(changed_sources(delta, tables).implode())
+        sources, kept = sources.filter(has_changed), published[FOUND_STATEMENTS.name].filter(~has_changed)
+        known = published[STATEMENT_VERDICTS.name]
     by_source: dict[str, list[Extracted]] = {}
     problems: list[str] = []
     try:
@@ -71,10 +89,12 @@ def run(tables: Frames, brain: BrainFolder, inputs: Inputs, decisions: Decisions
         return compare_by_rules(earlier, later, language)
 
     corrections = Corrections(inputs.journal, upto=inputs.journal_seq)
-    table = statements_table(by_source, tables, corrections, node_now, judge, language)
+    found, verdicts = pl.concat([kept, found_statements(by_source, tables, language)]), Verdicts(known, judge)
+    table = statements_table(found, corrections, node_now, verdicts, language)
     problems += (f"decisions and tasks were compared by their words alone: {error}" for error in failures)
-    deferred = [{"step": "statement", "items": table.height, "reason": " ".join(problems)}] if problems else []
+    deferred = [{"step": STEP, "items": table.height, "reason": " ".join(problems)}] if problems else []
     added = {"statements": table, DEFERRED_WORK.name: DEFERRED_WORK.frame(deferred)}
+    added |= {FOUND_STATEMENTS.name: found, STATEMENT_VERDICTS.name: verdicts.table()}
     return StageResult({"sources_read": read}, problems, added)
 
 
@@ -89,7 +109,7 @@ def _extract(
     """Add what each source states to `by_source`, and return how many had to be read for it."""
     made_with = code_version(*EXTRACTING_CODE), pl.__version__  # The keys have hashes of Polars.
     store, recipe_id = ResultStore(brain.cache / "statements.sqlite"), digest(method, *made_with)
-    told = reading_rows(tables["extractions"])
+    told = reading_rows(tables["extractions"]).join(sources, on="source_id", how="semi")
     by_llm = told.group_by("source_id").agg(told=pl.concat_str("chunk_id", "model_id", "properties").str.join())
     own = sources.select("source_id", "content_hash", "version_id", "has_old_chunks")
     versions = own.join(by_llm, on="source_id", how="left")

@@ -1,6 +1,7 @@
 """Tables that a snapshot holds only so that the next compile need not work them out again. Analysts never see them."""
 
 from brain_pipeline.schema.table import Column, Table, Type
+from brain_pipeline.schema.tables.statements import STATEMENTS
 
 _STEP = Column("step", Type.TEXT, "The step of linking.")
 
@@ -61,4 +62,38 @@ NAME_TYPES = Table(
     ),
 )
 
-MEMO_TABLES = {table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, NAME_TYPES)}
+_OF_THE_THREAD = ("thread_id", "status", "closed_by", "closed_on", "closed_source_id", "closed_quote")
+
+FOUND_STATEMENTS = Table(
+    "found_statements",
+    "One row per decision, task or report as its source alone gives it, with what it is compared by.",
+    key=("source_id", "ordinal"),
+    split_by="source_id",
+    columns=(
+        *(column for column in STATEMENTS.columns if column.name not in _OF_THE_THREAD),
+        Column("ordinal", Type.INTEGER, "Its place in the source."),
+        Column("status", Type.TEXT, "`done` or `dropped` if it is marked so, and else empty."),
+        Column("text", Type.TEXT, "The words that are compared."),
+        Column("content_hash", Type.TEXT, "That of its chunk."),
+        Column("matter", Type.TEXT, "Its heading, if that names a matter."),
+        Column("above", Type.TEXT, "Its context, without a speaker's label."),
+        Column("people", Type.TEXTS, "A task's owner or a report's speaker, as written and by node."),
+        Column("keys", Type.TEXTS, "The terms and tickets by which it finds earlier statements."),
+        Column("hash", Type.INTEGER, "A hash of all that a comparison reads of it."),
+    ),
+)
+
+STATEMENT_VERDICTS = Table(
+    "statement_verdicts",
+    "One row per pair of found statements that was compared.",
+    key=("pair",),
+    split_by="pair",
+    columns=(
+        Column("pair", Type.INTEGER, "A hash of their hashes, the earlier first."),
+        Column("verdict", Type.TEXT, "`same`, `change` or `both_true`."),
+        Column("confidence", Type.NUMBER, "From 0 to 1."),
+    ),
+)
+
+LINKING_TABLES = {table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, NAME_TYPES)}
+MEMO_TABLES = LINKING_TABLES | {table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS)}

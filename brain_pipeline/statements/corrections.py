@@ -85,7 +85,7 @@ class Corrections:
         return next((each for each in reversed(self.of(statements)) if each.change != REASSIGNED), None)
 
     def rejects(self, statement: Statement) -> bool:
-        return bool((last := self.last_word([statement])) and last.change == REJECTED)
+        return bool(self.all and (last := self.last_word([statement])) and last.change == REJECTED)
 
     def apply(self, statements: Sequence[Statement], node_now: Callable[[str], str | None]) -> list[Statement]:
         """Correct statements that have their threads and statuses. Doing so twice changes nothing.

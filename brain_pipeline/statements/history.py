@@ -5,15 +5,16 @@ result does not depend on the order in which notes arrived, and the work grows i
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import chain
+from operator import itemgetter
 
 import regex
 
-from brain_pipeline.claims import Claim, Verdict, outcomes
+from brain_pipeline.claims import Claim, Comparison, Verdict, outcomes
 from brain_pipeline.claims.commitment import Commitment, telling_terms
-from brain_pipeline.claims.commitments import Judge, compare_commitments
 from brain_pipeline.statements import cues
 from brain_pipeline.statements.corrections import REOPENED, Corrections
 from brain_pipeline.statements.statement import Statement
@@ -46,21 +47,21 @@ class Thread:
 
 
 class History:
-    def __init__(self, corrections: Corrections, judge: Judge, language: str) -> None:
-        self._corrections, self._judge, self._language = corrections, judge, language
+    def __init__(self, corrections: Corrections, compare: Callable[[Commitment, Commitment], Comparison]) -> None:
+        self._corrections, self._compare = corrections, compare
         self._by_term: dict[str, deque[Thread]] = defaultdict(lambda: deque(maxlen=THREADS_PER_TERM))
 
-    def follow(self, statements: Iterable[Statement], content_hashes: Mapping[str, str]) -> None:
+    def follow(self, statements: Mapping[Statement, Commitment]) -> None:
         """Set each one's thread and status. They come in reading order, and a ticked or cancelled task has its own."""
         for statement in sorted(statements, key=lambda each: each.stated_on or date.min):
             if self._by_term or not statement.is_report:
-                self._take(statement, commitment_of(statement, content_hashes[statement.chunk_id], self._language))
+                self._take(statement, statements[statement])
 
     def _take(self, statement: Statement, commitment: Commitment) -> None:
         """A task that is stated anew after it was done is another task. One that stays ticked is the same."""
         outcome, found = statement.status, defaultdict[Verdict, dict[Thread, float]](dict)
         for thread in self._near(statement, commitment):
-            verdict, confidence = compare_commitments(thread.commitment, commitment, self._judge)
+            verdict, confidence = self._compare(thread.commitment, commitment)
             found[verdict][thread] = confidence
         ended, same = found[Verdict.CHANGE], found[Verdict.SAME]
         if outcome and not statement.is_report:  # A meeting may state a task twice, and a review ticks it once.
@@ -76,11 +77,11 @@ class History:
 
     def _near(self, statement: Statement, commitment: Commitment) -> list[Thread]:
         """The threads that share most words with it, and of those the latest."""
-        shared = Counter(thread for key in commitment.keys for thread in reversed(self._by_term.get(key, ())))
+        shared = Counter(chain.from_iterable([reversed(self._by_term.get(key, ())) for key in commitment.keys]))
         meets_closed = statement.status or statement.is_report  # Told twice, it must not end the next best as well.
         return [
             thread
-            for thread, count in shared.most_common(THREADS_COMPARED)
+            for thread, count in sorted(shared.items(), key=itemgetter(1), reverse=True)[:THREADS_COMPARED]
             if (
                 count > 1
                 or min(len(thread.commitment.keys), len(commitment.keys)) <= 2

@@ -2,39 +2,45 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict
 
 import polars as pl
 
-from brain_pipeline.claims.commitments import Judge
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.tables.statements import STATEMENTS
 from brain_pipeline.statements.attribution import Attribution
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.extraction import Extracted
-from brain_pipeline.statements.history import History
+from brain_pipeline.statements.history import History, commitment_of
+from brain_pipeline.statements.memo import Verdicts, from_rows, to_rows
 from brain_pipeline.statements.method import RULES
 from brain_pipeline.statements.statement import Statement
 
 BOILERPLATE_DAYS = 4
 
 
+def found_statements(by_source: Mapping[str, Sequence[Extracted]], tables: Frames, language: str) -> pl.DataFrame:
+    """The rows of these sources in the table of that name."""
+    attribution = Attribution(tables, {each.chunk_id for found in by_source.values() for each in found}, language)
+    return to_rows(
+        (each, commitment_of(each, attribution.content_hashes[each.chunk_id], language))
+        for each in attributed(by_source, attribution)
+    )
+
+
 def statements_table(
-    by_source: Mapping[str, Sequence[Extracted]],
-    tables: Frames,
+    found: pl.DataFrame,
     corrections: Corrections,
     node_now: Callable[[str], str | None],
-    judge: Judge,
+    verdicts: Verdicts,
     language: str,
 ) -> pl.DataFrame:
-    attribution = Attribution(tables, {each.chunk_id for found in by_source.values() for each in found}, language)
-    statements = _without_boilerplate(
-        [each for each in attributed(by_source, attribution) if not corrections.rejects(each)]
-    )
-    History(corrections, judge, language).follow(statements, attribution.content_hashes)
+    commitments = from_rows(found, language)
+    statements = _without_boilerplate([each for each in commitments if not corrections.rejects(each)])
+    History(corrections, verdicts.compare).follow({each: commitments[each] for each in statements})
     stated = corrections.apply([each for each in statements if not each.is_report], node_now)
-    return STATEMENTS.frame(map(asdict, stated))
+    columns = {name: [getattr(each, name) for each in stated] for name in STATEMENTS.column_names}
+    return pl.DataFrame(columns, schema=STATEMENTS.schema)
 
 
 def attributed(by_source: Mapping[str, Sequence[Extracted]], attribution: Attribution) -> Iterator[Statement]:

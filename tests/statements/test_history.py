@@ -9,7 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from brain_pipeline.claims import compare_by_rules
+from brain_pipeline.claims import commitments, compare_by_rules
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.schema.documents import Chunk
 from brain_pipeline.statements import history
@@ -170,8 +170,8 @@ def test_a_statement_has_its_item_for_a_heading_and_what_it_answers_for_context(
 
 
 def test_a_much_named_matter_costs_few_comparisons_each(monkeypatch):
-    compared = Mock(wraps=history.compare_commitments)
-    monkeypatch.setattr(history, "compare_commitments", compared)
+    compared = Mock(wraps=commitments.compare_commitments)
+    monkeypatch.setattr(commitments, "compare_commitments", compared)
     assert len(followed([f"- [ ] Check harbour buoy {number}" for number in range(100)])) == 100
     assert 0 < compared.call_count <= 100 * history.THREADS_COMPARED
 
@@ -196,7 +196,10 @@ def followed(notes, days_apart=1):
             owner = owner_of(each.quote, [], None, "en")
             said = Statement(each.kind, str(day), *each[1:7], day, statement_id=str(len(statements)))
             statements.append(replace(said, status=each.outcome or "", owner_name=owner and owner.text))
-    history.History(Corrections(Journal(Path("no journal"))), compare_by_rules, "en").follow(statements, {"": ""})
+    followed = history.History(
+        Corrections(Journal(Path("no journal"))), lambda *pair: commitments.compare_commitments(*pair, compare_by_rules)
+    )
+    followed.follow({each: history.commitment_of(each, "", "en") for each in statements})
     threads = defaultdict(list)
     for each in statements:
         if not each.is_report:
