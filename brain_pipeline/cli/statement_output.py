@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 ID_CHARS = 8
 MAX_WIDTH = 120
 MAX_LABEL_CHARS = 30
+MAY_BE_DOUBTFUL = ("Decided", "Opened", "Carried over")
+"""The sections of the brief whose doubtful items are listed apart."""
 
 
 def print_statements(page: "Page[StatementItem]", kind: str, status: str) -> None:
@@ -38,10 +40,15 @@ def print_brief(brief: "Brief") -> None:
         "Opened": brief.opened,
         "Carried over": brief.carried_over,
     }
+    doubtful = [item for title in MAY_BE_DOUBTFUL for item in sections[title] if item.is_doubtful]
     for title, items in sections.items():
-        if items:
-            _print_title(title, len(items))
-            _print_items(items)
+        if sure := [item for item in items if not (item.is_doubtful and title in MAY_BE_DOUBTFUL)]:
+            _print_title(title, len(sure))
+            _print_items(sure)
+    if doubtful:
+        _print_title("Doubtful", len(doubtful))
+        print("These may be only remarks or proposals. Read the source before you rely on one.")
+        _print_items(sorted(doubtful, key=lambda item: (item.stated_on, item.path)))
     if brief.roles:
         _print_title("Roles", len(brief.roles))
         print()
@@ -84,7 +91,7 @@ def _with_speaker(item: "StatementItem") -> str:
 def _notes(item: "StatementItem") -> Iterator[str]:
     if item.context:
         yield f'after: "{item.context}"'
-    facts = []
+    facts = [f"perhaps a {item.kind}"] if item.is_doubtful else []
     if item.kind == "task":
         facts.append(f"owner: {item.owner}" if item.owner else "no owner")
         facts += [f"due {item.due_on}{', overdue' * item.is_overdue}"] if item.due_on else []

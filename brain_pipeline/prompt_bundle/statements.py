@@ -65,6 +65,8 @@ def statement_line(item: StatementItem) -> str:
         facts.append(f"due {item.due_on}{', overdue' * item.is_overdue}")
     if item.first_stated_on != item.stated_on:
         facts.append(f"first stated {item.first_stated_on}")
+    if item.is_doubtful:
+        facts.append(f"may be no {item.kind}: read its passage")
     if item.closed_by:
         why = f": “{item.closed_quote}”" if item.closed_quote not in (None, item.quote) else ""
         facts.append(f"{item.status}{f' on {item.closed_on}' if item.closed_on else ''}{why}")

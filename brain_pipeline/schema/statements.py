@@ -49,6 +49,8 @@ class StatementItem(Report):
     days_since_stated: int | None
     """How long before the day of asking it was last mentioned."""
     is_overdue: bool
+    is_doubtful: bool = False
+    """Wherever it was found, the words may be no decision or task at all."""
 
 
 class RoleChange(Report):

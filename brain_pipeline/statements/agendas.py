@@ -1,9 +1,11 @@
 """What came up on each day of a period. Most items end in no decision, and a reader who was away wants them too."""
 
+import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence, Set
 from datetime import date
 from itertools import groupby
+from typing import NamedTuple
 
 import polars as pl
 
@@ -11,13 +13,21 @@ from brain_pipeline.extraction.agenda import agenda_items
 from brain_pipeline.extraction.outline import Line, outline
 from brain_pipeline.schema.documents import Chunk
 from brain_pipeline.schema.statements import Agenda
+from brain_pipeline.statements import cues
 from brain_pipeline.statements.listing import StatementReader
 from brain_pipeline.statements.surroundings import is_a_person, is_plain, lead_in
 
 MAX_AGENDAS = 60
 """Of a longer period, only the latest are given."""
+MAX_TITLE_CHARS = 90
 NOTES_COMPARED = 10
 USES_OF_A_TEMPLATE = 4
+
+
+class Title(NamedTuple):
+    text: str
+    has_ticket: bool
+    is_nested: bool
 
 
 def agendas(reader: StatementReader, since: date, until: date) -> list[Agenda]:
@@ -27,33 +37,50 @@ def agendas(reader: StatementReader, since: date, until: date) -> list[Agenda]:
     notes = notes.tail(min(max(notes.filter(pl.col("stated_on") >= since).height, NOTES_COMPARED), MAX_AGENDAS))
     rows = chunks.join(notes, on=notes.columns).sort("stated_on", "source_id", "ordinal").iter_rows(named=True)
     titles = {
-        note: dict(_titles(outline(map(Chunk.of, own))))
+        note: _titles(outline(map(Chunk.of, own)))
         for note, own in groupby(rows, lambda row: (row["stated_on"], row["source_id"]))
     }
-    uses = Counter(title for own in titles.values() for title, has_ticket in own.items() if not has_ticket)
+    uses = Counter(
+        text for own in titles.values() for text in {each.text for each in own.values() if not each.has_ticket}
+    )
+    template = {text for text, count in uses.items() if count >= max(USES_OF_A_TEMPLATE, len(titles) / 2)}
     return [
         Agenda(day=day, path=reader.paths[source_id], source_id=source_id, items=items)
         for (day, source_id), own in titles.items()
-        if day >= since
-        and (items := [title for title in own if uses[title] < max(USES_OF_A_TEMPLATE, len(titles) / 2)])
+        if day >= since and (items := _items(own, template))
     ]
 
 
-def _titles(lines: Sequence[Line]) -> Iterator[tuple[str, bool]]:
-    """Those with text under them, or after a bold title, and whether each has a ticket.
+def _items(titles: Mapping[Line, Title], template: Set[str]) -> list[str]:
+    """Of a heading over items, only the items. A nested title is an item only right under one of the template."""
+    places = {line for line, title in titles.items() if title.text in template}
+    own = {
+        line: title.text
+        for line, title in titles.items()
+        if line not in places and (not title.is_nested or line.parent in places)
+    }
+    sections = {above for line in own for above in line.ancestors()}
+    sections |= {above for line in places for above in line.ancestors() if above.depth is None}
+    return list(dict.fromkeys(text for line, text in own.items() if text and line not in sections))
 
-    Of a heading over such items, only the items.
-    """
+
+def _titles(lines: Sequence[Line]) -> dict[Line, Title]:
+    """Those with text under them, or after a bold title."""
     heads = {(id(item.chunk), item.head): item for item in agenda_items(lines)}
-    parents, titles = {line.parent for line in lines}, dict[Line, tuple[str, bool]]()
+    parents, titles = {line.parent for line in lines}, dict[Line, Title]()
     for line in lines:
         item = heads.get((id(line.chunk), line.span))
         if not line.depth and (title := lead_in(line)) and not (is_plain(title) or is_a_person(title)):
-            titles[line] = title, bool(item and item.ticket)
+            titles[line] = Title(title, bool(item and item.ticket), is_nested=False)
             continue
-        if not (item and item.title and line in parents) or is_plain(line.text) or is_a_person(item.title):
+        if line not in parents or is_plain(line.text) or is_a_person(item.title or "" if item else line.text):
             continue
-        if item.is_heading or (item.ticket and len(line.sentences) == 1):
-            titles[line] = item.title, bool(item.ticket)
-    sections = {above for line in titles for above in line.ancestors()}
-    return (title for line, title in titles.items() if line not in sections)
+        if not (item and item.title):
+            if line.depth == 0 and not cues.SPOKEN.match(line.text):  # It is too long for a topic's name.
+                opening = textwrap.shorten(cues.ADDRESS.sub("", line.text), MAX_TITLE_CHARS, placeholder="…")
+                titles[line] = Title(opening, bool(item and item.ticket), is_nested=False)
+            continue
+        is_an_item = item.is_heading or (item.ticket and len(line.sentences) == 1)
+        if is_an_item or not line.text.endswith((".", "?")):
+            titles[line] = Title(item.title, bool(item.ticket), is_nested=not is_an_item)
+    return titles

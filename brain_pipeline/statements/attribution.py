@@ -52,7 +52,8 @@ class Attribution:
 
     def fill(self, statement: Statement, extracted: Extracted) -> None:
         statement.stated_on = self._days[statement.chunk_id]
-        topic, speaker = self._innermost(statement, "topic"), self._innermost(statement, "speaker")
+        topic = self._innermost(statement, "topic")
+        speaker = None if extracted.is_said_by_all else self._innermost(statement, "speaker")
         statement.topic_id, statement.speaker_id = (
             topic.node_id if topic else None,
             speaker.node_id if speaker else None,

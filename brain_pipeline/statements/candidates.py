@@ -1,6 +1,6 @@
 """The sentences that may state a decision or a task, each with what stands around it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import regex
@@ -9,6 +9,7 @@ from brain_pipeline.core.sentences import split_sentences
 from brain_pipeline.extraction.outline import Line, outline
 from brain_pipeline.schema.documents import SPEAKER, Chunk, Range, Span
 from brain_pipeline.statements.cues import NAME, TASK_COLUMN
+from brain_pipeline.statements.groups import Hosts
 from brain_pipeline.statements.people import people_of
 
 _LABEL = regex.compile(
@@ -31,6 +32,7 @@ class Candidate:
     has_children: bool
     people: frozenset[str] = field(repr=False)
     """What its document calls those who attend or speak, in lower case."""
+    hosts: Hosts = field(repr=False)
     after: "Candidate | None" = field(default=None, repr=False)
     """The sentence after it, up to the next heading."""
 
@@ -47,11 +49,18 @@ class Candidate:
         """The text of the items, labels and headings that it stands under, the nearest first."""
         return [line.text for line in self.line.ancestors()]
 
+    def earlier(self) -> Iterator["Candidate"]:
+        """The sentences before it since the last heading, the nearest first."""
+        each = self.before
+        while each:
+            yield each
+            each = each.before
 
-def candidates(chunks: Iterable[Chunk]) -> list[Candidate]:
+
+def candidates(chunks: Iterable[Chunk], title: str = "") -> list[Candidate]:
     """Those of one document, in reading order. Headings, code, data and struck words state nothing."""
     lines = outline(chunks)
-    parents, people = {line.parent for line in lines}, people_of(lines)
+    parents, people, hosts = {line.parent for line in lines}, people_of(lines), Hosts(title, lines)
     found, before = list[Candidate](), None
     for line in lines:
         if line.kind in ("heading", "code") or (line.kind == "row" and not TASK_COLUMN.search(line.text)):
@@ -62,7 +71,7 @@ def candidates(chunks: Iterable[Chunk]) -> list[Candidate]:
             text = line.chunk.text[start:end]
             if not any(2 * (min(end, last) - max(start, first)) > end - start for first, last in struck):
                 label, body = _labelled(line, _STRUCK.sub("", text))
-                found.append(Candidate(line, (start, end), label, body, before, line in parents, people))
+                found.append(Candidate(line, (start, end), label, body, before, line in parents, people, hosts))
                 if before:
                     before.after = found[-1]
                 before = found[-1]

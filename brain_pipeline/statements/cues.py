@@ -50,7 +50,7 @@ DECIDED = phrases(
     r"decided|agreed|approved|resolved (?:to|that)|voted (?:to|for|against)|settled on|(?:we|I"
     r"|they)(?:'ve| have)? chosen?"
     r"|decision (?:is|was|to|not to)|(?:reached|have|was|is) (?:a )?consensus|consensus (?:is|was|to|that)"
-    r"|(?:motion|votes?|proposal) (?:has )?(?:passe[sd]|carrie[sd]|failed)|(?:we'll|we will|we're"
+    r"|(?:motion|votes?|proposal) (?:has )?(?:passe[sd]|carrie[sd])|(?:we'll|we will|we're"
     r"|we are|let's) go(?:ing)? with"
     r"|decidi(?:mos|do|ó|eron)|acord(?:amos|ado|ó|aron)|aprob(?:amos|ad[oa]|ó|aron)|se (?:acuerda"
     r"|aprueba|decide)|elegimos"
@@ -61,7 +61,7 @@ ASSENT = phrases(
 )
 PROMISED = phrases(
     rf"I(?:'ll| will|'m going to| am going to| need to| have to)(?! be\b| not\b)|remind me to"
-    rf"|(?<!\b(?:the|a|an|our|this) )(?!(?:it|this|that|there|we|they|you|which|what|these|the)\b){NAME}"
+    rf"|(?<!\b(?:the|a|an|our|this) )(?!(?:it|this|that|there|we|they|you|which|what|these|the)\b)(?P<who>{NAME})"
     r" (?:will(?! be\b| not\b)|is going to(?! be\b)|se (?:encarga|ocupa)\w*|va a|\w{2,}(?:ará|erá|irá|drá)|hará)"
     r"|volunteer(?:ed|s) to|took (?:an|the) action|voy a|tengo que|me encargo"
 )

@@ -7,15 +7,18 @@ from typing import NamedTuple
 
 from brain_pipeline.models.embedding.states import ReadStates
 from brain_pipeline.schema.documents import Chunk, Document, Range
-from brain_pipeline.statements import cues, reports, rules
+from brain_pipeline.schema.statements import STATUSES
+from brain_pipeline.statements import cues, reports, rules, votes
 from brain_pipeline.statements.candidates import Candidate, candidates
 from brain_pipeline.statements.classifier import MARKED_CONFIDENCE, Judgement, classify_by_head, classify_by_rules
 from brain_pipeline.statements.llm import Reading, Readings, placed
 from brain_pipeline.statements.method import RULES
-from brain_pipeline.statements.surroundings import context_of, heading_of
+from brain_pipeline.statements.surroundings import context_of, heading_of, is_said_by_all
 
 MAX_QUOTE_CHARS = 400
 MAX_HEADING_CHARS = 160
+
+_GOES_ON = (":", " is", " was", " to", " that", " on")
 
 
 class Extracted(NamedTuple):
@@ -34,13 +37,15 @@ class Extracted(NamedTuple):
     """Of a task or a report that is marked as done or dropped."""
     listed_under: tuple[str, int, int, str] | None = None
     """The chunk, offsets and text of the name under which a list groups it."""
+    is_said_by_all: bool = False
+    """It has no speaker, even if it stands in someone's turn."""
 
 
 def extract_documents(
     documents: Sequence[Document], read_states: ReadStates | None, readings: Readings | None = None
 ) -> dict[str, list[Extracted]]:
     """By source. Without `read_states`, the rules take the head's place."""
-    by_source = {document.source_id: list(candidates(document.chunks)) for document in documents}
+    by_source = {document.source_id: candidates(document.chunks, document.title) for document in documents}
     readings = readings or {}
     unread = [each for listed in by_source.values() for each in listed if each.line.chunk.chunk_id not in readings]
     judged = classify_by_head(unread, read_states) if read_states else classify_by_rules(unread)
@@ -54,12 +59,27 @@ def extract_documents(
             if reading := readings.get(chunk.chunk_id):
                 rows += _extract_read(chunk, own, reading)
             else:
-                rows += (row for each in own for row in _extract(each, judgements.get(id(each), [])))
+                found_here = [row for each in own for row in _extract(each, judgements.get(id(each), []))]
+                rows += _with_their_lists(found_here, own)
     return found
 
 
 def _chunk_id(candidate: Candidate) -> str:
     return candidate.line.chunk.chunk_id
+
+
+def _with_their_lists(rows: Sequence[Extracted], candidates: Sequence[Candidate]) -> Iterator[Extracted]:
+    """ "We agreed on:" is quoted with the items under it, as far as they fit and state nothing themselves."""
+    opening = {each.span: each for each in candidates if each.has_children and each.span[1] == each.line.span[1]}
+    for row, following in zip(rows, [*rows[1:], None], strict=False):
+        first = opening.get((row.char_start, row.char_end))
+        if not (first and row.kind in STATUSES and row.quote.endswith(_GOES_ON)):
+            yield row
+            continue
+        limit = min(row.char_start + MAX_QUOTE_CHARS, following.char_start if following else len(first.line.chunk.text))
+        below = (each.span[1] for each in candidates if each.span[1] <= limit and first.line in each.line.ancestors())
+        end = max(below, default=row.char_end)
+        yield row._replace(char_end=end, quote=first.line.chunk.text[row.char_start : end])
 
 
 def _extract(candidate: Candidate, judgements: Sequence[Judgement]) -> Iterator[Extracted]:
@@ -106,12 +126,15 @@ def _extracted(candidate: Candidate, kind: str, confidence: float, model_id: str
         _shortened(context, MAX_QUOTE_CHARS) if context and context != heading else None,
         confidence,
         model_id,
+        is_said_by_all=kind == "decision" and is_said_by_all(candidate),
     )
 
 
 def _quoted(candidate: Candidate) -> Range:
-    """Of a long sentence, the whole words that hold its first cue."""
+    """Of a long sentence, the whole words that hold its first cue. Of an outcome, also the tally before it."""
     (start, end), text = candidate.span, candidate.text
+    if votes.is_carried(candidate) and end - (first := votes.start_of_the_result(candidate)) <= MAX_QUOTE_CHARS:
+        return first, end
     if len(text) <= MAX_QUOTE_CHARS:
         return start, end
     cue = cues.DECIDED.search(text) or cues.PROMISED.search(text)

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from brain_pipeline.models.embedding.states import ReadStates
 from brain_pipeline.models.heads import load_head
+from brain_pipeline.schema.statements import Kind
 from brain_pipeline.statements.candidates import Candidate
 from brain_pipeline.statements.features import CONTEXT_COLUMNS, context_columns, feature_values, features
 from brain_pipeline.statements.people import masked
 
 NAME = "statements"
-OUTPUTS = ("decision", "task")
-THRESHOLD = 0.5
+OUTPUTS: tuple[Kind, Kind] = ("decision", "task")
 LEAST_LOGIT = -3.0
 """Below this, the regression's word is final. The states are most of the cost."""
 NETWORK_SHARE = 0.6

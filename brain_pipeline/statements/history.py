@@ -15,7 +15,7 @@ import regex
 
 from brain_pipeline.claims import Claim, Comparison, Verdict, outcomes
 from brain_pipeline.claims.commitment import Commitment, telling_terms
-from brain_pipeline.statements import cues
+from brain_pipeline.statements import cues, votes
 from brain_pipeline.statements.corrections import REOPENED, Corrections
 from brain_pipeline.statements.statement import Statement
 
@@ -121,7 +121,7 @@ def commitment_of(statement: Statement, content_hash: str, language: str) -> Com
     if statement.kind == "task":
         people = (statement.owner_name, statement.owner_id)
     elif statement.kind == "decision":  # A bare "No objections" or "Approved" speaks of what stands before it.
-        if cues.ASSENT.search(text):
+        if cues.ASSENT.search(text) or votes.is_bare(text):
             text = above or heading or text
         elif len(telling_terms(text, language)) < 2:
             text = f"{above or heading} {text}"

@@ -14,6 +14,7 @@ from brain_pipeline.core.terms import terms
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.statements import BY_DUE_DAY, STATUSES, StatementItem
 from brain_pipeline.statements.corrections import Corrections
+from brain_pipeline.statements.method import is_doubtful
 from brain_pipeline.statements.statement import Statement
 
 HOLDING = frozenset(statuses[0] for statuses in STATUSES.values())
@@ -99,6 +100,7 @@ class StatementReader:
             times_stated=len(thread),
             days_since_stated=(day - latest.stated_on).days if latest.stated_on else None,
             is_overdue=latest.status == "open" and latest.due_on is not None and latest.due_on < day,
+            is_doubtful=all(is_doubtful(each.kind, each.confidence, each.model_id) for each in thread),
         )
 
     def about_node(self, node_id: str, language: str) -> Test:

@@ -4,6 +4,12 @@ from brain_pipeline.config.folder import BrainFolder
 
 HEAD, RULES = "statements-head", "rules"
 """As `model_id` spells them."""
+SURE_FROM = {(HEAD, "decision"): 0.8, (HEAD, "task"): 0.7, (RULES, "decision"): 0.6, (RULES, "task"): 0.6}
+"""With less confidence, a statement is shown as doubtful. docs/quality.md says how often either sort is right."""
+
+
+def is_doubtful(kind: str, confidence: float, model_id: str) -> bool:
+    return confidence < SURE_FROM.get((model_id, kind), 0)
 
 
 def method_for(brain: BrainFolder) -> str:

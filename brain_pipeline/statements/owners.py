@@ -9,6 +9,7 @@ from brain_pipeline.claims.outcomes import phrases
 from brain_pipeline.core.names import fold
 from brain_pipeline.extraction.lexicon import Lexicon, lexicon_for
 from brain_pipeline.models.heads import load_head
+from brain_pipeline.statements.groups import group_spans
 
 EVERYDAY = 0.5
 """The rarity of the commonest few thousand English words, in the table that the salience head holds."""
@@ -22,24 +23,26 @@ class Name(NamedTuple):
     is_person: bool = True
 
 
-# In the patterns, § stands for a person's name and ¤ for an organization's.
+# In the patterns, § stands for a person's name and ¤ for that of an organization, a group or an office.
 _OTHERS = r"(?: ?\([^)]*\))?(?:(?:,? and|,| y| &| ?/| \+| (?:and/)?or)? ?[§¤])*"
 _COMMITS = (
-    r"(?:\w+ly |also |then |still |has |have |is |are )?(?:(?:will|shall|can|should|must|would)(?! be \w+ed)"
+    r"(?:\w+ly |also |then |still |has |have |is |are )?"
+    r"(?:(?:will|shall|can|should|must)(?! be \w+ed| have)|would(?! be)"
     r"|going to|volunteer\w*|agreed to|offer\w+|needs? to|plans?|planning|intends?|promised|committed|takes?|took"
-    r"|working|happy to|on it|owns|to own|asked to|tasked|va a|se encarga\w*|\w{2,}r[áé])"
+    r"|working|happy to|on it|owns|to own|(?:was |were )?asked to|tasked|va a|se encarga\w*|\w{2,}r[áé])"
 )
 _ASSIGNED = phrases(
     r"(?:owner|assignee|responsible|responsable"
     r"|who(?=:)|assigned(?: to)?|(?:action(?: item)?|AI|todo) (?:for|on|to|by))"
     r"[:\s\[(]*(?P<name>[§¤])|(?-i:AI|ACTION|TODO) ?\(?(?P<name>§)"
-    r"|(?:will|to) be \w+(?: up| out)? by (?P<name>§)"
+    r"|(?:will|to) be \w+(?: up| out)? by (?:the )?(?P<name>[§¤])"
 )
 _SUBJECT = phrases(
     rf"(?P<name>[§¤]){_OTHERS}(?:'ll|,? {_COMMITS})"
-    rf"|(?<=^|[:;,.(\]>\d–—-] *|\b(?:ask\w*|but|so|is for|agreed|and(?<!§ and)) )(?P<name>[§¤]){_OTHERS}(?: -)? to \w+"
+    rf"|(?<=^|[:;,.(\]>\d–—-] *|\b(?:ask\w*|but|so|is for|agreed|and(?<!§ and)) )"
+    rf"(?:the )?(?P<name>[§¤]){_OTHERS}(?: -)? to \w+"
     rf"|^(?P<name>§) ?(?:→|-+>)|\((?P<name>[§¤]){_OTHERS}\) (?:will|to) (?!be\b)"
-    r"|(?P<name>§)[,: -]+(?:please|(?:can|could|would|will) you|por favor|puedes)"
+    r"|(?P<name>[§¤])[,: -]+(?:please|(?:can|could|would|will) you|por favor|puedes)"
     r"|(?P<me>I(?:'ll|'m|'d| will| can| am| need| have to| should| plan)|let me|remind me|voy a|tengo que|me encargo)"
     rf"|(?P<he>s?he)(?:'ll| {_COMMITS})"
 )
@@ -48,14 +51,17 @@ _OPENS = phrases(
     rf"(?!{_OTHERS} (?:will|to) be \w+ed)"
 )
 _CLOSES = phrases(rf"(?:[(\[]|[-–—>:] )(?P<name>§){_OTHERS}(?:,[^)]*)?[)\].]*$")
-_LABEL = regex.compile(r"[\[(]§[\])]|§\.?(?::| [-–—])")
+_LABEL = regex.compile(r"[\[(][§¤][\])]|§\.?(?::| [-–—])")
 _NOBODY_IN_PARTICULAR = phrases(r"(?:we|you|everyone|someone|anyone|all)(?:'ll| will| should| needs?| to)|let's|please")
-_LIKE_A_NAME = regex.compile(r"(?<![\w@.#-])(?:@[\w-]+|\p{Lu}[\p{L}-]+|(?<=^\[)\w+(?=\]))(?!\w|\.\w)")
+_LIKE_A_NAME = regex.compile(
+    r"(?<![\w@.#-])(?:@[\w/-]+|[\w.+-]+@[\w.-]*\w|\p{Lu}[\p{L}-]+|(?<=^\[)\w+(?=\]))(?!\w|\.\w)"
+)
 _NO_NAMES = frozenset("action ai ar todo task verdict decision next owner done update note due status will".split())
 
 
 def owner_of(quote: str, names: Sequence[Name], speaker: Name | None, language: str) -> Name | None:
     """`names` are the people and organizations that the graph knows in the quote, with offsets into it."""
+    names = _with_groups(quote, names)
     masked, at = _masked(quote, sorted([*names, *_unknown_names(quote, names, language)], key=lambda name: name[:2]))
     if found := _ASSIGNED.search(masked):
         return at[found.start("name")]
@@ -69,12 +75,24 @@ def owner_of(quote: str, names: Sequence[Name], speaker: Name | None, language: 
     tags = [at[tag.start("name")] for pattern in (_CLOSES, _OPENS) if (tag := pattern.search(masked))]
     if _NOBODY_IN_PARTICULAR.search(masked):
         return next((name for name in tags if name.text.startswith("@")), None)
-    return next((name for name in tags if name.node_id or name.text.startswith("@")), speaker)
+    return next((name for name in tags if name.node_id or "@" in name.text), speaker)
 
 
 def _may_act(name: Name) -> bool:
     """Capitals that have no node are seldom someone's initials, and often a thing's: "the PR will land"."""
-    return bool(name.node_id) or name.char_start == 0 or not name.text.split()[-1].isupper()
+    is_someone = name.node_id or not name.is_person or "@" in name.text
+    return bool(is_someone) or name.char_start == 0 or not name.text.split()[-1].isupper()
+
+
+def _with_groups(quote: str, known: Sequence[Name]) -> list[Name]:
+    """In "the Quillon staff", the group takes the place of the name that is a part of it. It has no node."""
+    names = list(known)
+    for start, end in group_spans(quote):
+        met = [name for name in names if name.char_start < end and name.char_end > start]
+        names_its_people = quote[end : end + 2] == " (" and quote[end + 2 : end + 3].isupper()
+        if not (names_its_people or any(name.char_end >= end or name.is_person for name in met)):
+            names = [*(name for name in names if name not in met), Name(start, end, quote[start:end], is_person=False)]
+    return names
 
 
 def _unknown_names(quote: str, known: Sequence[Name], language: str) -> list[Name]:

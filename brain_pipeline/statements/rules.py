@@ -1,15 +1,30 @@
 """Tells decisions and tasks by their layout and by plain cues, with no model."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from brain_pipeline.claims import outcomes
 from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.schema.statements import Kind
-from brain_pipeline.statements import cues
+from brain_pipeline.statements import cues, votes
 from brain_pipeline.statements.candidates import Candidate
+from brain_pipeline.statements.groups import group_spans, is_group_word
 
 MOST_WORDS_OF_A_TITLE = 6
+
+_OF_A_THING = (
+    r"(?:\w+ly )?(?:still|no longer|have|need|remain|stay|cost|require|allow|become|happen|fail|break|expire|include"
+    r"|contain|support|mean|work(?! on| with| out| through))"
+)
+"""What is said after "will" of how a thing behaves, and seldom of what a person takes on."""
+_AGREES = r"(?:(?:I|\w+ly|strong|full) ){0,2}agree[ds]?(?:ment)?(?=\W*$|[,;:.!]| [-–—]| with\b)"
+_ASKS = (
+    r"(?:^|[,:;–—-] |(?<=\w) )please (?!(?:note|see|feel|do not|don't|be|let|find|join|add your\w*|reach|contact)\b)\w+"
+)
+_IS_ASKED = r"(?:is|are|was|were) (?:asked|requested|tasked) to \w+"
+_BY_A_DAY = r"(?:by|before) (?:the )?(?:end|next|tomorrow|eo[dwm]|\w+day|\d+\w*|(?-i:\p{Lu}\w+) \d+)"
+
+_pattern = cache(outcomes.phrases)
 
 
 @lru_cache(maxsize=4)  # The head asks again, for this sentence and for the next.
@@ -38,6 +53,13 @@ def marked_kind(candidate: Candidate) -> Kind | None:
     return "decision" if cues.DECISION_HEADING.search(headings[0]) else None
 
 
+def evident_kind(candidate: Candidate) -> Kind | None:
+    """What needs no judgement: the writer marked it, or it says that a vote was carried."""
+    return marked_kind(candidate) or (
+        "decision" if votes.is_carried(candidate) and may_be("decision", candidate) else None
+    )
+
+
 @lru_cache(maxsize=4)
 def cued_kind(candidate: Candidate) -> Kind | None:
     """What its words plainly say that it is."""
@@ -45,8 +67,31 @@ def cued_kind(candidate: Candidate) -> Kind | None:
     if candidate.line.kind == "row":
         return None
     if cues.asserts(cues.ASSENT, body) or (cues.asserts(cues.DECIDED, body) and len(words(body)) > 2):
+        return "decision" if may_be("decision", candidate) else None
+    is_promised = cues.asserts(cues.PROMISED, body) and _can_promise(candidate)
+    return "task" if is_promised and may_be("task", candidate) else None
+
+
+def implied_kind(candidate: Candidate) -> Kind | None:
+    """Shorthand that the head overlooks: a tally, a bare "Yes", or a request with a day or an addressee."""
+    if votes.answers_a_question(candidate) or (votes.has_won(candidate) and may_be("decision", candidate)):
         return "decision"
-    return "task" if cues.asserts(cues.PROMISED, body) else None
+    body, said = candidate.body, words(candidate.body)
+    if "please" in said and cues.asserts(_pattern(_ASKS), body):
+        before = body[: body.lower().index("please")].rstrip(" ,:-–—")
+        is_addressed = any(end == len(before) for _, end in group_spans(before))
+        return "task" if is_addressed or _pattern(_BY_A_DAY).search(body) else None
+    if {"asked", "requested", "tasked"}.isdisjoint(said) or not cues.asserts(_pattern(_IS_ASKED), body):
+        return None
+    return "task" if _is_someone(words(_pattern(_IS_ASKED).split(body)[0])[-2:], candidate) else None
+
+
+def may_be(kind: Kind, candidate: Candidate) -> bool:
+    """Whatever its words suggest, a motion or another body's approval is no decision, and a report is no task."""
+    if kind == "decision":
+        is_news = candidate.hosts.reports_an_approval(candidate.body)
+        return not (is_news or votes.decides_nothing(candidate) or _agrees_alone(candidate))
+    return not (_only_looks_back(candidate) or votes.is_only_put(candidate) or _takes_the_minutes(candidate))
 
 
 def may_state(candidate: Candidate) -> bool:
@@ -62,12 +107,49 @@ def may_state(candidate: Candidate) -> bool:
     return candidate.line.kind != "row" and bool(words(body)) and not (is_label or _is_only_a_heading(candidate))
 
 
-def only_looks_back(candidate: Candidate) -> bool:
+def _only_looks_back(candidate: Candidate) -> bool:
     """As "Nora has sent the lease" does. It has all the words of the task that it ends, so it looks like one."""
     body = candidate.body
     if not (subject := cues.DOER.match(body)) or subject[0].strip().lower() in lexicon_for("en").verbs:
         return False  # "Fix failed jobs" has no subject.
     return bool(outcomes.HAPPENED.match(body, subject.end())) and not cues.LOOKS_AHEAD.search(body)
+
+
+def is_one_voice(candidate: Candidate) -> bool:
+    """Minutes give it as one person's words, and it does not say that the others agreed."""
+    return _is_someone(words(candidate.label), candidate) and cued_kind(candidate) != "decision"
+
+
+def _agrees_alone(candidate: Candidate) -> bool:
+    """As "Ana: agreed, it is too dear" does."""
+    if not (candidate.label and "agree" in candidate.body.lower() and _is_someone(words(candidate.label), candidate)):
+        return False
+    return bool(_pattern(_AGREES).match(candidate.body))
+
+
+def _takes_the_minutes(candidate: Candidate) -> bool:
+    """It stands under the call for someone to do so, who is done when the meeting ends."""
+    said = " ".join(words("".join(candidate.headings[:1])))
+    is_named = any(each in f" {said} " for each in (" scribe ", " note taker ", " notetaker "))
+    return is_named and "next" not in said
+
+
+def _can_promise(candidate: Candidate) -> bool:
+    """ "Ana will publish it" is a task, and "Rosetta will still work" is none: its subject is no person or group."""
+    found = cues.PROMISED.search(candidate.body)
+    if not (found and (who := found["who"])) or who[0] == "@" or " will" not in found[0]:
+        return True
+    named, lexicon = words(who), lexicon_for("en")
+    if _is_someone(named, candidate):
+        return True
+    if _pattern(_OF_A_THING).match(candidate.body, found.end() + 1):
+        return False
+    return not (lexicon.is_noun(named[-1]) or lexicon.is_verb(named[-1]) or named[-1] in lexicon.organizations)
+
+
+def _is_someone(named: list[str], candidate: Candidate) -> bool:
+    given_names = lexicon_for("en").given_names
+    return any(word in candidate.people or word in given_names or is_group_word(word) for word in named)
 
 
 def _has_cue(text: str) -> bool:

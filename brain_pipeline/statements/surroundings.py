@@ -1,6 +1,5 @@
 """The heading and the earlier sentence that tell a reader what a decision or a task is about."""
 
-from collections.abc import Iterator
 from itertools import islice
 
 import regex
@@ -11,7 +10,7 @@ from brain_pipeline.core.names import fold
 from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.extraction.outline import Line
-from brain_pipeline.statements import cues, rules
+from brain_pipeline.statements import cues, rules, votes
 from brain_pipeline.statements.candidates import Candidate
 
 FEWEST_WORDS_TO_STAND_ALONE = 6
@@ -41,24 +40,44 @@ def heading_of(candidate: Candidate) -> str | None:
 
 def context_of(candidate: Candidate, *, has_heading: bool) -> str | None:
     """For "No objections", what was asked, even if others spoke in between. For "I'll do it", the sentence before."""
-    earlier = [each for each in islice(_before(candidate), SENTENCES_SINCE_A_PROPOSAL) if words(each.text)]
-    if not (earlier and _leans_on_what_precedes(candidate, has_heading)):
-        return None
-    if cues.ASSENT.search(candidate.body):
+    is_a_result = votes.is_bare(candidate.body)
+    near = [each for each in islice(candidate.earlier(), SENTENCES_SINCE_A_PROPOSAL) if _says_something(each)]
+    if is_a_result or cues.ASSENT.search(candidate.body):
         heading = heading_of(candidate)
-        asked = (each for each in earlier if _PROPOSAL.search(each.text) and heading_of(each) == heading)
-        return next(asked, earlier[0]).text
-    return earlier[0].text
+        asked = (each.text for each in near if _PROPOSAL.search(each.text) and heading_of(each) == heading)
+        nearest, put = next(asked, None), votes.what_was_put(candidate)
+        if found := (put or nearest) if is_a_result else (nearest or put):
+            return found
+    elif put := votes.what_was_put(candidate):
+        return put
+    if is_a_result or votes.answers_a_question(candidate):
+        parent = candidate.line.parent
+        if parent and parent.depth is not None:
+            return parent.text
+    elif not _leans_on_what_precedes(candidate, has_heading):
+        return None
+    return near[0].text if near else None
 
 
-def _before(candidate: Candidate) -> Iterator[Candidate]:
-    while candidate.before:
-        yield (candidate := candidate.before)
+def _says_something(candidate: Candidate) -> bool:
+    """Unlike "+1", "Congrats!", "Ana seconds" or a tally."""
+    is_procedure = votes.step_of(candidate.text) is votes.Step.SECOND or votes.is_bare(candidate.text)
+    is_a_cheer = len(words(candidate.body)) <= 2 and candidate.body.endswith("!")
+    return any(map(str.isalpha, candidate.body)) and not (is_procedure or is_a_cheer)
+
+
+def is_said_by_all(candidate: Candidate) -> bool:
+    """A result, or "No objections", that has no speaker of its own is the meeting's, whoever asked."""
+    if candidate.line.speaker or (candidate.opens_line and cues.SPOKEN.match(candidate.text)):
+        return False
+    body = candidate.body
+    is_assent = cues.ASSENT.search(body) and {"i", "me", "my"}.isdisjoint(words(body))
+    return bool(is_assent or votes.step_of(body) in votes.WON or (votes.answers_a_question(candidate)))
 
 
 def means_little_alone(quote: str) -> bool:
     """As "No objections", "I'll do it" and "Approved" do. Only the sentence before tells one from another."""
-    leans = cues.ASSENT.search(quote) or cues.POINTS_BACK.search(quote)
+    leans = cues.ASSENT.search(quote) or votes.is_bare(quote) or cues.POINTS_BACK.search(quote)
     return bool(leans) or len(telling_terms(quote, "en")) < FEWEST_TELLING_TERMS
 
 
@@ -84,7 +103,9 @@ def is_plain(text: str) -> bool:
 
 def _is_remark(text: str) -> bool:
     is_sentence = text.endswith((".", ":", "?")) or len(words(text)) > MOST_WORDS_OF_A_SUBHEADING
-    return bool(is_sentence or cues.SPOKEN.match(text) or _REMARK.search(text) or is_a_person(text))
+    return bool(
+        is_sentence or votes.step_of(text) or cues.SPOKEN.match(text) or _REMARK.search(text) or is_a_person(text)
+    )
 
 
 def _is_a_turn(line: Line) -> bool:

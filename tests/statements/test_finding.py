@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from brain_pipeline.cli.statement_output import print_brief
 from brain_pipeline.core.errors import ModelError
 from brain_pipeline.models.embedding.states import token_states
 from brain_pipeline.statements import classifier, rules
@@ -210,3 +211,66 @@ def test_the_head_reads_a_lone_message():
 def test_an_everyday_word_is_no_owner(quote, owner):
     found = owner_of(quote, [], None, "en")
     assert (found and found.text) == owner
+
+
+@pytest.mark.parametrize(
+    ("quote", "owner"),
+    [
+        ("The Clerk to get three quotes.", "Clerk"),
+        ("Tobit: the events team will put up the tent.", "events team"),
+        ("[staff]: order more chairs", "staff"),
+        ("Harbour Board members, please read the lease.", "Harbour Board members"),
+        ("The notice will be posted by the secretary.", "secretary"),
+        ("office@harbour.example to renew the permit", "office@harbour.example"),
+        ("@harbour/divers please check the chain", "@harbour/divers"),
+        ("Tobit: I’ll chair the next one.", "Tobit"),
+        ("Tobit will write to the board.", "Tobit"),
+    ],
+)
+def test_a_group_an_office_or_an_address_can_own_a_task(quote, owner):
+    assert owner_of(quote, [], None, "en").text == owner
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Tobit will work on the winch.", "task"),
+        ("Nora will still call them.", "task"),
+        ("Staff will need a week to print it.", "task"),
+        ("Winchmaster will still work.", None),
+        ("Winchmaster will require a new licence.", None),
+        ("Microsoft will publish a fix.", None),
+        ("Trustees, please sign the deed.", "task"),
+        ("Please send your dates by Friday.", "task"),
+        ("Please mind the step.", None),
+        ("The treasurer was asked to find the receipt.", "task"),
+        ("The pump is asked to do too much.", None),
+    ],
+)
+def test_the_rules_want_someone_to_do_a_task(text, kind):
+    (judged,) = classifier.classify_by_rules(message_candidates(text))
+    assert (judged and judged.kind) == kind
+
+
+def test_a_sentence_that_opens_a_list_is_quoted_with_it(space):
+    space.build({"a.md": "- We have agreed on:\n  - a flat fee\n  - free dinghies\n- It rained."})
+    assert space.table("statements")["quote"].to_list() == ["We have agreed on:\n  - a flat fee\n  - free dinghies"]
+
+
+def test_the_brief_lists_doubtful_findings_apart(space, capsys):
+    minutes = "- We agreed to sell the crane.\n- Should we paint the hut?\n  - No\n- Should we dredge?\n  - Nora: yes"
+    space.build({"2026-03-02.md": minutes})
+    brief = space.brain.brief()
+    assert [(each.quote, each.is_doubtful) for each in brief.decided] == [
+        ("We agreed to sell the crane.", False),
+        ("No", True),
+    ]
+    print_brief(brief)
+    sure, doubtful = capsys.readouterr().out.split("Doubtful (1)")
+    assert "Decided (1)" in sure and "hut" not in sure and "Should we paint the hut?" in doubtful
+
+
+@pytest.mark.models
+def test_the_head_takes_no_step_of_a_recipe_for_a_decision():
+    steps = "Leave it to prove under a damp cloth. Keep the rest in the cellar."
+    assert classifier.classify_by_head(candidates(markdown_chunks(steps)), token_states) == [None, None]

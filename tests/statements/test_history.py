@@ -72,6 +72,13 @@ def test_the_brief_also_says_what_came_up_and_was_not_decided(space):
     assert (agenda.day, agenda.items) == (date(2026, 3, 2), ["Crane", "Party"])
 
 
+def test_the_items_under_a_standing_item_came_up(space):
+    minutes = "- New business\n  - Later.\n- Reports of officers\n  - {}\n    - It took a while."
+    topics = ["Crane", "Keys", "Party", "Slipway"]
+    space.build({f"2026-03-0{day}.md": minutes.format(topic) for day, topic in enumerate(topics, 1)})
+    assert [each.items for each in space.brain.brief().discussed] == [[topic] for topic in topics]
+
+
 def test_a_bold_title_that_opens_a_line_came_up_too(space):
     items = "- **Mooring fees.** Some find them too high.\n- **Crane.** Still broken.\n  - **Cost.** It is unknown."
     space.build({"2026-03-02.md": f"## Notes\n\n{items}"})

@@ -58,6 +58,7 @@ function row(item, { withDay, isPast }) {
       h("a.quote", { href: toWords(item.source_id, item.chunk_id, item.quote), dir: "auto", "data-open": true }, item.quote),
       details(
         status === "open" && due && chip(`${item.is_overdue ? "Overdue since" : "Due"} ${dayText(due)}`, item.is_overdue ? "error" : "accent"),
+        item.is_doubtful && chip(`May be no ${kind}`),
         kind === "task" ? (named(item.owner, item.owner_id) ?? "No owner") : named(item.speaker, item.speaker_id),
         named(item.topic && short(item.topic), item.topic_id),
         withDay && item.stated_on && dated(item.stated_on),
