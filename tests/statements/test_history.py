@@ -196,7 +196,7 @@ def followed(notes, days_apart=1):
         chunks = [
             Chunk("", each.locator, each.text, "", each.sentences, each.marks, day) for each in markdown_chunks(text)
         ]
-        documents.append(SimpleNamespace(source_id=day, chunks=chunks))
+        documents.append(SimpleNamespace(source_id=day, title="", chunks=chunks))
     statements = []
     for day, found in extract_documents(documents, None).items():
         for each in found:
