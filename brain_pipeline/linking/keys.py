@@ -14,7 +14,7 @@ def corpus_keys(names: pl.DataFrame, titles: pl.DataFrame, person: str | None) -
     """Add `key` to the node and alias facts that have no id. `titles` has each source's title."""
     names = _part_namesakes(names, titles)
     aliases = dict(_unambiguous_aliases(names, person).iter_rows())
-    return rekeyed(names.with_columns(is_alias=False), mapped("key", aliases))
+    return rekeyed(names.with_columns(is_alias=False), aliases)
 
 
 def _part_namesakes(names: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
@@ -50,11 +50,18 @@ def _unambiguous_aliases(names: pl.DataFrame, person: str | None) -> pl.DataFram
     )
 
 
-def rekeyed(names: pl.DataFrame, meant: pl.Expr) -> pl.DataFrame:
-    """Give the facts the keys that they are `meant` to have, where that is not null. Such a fact names no node."""
-    own = names["key"]
-    key = names.select(pl.coalesce(meant, "key").alias("key")).to_series()
-    return names.with_columns(key, is_alias=names["is_alias"] | key.ne_missing(own))
+def rekeyed(names: pl.DataFrame, meant: Mapping[str, str], where: pl.Expr | bool = True) -> pl.DataFrame:
+    """Give the facts the keys that theirs are `meant` to be. Few have such a key, so only those are touched."""
+    if not meant:
+        return names
+    rows = names.select(pl.arg_where(pl.col("key").is_in(list(meant)) & where)).to_series()
+    return with_keys(names, rows, names["key"].gather(rows).replace_strict(meant, return_dtype=pl.String))
+
+
+def with_keys(names: pl.DataFrame, rows: pl.Series, keys: pl.Series) -> pl.DataFrame:
+    """Give some rows other keys. Such a fact is an alias, and names no node."""
+    changed = rows.filter(keys != names["key"].gather(rows))
+    return names.with_columns(names["key"].scatter(rows, keys), names["is_alias"].scatter(changed, True))
 
 
 def mapped(column: str, mapping: Mapping[str, str]) -> pl.Expr:

@@ -83,7 +83,7 @@ def _node_facts(
     named, lower_case = with_known_names(named, searches, decisions.aliases)
     named = with_context(_placed(named), sources, chunks)
     named = with_one_key_a_person(named, chunks, domain, decisions, language)
-    named = with_one_key_a_thing(named, domain, decisions)
+    named = with_one_key_a_thing(named, domain, decisions, memo)
     noted = facts.select(id=pl.col("node_id").filter(IS_NOTE_SUBJECT))["id"]
     vouched = decisions.vouched_keys.union(map(key_of, noted))
     named = identify(named, chunks, lower_case, _agents(facts, domain), vouched, domain, memo)

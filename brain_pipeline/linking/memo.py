@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.delta import ChangedRows, changed_rows
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.memo_tables import INPUT_HASHES, LINKING_TABLES
@@ -35,9 +36,13 @@ class Memo:
         self._earlier = earlier
         self._parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
 
-    def due(self, step: str, by: str, *inputs: pl.DataFrame) -> Due:
-        """The values of the column `by` whose rows are not those of last time, with those that are gone."""
-        rows = pl.concat(pl.DataFrame({"name_hash": each[by].hash(), "hash": each.hash_rows()}) for each in inputs)
+    def due(self, step: str, by: str, *inputs: pl.DataFrame, setting: object = None) -> Due:
+        """The values of the column `by` whose rows are not those of last time, with those that are gone.
+
+        All are due when the step's `setting` has changed.
+        """
+        seed = int(digest(setting)[:8], 16)
+        rows = pl.concat(pl.DataFrame({"name_hash": each[by].hash(), "hash": each.hash_rows(seed)}) for each in inputs)
         summed = rows.rechunk().group_by("name_hash").sum().select(pl.all().reinterpret(signed=True))
         return Due(self.changed(step, INPUT_HASHES, summed).values("name_hash"))
 

@@ -13,7 +13,7 @@ from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.full_names import Name, is_given_name, same_people
 from brain_pipeline.linking.ids import key_of
 from brain_pipeline.linking.inflection import uninflected
-from brain_pipeline.linking.keys import IS_SUBJECT, mapped, rekeyed
+from brain_pipeline.linking.keys import IS_SUBJECT, mapped, rekeyed, with_keys
 from brain_pipeline.linking.short_names import SEVERAL, Circles, Directory, Use
 from brain_pipeline.schema.facts import ASSERTED, Role, Standing
 
@@ -21,6 +21,7 @@ _IS_MEMBER = IS_LISTED | (IS_SPEAKER & (pl.col("type_confidence") >= DEFINED))
 _IS_PRESENT = pl.col("role").eq_missing(Role.PRESENT.value) | (IS_SPEAKER & _IS_MEMBER)
 _IS_TITLED = pl.col("key").str.contains(rf"^(?:{'|'.join(TITLES)})-")
 _HAS_WORDS = pl.col("key").str.contains("-", literal=True)
+_IS_A_HANDLE = pl.col("name").str.contains("@", literal=True)
 _USE = ("source_id", "day", "key", "name")
 
 
@@ -35,17 +36,16 @@ def with_one_key_a_person(
         return decisions.settled_keys.isdisjoint((one, other)) and not decisions.keeps_apart(one, other, domain)
 
     inflected = {key: base for key, base in uninflected(names, language).items() if may_join(key, base)}
-    names = rekeyed(names, mapped("key", inflected))
+    names = rekeyed(names, inflected)
     keys = _keys(names, person)
-    people = same_people(_full_names(keys, names), may_join)
-    names = rekeyed(names, mapped("key", {name.key: key for key, some in people.items() for name in some[1:]}))
+    titled = keys.filter(_IS_TITLED)["key"]
+    people = same_people(_full_names(keys, titled, names), may_join)
+    names = rekeyed(names, {name.key: key for key, some in people.items() for name in some[1:]})
 
-    is_a_handle = pl.col("name").str.contains("@", literal=True)
-    names = rekeyed(names, pl.when(is_a_handle).then(mapped("key", _sole_owners(names, people))))
-    names = _with_meanings(
-        names, _meanings(names, keys, people, _sexes(names, chunks, people), decisions, domain), person
-    )
-    return rekeyed(names, mapped("key", _needless_titles(names, people)))
+    names = rekeyed(names, _sole_owners(names, people), where=_IS_A_HANDLE)
+    meanings = _meanings(names, keys, people, _sexes(names, chunks, titled, people), decisions, domain)
+    names = _with_meanings(names, meanings, person)
+    return rekeyed(names, _needless_titles(names["key"].filter(names["key"].is_in(titled.implode())).unique(), people))
 
 
 def _meanings(
@@ -81,7 +81,8 @@ def _with_meanings(names: pl.DataFrame, meanings: pl.DataFrame, person: str) -> 
     members = names.filter(_IS_MEMBER, ~pl.col("key").is_in(lexicon_for("en").places))["key"].implode()
     is_overruled = (pl.col("meant").is_not_null() | pl.col("key").is_in(members)) & ~is_asserted & ~is_person
     names = names.with_columns(type_confidence=pl.when(is_overruled).then(0.0).otherwise("type_confidence"))
-    return rekeyed(names, pl.col("meant")).drop("meant")
+    meant = names["meant"]
+    return with_keys(names.drop("meant"), meant.is_not_null().arg_true(), meant.drop_nulls())
 
 
 def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
@@ -108,15 +109,14 @@ def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
     )
 
 
-def _full_names(keys: pl.DataFrame, names: pl.DataFrame) -> list[Name]:
+def _full_names(keys: pl.DataFrame, titled: pl.Series, names: pl.DataFrame) -> list[Name]:
+    """Someone whom only articles name matters if notes have their first or full name, or a `titled` key may fit."""
     is_person = pl.col("is_member") | (pl.col("is_sure") & (pl.col("support") > pl.col("against")))
     key, in_notes = pl.col("key"), pl.col("in_notes")
-    first, last = key.str.split_exact("-", 1).struct[0], key.str.extract(r"-([^-]*)$")
-    # Someone whom only articles name matters here if notes have their first name or their full name, or "Mr." may fit.
-    alone, titled = keys.filter(in_notes, ~_HAS_WORDS)["key"], keys.filter(_IS_TITLED).select(last).to_series()
-    ends = pl.struct(first=first, last=last).hash()
-    is_asked = first.is_in(alone.implode()) | last.is_in(titled.implode()) | ends.is_in(ends.filter(in_notes).implode())
-    people = keys.filter(is_person, _HAS_WORDS).filter(in_notes | is_asked)
+    first, last = key.str.split("-").list.first(), key.str.split("-").list.last()
+    alone, ends = keys.filter(in_notes, ~_HAS_WORDS)["key"], pl.struct(first=first, last=last).hash()
+    is_asked = first.is_in(alone.implode()) | last.is_in(titled.str.split("-").list.last().implode())
+    people = keys.filter(is_person, _HAS_WORDS).filter(is_asked | ends.is_in(ends.filter(in_notes).implode()))
     own = names.select("key", "kind", "name", "full_name", "is_alias").filter(key.is_in(people["key"].implode()))
     spelled = own.filter(kind="node").group_by("key", "full_name").agg(pl.all("is_alias"), pl.len())
     ranked = spelled.sort("is_alias", pl.col("full_name").str.contains("@"), -pl.col("len").cast(pl.Int64), "full_name")
@@ -139,7 +139,7 @@ def _looks_personal(name: Name) -> bool:
 
 def _sole_owners(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> dict[str, str]:
     """The handles and addresses of those who have no full name, as in "Naomi (@nwash)"."""
-    declared = names.filter(pl.col("name").str.contains("@"), kind="alias").select("to_key", "key").unique()
+    declared = names.filter(kind="alias").filter(_IS_A_HANDLE).select("to_key", "key").unique()
     return dict(declared.filter(pl.col("to_key").is_unique(), ~pl.col("key").is_in(list(people))).iter_rows())
 
 
@@ -151,14 +151,16 @@ def _circles(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> Circl
     return circles
 
 
-def _sexes(names: pl.DataFrame, chunks: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> dict[str, str]:
+def _sexes(
+    names: pl.DataFrame, chunks: pl.DataFrame, titled: pl.Series, people: Mapping[str, Sequence[Name]]
+) -> dict[str, str]:
     """What the title before a full name shows, where all agree. It matters for those whom "Mr. Quill" may mean."""
-    surnames = {key.rpartition("-")[2] for key in names.select(pl.col("key").filter(_IS_TITLED).unique())["key"]}
+    surnames = {key.rpartition("-")[2] for key in titled}
     asked = [key for key in people if key.rpartition("-")[2] in surnames]
     own = with_quotes(names.select("key", "name_start", *SPAN).filter(pl.col("key").is_in(asked)), chunks)
     title = BEFORE.str.tail(12).str.extract(r"\b(\p{Lu}\p{Ll}+)\.? $").str.to_lowercase()
-    titled = own.with_columns(title=title).select("key", sex=mapped("title", TITLES)).drop_nulls().unique()
-    return dict(titled.filter(pl.col("key").is_unique()).iter_rows())
+    shown = own.with_columns(title=title).select("key", sex=mapped("title", TITLES)).drop_nulls().unique()
+    return dict(shown.filter(pl.col("key").is_unique()).iter_rows())
 
 
 def _uses(
@@ -168,11 +170,12 @@ def _uses(
     is_personal = (pl.col("support") >= pl.col("against")) | (pl.col("against") < 200) | pl.col("is_member")
     free = keys.filter(~pl.col("is_titled"), ~pl.col("key").is_in(list(fixed))).select("key", is_personal=is_personal)
     meetings = [source_id for (source_id, _), present in circles.present.items() if present]
+    key = pl.col("key")
     may_be_short = (
-        pl.col("key").is_in(list(directory.keys()))
-        | _IS_TITLED
-        | pl.col("name").str.contains(r"@|^\w[. ]+\w\b| \w\.?$")
-        | (pl.col("source_id").is_in(meetings) & pl.col("key").str.contains("^[^-]+(?:-i)?$"))
+        (key.is_in(list(directory.keys())) & ~pl.col("in_article"))
+        | key.is_in([*directory.keys(in_notes=True), *keys.filter(_IS_TITLED)["key"]])
+        | pl.col("name").str.contains(r"@|^\w[. ]+\w(?:\W|$)| \w\.?$")
+        | (pl.col("source_id").is_in(meetings) & ~key.str.strip_suffix("-i").str.contains("-", literal=True))
     )
     uses = (
         names.select(*_USE, "kind", "in_article", is_listed=IS_LISTED, is_present=_IS_PRESENT, is_speaker=IS_SPEAKER)
@@ -185,9 +188,9 @@ def _uses(
     return [Use(*row) for row in uses.iter_rows()]
 
 
-def _needless_titles(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> dict[str, str]:
+def _needless_titles(keys: pl.Series, people: Mapping[str, Sequence[Name]]) -> dict[str, str]:
     """ "Mr. Darcy" is "Darcy" as long as nobody else has that surname."""
-    titled = [key.split("-", 1) for key in names.filter(_IS_TITLED)["key"].unique()]
+    titled = [key.split("-", 1) for key in keys]
     surnames = {some[0].core[-1] for some in people.values()}
     women = {surname for title, surname in titled if TITLES[title] != MAN}
     men = {surname for title, surname in titled if TITLES[title] == MAN}

@@ -104,8 +104,10 @@ class Directory:
                     if "@" in alias:
                         self._handles[slug(alias)].add(key)
 
-    def keys(self) -> set[str]:
-        return {*self._forms, *self._handles}
+    def keys(self, *, in_notes: bool = False) -> set[str]:
+        """All that may mean someone, or someone whom notes name."""
+        forms = (form for form, some in self._forms.items() if not (in_notes and self._in_notes.isdisjoint(some)))
+        return {*forms, *self._handles}
 
     def meaning(self, use: Use) -> str | None:
         """A person's key, SEVERAL, or None if nobody fits."""

@@ -11,8 +11,10 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
 from brain_pipeline.linking.context import OCCASION
 from brain_pipeline.linking.decisions import Decisions
-from brain_pipeline.linking.keys import IS_SUBJECT, mapped, rekeyed
+from brain_pipeline.linking.keys import IS_SUBJECT, rekeyed
+from brain_pipeline.linking.memo import Memo
 from brain_pipeline.schema.facts import Standing
+from brain_pipeline.schema.memo_tables import THING_KEYS
 
 _ACRONYM = r"^(?:\p{Lu}\.?\p{Ll}?){1,5}\p{Lu}\.?s?$"
 _SMALL_WORDS = frozenset({"of", "the", "and", "for", "on", "in", "de"})
@@ -24,8 +26,8 @@ _SAME_PLACES = {
 }
 _IS_SURE = pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value])
 _JUDGED_BY = (
-    *("key", "kind", "name", "full_name", "is_alias", "node_type", "type_confidence", "standing", "edge_type"),
-    *("source_id", "chunk_id", "day", "in_article"),
+    *("key", "kind", "name", "full_name", "is_alias", "node_type", "type_confidence", "standing"),
+    *("source_id", "day", "in_article"),
 )
 RARE = 20
 """A long form that stands this many times less often than an acronym fits it by chance."""
@@ -46,8 +48,18 @@ class Thing(NamedTuple):
     ends_in_small_s: bool
 
 
-def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisions) -> pl.DataFrame:
-    rows = names.select(_JUDGED_BY).filter(pl.col("key").is_in(_with_a_likeness(names, domain).implode()))
+def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisions, memo: Memo) -> pl.DataFrame:
+    """Each rule keeps a key's first letter, so the keys of one letter are judged apart from the others."""
+    letter = pl.col("key").str.head(1)
+    rows = names.select(*_JUDGED_BY, is_titled=IS_SUBJECT, letter=letter)
+    due = memo.due("things", "letter", rows, setting=(sorted(decisions.settled_keys), sorted(decisions.dismissed)))
+    same = _same_things(rows.filter(due.has("letter")), domain, decisions)
+    redone = THING_KEYS.frame({"key": key, "meant": meant} for key, meant in same.items())
+    return rekeyed(names, dict(memo.updated("things", THING_KEYS, due.has(letter), redone).iter_rows()))
+
+
+def _same_things(names: pl.DataFrame, domain: Domain, decisions: Decisions) -> dict[str, str]:
+    rows = names.filter(pl.col("key").is_in(_with_a_likeness(names, domain).implode()))
     things, became = _things(rows, domain), dict[str, str]()
     for rule in (_spellings, _plurals, _acronyms):
         same = {
@@ -62,9 +74,9 @@ def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisio
         became = same | {key: same.get(meant, meant) for key, meant in became.items()}
         touched = {*same, *same.values()}
         facts = rows.filter(pl.col("key").is_in([*became, *touched]))
-        joined = rekeyed(facts, mapped("key", became)).filter(pl.col("key").is_in(list(touched)))
+        joined = rekeyed(facts, became).filter(pl.col("key").is_in(list(touched)))
         things = {key: thing for key, thing in things.items() if key not in touched} | _things(joined, domain)
-    return rekeyed(names, mapped("key", became))
+    return became
 
 
 def _with_a_likeness(names: pl.DataFrame, domain: Domain) -> pl.Series:
@@ -84,7 +96,7 @@ def _with_a_likeness(names: pl.DataFrame, domain: Domain) -> pl.Series:
     )
     may_be_long = pl.col("is_alike") | (pl.col("is_sure") & (pl.col("in_notes") | pl.col("is_place")))
     long = keys.filter(may_be_long, key.str.contains("-", literal=True)).select(key)
-    without_small = key.str.replace_all("-", "--").str.replace_all(rf"(?:^|-)(?:{'|'.join(_SMALL_WORDS)})(?:-|$)", "")
+    without_small = key.str.replace_all("-", "--").str.replace_all(rf"-(?:{'|'.join(_SMALL_WORDS)})(?:-|$)", "")
     shortened = key.str.replace(r"-([^-])[^-]*-([^-])[^-]*$", "-$1$2")
     pairs = [
         *(
@@ -107,10 +119,9 @@ def _things(names: pl.DataFrame, domain: Domain) -> dict[str, Thing]:
         return 2 * (weight * (pl.col("node_type") == (node_type or ""))).sum() > weight.sum()
 
     rows = names.select(
-        *("key", "kind", "node_type", "type_confidence", "in_article"),
+        *("key", "kind", "node_type", "type_confidence", "in_article", "is_titled"),
         occasions=OCCASION.hash(),
         sources=pl.col("source_id").hash(),
-        is_titled=IS_SUBJECT,
         is_sure=_IS_SURE,
         is_acronym=pl.col("full_name").str.contains(_ACRONYM) & ~pl.col("is_alias"),
         ends_in_small_s=pl.col("full_name").str.ends_with("s") & pl.col("key").str.ends_with("s"),
@@ -131,7 +142,7 @@ def _things(names: pl.DataFrame, domain: Domain) -> dict[str, Thing]:
     stem = pl.col("key").str.replace_all("-|(?:-js|e?s|y|ies|e)$", "")
     is_known_place = pl.col("key").str.replace_all("-", " ").is_in(lexicon_for("en").places)
     matters = stem.is_in(stem.filter("in_notes").implode()) | is_known_place | pl.col("key").is_in(list(_SAME_PLACES))
-    things = things.filter(matters).filter(~pl.col("is_person")).select(Thing._fields)
+    things = things.filter(matters).filter(~pl.col("is_person")).select(Thing._fields).sort("key")
     return {row[0]: Thing(*row) for row in things.iter_rows()}
 
 
@@ -170,7 +181,7 @@ def _acronyms(things: Mapping[str, Thing]) -> Iterator[tuple[str, str]]:
     for key, thing in things.items():
         words = key.split("-")
         if len(words) > 1 and thing.is_sure and (thing.in_notes or thing.is_place):
-            for some in {tuple(words), tuple(word for word in words if word not in _SMALL_WORDS)}:
+            for some in {tuple(words), (words[0], *(word for word in words[1:] if word not in _SMALL_WORDS))}:
                 long_forms["".join(word[0] for word in some)].append(thing)
             # "Tooling WG" is "Tooling Working Group".
             shortened = "-".join([*words[:-2], words[-2][0] + words[-1][0]])

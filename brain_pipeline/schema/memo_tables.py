@@ -48,6 +48,13 @@ NAME_MATCHES = Table(
     ),
 )
 
+THING_KEYS = Table(
+    "thing_keys",
+    "One row per key that is another way of writing a thing.",
+    key=("key",),
+    columns=(_STEP, Column("key", Type.TEXT, "The key."), Column("meant", Type.TEXT, "The thing's own key.")),
+)
+
 NAME_TYPES = Table(
     "name_types",
     "One row per key that earns a node, source, and type that the source gives it.",
@@ -95,5 +102,5 @@ STATEMENT_VERDICTS = Table(
     ),
 )
 
-LINKING_TABLES = {table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, NAME_TYPES)}
+LINKING_TABLES = {table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, THING_KEYS, NAME_TYPES)}
 MEMO_TABLES = LINKING_TABLES | {table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS)}

@@ -97,7 +97,7 @@ def _runs(tokens: pl.DataFrame, length: int) -> pl.DataFrame:
             is_run=pl.all_horizontal("recurs", at("recurs", last), *inner),
         )
         .filter("is_run")
-        .collect()
+        .collect(engine="in-memory")
     )
 
 
