@@ -35,10 +35,10 @@ _REASONS = {
 
 
 def duplicate_files(tables: Frames) -> Iterator[Finding]:
-    texts = tables["sources"].filter(origin="file").join(tables["chunks"], on="source_id", how="semi")
-    copies = (
-        texts.filter(pl.col("content_hash").is_duplicated()).group_by("content_hash").agg(pl.col("source_id").sort())
-    )
+    files = tables["sources"].select("source_id", "origin", "content_hash").filter(origin="file")
+    is_copy = pl.col("content_hash").is_duplicated()
+    texts = files.filter(is_copy).join(tables["chunks"], on="source_id", how="semi")
+    copies = texts.filter(is_copy).group_by("content_hash").agg(pl.col("source_id").sort())
     for _, (first, *rest) in copies.iter_rows():
         named = rest[: MAX_SOURCES_NAMED - 1]
         more = f" and {len(rest) - len(named)} more" if rest != named else ""
@@ -53,14 +53,11 @@ def duplicate_nodes(tables: Frames, domain: Domain, decisions: Decisions) -> Ite
     names = _names(tables, domain)
     pairs = pl.concat([_spacing(names, domain), _typos(names), *_people(names, domain)])
     pairs = _without_known_others(pairs.unique(["id", "id_right"], keep="first"), tables)
-    cited = tables["evidence"].join(
-        pairs.select(subject_id=pl.concat_list("id", "id_right")).explode("subject_id"), on="subject_id"
-    )
+    paired_ids = pl.concat([pairs["id"], pairs["id_right"]]).implode()
+    cited = tables["evidence"].select("subject_id", "source_id").filter(pl.col("subject_id").is_in(paired_ids))
     first_source = dict(cited.group_by("subject_id").agg(pl.min("source_id")).iter_rows())
-    nodes = names.join(cited, left_on="id", right_on="subject_id", how="semi").rows_by_key(
-        "id", named=True, unique=True
-    )
-    paired = tables["nodes"].filter(pl.col("canonical_id").is_in(list(nodes)))
+    nodes = names.filter(pl.col("id").is_in(paired_ids)).rows_by_key("id", named=True, unique=True)
+    paired = tables["nodes"].filter(pl.col("canonical_id").is_in(paired_ids))
     spellings = dict(paired.select("canonical_id", "aliases").iter_rows())
     parted = {frozenset((split.node_id, split.new_id)) for split in decisions.splits}
     for *ids, reason in pairs.iter_rows():
@@ -85,57 +82,75 @@ def _merit(node: dict[str, Any]) -> tuple[bool, bool, int]:
 
 def _names(tables: Frames, domain: Domain) -> pl.DataFrame:
     """The nodes that take their ids from their names. Those whose sources state an id are distinct by that id."""
-    stated = tables["extractions"].filter(~IS_NOTE_SUBJECT)["node_id"].drop_nulls()
-    titled, node_id = tables["edges"].filter(edge_type=ABOUT)["to_node"], pl.col("canonical_id")
-    named = tables["nodes"].filter(
-        pl.col("node_type").is_in(list(domain.name_types.values())), ~node_id.is_in(stated.implode())
+    stated = tables["extractions"].lazy().drop_nulls("node_id").filter(~IS_NOTE_SUBJECT).select("node_id").collect()
+    titled, node_id = tables["edges"].select("edge_type", "to_node").filter(edge_type=ABOUT), pl.col("id")
+    named = (
+        tables["nodes"]
+        .select("name", "node_type", "source_count", id="canonical_id")
+        .filter(
+            pl.col("node_type").is_in(list(domain.name_types.values())), ~node_id.is_in(stated["node_id"].implode())
+        )
     )
-    key = node_id.str.splitn(":", 2).struct[1]
-    return named.select(
-        "name",
-        "node_type",
-        "source_count",
-        id=node_id,
-        key=key,
-        is_untyped=pl.col("node_type") == (domain.type_of("thing") or ""),
-        is_titled=node_id.is_in(titled.implode()),
+    return (
+        named.rechunk()
+        .with_columns(
+            key=node_id.str.splitn(":", 2).struct[1],
+            is_untyped=pl.col("node_type") == (domain.type_of("thing") or ""),
+            is_titled=node_id.is_in(titled["to_node"].implode()),
+        )
+        .with_columns(
+            words=pl.col("key").str.count_matches("-", literal=True) + 1,
+            chars=pl.col("key").str.len_chars().cast(pl.Int32),
+        )
     )
 
 
-def _blocked(names: pl.DataFrame, block: pl.Expr, reason: str, *conditions: pl.Expr) -> pl.DataFrame:
-    rows = names.with_columns(block=block).filter(pl.col("block").is_duplicated())
-    rows = rows.filter(pl.len().over("block") <= MAX_BLOCK)
-    rows = rows.with_columns(marks=pl.col("key").str.extract_all(_DISTINGUISHING).list.join(" "))
-    pairs = rows.join(rows, on=["block", "marks"]).filter(pl.col("id") < pl.col("id_right"), *conditions)
+def _blocked(names: pl.DataFrame, block: list[pl.Expr], reason: str, *conditions: pl.Expr) -> pl.DataFrame:
+    """The `id`, `key` and their like on the right, of the pairs that agree in all of `block` and meet the conditions."""
+    blocks = names.select(part.alias(str(place)) for place, part in enumerate(block)).hash_rows()
+    rows = names.with_columns(block=blocks).filter(pl.len().over("block").is_between(2, MAX_BLOCK))
+    rows = rows.drop("name", "source_count").sort("id").with_row_index()
+    pairs = rows.select("block", "index").join(rows.select("block", "index"), on="block")
+    pairs = pairs.filter(pl.col("index") < pl.col("index_right"))
+    pairs = rows[pairs["index"]].hstack(rows[pairs["index_right"]].select(pl.all().name.suffix("_right")))
+    marks, others = (pl.col(key).str.extract_all(_DISTINGUISHING).list.join(" ") for key in ("key", "key_right"))
     # One key with two types is a pair of namesakes, which linking has kept apart on purpose.
-    return pairs.filter(pl.col("key") != pl.col("key_right")).with_columns(reason=pl.lit(reason))
+    for condition in (*conditions, pl.col("key") != pl.col("key_right"), marks == others):
+        pairs = pairs.filter(condition)
+    return pairs.select("id", "id_right", "key", "key_right", "block", reason=pl.lit(reason))
 
 
 def _spacing(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:
-    types, bare = ("node_type", "node_type_right"), pl.col("key").str.replace(_LEGAL_FORM, "")
+    key, types = pl.col("key"), ("node_type", "node_type_right")
     fits = (pl.col(types[0]) == pl.col(types[1])) | pl.col("is_untyped") | pl.col("is_untyped_right")
-    people = names.filter(pl.col("key").str.count_matches("-") == 1, node_type=domain.type_of("person") or "")
+    bare = names.with_columns(bare=key.str.replace(_LEGAL_FORM, "")).filter(pl.col("bare").str.len_chars() > 3)
+    people, both = (
+        names.filter(words=2, node_type=domain.type_of("person") or ""),
+        key.str.splitn("-", 2).struct.unnest(),
+    )
     # "Adams" is no plural of "Adam", nor "Cars" of "Car".
-    terms = names.filter(pl.col("key").str.len_chars() > 4, pl.col("source_count") > 1, "is_untyped")
+    terms = names.filter(pl.col("chars") > 4, pl.col("source_count") > 1, "is_untyped")
     found = [
-        _blocked(names.filter(bare.str.len_chars() > 3), bare.str.replace_all("-", ""), "spacing", fits),
-        _blocked(people, pl.col("key").str.split("-").list.sort().list.join("-"), "spacing"),
-        _blocked(terms, pl.col("key").str.strip_suffix("s"), "plural", _NOT_BOTH_TITLED),
+        _blocked(bare, [pl.col("bare").str.replace_all("-", "", literal=True)], "spacing", fits),
+        _blocked(people, [pl.min_horizontal(both), pl.max_horizontal(both)], "spacing"),
+        _blocked(terms, [key.str.strip_suffix("s")], "plural", _NOT_BOTH_TITLED),
     ]
     return pl.concat(found).select("id", "id_right", "reason")
 
 
 def _typos(names: pl.DataFrame) -> pl.DataFrame:
     """One wrong letter leaves either the start or the end of a name as it was, and its first and last letters."""
-    key, half = pl.col("key"), MIN_TYPO_CHARS // 2
-    long = names.filter(key.str.len_chars() >= MIN_TYPO_CHARS)
-    near = (key.str.len_chars().cast(pl.Int64) - pl.col("key_right").str.len_chars()).abs() <= 1
-    shape = pl.format("{} {} ", "node_type", key.str.count_matches("-", literal=True))
+    key, other, chars, half = pl.col("key"), pl.col("key_right"), pl.col("chars"), MIN_TYPO_CHARS // 2
+    long, shape = names.filter(chars >= MIN_TYPO_CHARS), [pl.col("node_type"), pl.col("words")]
+    near = [(chars - pl.col("chars_right")).abs() <= 1, _NOT_BOTH_TITLED]
+    # Wherever a name is cut, one side is as it was. Few pairs pass this, and only those need Python.
+    for cut in (chars // 3, chars * 2 // 3):
+        near.append(other.str.starts_with(key.str.head(cut)) | other.str.ends_with(key.str.slice(cut + 1)))
     pairs = pl.concat(
-        _blocked(long, shape + part, "typo", near, _NOT_BOTH_TITLED)
-        for part in (key.str.head(half) + key.str.tail(1), key.str.head(1) + key.str.tail(half))
+        _blocked(long, [*shape, key.str.head(head), key.str.tail(tail)], "typo", *near)
+        for head, tail in ((half, 1), (1, half))
     )
-    is_slip = [_is_slip(one, other) for one, other in pairs.select("key", "key_right").iter_rows()]
+    is_slip = [_is_slip(*both) for both in pairs.select("key", "key_right").iter_rows()]
     return pairs.filter(pl.Series(is_slip, dtype=pl.Boolean)).select("id", "id_right", "reason")
 
 
@@ -152,12 +167,11 @@ def _is_slip(one: str, other: str) -> bool:
 
 def _people(names: pl.DataFrame, domain: Domain) -> list[pl.DataFrame]:
     """A shorter form is proposed only if one longer name fits it."""
-    words = pl.col("key").str.split("-")
-    people = names.filter(
-        pl.col("node_type") == (domain.type_of("person") or ""),
-        words.list.len().is_between(2, 4),
-        ~pl.col("key").str.contains(r"-(?:of|de|von|the)-"),
-    ).with_columns(first=words.list.first(), last=words.list.last(), words=words.list.len())
+    people = names.filter(pl.col("words").is_between(2, 4), node_type=domain.type_of("person") or "")
+    people = people.filter(~pl.col("key").str.contains(r"-(?:of|de|von|the)-")).with_columns(
+        parts=pl.col("key").str.split("-")
+    )
+    people = people.with_columns(first=pl.col("parts").list.first(), last=pl.col("parts").list.last()).drop("parts")
     first, only = pl.col("first"), pl.len().over("block") == 1
     is_shorter = (pl.col("words") == 2) != (pl.col("words_right") == 2)
     other = pl.col("first_right")
@@ -166,9 +180,9 @@ def _people(names: pl.DataFrame, domain: Domain) -> list[pl.DataFrame]:
         (first.str.len_chars().cast(pl.Int64) - other.str.len_chars()).abs() > 1
     )
     found = [
-        _blocked(people, first + " " + pl.col("last"), "middle", is_shorter, _NOT_BOTH_TITLED),
+        _blocked(people, [first, pl.col("last")], "middle", is_shorter, _NOT_BOTH_TITLED),
         _blocked(
-            people.filter(words=2), first.str.head(1) + " " + pl.col("last"), "initial", is_short_form, _NOT_BOTH_TITLED
+            people.filter(words=2), [first.str.head(1), pl.col("last")], "initial", is_short_form, _NOT_BOTH_TITLED
         ),
     ]
     return [pairs.filter(only).select("id", "id_right", "reason") for pairs in found]
@@ -176,7 +190,7 @@ def _people(names: pl.DataFrame, domain: Domain) -> list[pl.DataFrame]:
 
 def _without_known_others(pairs: pl.DataFrame, tables: Frames) -> pl.DataFrame:
     """Two nodes that a relation joins are two things."""
-    edges = tables["edges"].filter(pl.col("edge_type") != MENTIONS)
     ends = ("from_node", "to_node")
+    edges = tables["edges"].select("edge_type", *ends).filter(pl.col("edge_type") != MENTIONS)
     joined = edges.select(id=pl.min_horizontal(ends), id_right=pl.max_horizontal(ends))
     return pairs.join(joined, on=["id", "id_right"], how="anti")

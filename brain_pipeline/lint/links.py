@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
@@ -16,6 +16,7 @@ from brain_pipeline.schema.documents import URL
 from brain_pipeline.schema.facts import LINKS_TO, MENTIONS, Role
 from brain_pipeline.schema.findings import Finding
 from brain_pipeline.schema.human import HUMAN
+from brain_pipeline.sources.away import storable_path
 from brain_pipeline.wiki.days import Days
 from brain_pipeline.wiki.overviews import INDEX, LOG
 from brain_pipeline.wiki.scan import LINT
@@ -55,14 +56,18 @@ def _missing_attachments(missing: list[tuple[str, str]]) -> Finding:
     return finding("broken_link", "info", message, source_ids, missing, weight=len(missing))
 
 
-def _pages(tables: Frames, brain: BrainFolder) -> list[str]:
+def _pages(tables: Frames, brain: BrainFolder) -> pl.Series:
     namespace = brain.config.brain.vault_namespace
     own = [f"{namespace}/{path}" for path in (INDEX, LINT, LOG, *tables["sources"].filter(origin=HUMAN)["path"])]
-    return [*tables["wiki_pages"]["path"].to_list(), *tables["themes"]["path"], *Days(tables, brain).paths(), *own]
+    others = pl.Series([*Days(tables, brain).paths(), *own])
+    return pl.concat([tables["wiki_pages"]["path"], tables["themes"]["path"], others])
 
 
-def _endings(paths: Iterable[str], wanted: set[str]) -> set[str]:
+def _endings(paths: pl.Series, wanted: set[str]) -> set[str]:
     """Obsidian takes any ending of a path. Only the paths of files with a `wanted` name are worth listing."""
+    names = paths.str.split("/").list.last()
+    is_ascii = names.str.len_bytes() == names.str.len_chars()
+    paths = paths.filter(~is_ascii | names.str.to_lowercase().str.strip_suffix(".md").is_in(list(wanted)))
     named = (_bare(path) for path in paths if fold(path.rpartition("/")[2]).removesuffix(".md") in wanted)
     return {path.split("/", cut)[-1] for path in named for cut in range(path.count("/") + 1)}
 
@@ -88,7 +93,9 @@ class _Disk:
             return True
         top = self._vault if root.is_relative_to(self._vault) else root
         if top not in self._names:
-            self._names[top] = _endings(self._files(top), self._wanted)
+            self._names[top] = _endings(
+                pl.Series(list(map(storable_path, self._files(top))), dtype=pl.String), self._wanted
+            )
         return not target.startswith(("./", "../")) and _bare(target) in self._names[top]
 
     def _files(self, top: Path) -> Iterator[str]:
@@ -103,12 +110,13 @@ def missing_xrefs(tables: Frames) -> Iterator[Finding]:
 
     One that notes mostly leave unlinked is a word of their trade, which nobody would link each time.
     """
-    sources, edges = tables["sources"], tables["edges"]
+    sources, edges = tables["sources"], tables["edges"].select("edge_id", "edge_type", "from_node", "to_node")
+    files = sources.select("source_id", "canonical_id", "title", "origin", "format").filter(origin="file")
     subjects = subjects_of_sources(tables)
-    targets = subjects.join(sources.filter(origin="file"), on="source_id").select(
+    targets = subjects.join(files.select("source_id", "canonical_id", "title"), on="source_id").select(
         "title", "canonical_id", to_source_id="source_id", target="canonical_id_right"
     )
-    notes = sources.filter(origin="file", format="markdown").select("source_id", from_node="canonical_id")
+    notes = files.filter(format="markdown").select("source_id", from_node="canonical_id")
     mentions = edges.filter(edge_type=MENTIONS).select("edge_id", "from_node", canonical_id="to_node")
     named = (
         mentions.join(targets, on="canonical_id")
@@ -136,8 +144,9 @@ def _spelled_out(unlinked: pl.DataFrame, tables: Frames) -> pl.DataFrame:
     title = pl.col("title").str.replace(r"\s*\([^()]+\)$", "")
     length, start = title.str.count_matches(r"\S+").clip(1, 3), pl.col("char_start")
     words = pl.col("text").str.slice(start, pl.col("char_end") - start)
+    is_wanted = pl.col("canonical_id").is_in(unlinked["canonical_id"].implode())
     named = (
-        unlinked.join(tables["mentions"].filter(role=Role.NAME.value), on=["source_id", "canonical_id"])
+        unlinked.join(tables["mentions"].filter(is_wanted, role=Role.NAME.value), on=["source_id", "canonical_id"])
         .join(tables["chunks"].select("chunk_id", "text"), on="chunk_id")
         .filter((words == title) | ((length == 3) & (words.str.to_lowercase() == title.str.to_lowercase())))
     )

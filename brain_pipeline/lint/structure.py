@@ -28,9 +28,11 @@ def unreadable_sources(tables: Frames) -> Iterator[Finding]:
 
 def orphans(tables: Frames) -> Iterator[Finding]:
     """A file of records, a memory or a note on a page need not name or link anything."""
-    exempt = tables["sources"].filter((pl.col("format") == "graph") | (pl.col("origin") != "file"))["canonical_id"]
-    ends = pl.concat([tables["edges"]["from_node"], tables["edges"]["to_node"], exempt.drop_nulls()])
-    alone = tables["nodes"].filter(~pl.col("canonical_id").is_in(ends.implode()))
+    sources, node_id = tables["sources"].select("canonical_id", "format", "origin"), pl.col("canonical_id")
+    exempt = sources.filter((pl.col("format") == "graph") | (pl.col("origin") != "file"))["canonical_id"]
+    alone = tables["nodes"].select("canonical_id", "name")
+    for ends in (tables["edges"]["to_node"], tables["edges"]["from_node"], exempt.drop_nulls()):
+        alone = alone.filter(~node_id.hash().is_in(ends.hash().implode()))
     for node_id, name, source_ids in _with_sources(alone.select(subject_id="canonical_id", what="name"), tables):
         message = (
             f'"{name}" has no edges: it names nothing, and no link leads to or from it. Link it to a related note.'
@@ -120,7 +122,12 @@ def domain_problems(tables: Frames, domain: Domain) -> Iterator[Finding]:
 
 
 def _with_sources(subjects: pl.DataFrame, tables: Frames) -> Iterator[tuple[str, str, list[str]]]:
-    cited = subjects.join(tables["evidence"].select("subject_id", "source_id"), on="subject_id")
+    if subjects.is_empty():
+        return iter(())
+    evidence = tables["evidence"].select("subject_id", "source_id")
+    cited = subjects.join(
+        evidence.filter(pl.col("subject_id").is_in(subjects["subject_id"].implode())), on="subject_id"
+    )
     return (
         cited.group_by("subject_id", "what")
         .agg(pl.col("source_id").unique().sort().head(MAX_SOURCES_NAMED))

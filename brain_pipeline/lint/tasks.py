@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+import polars as pl
+
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.finding import MAX_SOURCES_NAMED, finding
@@ -16,7 +18,10 @@ def neglected_tasks(tables: Frames) -> Iterator[Finding]:
     """Old minutes leave many tasks open, so the silent ones make one finding for each owner."""
     if tables["statements"].filter(status="open").is_empty() or not (latest := latest_day(tables)):
         return
-    reader = StatementReader(tables, latest)
+    owners = tables["nodes"].filter(pl.col("canonical_id").is_in(tables["statements"]["owner_id"].implode()))
+    reader = StatementReader(
+        {name: tables[name] for name in ("sources", "chunks", "statements")} | {"nodes": owners}, latest
+    )
     silent: dict[tuple[str | None, str | None], list[StatementItem]] = defaultdict(list)
     for task in (reader.item(thread) for thread in reversed(reader.threads()) if thread[-1].status == "open"):
         if task.is_overdue and task.due_on:

@@ -9,6 +9,7 @@ import polars as pl
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.options import Options
@@ -25,6 +26,7 @@ from brain_pipeline.wiki.themes import find_themes
 def run(
     tables: Frames,
     published: Frames,
+    delta: Delta | None,
     brain: BrainFolder,
     domain: Domain,
     llm: Llm,
@@ -36,7 +38,7 @@ def run(
     }
     tables = ChainMap(added, cast("Any", tables))
     linkable = ChainMap({"wiki_pages": Places(tables, brain).paths}, tables)
-    added |= find_themes(linkable, domain, brain.config.brain.vault_namespace)
+    added |= find_themes(linkable, domain, brain.config.brain.vault_namespace, published, delta)
     if not brain.config.wiki.synthesis:
         return StageResult(tables=added)
     if (tables["sources"]["rules_id"] == WAITING).any():  # Leads wait for the last snapshot, or they are paid twice.

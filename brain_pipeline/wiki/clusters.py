@@ -4,7 +4,11 @@ In each round every cluster joins the neighbour that it is most strongly tied to
 nearby, and weights are whole numbers, so the result has no randomness and a new document changes few clusters.
 """
 
+from typing import NamedTuple
+
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 ROUNDS = 3
 MAX_SIZE = 40
@@ -13,42 +17,72 @@ MIN_STRENGTH = 300
 MAX_SHARERS = 31
 """A thing that more documents name ties none of them together."""
 
+Numbers = NDArray[np.int64]
+
+
+class Ties(NamedTuple):
+    one: Numbers
+    other: Numbers
+    weight: Numbers
+
 
 def cluster(uses: pl.DataFrame, max_size: int = MAX_SIZE) -> pl.DataFrame:
     """`uses` has a row for each `document` and `thing` that it names. Returns each tied `document` with a `cluster`."""
-    sharers = pl.len().over("thing")
-    # Weights move only when the number of sharers doubles.
-    shared = uses.filter(sharers.is_between(2, MAX_SHARERS)).with_columns(
-        weight=(64 // 2 ** sharers.log(2).add(1e-9).floor()).cast(pl.Int64), number=pl.col("document").rank("dense") - 1
-    )
-    numbers = shared.select("document", "number").unique().sort("number")
-    ends = shared.select("weight", thing=pl.col("thing").rank("dense"), one=pl.col("number").cast(pl.Int64))
-    ties = ends.join(ends.select("thing", other="one"), on="thing").filter(pl.col("one") < pl.col("other"))
-    parent, size = list(range(numbers.height)), [1] * numbers.height
+    shared = uses.with_columns(thing=pl.col("thing").hash()).with_columns(sharers=pl.len().over("thing"))
+    shared = shared.filter(pl.col("sharers").is_between(2, MAX_SHARERS))
+    documents = shared["document"].unique().sort().to_frame().with_row_index("number")
+    ties = _ties(shared.join(documents, on="document"))
+    parent, size = list(range(documents.height)), [1] * documents.height
 
     def root(number: int) -> int:
         while parent[number] != number:
             number = parent[number]
         return number
 
+    roots = np.array(parent, np.int64)
     for _ in range(ROUNDS):
-        roots, sizes = pl.Series(list(map(root, parent)), dtype=pl.Int64), pl.Series(size, dtype=pl.Int64)
-        both = [pl.lit(roots.gather(ties[end])) for end in ("one", "other")]
-        moved = ties.select("weight", one=pl.min_horizontal(both), other=pl.max_horizontal(both))
-        ties = moved.filter(pl.col("one") != pl.col("other")).group_by("one", "other").agg(pl.sum("weight"))
-        for one, other in _strongest(ties, sizes, max_size).iter_rows():
-            low, high = sorted((root(one), root(other)))
+        ties = _summed(Ties(roots[ties.one], roots[ties.other], ties.weight))
+        for one, other in _strongest(ties, np.array(size, np.int64), max_size):
+            one, other = root(one), root(other)
+            low, high = (one, other) if one < other else (other, one)
             if low != high and size[low] + size[high] <= max_size:
                 parent[high], size[low] = low, size[low] + size[high]
-    return numbers.select("document", cluster=pl.Series(list(map(root, parent)), dtype=pl.Int64))
+        roots = np.array(parent, np.int64)
+        while (roots != roots[roots]).any():
+            roots = roots[roots]
+    return documents.select("document", cluster=roots)
 
 
-def _strongest(ties: pl.DataFrame, sizes: pl.Series, max_size: int) -> pl.DataFrame:
-    """Each cluster with the neighbour that it would join, the strongest ties first. `ties` has each pair once."""
-    own, others = sizes.gather(ties["one"]), sizes.gather(ties["other"])
-    strong = ties.select("one", "other", strength=ties["weight"] ** 2 / (own * others)).filter(
-        own + others <= max_size, pl.col("strength") >= MIN_STRENGTH
-    )
+def _ties(shared: pl.DataFrame) -> Ties:
+    """One for each two documents and each thing that they share."""
+    shared = shared.sort("thing")
+    numbers, sharers = (shared[name].cast(pl.Int64).to_numpy() for name in ("number", "sharers"))
+    things = shared["thing"].to_numpy()
+    later = np.searchsorted(things, things, "right") - np.arange(len(things)) - 1
+    one = np.repeat(np.arange(len(things)), later)
+    other = np.arange(len(one)) - np.repeat(np.cumsum(later) - later, later) + one + 1
+    # Weights move only when the number of sharers doubles.
+    weights = 64 >> np.log2(sharers).astype(np.int64)
+    return Ties(numbers[one], numbers[other], weights[one])
+
+
+def _summed(ties: Ties) -> Ties:
+    """Each pair of two clusters once."""
+    pairs = np.minimum(ties.one, ties.other) << 32 | np.maximum(ties.one, ties.other)
+    order = np.argsort(pairs)
+    order = order[(ties.one != ties.other)[order]]
+    firsts = np.flatnonzero(np.diff(pairs := pairs[order], prepend=-1))
+    return Ties(pairs[firsts] >> 32, pairs[firsts] & 0xFFFFFFFF, np.add.reduceat(ties.weight[order], firsts))
+
+
+def _strongest(ties: Ties, sizes: Numbers, max_size: int) -> list[tuple[int, int]]:
+    """Each cluster with the neighbour that it would join, the strongest ties first."""
+    own, others = sizes[ties.one], sizes[ties.other]
+    strength = ties.weight**2 / (own * others)
+    strong = pl.DataFrame({"one": ties.one, "other": ties.other, "strength": strength})
+    strong = strong.filter((own + others <= max_size) & (strength >= MIN_STRENGTH))
     both_ways = pl.concat([strong, strong.select(one="other", other="one", strength="strength")])
-    best = both_ways.sort(-pl.col("strength"), "one", "other").unique("one", keep="first", maintain_order=True)
-    return best.select("one", "other")
+    best = both_ways.filter(pl.col("strength") == pl.max("strength").over("one")).sort(
+        -pl.col("strength"), "one", "other"
+    )
+    return best.unique("one", keep="first", maintain_order=True).select("one", "other").rows()

@@ -21,7 +21,7 @@ MAX_NAME_CHARS, MAX_NAME_BYTES = 80, 200
 
 _UNSAFE = re.compile(r'[\\/:*?"<>|#^\[\]`\x00-\x1f\x7f]|%+(?=%)')
 # Of a name that is plain and not reserved, `file_stem` only cuts the end.
-_PLAIN = r"^[A-Za-z0-9](?: ?[A-Za-z0-9.,;'()&!+-])*$"
+_PLAIN = r"^[A-Za-z0-9À-ɏα-ω](?: ?[A-Za-z0-9À-ɏα-ω.,;'’()&!+–-])*$"
 _RESERVED = r"(?i)\.md$|^(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:[ .]|$)"
 _SHARP = re.compile(r"(?<=\w)#(?!\w)")
 _OWN_ENDING = re.compile(r"\.(md)$", re.IGNORECASE)
@@ -36,13 +36,18 @@ def plan_pages(tables: Frames, domain: Domain, brain: BrainFolder) -> pl.DataFra
     has only its own note in the vault to show, or that note itself if sources are not copied.
     """
     namespace, notes = brain.config.brain.vault_namespace, own_notes(tables, brain)
-    sources, node_id = tables["sources"].drop_nulls("canonical_id"), pl.col("canonical_id")
-    entitled = pl.concat([sources["canonical_id"], tables["edges"].filter(edge_type=ABOUT)["to_node"]])
+    sources = tables["sources"].select("source_id", "canonical_id", "origin").drop_nulls("canonical_id")
+    titled, node_id = tables["edges"].select("edge_type", "to_node").filter(edge_type=ABOUT), pl.col("canonical_id")
+    entitled = pl.concat([sources["canonical_id"], titled["to_node"]])
     always = [name for name, spec in domain.nodes.items() if spec.always_page]
     is_earned = (pl.col("occasion_count") >= 2) & ~pl.col("is_generic")
-    nodes = tables["nodes"].filter(
-        node_id.is_in(entitled.implode()) | is_earned | pl.col("node_type").is_in(always),
-        ~node_id.is_in(sources.filter(origin=HUMAN)["canonical_id"].implode()),
+    nodes = (
+        tables["nodes"]
+        .select("canonical_id", "node_type", "name", "occasion_count", "is_generic")
+        .filter(
+            node_id.is_in(entitled.implode()) | is_earned | pl.col("node_type").is_in(always),
+            ~node_id.is_in(sources.filter(origin=HUMAN)["canonical_id"].implode()),
+        )
     )
     folders = {name: f"{namespace}/{spec.plural}" for name, spec in domain.nodes.items()}
     folder = nodes["node_type"].replace_strict(folders, return_dtype=pl.String)
@@ -69,8 +74,9 @@ def caseless(path: str) -> str:
 
 def unique_paths(ids: pl.Series, folders: pl.Series | str, names: pl.Series) -> pl.Series:
     """Every claimant of a name takes a suffix from its id, so no page depends on which came first."""
-    cut = names.str.head(MAX_NAME_CHARS).str.strip_chars_end(". ")
-    is_plain = names.str.contains(_PLAIN) & ~cut.str.contains(_RESERVED)
+    spaced = names.str.replace_all(" ?[:/?][ :/?]*", " ").str.strip_chars(" ")
+    cut = spaced.str.head(MAX_NAME_CHARS).str.strip_chars_end(". ")
+    is_plain = spaced.str.contains(_PLAIN) & ~cut.str.contains(_RESERVED) & (spaced.str.len_bytes() <= MAX_NAME_BYTES)
     stems = folders + "/" + cut.zip_with(is_plain, _mapped(names, ~is_plain, file_stem))
     folded = _mapped(stems, stems.str.len_bytes() > stems.str.len_chars(), fold).str.to_lowercase()
     is_shared = folded.is_duplicated()
@@ -80,7 +86,7 @@ def unique_paths(ids: pl.Series, folders: pl.Series | str, names: pl.Series) -> 
 
 def _mapped(texts: pl.Series, where: pl.Series, function: Callable[[str], str]) -> pl.Series:
     """Few names need Python."""
-    changed = pl.Series(list(map(function, texts.filter(where))), dtype=pl.String)
+    changed = pl.Series(list(map(function, texts.filter(where).to_list())), dtype=pl.String)
     return texts.clone().scatter(where.arg_true(), changed) if len(changed) else texts
 
 

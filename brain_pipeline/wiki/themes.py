@@ -7,6 +7,7 @@ import polars as pl
 
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import Role
 from brain_pipeline.schema.tables.review import THEME_MEMBERS, THEMES
@@ -23,32 +24,33 @@ CENTRAL_NODES = 8
 NAMED_AFTER = 3
 MAX_NAME_CHARS = 70
 """A theme is named after fewer things if their names are long."""
+_QUOTE = ("canonical_id", "quote", "source_id", "chunk_id")
 
 
-def find_themes(tables: Frames, domain: Domain, namespace: str) -> dict[str, pl.DataFrame]:
+def find_themes(
+    tables: Frames, domain: Domain, namespace: str, published: Frames, delta: Delta | None
+) -> dict[str, pl.DataFrame]:
     """The tables `themes` and `theme_members`. Only files count: the journal's sources all read alike."""
     files = tables["sources"].filter(origin="file").select("source_id", document="canonical_id").drop_nulls()
     passages = _passages_of_topics(tables, files)
     documents = files.join(passages, on="source_id", how="anti")
-    named = tables["edges"].select(document="from_node", thing="to_node").join(documents, on="document", how="semi")
-    # A document uses itself, so that a link ties it to its target.
+    named = tables["edges"].select(document="from_node", thing="to_node")
     under = _named_under(tables, passages, domain.type_of("person"))
-    of_documents, of_topics = (
-        pl.concat([things, units.select("document", thing="document")]).unique()
-        for things, units in ((named, documents), (under, passages))
-    )
+    of_documents, of_topics = _uses(documents, named), _uses(passages, under)
     uses = pl.concat([of_documents, of_topics])
     clusters = pl.concat(
         [cluster(of_documents), cluster(of_topics, MAX_TOPICS).with_columns(cluster=-1 - pl.col("cluster"))]
     ).filter(pl.len().over("cluster") >= MIN_DOCUMENTS)
     members = _members(tables, uses, clusters)
-    central = members.filter(pl.col("rank") < CENTRAL_NODES)
     reach = pl.concat([documents, passages.select(*files.columns, "stated_on")], how="diagonal")
     reach = reach.join(clusters, on="document")
     sizes = reach.group_by("cluster").agg(
         documents=pl.n_unique("source_id"), weight=pl.struct("source_id", "stated_on").n_unique()
     )
-    members = members.join(_quotes(tables, central, reach), on="canonical_id", how="left").sort("cluster", "rank")
+    kept = _unchanged(members, published["theme_members"], tables, delta)
+    central = members.filter(pl.col("rank") < CENTRAL_NODES).join(kept, on="canonical_id", how="anti")
+    quotes = pl.concat([kept, _quotes(tables, central, reach)])
+    members = members.join(quotes, on="canonical_id", how="left", maintain_order="left")
 
     line = pl.concat_str("name", "quote", separator=": ", ignore_nulls=True)
     names = pl.col("name").unique(maintain_order=True).head(NAMED_AFTER)
@@ -59,7 +61,7 @@ def find_themes(tables: Frames, domain: Domain, namespace: str) -> dict[str, pl.
         name=names.filter((lengths <= MAX_NAME_CHARS) | (lengths == lengths.first())).str.join(" · "),
         overview=line.head(CENTRAL_NODES).str.join("\n"),
     )
-    ids = pl.Series([f"theme:{digest(centre)[:12]}" for centre in themes["centre"]], dtype=pl.String)
+    ids = pl.Series([f"theme:{digest(centre)[:12]}" for centre in themes["centre"].to_list()], dtype=pl.String)
     paths = unique_paths(ids, f"{namespace}/{FOLDER}", themes["centre_name"])
     themes = themes.with_columns(theme_id=ids, path=spelled_as_noted(paths, tables["sources"], namespace))
     themes = themes.join(sizes, on="cluster")
@@ -105,27 +107,60 @@ def _named_under(tables: Frames, passages: pl.DataFrame, person: str | None) -> 
     )
 
 
+def _uses(units: pl.DataFrame, named: pl.DataFrame) -> pl.DataFrame:
+    """Each `document` of `units` with each `thing` that it names, as a hash, which is quicker to count than an id.
+
+    A document uses itself, so that a link ties it to its target.
+    """
+    own = units.select("document", thing="document")
+    named = named.filter(pl.col("document").is_in(own["document"].implode()))
+    uses = pl.concat([own, named]).with_columns(pl.col("thing").hash())
+    return uses.filter(uses.hash_rows().is_first_distinct())
+
+
 def _members(tables: Frames, uses: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:
     """A thing belongs where most of the documents that name it are, and is the more central the more of them do."""
+    everywhere = uses.group_by("thing").len("everywhere")
     inside = (
-        uses.with_columns(everywhere=pl.len().over("thing"))
-        .join(clusters, on="document")
-        .group_by("cluster", canonical_id="thing")
-        .agg(pl.first("everywhere"), inside=pl.len(), is_clustered=(pl.col("thing") == pl.col("document")).any())
+        uses.select("thing", unit=pl.col("document").hash())
+        .join(clusters.select("cluster", unit=pl.col("document").hash()), on="unit")
+        .group_by("cluster", "thing")
+        .agg(inside=pl.len(), is_clustered=(pl.col("thing") == pl.col("unit")).any())
+        .join(everywhere, on="thing")
+        .filter(pl.col("is_clustered") | (2 * pl.col("inside") > pl.col("everywhere")))
     )
+    nodes = tables["nodes"].select("canonical_id", "name", "occasion_count", thing=pl.col("canonical_id").hash())
     is_source = pl.col("canonical_id").is_in(tables["sources"]["canonical_id"].drop_nulls().implode())
     is_free = ~is_source & ~pl.col("canonical_id").is_in(clusters["document"].implode())
     # A topic of the notes is the more central the more often it has come up.
     weight = pl.when(pl.col("is_clustered") & ~is_source).then("occasion_count").otherwise("inside")
     centrality = weight.cast(pl.Int64) * pl.col("inside") / pl.col("everywhere")
     return (
-        inside.filter(pl.col("is_clustered") | (is_free & (2 * pl.col("inside") > pl.col("everywhere"))))
+        inside.join(nodes, on="thing")
         .join(tables["wiki_pages"], on="canonical_id", how="semi")
-        .join(tables["nodes"].select("canonical_id", "name", "occasion_count"), on="canonical_id")
+        .filter(pl.col("is_clustered") | is_free)
         .with_columns(is_document=is_source)
         .sort("is_document", -centrality, "name", "canonical_id")
         .with_columns(rank=pl.int_range(pl.len()).over("cluster"))
     )
+
+
+def _unchanged(members: pl.DataFrame, before: pl.DataFrame, tables: Frames, delta: Delta | None) -> pl.DataFrame:
+    """Last time's quotes, of each theme of documents that has the same members in the same order, none of them changed.
+
+    A theme of topics does not list its sources among its members, so it is always quoted again.
+    """
+    if delta is None:
+        return before.clear().select(_QUOTE)
+    reread = pl.concat([delta.sources, delta["evidence"].values("source_id")]).implode()
+    documents = tables["sources"].select("source_id", "canonical_id").filter(pl.col("source_id").is_in(reread))
+    changed = [delta[name].values("canonical_id") for name in ("sources", "nodes")]
+    changed += [documents["canonical_id"], delta["edges"].values("from_node")]
+    before = before.with_columns(size=pl.len().over("theme_id"))
+    before = before.filter(~pl.col("canonical_id").is_in(pl.concat(changed).implode()))
+    rows = members.select("cluster", "canonical_id", "rank").filter(pl.col("cluster") >= 0)
+    rows = rows.with_columns(size=pl.len().over("cluster")).join(before, on=["canonical_id", "rank", "size"])
+    return rows.filter(pl.len().over("cluster", "theme_id") == pl.col("size")).select(_QUOTE)
 
 
 def _quotes(tables: Frames, central: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
@@ -137,5 +172,5 @@ def _quotes(tables: Frames, central: pl.DataFrame, sources: pl.DataFrame) -> pl.
         .unique("canonical_id", keep="first", maintain_order=True)
         .sort(~pl.col("can_lead"), "centrality")
         .unique(["cluster", "quote"], keep="first")
-        .select("canonical_id", "quote", "source_id", "chunk_id")
+        .select(_QUOTE)
     )

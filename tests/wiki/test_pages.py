@@ -97,7 +97,10 @@ def test_file_names(name, stem):
 
 
 def test_the_quick_way_to_a_path_agrees_with_the_slow_one():
-    pick, parts = random.Random(1), ["a", "B", " ", ".", ".md", "Con", "lpt1", "é", "-", "(", "#", "x" * 40]
+    pick, parts = (
+        random.Random(1),
+        ["a", "B", " ", ".", ".md", "Con", "lpt1", "é", "-", "(", "#", "x" * 40, *":/?β", "–" * 40],
+    )
     names = ["".join(pick.choices(parts, k=pick.randint(1, 4))) for _ in range(600)]
     paths = unique_paths(pl.Series(map(str, range(600))), "P", pl.Series(names))
     assert [re.sub(r" \(\w{8}\)(?=\.md$)", "", path) for path in paths] == [f"P/{file_stem(name)}.md" for name in names]
