@@ -22,6 +22,7 @@ from brain_pipeline.linking.patterns import Search
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.search.index.builder import verify_index
 from brain_pipeline.statements import memo
+from brain_pipeline.wiki import themes
 from tests.support import Workspace
 
 PEOPLE = ["Marta Okonedo", "MARTA OKONEDO", "Ivo Brandvold", "José Muñoz", "Jose Munoz", "Okonedo", "Jordan", "Pepe"]
@@ -166,6 +167,24 @@ def test_an_index_that_is_spliced_again_and_again_equals_one_that_is_built_whole
         space.write({f"2026-0{month}-01.md": "\n".join(lines)})
         assert space.run_stages("snapshot", "search_index").results["search_index"].counts["sources_read"] <= 3
         assert verify_index(space.inputs.snapshot) == []
+
+
+def test_only_the_themes_that_an_edit_touches_are_quoted_again(space, monkeypatch):
+    groups = {"a": ("Marta Okonedo", "Quillon Works"), "b": ("Ivo Brandvold", "Tessaly Ford")}
+    space.build(
+        {
+            f"{key}{number}.md": f"{person} wrote to {thing} {number} times."
+            for key, (person, thing) in groups.items()
+            for number in range(4)
+        }
+    )
+    quoting = Mock(wraps=themes._quotes)
+    monkeypatch.setattr(themes, "_quotes", quoting)
+    space.build({"a0.md": "Marta Okonedo wrote to Quillon Works often."})
+
+    assert {"Marta Okonedo", "Ivo Brandvold"} & set(quoting.call_args.args[1]["name"]) == {"Marta Okonedo"}
+    quotes = set(space.table("theme_members")["quote"].drop_nulls())
+    assert quotes == {"Marta Okonedo wrote to Quillon Works often.", "Ivo Brandvold wrote to Tessaly Ford 0 times."}
 
 
 def test_an_edit_reads_its_own_source_and_those_that_name_its_title(space, monkeypatch):

@@ -106,7 +106,7 @@ def _names(tables: Frames, domain: Domain) -> pl.DataFrame:
 
 
 def _blocked(names: pl.DataFrame, block: list[pl.Expr], reason: str, *conditions: pl.Expr) -> pl.DataFrame:
-    """The `id`, `key` and their like on the right, of the pairs that agree in all of `block` and meet the conditions."""
+    """The pairs of names that agree in all of `block` and meet the conditions. The second's columns end in `_right`."""
     blocks = names.select(part.alias(str(place)) for place, part in enumerate(block)).hash_rows()
     rows = names.with_columns(block=blocks).filter(pl.len().over("block").is_between(2, MAX_BLOCK))
     rows = rows.drop("name", "source_count").sort("id").with_row_index()

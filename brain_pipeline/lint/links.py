@@ -65,10 +65,10 @@ def _pages(tables: Frames, brain: BrainFolder) -> pl.Series:
 
 def _endings(paths: pl.Series, wanted: set[str]) -> set[str]:
     """Obsidian takes any ending of a path. Only the paths of files with a `wanted` name are worth listing."""
-    names = paths.str.split("/").list.last()
-    is_ascii = names.str.len_bytes() == names.str.len_chars()
-    paths = paths.filter(~is_ascii | names.str.to_lowercase().str.strip_suffix(".md").is_in(list(wanted)))
-    named = (_bare(path) for path in paths if fold(path.rpartition("/")[2]).removesuffix(".md") in wanted)
+    lines = [f"/{name}{ending}\n" for name in wanted for ending in ("", ".md")]
+    may_be_wanted = ("/" + paths + "\n").str.contains_any(lines, ascii_case_insensitive=True)
+    paths = paths.filter(may_be_wanted | paths.str.contains("[^[:ascii:]]"))  # The rest need no Python.
+    named = (_bare(path) for path in paths.to_list() if fold(path.rpartition("/")[2]).removesuffix(".md") in wanted)
     return {path.split("/", cut)[-1] for path in named for cut in range(path.count("/") + 1)}
 
 
@@ -93,16 +93,16 @@ class _Disk:
             return True
         top = self._vault if root.is_relative_to(self._vault) else root
         if top not in self._names:
-            self._names[top] = _endings(
-                pl.Series(list(map(storable_path, self._files(top))), dtype=pl.String), self._wanted
-            )
+            self._names[top] = _endings(pl.Series(self._files(top), dtype=pl.String), self._wanted)
         return not target.startswith(("./", "../")) and _bare(target) in self._names[top]
 
-    def _files(self, top: Path) -> Iterator[str]:
+    def _files(self, top: Path) -> list[str]:
+        files: list[str] = []
         for folder, folders, names in os.walk(top):
             folders[:] = [name for name in folders if name[0] != "." and Path(folder, name) != self._wiki]
             prefix = Path(folder).relative_to(top).as_posix()
-            yield from (f"{prefix}/{name}" for name in names)
+            files += [storable_path(f"{prefix}/{name}") for name in names]
+        return files
 
 
 def missing_xrefs(tables: Frames) -> Iterator[Finding]:
@@ -131,7 +131,7 @@ def missing_xrefs(tables: Frames) -> Iterator[Finding]:
     is_usual = pl.len().over("target") > pl.max_horizontal(FEW_NOTES, pl.col("named_by") / 2)
     missing = _spelled_out(unlinked.filter(~is_usual), tables)
     file_names = sources["path"].str.split("/").list.last()
-    shared = set(file_names.filter(file_names.is_duplicated()))
+    shared = set(file_names.filter(file_names.is_duplicated()).to_list())
     for source_id, target, node_id, name, weight in missing.iter_rows():
         file_name = target.rpartition("/")[2]
         stem = (path_of(target) if file_name in shared else file_name).removesuffix(".md")

@@ -16,12 +16,12 @@ from brain_pipeline.statements.listing import SILENT_AFTER_DAYS, StatementReader
 
 def neglected_tasks(tables: Frames) -> Iterator[Finding]:
     """Old minutes leave many tasks open, so the silent ones make one finding for each owner."""
-    if tables["statements"].filter(status="open").is_empty() or not (latest := latest_day(tables)):
+    statements = tables["statements"].filter((pl.col("status") == "open").any().over("thread_id"))
+    if statements.is_empty() or not (latest := latest_day(tables)):
         return
-    owners = tables["nodes"].filter(pl.col("canonical_id").is_in(tables["statements"]["owner_id"].implode()))
-    reader = StatementReader(
-        {name: tables[name] for name in ("sources", "chunks", "statements")} | {"nodes": owners}, latest
-    )
+    owners = tables["nodes"].filter(pl.col("canonical_id").is_in(statements["owner_id"].implode()))
+    needed = {"statements": statements, "nodes": owners, "sources": tables["sources"], "chunks": tables["chunks"]}
+    reader = StatementReader(needed, latest)
     silent: dict[tuple[str | None, str | None], list[StatementItem]] = defaultdict(list)
     for task in (reader.item(thread) for thread in reversed(reader.threads()) if thread[-1].status == "open"):
         if task.is_overdue and task.due_on:

@@ -27,8 +27,7 @@ def run(
     lake: Lake,
 ) -> StageResult:
     findings = not_dismissed(_checks(tables, brain, domain, decisions), dismissed, tables["nodes"], domain)
-    rows = (found.model_dump(exclude={"quotes", "is_new"}) for found in findings)
-    found = LINT_FINDINGS.frame(rows).sort("message").unique("finding_id", keep="first")
+    found = LINT_FINDINGS.frame(map(vars, findings)).sort("message").unique("finding_id", keep="first")
     before = published[LINT_FINDINGS.name].select("finding_id", "first_seen_in")
     dated = found.drop("first_seen_in").join(before, on="finding_id", how="left")
     return StageResult(

@@ -103,16 +103,16 @@ def scan(
             found.append(_examine(name, listed, parsers, settings, known, settled_before))
     found = [*open_downloads(found, brain, parsers, settled_before), *map(_hold, generated)]
     synced = {job.folder_name for job in brain.config.sync.jobs}
-    for source in found:
-        _, version, first_seen = known.get(source.source_id, (None, None, None))
+    sources = {source.source_id: source for source in found}
+    for source_id, source in sources.items():
+        _, version, first_seen = known.get(source_id, (None, None, None))
         source.day = first_seen if version == source.version else day
         # A file that the last compile took as it is now has no content left to keep. That spares opening a table
         # for every empty note. A sync job's file is empty only if its original is.
-        is_mirrored = source.folder in synced and source.unreachable == CUT_TO_NOTHING
-        if source.unreachable and version != source.version and not is_mirrored:
-            unreachable.append(source.place)
-    sources = dict(sorted(((source.source_id, source) for source in found), key=lambda pair: pair[0]))
-    return Scan(sources, unreachable, brain, known, mounts)
+        if source.unreachable and version != source.version:
+            is_mirrored = source.folder in synced and source.unreachable == CUT_TO_NOTHING
+            unreachable += [] if is_mirrored else [source.place]
+    return Scan({key: sources[key] for key in sorted(sources)}, unreachable, brain, known, mounts)
 
 
 def glance(brain: BrainFolder, parsers: Parsers) -> tuple[str, int]:
@@ -172,9 +172,10 @@ def _examine(
         found.error, found.unreachable = None if is_unread else cannot_open(status), cause_of(status, listed.location)
         return found
     found.size_bytes = status.st_size
-    if parsers.for_path(path) is None or found.size_bytes > settings.for_source(found.source_id).max_file_mb * MB:
+    source_id = found.source_id
+    if parsers.for_path(path) is None or found.size_bytes > settings.for_source(source_id).max_file_mb * MB:
         return found  # It will not be read, so its bytes do not matter.
-    current, seen = signature(status), known.get(found.source_id)
+    current, seen = signature(status), known.get(source_id)
     try:
         if seen and seen[0] == current:
             found.content_hash = seen[1]

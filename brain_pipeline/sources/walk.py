@@ -53,10 +53,10 @@ def walk(
         if prefix and not entries and (location in mounts or Path(location) in followed):
             yield ListedFile(prefix, location, NotMounted("it is empty, as when its drive is not mounted"))
             continue
-        evicted = {real for name in entries if (real := placeholder_for(name))} - entries.keys()
+        evicted = {real for name in entries if name[0] == "." and (real := placeholder_for(name))} - entries.keys()
         ignore_files = (name for name in IGNORE_FILES if name in entries or name in evicted)
         rules += tuple(read_rules(Path(location, name), below=prefix) for name in ignore_files)
-        for name in sorted(evicted | entries.keys()):
+        for name in sorted([*evicted, *entries]):
             path = prefix + name
             if _is_clutter(name):
                 continue
@@ -101,5 +101,6 @@ def _is_new_ground(target: Path, followed: list[Path]) -> bool:
 
 
 def _is_clutter(name: str) -> bool:
-    is_editor_file = name.startswith("~$") or name.endswith("~") or (name.startswith("#") and name.endswith("#"))
-    return name.startswith(".") or is_editor_file or name.lower() in SYSTEM_FILES
+    """Hidden files, and those of editors and of the system."""
+    first, last = name[:1], name[-1:]
+    return first == "." or last == "~" or first == last == "#" or name[:2] == "~$" or name.lower() in SYSTEM_FILES
