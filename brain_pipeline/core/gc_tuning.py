@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-THRESHOLDS = (100_000, 20, 100)
+THRESHOLDS = (500_000, 20, 100)
 """Rows are many and hold no cycles, so looking for some after every 700 new objects is wasted time."""
 
 

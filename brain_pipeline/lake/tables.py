@@ -101,7 +101,7 @@ def write_table(lake: Lake, table: Table, frame: pl.DataFrame, base: Draft | Non
 
 def _file_numbers(table: Table, frame: pl.DataFrame) -> pl.Series:
     """The number of files doubles as a table grows. Nothing looks a row up by this hash, so it need not be stable."""
-    count = min(MAX_FILES_PER_TABLE, 1 << (frame.height // ROWS_PER_FILE).bit_length())
+    count = min(MAX_FILES_PER_TABLE, 1 << (frame.height * table.row_weight // ROWS_PER_FILE).bit_length())
     if table.split_by is None or count == 1:
         return pl.zeros(frame.height, pl.UInt8, eager=True)
     return (frame[table.split_by].hash() % count).cast(pl.UInt8)

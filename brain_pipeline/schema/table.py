@@ -45,6 +45,8 @@ class Table:
     columns: tuple[Column, ...]
     split_by: str | None = None
     """The column whose hash chooses a row's file, so that an edit rewrites few files."""
+    row_weight: int = 1
+    """How many ordinary rows one of its rows counts for in a file's size."""
     history: bool = False
     """Rows accumulate, and describe no state of the graph."""
 

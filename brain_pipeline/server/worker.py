@@ -16,6 +16,7 @@ from typing import Any, Literal, TextIO
 
 from brain_pipeline import Brain
 from brain_pipeline.core.errors import BrainError, UsageError, describe
+from brain_pipeline.core.gc_tuning import tune_collector
 from brain_pipeline.core.parent import signal_when_input_ends
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.schema.reports import Report
@@ -67,7 +68,7 @@ class Reporter(Progress):
 
 
 def main() -> None:
-    gc.set_threshold(100_000, 20, 100)
+    tune_collector()
     reporter = Reporter(open(os.dup(1), "w", encoding="utf-8"))  # noqa: SIM115
     os.dup2(2, 1)
     if not (line := sys.stdin.buffer.readline()):

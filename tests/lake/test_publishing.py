@@ -43,7 +43,7 @@ def test_a_head_that_has_moved_is_refused(space):
 
 
 def test_an_edit_shares_most_files_and_rewrites_none(space, monkeypatch):
-    monkeypatch.setattr(tables, "ROWS_PER_FILE", 8)
+    monkeypatch.setattr(tables, "ROWS_PER_FILE", 64)
     space.build({f"{number}.md": f"Letter {number} came from Marta Okonedo." for number in range(40)})
     before = {path: open_bytes(path) for path in space.brain.status().parquet["chunks"]}
     space.build({"0.md": "Other words."})

@@ -10,6 +10,7 @@ SOURCES = Table(
     "One row per file in a source folder, and per source that the brain generates.",
     key=("source_id",),
     split_by="source_id",
+    row_weight=4,
     columns=(
         Column("source_id", Type.TEXT, "The folder's name, a slash and the path."),
         Column("folder", Type.TEXT, "The source folder's name. Those of generated sources begin with `@`."),
@@ -39,6 +40,7 @@ CHUNKS = Table(
     "One row per passage of a source.",
     key=("source_id", "ordinal"),
     split_by="source_id",
+    row_weight=8,
     columns=(
         Column("chunk_id", Type.TEXT, "A digest of the source's id and the text; edits elsewhere leave it alone."),
         Column("source_id", Type.TEXT, "The source.", references="sources.source_id"),
