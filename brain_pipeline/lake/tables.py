@@ -46,6 +46,13 @@ class Tables(Frames):
         return len(TABLES)
 
 
+def among(rows: pl.DataFrame, **wanted: pl.Series) -> pl.DataFrame:
+    """The rows that have one of the values in each of these columns. A left join is quicker after it."""
+    if any(values.is_empty() for values in wanted.values()):
+        return rows.clear()
+    return rows.filter(pl.col(name).is_in(values.implode()) for name, values in wanted.items())
+
+
 def read_files(table: Table, paths: Sequence[Path]) -> pl.DataFrame:
     """The files are of one writing, so they have the same columns. Those that were declared later read as null."""
     if not paths:

@@ -23,9 +23,9 @@ def page_findings(snapshot: Snapshot) -> Iterator[Finding]:
     wanted = {*nodes["path"].to_list(), *tables["themes"]["path"], f"{namespace}/{INDEX}", f"{namespace}/{LOG}"}
     wanted.update(Days(tables, brain).paths())
     touched = {path: written for path, _, written in touched_pages(brain, present, {})}
-    if missing := {path for path in wanted - present.keys() if not lies_in(path, snapshot.untouchable_pages)}:
+    if missing := {path for path in wanted.difference(present) if not lies_in(path, snapshot.untouchable_pages)}:
         yield _mismatch("The graph has pages that the wiki lacks", missing)
-    unwanted = present.keys() - wanted - {f"{namespace}/{LINT}"}
+    unwanted = {path for path in present if path not in wanted} - {f"{namespace}/{LINT}"}
     plain = {path for path in unwanted if path not in touched or not touched[path].has_words}
     if stray := {path for path in plain if not present[path].startswith("0:")}:
         yield _mismatch("The wiki has generated pages that the graph no longer gives", stray)
@@ -46,7 +46,7 @@ def verify(snapshot: Snapshot) -> list[str]:
     """For `brain check`: each page exists and, unless it is locked, is what the snapshot gives."""
     faults = [found.message for found in page_findings(snapshot) if found.kind == "integrity"]
     wiki, vault = Wiki(snapshot), snapshot.brain.vault
-    for path, page in wiki.pages(wiki.fingerprints().keys() & present_pages(snapshot.brain).keys()):
+    for path, page in wiki.pages(present_pages(snapshot.brain).keys()):
         file = vault / path
         content = file.read_bytes()
         written = read_page(content, file.name)

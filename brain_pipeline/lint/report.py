@@ -16,7 +16,7 @@ from brain_pipeline.snapshot import ProjectionResult, Snapshot
 from brain_pipeline.wiki.overviews import lint_page
 from brain_pipeline.wiki.page_files import Outcome, put_page
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.scan import LINT, claim_folder, ledger_file
+from brain_pipeline.wiki.scan import LINT, claim_folder, ledger_file, remove_leftovers
 
 
 def all_findings(snapshot: Snapshot) -> list[Finding]:
@@ -36,6 +36,8 @@ def lint_report(snapshot: Snapshot, found: list[Finding] | None = None) -> LintR
 def write_lint_page(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     brain = snapshot.brain
     claim_folder(brain)
+    if snapshot.delta is None:
+        remove_leftovers(brain)
     report, path = lint_report(snapshot), brain.wiki / LINT
     outcome = Outcome.KEPT
     if path.relative_to(brain.vault).as_posix() not in snapshot.untouchable_pages:

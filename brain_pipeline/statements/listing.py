@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from copy import copy
-from dataclasses import asdict
+from dataclasses import fields
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,6 +20,8 @@ from brain_pipeline.statements.statement import Statement
 HOLDING = frozenset(statuses[0] for statuses in STATUSES.values())
 SILENT_AFTER_DAYS = 90
 """An open task that no source has stated for longer is silent."""
+
+_FIELDS = [each.name for each in fields(Statement)]
 
 Thread = list[Statement]
 """The places that state one task or decision, the earliest first."""
@@ -41,8 +43,9 @@ class StatementReader:
         self.names: dict[str, str] = dict(zip(nodes["canonical_id"].to_list(), nodes["name"].to_list(), strict=True))
         self.paths: dict[str, str] = dict(zip(sources["source_id"].to_list(), sources["path"].to_list(), strict=True))
         rows = tables["statements"].join(tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id")
-        rows = rows.sort("stated_on", "source_id", "ordinal", "char_start", "kind").drop("ordinal")
-        self.statements = [Statement(**row) for row in rows.iter_rows(named=True)]
+        self.rows = rows.sort("stated_on", "source_id", "ordinal", "char_start", "kind").select(_FIELDS)
+        """The table, in the order of the days and of reading."""
+        self.statements = [Statement(*row) for row in self.rows.iter_rows()]
 
     def corrected(self, corrections: Corrections) -> "StatementReader":
         """With the corrections that no compile has applied yet. This reader stays as it is, so threads can share it."""
@@ -87,11 +90,11 @@ class StatementReader:
         return held
 
     def item(self, thread: Thread, as_of: date | None = None) -> StatementItem:
-        latest, day = copy(thread[-1]), as_of or self.today
+        latest, day = thread[-1], as_of or self.today
         if as_of and latest.closed_on and latest.closed_on > as_of:
-            latest.reopen()
+            (latest := copy(latest)).reopen()
         return StatementItem(
-            **asdict(latest),
+            **{name: getattr(latest, name) for name in _FIELDS},
             path=self.paths[latest.source_id],
             topic=latest.heading or self.names.get(latest.topic_id or ""),
             speaker=self.names.get(latest.speaker_id or ""),

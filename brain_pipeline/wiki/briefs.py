@@ -5,7 +5,6 @@ from itertools import groupby
 
 import polars as pl
 
-from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.statements.brief import brief
 from brain_pipeline.wiki.days import Days
@@ -59,18 +58,13 @@ class Briefs:
     def _events(self) -> list[pl.DataFrame]:
         """All that a brief is made from, once for each `day` by which it may enter one."""
         threads, names = self._threads, self._places.names.select("canonical_id", "name")
-        states = [
-            (day, digest(repr([threads.stated[each.statement_id] for each in thread])))
-            for thread in threads.threads
-            for day in {day for each in thread for day in (each.stated_on, each.due_on, each.closed_on) if day}
-        ]
+        states = threads.hashed.select(
+            day=pl.concat_list("stated_on", "due_on", "closed_on"), digest=pl.sum("own").over("thread_id")
+        )
         roles = self._role_changes
         for end in ("from_node", "to_node"):
             roles = roles.join(names.rename({"name": f"{end}_name"}), left_on=end, right_on="canonical_id")
-        return [
-            pl.DataFrame(states, schema={"day": pl.Date, "digest": pl.String}, orient="row"),
-            roles,
-        ]
+        return [states.explode("day").drop_nulls(), roles]
 
     def _briefed(self, page: Row) -> Row:
         told = brief(self._threads.reader, page["since"], page["until"])
@@ -83,17 +77,28 @@ class Briefs:
         roles = [cited[each.edge_id, each.change, each.day] | each.model_dump() for each in reversed(told.roles)]
         return parts | {"roles": roles}
 
-    def decisions(self) -> Row:
-        rows = [row for row in reversed(self._threads.rows.values()) if row["kind"] == "decision"]
+    def lists(self) -> PageRows:
+        """The page of all decisions, and that of the open tasks. Each has its `kind`."""
+        paths, kind = self._days.lists, pl.col("kind")
+        pages = pl.DataFrame(list(paths.items()), schema={"kind": pl.String, "path": pl.String}, orient="row")
+        pages = pages.with_columns(as_of=pl.when(kind == "task").then(pl.lit(self._days.latest, pl.Date)))
+        listed = self._threads.latest.filter((kind == "decision") | (pl.col("status") == "open"))
+        rows = listed.select("kind", "thread_id", "digest", position=pl.int_range(pl.len()).over("kind"))
+        return PageRows("kind", pages, [hashed(rows, "kind")], lambda _: {"threads": rows}, self._listed)
+
+    def _listed(self, page: Row) -> Row:
+        rows = self._threads.newest_first(row["thread_id"] for row in page["threads"])
+        return self._decisions(rows) if page["kind"] == "decision" else self._tasks(rows)
+
+    def _decisions(self, rows: list[Row]) -> Row:
         periods = groupby(
             rows, key=lambda row: row["stated_on"] and row["stated_on"].strftime(self._days.period_format)
         )
         return {"total": len(rows), "periods": [{"period": period, "rows": list(own)} for period, own in periods]}
 
-    def tasks(self) -> Row:
+    def _tasks(self, rows: list[Row]) -> Row:
         """The owners with the latest tasks come first, and the tasks that have none last."""
         owners: dict[str | None, Row] = {}
-        rows = [row for row in reversed(self._threads.rows.values()) if row["status"] == "open"]
         for row in rows:
             new = {"name": row["owner"], "path": row["owner_path"], "rows": []}
             owners.setdefault(row["owner_id"] or row["owner"], new)["rows"].append(row)

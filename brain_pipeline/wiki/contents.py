@@ -1,9 +1,12 @@
 """What each node's page says, as tables with one row per line. Sections are worked out for due pages only."""
 
+from collections import ChainMap
+from typing import Any, cast
+
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.facts import ABOUT, MENTIONS
 from brain_pipeline.schema.statements import STATUSES
 from brain_pipeline.wiki.days import Days
@@ -12,8 +15,8 @@ from brain_pipeline.wiki.meetings import Meetings
 from brain_pipeline.wiki.page_hashes import PageRows, hashed
 from brain_pipeline.wiki.places import CITATION, Places
 from brain_pipeline.wiki.quotes import OwnNames
-from brain_pipeline.wiki.standing import standing_sections
-from brain_pipeline.wiki.statements import sentences_naming, statements, subjects_of_sources
+from brain_pipeline.wiki.standing import days_named, standing_sections
+from brain_pipeline.wiki.statements import sentences_naming, statements
 from brain_pipeline.wiki.threads import Row, Threads
 
 MAX_RELATIONS_OF_A_KIND = 25
@@ -38,12 +41,12 @@ class Contents:
         self, tables: Frames, domain: Domain, places: Places, days: Days, threads: Threads, meetings: Meetings
     ) -> None:
         self._tables, self._places, self._documents, self._threads = tables, places, places.documents, threads
+        self._days = days
         self.history = History(tables, places, days, threads, domain.type_of("person"))
         human, self._names = self._documents.filter("is_human"), places.names.drop("node_type")
         # The notes on a page are no further source for it.
         noted = (
-            tables["evidence"]
-            .select("subject_id", "source_id")
+            among(tables["evidence"].select("subject_id", "source_id"), source_id=human["source_id"])
             .join(human, on="source_id")
             .join(tables["wiki_pages"], left_on=["subject_id", "source_page"], right_on=["canonical_id", "path"])
         )
@@ -85,60 +88,73 @@ class Contents:
         return self.history.of(page, page["occasions"]) | holding
 
     def _inputs(self) -> list[pl.DataFrame]:
-        """A source's version stands for its text, so no sentence need be looked at."""
-        evidence, edges = self._tables["evidence"], self._tables["edges"]
-        versions = hashed(self._documents, "source_id").rename({"key": "source", "hash": "version"})
-
-        def versioned(rows: pl.DataFrame, key: str, *more: pl.Expr) -> pl.DataFrame:
-            numbers = rows.select(*more, key=pl.col(key).hash(), source=pl.col("source_id").hash())
-            return _mixed(numbers.join(versions, on="source"), "key")
-
-        place = (pl.col("chunk_id").hash(), pl.col("char_start", "char_end"))
-        support = versioned(evidence, "subject_id", *place).group_by("key").sum()
-        ends = hashed(self._names, "canonical_id").rename({"key": "other", "hash": "end"})
-        supported = edges.select(
-            "low_confidence",
-            "source_count",
-            key=pl.col("edge_id").hash(),
-            start=pl.col("from_node").hash(),
-            to=pl.col("to_node").hash(),
+        """No sentence is looked at: a dated chunk's context stands for its text, and else its source's version."""
+        documents, subjects = self._documents, self._places.subjects
+        versions = hashed(documents, "source_id").rename({"key": "source", "hash": "version"})
+        sources = versions.with_columns(cited=documents.drop("version_id").hash_rows())
+        edges = self._tables["edges"].select(
+            pl.col("edge_id", "from_node", "to_node").hash(),
             is_mention=pl.col("edge_type") == MENTIONS,
-        ).join(support, on="key")
-        incoming = supported.filter(~pl.col("is_mention"))
+            row=pl.struct("edge_id", "low_confidence", "source_count").hash(),
+        )
+        stated = edges.filter(~pl.col("is_mention"))
+        shown = pl.concat([self.pages["canonical_id"].hash(), stated["edge_id"]])
+        evidence = (
+            self._tables["evidence"]
+            .select("char_start", "char_end", "source_id", "chunk_id", key=pl.col("subject_id").hash())
+            .filter(pl.col("key").is_in(shown.implode()))
+            .select("key", "char_start", "char_end", source=pl.col("source_id").hash(), chunk=pl.col("chunk_id").hash())
+            .join(sources, on="source")
+            .join(self.history.context, left_on="chunk", right_on="key", how="left")
+        )
+        text = pl.coalesce("hash", "version")
+        support = evidence.select("key", hash=pl.struct("chunk", "char_start", "char_end", "cited", text).hash())
+        supported = stated.join(support, left_on="edge_id", right_on="key").with_columns(
+            row=pl.col("row") ^ pl.col("hash")
+        )
+        links = [
+            edges.filter("is_mention").select(key="from_node", other="to_node", row="row"),
+            supported.select(key="from_node", other="to_node", row="row"),
+            supported.select(key="to_node", other="from_node", row="row"),
+        ]
+        about = subjects.select(key=pl.col("canonical_id").hash(), source=pl.col("source_id").hash())
         return [
-            hashed(self._documents, "canonical_id"),
-            versioned(subjects_of_sources(self._tables), "canonical_id"),
+            hashed(documents, "canonical_id"),
+            _mixed(about.join(versions, on="source")),
             support,
-            _mixed(
-                evidence.select(key=pl.col("subject_id").hash(), chunk=pl.col("chunk_id").hash()).join(
-                    self.history.context, left_on="chunk", right_on="key"
-                ),
-                "key",
-            ),
-            _mixed(supported.join(ends, left_on="to", right_on="other"), "start"),
-            _mixed(incoming.join(ends, left_on="start", right_on="other"), "to"),
+            _mixed(pl.concat(links).join(hashed(self._names, "canonical_id"), left_on="other", right_on="key")),
         ]
 
     def _sections(self, pages: pl.DataFrame) -> Frames:
-        documents = self._documents.join(pages, on="canonical_id", how="semi")
-        files = documents.join(self._tables["sources"].select("source_id", "tags"), on="source_id").sort("source_id")
-        passages = (
-            self._tables["chunks"].join(documents.filter("has_blocks"), on="source_id").sort("source_id", "ordinal")
-        )
-        things, relations = pages.filter(~pl.col("is_source")), self._relations(pages)
-        said = self._elsewhere(statements(self._tables, things), things)
+        documents, tables = self._documents.join(pages, on="canonical_id", how="semi"), self._narrowed(pages)
+        files = documents.join(tables["sources"].select("source_id", "tags"), on="source_id").sort("source_id")
+        passages = tables["chunks"].join(documents.filter("has_blocks"), on="source_id").sort("source_id", "ordinal")
+        things, relations = pages.filter(~pl.col("is_source")), self._relations(tables, pages)
+        said = self._elsewhere(statements(tables, things), things)
         return {
             "files": files.select("canonical_id", "source_id", "stated_on", "tags", "note", position=_rank()),
             "passages": passages.select("canonical_id", "chunk_id", "locator", "text", "sentences", position=_rank()),
             "relations": relations,
             "occasions": self.history.occasions(things),
-            **self._prose(things, said, relations),
+            "named": days_named(tables, self._places, self._days, things),
+            **self._prose(said, self._unquoted(tables, things, said, relations)),
             **self._small,
         }
 
-    def _prose(self, things: pl.DataFrame, said: pl.DataFrame, relations: pl.DataFrame) -> Frames:
+    def _narrowed(self, pages: pl.DataFrame) -> Frames:
+        """The tables with only these nodes, their edges, the evidence for both, and the sources behind those."""
+        tables, ids = self._tables, pages["canonical_id"]
+        edges = tables["edges"].filter(pl.any_horizontal(pl.col("from_node", "to_node").is_in(ids.implode())))
+        subjects = pl.concat([ids, edges.filter(pl.col("edge_type") != MENTIONS)["edge_id"]])
+        evidence = among(tables["evidence"], subject_id=subjects)
+        own = among(self._documents, canonical_id=pl.concat([ids, edges.filter(edge_type=ABOUT)["from_node"]]))
+        source_ids = pl.concat([own["source_id"], evidence["source_id"]])
+        fewer = {name: among(tables[name], source_id=source_ids) for name in ("sources", "chunks")}
+        fewer |= {"nodes": among(tables["nodes"], canonical_id=ids), "edges": edges, "evidence": evidence}
+        return ChainMap(fewer, cast("Any", self._tables))
+
+    def _prose(self, said: pl.DataFrame, unquoted: pl.DataFrame) -> Frames:
         """`years`, `undated` and `named_in` leave out what the history shows, and what the thing's own note says."""
-        unquoted = self._unquoted(things, said, relations)
         whole = self._quotes(said) | {"unquoted": _first_of_each(unquoted)}
 
         def rest(rows: pl.DataFrame) -> pl.DataFrame:
@@ -161,12 +177,11 @@ class Contents:
         distinct = first.unique(["canonical_id", "name", "value"], keep="first", maintain_order=True)
         return self._places.cited(distinct).select("canonical_id", "name", "value", *CITATION, position=_rank())
 
-    def _relations(self, pages: pl.DataFrame) -> pl.DataFrame:
+    def _relations(self, tables: Frames, pages: pl.DataFrame) -> pl.DataFrame:
         """Each edge from both its ends. That sources mention a thing is shown by their quotes instead."""
-        ids, is_mention = pages["canonical_id"].implode(), pl.col("edge_type") == MENTIONS
-        edges = self._tables["edges"].filter(pl.col("from_node").is_in(ids) | pl.col("to_node").is_in(ids))
+        edges, is_mention = tables["edges"], pl.col("edge_type") == MENTIONS
         support = (
-            self._tables["evidence"]
+            tables["evidence"]
             .join(edges.filter(~is_mention), left_on="subject_id", right_on="edge_id", how="semi")
             .sort(pl.col("chunk_id").is_null(), "source_id", "chunk_id")
             .unique("subject_id", keep="first")
@@ -223,13 +238,15 @@ class Contents:
             pages, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti"
         )
 
-    def _unquoted(self, pages: pl.DataFrame, said: pl.DataFrame, relations: pl.DataFrame) -> pl.DataFrame:
+    def _unquoted(
+        self, tables: Frames, pages: pl.DataFrame, said: pl.DataFrame, relations: pl.DataFrame
+    ) -> pl.DataFrame:
         """The sources that name a thing only in a heading, a lead-in or a bare entry, and that no relation links."""
         pair = ["canonical_id", "source_id"]
-        naming = self._elsewhere(sentences_naming(self._tables, pages).join(said, on=pair, how="anti"), pages)
+        naming = self._elsewhere(sentences_naming(tables, pages).join(said, on=pair, how="anti"), pages)
         return naming.join(
             relations, left_on=["canonical_id", "source_page"], right_on=["canonical_id", "path"], how="anti"
-        ).join(self._tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id", how="left")
+        ).join(tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id", how="left")
 
     def _quotes(self, found: pl.DataFrame) -> dict[str, pl.DataFrame]:
         """Each sentence stands once: as the lead, among the dated facts, or with the rest."""
@@ -253,9 +270,9 @@ class Contents:
         }
 
 
-def _mixed(hashes: pl.DataFrame, key: str) -> pl.DataFrame:
-    """As `hashed`, for rows whose key is a hash already."""
-    return pl.DataFrame({"key": hashes[key], "hash": hashes.hash_rows()})
+def _mixed(hashes: pl.DataFrame) -> pl.DataFrame:
+    """As `hashed`, for rows whose `key` is a hash already."""
+    return pl.DataFrame({"key": hashes["key"], "hash": hashes.hash_rows()})
 
 
 def _first_of_each(rows: pl.DataFrame) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.facts import ATTENDED
 from brain_pipeline.statements.brief import latest_day
 from brain_pipeline.wiki.paths import spelled_as_noted, unique_paths
@@ -33,7 +33,18 @@ class Days:
     def attendance(self) -> pl.DataFrame:
         """Each place that lists a person as present, with the person's `canonical_id` and the `day`."""
         edges = self._tables["edges"].filter(edge_type=ATTENDED).select(subject_id="edge_id", canonical_id="from_node")
-        return self.dated(self._tables["evidence"].join(edges, on="subject_id"))
+        evidence = self._tables["evidence"].select("subject_id", "source_id", "chunk_id", "char_start", "char_end")
+        return self.dated(among(evidence, subject_id=edges["subject_id"]).join(edges, on="subject_id"))
+
+    @cached_property
+    def named(self) -> pl.DataFrame:
+        """Each place in dated text that names a node, with its chunk's columns. Lists of those present do not count."""
+        evidence = self._tables["evidence"].select("chunk_id", "char_start", "char_end", canonical_id="subject_id")
+        dated = among(evidence, chunk_id=self.chunks["chunk_id"])
+        of_nodes = dated.join(self._tables["nodes"], on="canonical_id", how="semi")
+        return of_nodes.join(self.attendance, on=["chunk_id", "char_start"], how="anti").join(
+            self.chunks, on="chunk_id"
+        )
 
     @cached_property
     def occasions(self) -> pl.DataFrame:
@@ -42,7 +53,10 @@ class Days:
         A meeting has the `path` of its page: that of its source if the source has one day, and else one of its own.
         """
         tables = self._tables
-        files = tables["sources"].filter(origin="file").select("source_id", "canonical_id", "title")
+        dated = among(
+            tables["sources"].select("source_id", "canonical_id", "title", "origin"), source_id=self.chunks["source_id"]
+        )
+        files = dated.filter(origin="file").drop("origin")
         first = self.chunks.sort("ordinal").unique(OCCASION, keep="first").drop("ordinal")
         stating = tables["statements"].select("source_id", day="stated_on").unique().with_columns(states=True)
         is_alone = pl.len().over("source_id") == 1
@@ -55,7 +69,7 @@ class Days:
         rows = (
             first.join(files, on="source_id")
             .join(stating, on=OCCASION, how="left")
-            .join(tables["wiki_pages"], on="canonical_id", how="left")
+            .join(among(tables["wiki_pages"], canonical_id=files["canonical_id"]), on="canonical_id", how="left")
             .with_columns(is_meeting=is_meeting, path=pl.when(is_meeting & is_alone).then("path"))
             .with_columns(
                 name=pl.when(pl.col("title").str.contains(day, literal=True))

@@ -9,15 +9,15 @@ from typing import Any
 import polars as pl
 
 from brain_pipeline.extraction.outline import Line
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.documents import Range
 from brain_pipeline.schema.facts import Role
 from brain_pipeline.wiki.days import OCCASION, Days
 from brain_pipeline.wiki.page_hashes import hashed
 from brain_pipeline.wiki.places import Places
 from brain_pipeline.wiki.quotes import Outline, OwnNames, Quotable, heading_of, speaker_to_show
-from brain_pipeline.wiki.statements import subjects_of_sources
-from brain_pipeline.wiki.threads import Row, Threads
+from brain_pipeline.wiki.statements import IS_HEADED, sentences_of
+from brain_pipeline.wiki.threads import SPAN, Row, Threads
 
 DAYS_QUOTED = 60
 """Earlier days are only linked."""
@@ -37,46 +37,42 @@ Said = dict[Quotable, list[Range]]
 
 class History:
     def __init__(self, tables: Frames, places: Places, days: Days, threads: Threads, person_type: str | None) -> None:
-        self._tables, self._places, self._days, self._threads = tables, places, days, threads
+        self._places, self._days, self._threads = places, days, threads
         self._person_type = person_type
-        place = ("chunk_id", "char_start", "char_end")
-        mentions = tables["mentions"].join(days.chunks, on="chunk_id", how="semi").join(places.names, on="canonical_id")
+        mentions = among(tables["mentions"].select(*SPAN, "role", "canonical_id"), chunk_id=days.chunks["chunk_id"])
         is_person = pl.col("node_type").eq_missing(person_type)
-        is_companion = is_person | (pl.col("role") == Role.TOPIC.value)
-        stated = tables["statements"].join(threads.digests, on="thread_id")
+        companions = mentions.join(places.names, on="canonical_id").filter(
+            is_person | (pl.col("role") == Role.TOPIC.value)
+        )
+        stated = tables["statements"].select(*SPAN, "thread_id").join(threads.digests, on="thread_id")
         notes = [
-            mentions.filter(is_companion).select(*place, "role", "canonical_id", "name", "path", is_person=is_person),
-            stated.select(*place, "thread_id", "digest", role=pl.lit("statement")),
-            days.attendance.select(*place, role=pl.lit("present")),
+            companions.select(*SPAN, "role", "canonical_id", "name", "path", is_person=is_person),
+            stated.with_columns(role=pl.lit("statement")),
+            days.attendance.select(*SPAN, role=pl.lit("present")),
         ]
-        noted = pl.concat(notes, how="diagonal")
-        of_chunks = days.chunks.select(key=pl.col("chunk_id").hash(), occasion=pl.struct(OCCASION).hash())
-        of_days = hashed(noted, "chunk_id").join(of_chunks, on="key").group_by("occasion").agg(pl.sum("hash"))
-        self.context = of_chunks.join(of_days, on="occasion").drop("occasion")
-        """By the hash of a chunk's id, a hash of all but the text that a history may show of its day."""
-        self._notes = _Slices(noted.sort(noted.columns).join(days.chunks, on="chunk_id", maintain_order="left"))
+        noted = pl.concat(notes, how="diagonal", rechunk=True)
         texts = tables["chunks"].select(
             "chunk_id", "source_id", "ordinal", "locator", "text", "sentences", "marks", day="stated_on"
         )
-        self._chunks = _Slices(texts.drop_nulls("day").sort("ordinal"))
-        self._outline = lru_cache(OUTLINES_KEPT)(lambda *key: Outline(self._chunks[key], self._notes[key]))
+        texts = texts.drop_nulls("day").sort("ordinal")
+        self.context = _context(texts, noted)
+        """By the hash of a dated chunk's id, a `hash` of all that decides what a history shows of that chunk."""
+        chunks_of, notes_of = _Slices(texts, days), _Slices(noted, days)
+        self._outline = lru_cache(OUTLINES_KEPT)(
+            lambda *key: Outline(chunks_of[key], sorted(notes_of[key], key=_place))
+        )
+        single = days.chunks.group_by("source_id").agg(pl.n_unique("day")).filter(day=1)
+        self._describing = places.subjects.join(single, on="source_id", how="semi")
 
     def within(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Those of a thing's rows that are history, with their `day`. A document about it, of one date, is not."""
-        single = self._days.chunks.group_by("source_id").agg(pl.n_unique("day")).filter(day=1)
-        describing = subjects_of_sources(self._tables).join(single, on="source_id", how="semi")
         dated = rows.join(self._days.chunks.select("chunk_id", "day", "ordinal"), on="chunk_id")
-        return dated.join(describing, on=["canonical_id", "source_id"], how="anti")
+        return dated.join(self._describing, on=["canonical_id", "source_id"], how="anti")
 
     def occasions(self, pages: pl.DataFrame) -> pl.DataFrame:
         """One row for each day of each source that names one of these things, with the `spans` that do."""
-        evidence = self._tables["evidence"].select(
-            "source_id", "chunk_id", "char_start", "char_end", canonical_id="subject_id"
-        )
-        named = self.within(evidence.join(pages, on="canonical_id", how="semi"))
-        spans = named.join(self._days.attendance, on=["chunk_id", "char_start"], how="anti").sort(
-            "ordinal", "char_start"
-        )
+        named = self._days.named.join(pages, on="canonical_id", how="semi")
+        spans = named.join(self._describing, on=["canonical_id", "source_id"], how="anti").sort("ordinal", "char_start")
         grouped = spans.group_by("canonical_id", *OCCASION).agg(
             pl.first("chunk_id"), spans=pl.struct("chunk_id", "char_start", "char_end")
         )
@@ -94,23 +90,31 @@ class History:
     def of(self, page: Row, occasions: list[Row]) -> Row:
         """A template's `history`, `latest`, `also_named`, `involved` and `working_on`."""
         is_person, names = page["node_type"] == self._person_type, OwnNames(page)
-        recent = []
-        for each in occasions[:DAYS_QUOTED]:
-            said = self._outline(each["source_id"], each["day"]).about(each["spans"], with_children=not is_person)
-            recent.append((each, {line: spans for line, spans in said.items() if line.line.text not in names}))
-        news = _without_repeats(recent)
+        news = self._news(page, occasions, names)
         told = [(occasion, said) for occasion, said in news if said]
-
-        def entries(days: list[tuple[Row, Said]], limit: int) -> list[Row]:
-            return [each for occasion, said in days for each in self._entries(occasion, said, limit, names)]
-
         return {
-            "history": self._by_period(entries(told, LINES_A_DAY)),
-            "latest": entries(_latest(told), LATEST_LINES),
+            "history": self._by_period(self._entries_of(told, LINES_A_DAY, names)),
+            "latest": self._entries_of(_latest(told), LATEST_LINES, names),
             "also_named": [*(occasion for occasion, said in news if not said), *occasions[DAYS_QUOTED:]],
             "involved": [] if is_person else _companions(told, page, are_people=True),
             "working_on": _companions(told, page, are_people=False) if is_person else [],
         }
+
+    def latest(self, page: Row, occasions: list[Row]) -> list[Row]:
+        """That part of `of` alone."""
+        names = OwnNames(page)
+        told = [(occasion, said) for occasion, said in self._news(page, occasions, names) if said]
+        return self._entries_of(_latest(told), LATEST_LINES, names)
+
+    def _news(self, page: Row, occasions: list[Row], names: OwnNames) -> list[tuple[Row, Said]]:
+        recent, with_children = [], page["node_type"] != self._person_type
+        for each in occasions[:DAYS_QUOTED]:
+            said = self._outline(each["source_id"], each["day"]).about(each["spans"], with_children=with_children)
+            recent.append((each, {line: spans for line, spans in said.items() if line.line.text not in names}))
+        return _without_repeats(recent)
+
+    def _entries_of(self, days: list[tuple[Row, Said]], limit: int, names: OwnNames) -> list[Row]:
+        return [each for occasion, said in days for each in self._entries(occasion, said, limit, names)]
 
     def _entries(self, occasion: Row, said: Said, limit: int, names: OwnNames) -> list[Row]:
         """An entry holds the lines under one heading. `more` counts the day's lines that are not shown."""
@@ -130,7 +134,7 @@ class History:
                     entries.append(occasion | place | {"lines": [], "more": 0, "item": _agenda_item(line)})
             quote = quotable.quote(said[quotable])
             speaker = next((note["name"] for note in quotable.having(Role.SPEAKER)), None)
-            stated = [self._threads.rows[note["thread_id"]] for note in quotable.having("statement")]
+            stated = [self._threads[note["thread_id"]] for note in quotable.having("statement")]
             entries[-1]["lines"].append(
                 {
                     "quote": quote,
@@ -152,6 +156,32 @@ class History:
             )
             lines_before += count
         return periods
+
+
+def _context(chunks: pl.DataFrame, notes: pl.DataFrame) -> pl.DataFrame:
+    """A line is shown with those above and under it. They lie in its own section, or are among its day's headings."""
+    key, occasion = pl.col("chunk_id").hash(), pl.struct(OCCASION).hash()
+    headings = sentences_of(chunks, ("heading",))
+    noted = hashed(notes, "chunk_id").group_by("key").agg(notes=pl.sum("hash"))
+    # A chunk's id changes with its text, so it is no part of a heading's hash.
+    headed = (
+        headings.select(key=key, hash=pl.struct("char_start", "quote").hash())
+        .group_by("key")
+        .agg(headings=pl.sum("hash"))
+    )
+    rows = (
+        chunks.select("locator", key=key, occasion=occasion, text=chunks.hash_rows(), is_headed=IS_HEADED)
+        .join(noted, on="key", how="left", maintain_order="left")
+        .join(headed, on="key", how="left", maintain_order="left")
+        .with_columns(section=pl.col("is_headed").fill_null(False).cum_sum().over("occasion"))
+    )
+    of_section = pl.struct("text", "notes").hash().sum().over("occasion", "section")
+    of_day = pl.when(pl.col("headings").is_not_null()).then(pl.struct("section", "locator", "headings").hash())
+    return rows.select("key", hash=pl.struct(section=of_section, day=of_day.sum().over("occasion")).hash())
+
+
+def _place(note: Row) -> tuple[Any, ...]:
+    return note["char_start"], note["char_end"], note["role"], note["canonical_id"] or "", note["thread_id"] or ""
 
 
 def _agenda_item(line: Line) -> tuple[str, Range]:
@@ -204,10 +234,11 @@ def _companions(told: list[tuple[Row, Said]], page: Row, *, are_people: bool) ->
 class _Slices:
     """A frame's rows by source and day, in their order, without splitting it into many frames."""
 
-    def __init__(self, rows: pl.DataFrame) -> None:
-        self._rows = rows.sort(OCCASION, maintain_order=True)
-        runs = self._rows.select(OCCASION).with_row_index().group_by(OCCASION).agg(pl.first("index"), pl.len())
-        self._runs = {(source_id, day): run for source_id, day, *run in runs.iter_rows()}
+    def __init__(self, rows: pl.DataFrame, days: Days) -> None:
+        numbered = rows.select("chunk_id").with_row_index().join(days.chunks, on="chunk_id", maintain_order="left")
+        groups = numbered.group_by(OCCASION).agg("index")
+        self._rows, self._indices = rows, groups["index"]
+        self._groups = {key: number for number, key in enumerate(groups.select(OCCASION).iter_rows())}
 
     def __getitem__(self, key: tuple[Any, ...]) -> list[Row]:
-        return self._rows.slice(*self._runs.get(key, (0, 0))).to_dicts()
+        return self._rows[self._indices[self._groups[key]]].to_dicts() if key in self._groups else []

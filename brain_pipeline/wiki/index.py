@@ -29,7 +29,7 @@ def index_values(
     discussed: pl.DataFrame,
 ) -> Row:
     themes = snapshot.tables["themes"].sort(-pl.coalesce("weight", "documents"), "path")
-    held = [row["status"] for row in threads.rows.values()]
+    held = threads.latest["status"].to_list()
     return {
         "latest": next(periods.of(periods.pages["path"].tail(1).to_list()), None),
         "live": _live(snapshot, places, days, history, discussed),
@@ -50,47 +50,46 @@ def _live(snapshot: Snapshot, places: Places, days: Days, history: History, disc
     # The root keeps one long talk from outweighing all, and whole numbers add up alike in any order.
     score = (pl.col("weight").sqrt() * 0.5 ** (age / LIVE_HALF_LIFE_DAYS) * 1000).cast(pl.Int64)
     scores = discussed.filter(age <= LIVE_DAYS).group_by("canonical_id").agg(score=score.sum())
-    things = snapshot.tables["nodes"].join(scores, on="canonical_id").join(places.paths, on="canonical_id", how="left")
-    if (things := things.sort(-pl.col("score"), "canonical_id").head(3 * MAX_LIVE)).is_empty():
+    if (scores := scores.sort(-pl.col("score"), "canonical_id").head(3 * MAX_LIVE)).is_empty():
         return []
+    things = snapshot.tables["nodes"].join(scores, on="canonical_id", maintain_order="right")
+    things = things.join(places.names.select("canonical_id", "path"), on="canonical_id", maintain_order="left")
     occasions = history.occasions(things).filter(pl.col("position") < DAYS_FOR_A_LATEST_WORD)
     live: dict[object, Row] = {}
     for thing in things.iter_rows(named=True):
         own = occasions.filter(canonical_id=thing["canonical_id"]).to_dicts()
-        for entry in history.of(thing, own)["latest"][-1:]:
+        for entry in history.latest(thing, own)[-1:]:
             line = max(entry["lines"], key=lambda each: (bool(each["stated"]), len(each["quote"])))
             if days.latest and (days.latest - entry["day"]).days <= LIVE_DAYS:
                 live.setdefault(entry["item"], entry | line | {"name": thing["name"], "path": thing["path"]})
-    return sorted(list(live.values())[:MAX_LIVE], key=lambda row: row["day"], reverse=True)
+        if len(live) == MAX_LIVE:
+            break
+    return sorted(live.values(), key=lambda row: row["day"], reverse=True)
 
 
 def _sections(snapshot: Snapshot, places: Places) -> list[Row]:
     """The pages of each type, the most named first."""
-    written = places.documents.filter("is_human")
-    pages = snapshot.tables["nodes"].join(places.paths.join(written, on="canonical_id", how="anti"), on="canonical_id")
-    ranked = pages.sort(-pl.coalesce("occasion_count", "source_count"), "name", "canonical_id")
-    by_type, document = ranked.partition_by("node_type", as_dict=True), snapshot.domain.document
-    return [
-        {
-            "title": spec.plural,
-            "total": rows.height,
-            "rows": rows.head(MAX_ENTRIES).to_dicts(),
-            "folded": rows.slice(MAX_ENTRIES, MAX_FOLDED_ENTRIES)
-            .select("name", "path")
-            .sort("name", "path")
-            .to_dicts(),
-        }
-        for name, spec in sorted(snapshot.domain.nodes.items(), key=lambda item: item[1] == document)
-        if (rows := by_type.get((name,))) is not None
-    ]
+    nodes, written = snapshot.tables["nodes"], places.documents.filter("is_human")["canonical_id"]
+    count = pl.coalesce("occasion_count", "source_count")
+    pages = nodes.select(
+        "canonical_id", "name", "node_type", count=-count, row=pl.int_range(pl.len()), path=places.names["path"]
+    )
+    pages = pages.filter(pl.col("path").is_not_null(), ~pl.col("canonical_id").is_in(written.implode()))
+    sections, order = [], ("count", "name", "canonical_id")
+    for name, spec in sorted(snapshot.domain.nodes.items(), key=lambda item: item[1] == snapshot.domain.document):
+        if (own := pages.filter(node_type=name)).height:
+            best = own.bottom_k(MAX_ENTRIES + MAX_FOLDED_ENTRIES, by=order).sort(order)
+            shown, folded = best.head(MAX_ENTRIES), best.slice(MAX_ENTRIES).select("name", "path").sort("name", "path")
+            rows = nodes[shown["row"]].with_columns(shown["path"]).to_dicts()
+            sections.append({"title": spec.plural, "total": own.height, "rows": rows, "folded": folded.to_dicts()})
+    return sections
 
 
 def _recent(tables: Frames, places: Places) -> list[Row]:
     """The sources whose current versions arrived last."""
-    read = tables["extractions"].filter(ordinal=0).select("source_id", "extracted_at")
+    read = tables["extractions"].select("source_id", "ordinal", "extracted_at").filter(ordinal=0).drop("ordinal")
     shown = places.documents.drop_nulls("source_page")
     dated = shown.join(tables["sources"].select("source_id", "day"), on="source_id").join(read, on="source_id")
-    latest = dated.sort(
-        "day", "extracted_at", "stated_on", "source_id", descending=[True] * 3 + [False], nulls_last=True
-    )
-    return latest.head(MAX_RECENT).to_dicts()
+    order, descending = ("day", "extracted_at", "stated_on", "source_id"), [True, True, True, False]
+    latest = dated.bottom_k(MAX_RECENT, by=order, reverse=descending)
+    return latest.sort(order, descending=descending, nulls_last=True).to_dicts()

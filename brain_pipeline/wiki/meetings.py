@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.facts import Role
 from brain_pipeline.wiki.days import OCCASION, Days
@@ -33,7 +32,7 @@ class Meetings:
             "topics": of_meetings(topics)
             .select("page", "name", "path", *CITATION)
             .filter(pl.int_range(pl.len()).over("page") < MAX_TOPICS),
-            "stated": _stated(tables, places, meetings, threads),
+            "stated": _stated(tables, meetings, threads),
             "around": _around(meetings),
             "held": meetings.filter("has_own_page")
             .reverse()
@@ -56,14 +55,12 @@ class Meetings:
 
 def _discussed(tables: Frames, places: Places, days: Days, person_type: str | None) -> pl.DataFrame:
     """A thing weighs as many sentences as are about it, and more if it is an item of the agenda."""
-    things = places.names.filter(pl.col("node_type").ne_missing(person_type))
+    named = days.named.select("canonical_id", "chunk_id", "char_start", "ordinal", *OCCASION)
+    things = places.names.join(named, on="canonical_id", how="semi").filter(pl.col("node_type").ne_missing(person_type))
     things = things.join(places.documents, on="canonical_id", how="anti")
     items = tables["mentions"].filter(role=Role.TOPIC.value).select("canonical_id", "chunk_id").unique()
     weighed = (
-        tables["evidence"]
-        .select("chunk_id", "char_start", canonical_id="subject_id")
-        .join(days.chunks, on="chunk_id")
-        .join(days.attendance, on=["chunk_id", "char_start"], how="anti")
+        named.join(things, on="canonical_id", how="semi")
         .join(items.with_columns(weight=ITEM_WEIGHT), on=["canonical_id", "chunk_id"], how="left")
         .group_by("canonical_id", *OCCASION)
         .agg(
@@ -77,21 +74,18 @@ def _discussed(tables: Frames, places: Places, days: Days, person_type: str | No
     return places.cited(weighed.filter(pl.col("is_item") | pl.col("path").is_not_null()))
 
 
-def _stated(tables: Frames, places: Places, meetings: pl.DataFrame, threads: Threads) -> pl.DataFrame:
+def _stated(tables: Frames, meetings: pl.DataFrame, threads: Threads) -> pl.DataFrame:
     """Each statement in reading order, on its meeting's page or else on its source's."""
-    rows = tables["statements"].rename({"stated_on": "day"}).join(threads.digests, on="thread_id")
-    own = {statement_id: digest(repr(row)) for statement_id, row in threads.stated.items()}
+    rows = tables["statements"].select("statement_id", "source_id", "chunk_id", "char_start", "kind")
+    stated = threads.hashed.select(
+        "statement_id", "thread_id", "times_stated", "own", "digest", "source_page", day="stated_on"
+    )
     return (
-        rows.join(tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id")
+        rows.join(stated, on="statement_id")
+        .join(tables["chunks"].select("chunk_id", "ordinal"), on="chunk_id")
         .join(meetings.select(*OCCASION, "path"), on=OCCASION, how="left")
-        .join(places.documents.select("source_id", "source_page"), on="source_id")
         .sort("source_id", "ordinal", "char_start", "kind")
-        .select(
-            "statement_id",
-            "digest",
-            own=pl.col("statement_id").replace_strict(own, default=None, return_dtype=pl.String),
-            page=pl.coalesce("path", "source_page"),
-        )
+        .select("thread_id", "times_stated", "own", "digest", page=pl.coalesce("path", "source_page"))
     )
 
 

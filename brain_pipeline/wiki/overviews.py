@@ -11,7 +11,6 @@ from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.wiki.page import SUBJECT, Page, PageText
 from brain_pipeline.wiki.places import Places
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.statements import subjects_of_sources
 
 INDEX, LOG = "index.md", "log.md"
 AGENTS = "CLAUDE.md"
@@ -26,6 +25,11 @@ def period_page(renderer: Renderer, period: dict[str, Any]) -> Page:
     return renderer.page("period", properties, **period)
 
 
+def list_page(renderer: Renderer, listed: dict[str, Any]) -> Page:
+    name = f"{listed['kind']}s"
+    return renderer.page(name, {"type": name.title()}, **listed)
+
+
 def theme_page(renderer: Renderer, theme: dict[str, Any]) -> Page:
     return renderer.page("theme", {"type": "Theme", "tags": ["brain/theme"]}, **theme)
 
@@ -38,8 +42,9 @@ def log_page(renderer: Renderer, snapshot: Snapshot) -> Page:
 def lint_page(renderer: Renderer, snapshot: Snapshot, report: LintReport) -> Page:
     grouped = [(key, list(group)) for key, group in groupby(report.findings, key=lambda found: found.group)]
     named = [each for _, group in grouped for found in group[:MAX_FINDINGS_OF_A_KIND] for each in found.source_ids]
-    places = Places(snapshot.tables, snapshot.brain).documents
-    pages = places.filter(pl.col("source_id").is_in(named)).rows_by_key("source_id", named=True, unique=True)
+    sources = snapshot.tables["sources"].filter(pl.col("source_id").is_in(named))
+    places = Places({"sources": sources, "wiki_pages": snapshot.tables["wiki_pages"]}, snapshot.brain)
+    pages = places.documents.rows_by_key("source_id", named=True, unique=True)
     groups = []
     for (is_new, severity, kind), findings in grouped:
         rows = [
@@ -61,7 +66,7 @@ def retired_page(renderer: Renderer, snapshot: Snapshot, path: str, written: Pag
     tables, old = snapshot.tables, written.properties
     places = Places(tables, snapshot.brain)
     notes = places.documents.filter(source_page=path)
-    ids = [old.get("id"), *subjects_of_sources(tables).join(notes, on="source_id", how="semi")["canonical_id"]]
+    ids = [old.get("id"), *places.subjects.join(notes, on="source_id", how="semi")["canonical_id"]]
     pages = places.paths.filter(pl.col("canonical_id").is_in(list(map(str, ids))))
     successors = pages.join(tables["nodes"], on="canonical_id").sort("path").select("path", "name").to_dicts()
     name = old.get("title") or path.rpartition("/")[2].removesuffix(".md")

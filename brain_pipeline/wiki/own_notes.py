@@ -29,6 +29,8 @@ def own_notes(tables: Frames, brain: BrainFolder) -> pl.DataFrame:
 
 def homes(tables: Frames, notes: pl.DataFrame) -> pl.DataFrame:
     """For each thing that one of these notes is titled after: its `canonical_id`, and the `source_id` and `note`."""
+    if notes.is_empty():
+        return notes.select(canonical_id="source_id", source_id="source_id", note="note")
     titled = (
         subjects_of_sources(tables)
         .join(notes, on="source_id")

@@ -31,11 +31,10 @@ class PageRows:
     derived: Callable[[dict[str, Any]], dict[str, Any]] = lambda _: {}
     """Works out more of a page's values from its rows."""
 
-    def fingerprints(self) -> dict[str, int]:
-        """A hash of each page's rows, by the page's path."""
-        summed = pl.concat([hashed(self.pages, self.key), *self.inputs]).group_by("key").sum()
-        marks = self.pages.select("path", key=pl.col(self.key).hash()).join(summed, on="key")
-        return dict(zip(marks["path"].to_list(), marks["hash"].to_list(), strict=True))
+    def fingerprints(self) -> pl.DataFrame:
+        """Each page's `path`, and a `hash` of that and of its rows."""
+        summed = pl.concat([hashed(self.pages, self.key), *self.inputs], rechunk=True).group_by("key").sum()
+        return self.pages.select("path", key=pl.col(self.key).hash()).join(summed, on="key").drop("key")
 
     def of(self, paths: Collection[str]) -> Iterator[dict[str, Any]]:
         """Yield each of these pages as a dict of its columns, plus a list of rows under each section's name."""

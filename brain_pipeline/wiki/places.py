@@ -5,9 +5,10 @@ from functools import cached_property
 import polars as pl
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.human import HUMAN
 from brain_pipeline.wiki.own_notes import homes, own_notes
+from brain_pipeline.wiki.statements import subjects_of_sources
 
 CITATION = ("chunk_id", "source_page", "source_title")
 """What a template's `cite` needs of a row."""
@@ -44,6 +45,10 @@ class Places:
         )
 
     @cached_property
+    def subjects(self) -> pl.DataFrame:
+        return subjects_of_sources(self._tables)
+
+    @cached_property
     def homes(self) -> pl.DataFrame:
         return homes(self._tables, self._notes)
 
@@ -60,12 +65,14 @@ class Places:
 
     @cached_property
     def names(self) -> pl.DataFrame:
-        """Each node's `canonical_id`, `name`, `node_type` and `path`, which may be null."""
+        """Each node's `canonical_id`, `name`, `node_type` and `path`, which may be null, in the order of `nodes`."""
         nodes = self._tables["nodes"].select("canonical_id", "name", "node_type")
-        return nodes.join(self.paths, on="canonical_id", how="left")
+        return nodes.join(self.paths, on="canonical_id", how="left", maintain_order="left")
 
     def cited(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Add the page and title to link to. `chunk_id` becomes null where that page has no block ids."""
         places = self.documents.select("source_id", "source_page", "source_title", "is_human", "has_blocks")
-        joined = rows.join(places, on="source_id", how="left", maintain_order="left")
+        joined = rows.join(
+            among(places, source_id=rows["source_id"]), on="source_id", how="left", maintain_order="left"
+        )
         return joined.with_columns(chunk_id=pl.when("has_blocks").then("chunk_id")).drop("has_blocks")

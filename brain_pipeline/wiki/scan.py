@@ -4,33 +4,57 @@ A page whose file signature is unchanged since we wrote it, with nobody's words 
 """
 
 import os
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from zlib import crc32
+
+from pydantic_core import to_json
 
 from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
 from brain_pipeline.core.errors import BrainError
-from brain_pipeline.core.files import TEMPORARY_PREFIX, signature, write_atomically
-from brain_pipeline.core.hashing import digest_bytes
+from brain_pipeline.core.files import TEMPORARY_PREFIX, signature, signature_of, write_atomically
 from brain_pipeline.lake.receipts import read_note
 from brain_pipeline.sources.away import IN_THE_CLOUD, cause_of, placeholder_for
 from brain_pipeline.wiki.page import PageText, read_page
 
 LINT = "lint.md"
 """The one page that the lint report writes, and not the wiki."""
+WRITTEN_ON = "None"
+"""Stands for the signature of a page that a person has written on."""
 
 
 def ledger_file(brain: BrainFolder) -> Path:
-    """The record of what we wrote. `pages` maps a path to "<hash of its rows> <signature of its file>".
+    """The record of what we wrote: `pages`, and the `hashes` of the rows behind them.
 
-    The signature is None if a person has written on the page.
+    `pages` maps a path to the signature of its file, or to `WRITTEN_ON`.
     """
     return brain.state / "wiki.json"
 
 
+def write_ledger(brain: BrainFolder, **ledger: object) -> None:
+    write_atomically(ledger_file(brain), to_json(ledger), durable=False)
+
+
+def read_ledger(brain: BrainFolder) -> Mapping[str, Any]:
+    return _parsed(path := ledger_file(brain), signature_of(path))
+
+
+@lru_cache(maxsize=1)
+def _parsed(path: Path, signature: str | None) -> Mapping[str, Any]:
+    return {"pages": {}} | read_note(path)
+
+
 def written_pages(brain: BrainFolder) -> dict[str, bool]:
-    """Each page of the last compile, and whether a person had written on it."""
-    return {path: entry.endswith(" None") for path, entry in read_note(ledger_file(brain)).get("pages", {}).items()}
+    """Each page of the last compile, and whether a person had written on it. Format 1 has a hash before the entry."""
+    return {path: entry.endswith(WRITTEN_ON) for path, entry in read_ledger(brain)["pages"].items()}
+
+
+def unrecorded_pages(brain: BrainFolder, present: Mapping[str, str]) -> list[str]:
+    """Those that are not known to hold generated text alone."""
+    recorded = read_ledger(brain)["pages"].get
+    return [path for path, signature in present.items() if recorded(path) != signature]
 
 
 def lies_in(path: str, places: Container[str]) -> str:
@@ -92,7 +116,8 @@ def present_pages(brain: BrainFolder, unreachable: dict[str, str] | None = None)
 def listing_digest(brain: BrainFolder, present: dict[str, str]) -> str:
     """It changes when a page does, comes or goes. The lint page has a receipt of its own."""
     lint = f"{brain.config.brain.vault_namespace}/{LINT}"
-    return digest_bytes(os.fsencode("\0".join(sorted(path + mark for path, mark in present.items() if path != lint))))
+    marks = (f"{path} {mark}".encode("utf-8", "surrogatepass") for path, mark in present.items() if path != lint)
+    return str(sum(map(crc32, marks)))
 
 
 def remove_leftovers(brain: BrainFolder) -> None:
@@ -124,10 +149,8 @@ def touched_pages(
 
     One that cannot be read is noted in `unreachable`, and is an error without that.
     """
-    ledger: dict[str, Any] = read_note(ledger_file(brain)).get("pages", {})
     vault = brain.vault
-    touched = (path for path, signature in present.items() if not str(ledger.get(path)).endswith(f" {signature}"))
-    for path in sorted(touched):
+    for path in sorted(unrecorded_pages(brain, present)):
         try:
             content = (vault / path).read_bytes()
         except FileNotFoundError:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterator
 
+import polars as pl
+
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.wiki.briefs import Briefs
 from brain_pipeline.wiki.contents import Contents
 from brain_pipeline.wiki.days import Days
 from brain_pipeline.wiki.index import index_values
 from brain_pipeline.wiki.meetings import Meetings
-from brain_pipeline.wiki.overviews import INDEX, LOG, log_page, period_page, theme_page
+from brain_pipeline.wiki.overviews import INDEX, LOG, list_page, log_page, period_page, theme_page
 from brain_pipeline.wiki.page import Page
 from brain_pipeline.wiki.page_hashes import PageRows
 from brain_pipeline.wiki.places import Places
@@ -32,24 +34,20 @@ class Wiki:
             (meetings.rows(), renderer.meeting_page),
             (periods, lambda period: period_page(renderer, period)),
             (theme_rows(tables, places), lambda theme: theme_page(renderer, theme)),
+            (briefs.lists(), lambda listed: list_page(renderer, listed)),
         ]
-        lists = {
-            "decision": lambda: renderer.page("decisions", {"type": "Decisions"}, **briefs.decisions()),
-            "task": lambda: renderer.page("tasks", {"type": "Tasks"}, **briefs.tasks()),
-        }
 
         def index() -> Page:
             values = index_values(snapshot, places, days, threads, contents.history, periods, meetings.discussed)
             return renderer.page("index", {"type": "Index"}, **values)
 
         namespace = brain.config.brain.vault_namespace
-        self._single: dict[str, Callable[[], Page]] = {path: lists[kind] for kind, path in days.lists.items()}
-        self._single |= {f"{namespace}/{INDEX}": index, f"{namespace}/{LOG}": lambda: log_page(renderer, snapshot)}
+        self._single = {f"{namespace}/{INDEX}": index, f"{namespace}/{LOG}": lambda: log_page(renderer, snapshot)}
 
-    def fingerprints(self) -> dict[str, int | None]:
-        """By each page's path. A page with none must be rendered to tell whether it has changed."""
-        hashes = {path: mark for rows, _ in self._kinds for path, mark in rows.fingerprints().items()}
-        return {**hashes, **dict.fromkeys(self._single)}
+    def fingerprints(self) -> pl.DataFrame:
+        """Each page's `path` and `hash`. A page with none must be rendered to tell whether it has changed."""
+        single = pl.DataFrame({"path": list(self._single)})
+        return pl.concat([*(rows.fingerprints() for rows, _ in self._kinds), single], how="diagonal")
 
     def pages(self, paths: Collection[str]) -> Iterator[tuple[str, Page]]:
         for rows, render in self._kinds:

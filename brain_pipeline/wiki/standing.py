@@ -3,7 +3,7 @@
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.periods.summary import sourced_periods
 from brain_pipeline.wiki.days import OCCASION, Days
 from brain_pipeline.wiki.places import CITATION, Places
@@ -15,12 +15,12 @@ MEETINGS_LINKED = 6
 
 def standing_sections(tables: Frames, domain: Domain, places: Places, days: Days, threads: Threads) -> Frames:
     """The rows of all pages, which are few enough to be hashed as they are."""
-    people = tables["nodes"].filter(pl.col("node_type").eq_missing(domain.type_of("person")))["canonical_id"]
+    nodes = tables["nodes"]
+    people = nodes["canonical_id"].filter(nodes["node_type"].eq_missing(domain.type_of("person")))
     sections = {
         "threads": threads.concerning(people).sort("thread_id"),
         "roles": _roles(tables, domain, places, people),
         "attendance": _attendance(places, days),
-        "named": _named(tables, places, days),
     }
     position = pl.int_range(pl.len()).over("canonical_id")
     return {name: rows.with_columns(position=position) for name, rows in sections.items()}
@@ -28,20 +28,20 @@ def standing_sections(tables: Frames, domain: Domain, places: Places, days: Days
 
 def with_passages(tables: Frames, periods: pl.DataFrame) -> pl.DataFrame:
     """Rows of `edge_periods` with the `chunk_id` of their `quote`."""
-    quoted = tables["evidence"].join(periods, on="source_id", how="semi").join(periods, on="quote", how="semi")
+    evidence = tables["evidence"].select("source_id", "chunk_id", "quote")
+    quoted = among(evidence, source_id=periods["source_id"]).join(periods, on="quote", how="semi")
     passages = quoted.group_by("source_id", "quote").agg(pl.min("chunk_id"))
     return periods.join(passages, on=["source_id", "quote"], how="left")
 
 
-def _named(tables: Frames, places: Places, days: Days) -> pl.DataFrame:
+def days_named(tables: Frames, places: Places, days: Days, pages: pl.DataFrame) -> pl.DataFrame:
     """The first and the last day on which a source names each thing. The notes on its own page do not count."""
     evidence = days.dated(tables["evidence"].select("subject_id", "source_id", "chunk_id"))
-    pages = tables["wiki_pages"].join(places.documents, on="canonical_id", how="anti")
     return (
-        places.cited(evidence.join(pages, left_on="subject_id", right_on="canonical_id"))
+        places.cited(evidence.join(pages.select("canonical_id", "path"), left_on="subject_id", right_on="canonical_id"))
         .filter(pl.col("path").ne_missing(pl.col("source_page")))
         .group_by(canonical_id="subject_id")
-        .agg(first_day=pl.min("day"), last_day=pl.max("day"))
+        .agg(first_day=pl.min("day"), last_day=pl.max("day"), position=0)
     )
 
 
@@ -70,7 +70,9 @@ def _roles(tables: Frames, domain: Domain, places: Places, people: pl.Series) ->
     """
     types = [name for name, spec in domain.edges.items() if spec.temporal and spec.directed]
     edges = tables["edges"].filter(pl.col("edge_type").is_in(types), pl.col("from_node").is_in(people.implode()))
-    periods = sourced_periods(tables).join(edges.select("edge_id", "edge_type", "from_node", "to_node"), on="edge_id")
+    periods = sourced_periods(tables, pl.col("edge_id").is_in(edges["edge_id"].implode())).join(
+        edges.select("edge_id", "edge_type", "from_node", "to_node"), on="edge_id"
+    )
     periods = places.cited(with_passages(tables, periods))
     ends = [
         periods.with_columns(canonical_id="from_node", other="to_node", outgoing=True),

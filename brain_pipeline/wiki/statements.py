@@ -14,11 +14,18 @@ _DEFINES = (
 # A plural has no article, so it counts as a definition only where it opens a document about the thing.
 _DEFINES_A_PLURAL = r"^(?:[^ ,(]+ ){1,4}(?:are|son) "
 _OPENING_CHARS = 6
+IS_HEADED = pl.col("sentences").list.first().struct.field("kind") == "heading"
+"""No chunk crosses a heading, so one that has any opens with one."""
 
 
 def subjects_of_sources(tables: Frames) -> pl.DataFrame:
     """The `source_id` and `canonical_id` of each source that is about a node."""
-    about = tables["edges"].filter(edge_type=ABOUT).select("from_node", canonical_id="to_node")
+    about = (
+        tables["edges"]
+        .select("edge_type", "from_node", canonical_id="to_node")
+        .filter(edge_type=ABOUT)
+        .drop("edge_type")
+    )
     return about.join(tables["sources"].select("source_id", from_node="canonical_id"), on="from_node").drop("from_node")
 
 
@@ -80,9 +87,7 @@ def ranked(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
 
 def _stating(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
     """Without headings and the lead-ins of lists or examples, which say nothing apart from what follows them."""
-    # No chunk crosses a heading, so one that has any opens with one.
-    is_headed = pl.col("sentences").list.first().struct.field("kind") == "heading"
-    spans = tables["chunks"].select("chunk_id", "sentences").filter(is_headed)
+    spans = tables["chunks"].select("chunk_id", "sentences").filter(IS_HEADED)
     headings = spans.explode("sentences").unnest("sentences").filter(kind="heading")
     return sentences.filter(~pl.col("quote").str.tail(1).is_in([":", "："])).join(
         headings.select("chunk_id", pl.col("char_start").cast(sentences.schema["char_start"])),

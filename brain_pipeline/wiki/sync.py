@@ -1,16 +1,19 @@
 """Brings the wiki's folder in line with a snapshot, touching only the pages that differ."""
 
+from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
+import numpy as np
+import polars as pl
+
+from brain_pipeline.config.folder import WIKI_MARKER
 from brain_pipeline.core.files import signature_of
 from brain_pipeline.core.names import fold
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
 from brain_pipeline.wiki.overviews import (
     AGENTS,
@@ -21,13 +24,16 @@ from brain_pipeline.wiki.page_files import Outcome, put_page, respell_page, reti
 from brain_pipeline.wiki.relocation import move_in
 from brain_pipeline.wiki.scan import (
     LINT,
+    WRITTEN_ON,
     claim_folder,
-    ledger_file,
     lies_in,
     listing_digest,
     present_pages,
+    read_ledger,
     remove_leftovers,
     touched_pages,
+    unrecorded_pages,
+    write_ledger,
 )
 from brain_pipeline.wiki.site import Wiki
 
@@ -36,36 +42,39 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     """The run's listing of the folder may be old. That is safe, as a page is read again before it is replaced."""
     brain, vault = snapshot.brain, snapshot.brain.vault
     present = present_pages(brain) if snapshot.wiki_files is None else snapshot.wiki_files
-    warnings = _prepare(brain, present)
-    wiki = Wiki(snapshot)
-    wanted, stamp, note = wiki.fingerprints(), wiki.renderer.stamp, read_note(ledger_file(brain))
+    warnings = _prepare(snapshot, present)
+    wiki, last = Wiki(snapshot), read_ledger(brain)
+    wanted, stamp = wiki.fingerprints(), wiki.renderer.stamp
+    paths = set(wanted["path"].to_list())
+    unwanted, arriving = present.keys() - paths, paths.difference(present)
     # Without the ledger, every page is rendered and compared.
-    known = note["pages"] if note.get("stamp") == stamp else {}
-    ledger = {path: f"{mark} {present.get(path)}" for path, mark in wanted.items()}
-    due = {path for path, mark in wanted.items() if mark is None or path not in present}
-    due.update(path for path, entry in ledger.items() if known.get(path) != entry)
+    known = _unpacked(last.get("hashes", "") if last.get("stamp") == stamp else "")
+    changed = wanted.filter(~pl.col("hash").is_in(known.implode()).fill_null(False))["path"]
+    due = {*changed.to_list(), *arriving, *unrecorded_pages(brain, present)} - unwanted
 
-    if waiting := {path for path in due if lies_in(path, snapshot.untouchable_pages)}:
+    waiting = {path for path in due if lies_in(path, snapshot.untouchable_pages)}
+    ledger = dict(present)
+    for path in unwanted | waiting:
+        ledger.pop(path, None)
+    if waiting:
         due -= waiting
-        # Each keeps whether it held a person's words, under a hash that makes it due when it is back.
-        last = {} if allow_empty else note.get("pages", {})
-        ledger = {path: entry for path, entry in ledger.items() if path not in waiting}
-        ledger |= {path: f"away {last[path].partition(' ')[2]}" for path in waiting & last.keys()}
+        # Each keeps whether it held a person's words, and has no hash, so that it is due when it is back.
+        wanted = wanted.filter(~pl.col("path").is_in(waiting))
+        ledger |= {} if allow_empty else {path: last["pages"][path] for path in waiting & last["pages"].keys()}
 
-    lint = f"{brain.config.brain.vault_namespace}/{LINT}"
-    unwanted = present.keys() - wanted.keys() - {lint}
-    outcomes = Counter(_retire(wiki, snapshot, unwanted, due - present.keys()))
+    unwanted.discard(f"{brain.config.brain.vault_namespace}/{LINT}")
+    outcomes = Counter(_retire(wiki, snapshot, unwanted, arriving - waiting))
     _note_signatures(present, vault, dict.fromkeys(unwanted))
     progress.start("Writing the wiki", len(due))
     signatures: dict[str, str | None] = {}
     for path, page in wiki.pages(due):
         outcome, signatures[path] = put_page(vault / path, page)
-        ledger[path] = f"{wanted[path]} {signatures[path]}"
+        ledger[path] = signatures[path] or WRITTEN_ON
         outcomes[outcome] += 1
         progress.advance()
     _note_signatures(present, vault, signatures)
     put_page(brain.root / AGENTS, agents_page(wiki.renderer, snapshot))
-    write_note(ledger_file(brain), {"stamp": stamp, "pages": ledger})
+    write_ledger(brain, stamp=stamp, pages=ledger, hashes=_packed(wanted["hash"].drop_nulls()))
 
     files: list[Path | str] = [brain.root / AGENTS, brain.wiki / WIKI_MARKER, *wiki.renderer.own_files]
     files += (vault / path for path in snapshot.untouchable_pages - waiting)
@@ -75,11 +84,21 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     return ProjectionResult(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings, listing)
 
 
-def _prepare(brain: BrainFolder, present: dict[str, str]) -> list[str]:
+def _packed(hashes: pl.Series) -> str:
+    return b64encode(hashes.to_numpy().tobytes()).decode()
+
+
+def _unpacked(text: str) -> pl.Series:
+    return pl.Series(np.frombuffer(b64decode(text), np.uint64))
+
+
+def _prepare(snapshot: Snapshot, present: dict[str, str]) -> list[str]:
     """Make the folder this brain's wiki. Returns what to tell its owner."""
+    brain = snapshot.brain
     warnings, is_first = [], not (brain.wiki / WIKI_MARKER).exists()
     claim_folder(brain)
-    remove_leftovers(brain)
+    if snapshot.delta is None:  # With one, the last run came to its end.
+        remove_leftovers(brain)
     if is_first and (theirs := sum(not written.is_generated for _, _, written in touched_pages(brain, present))):
         warnings.append(
             f"{brain.wiki} already held {counted(theirs, 'page')}. Such pages stay as they are, and enter the brain as "

@@ -3,12 +3,12 @@
 from collections import ChainMap
 from collections.abc import Iterable
 from datetime import date
+from functools import cache
 from typing import Any, cast
 
 import polars as pl
 
-from brain_pipeline.core.hashing import digest
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.periods.summary import sourced_periods
 from brain_pipeline.schema.facts import Role
 from brain_pipeline.schema.statements import STATUSES, StatementItem
@@ -16,67 +16,57 @@ from brain_pipeline.statements.listing import SILENT_AFTER_DAYS, StatementReader
 from brain_pipeline.wiki.days import Days
 from brain_pipeline.wiki.places import CITATION, Places
 from brain_pipeline.wiki.quotes import speaker_to_show
-from brain_pipeline.wiki.statements import subjects_of_sources
 
 Row = dict[str, Any]
+SPAN = ("chunk_id", "char_start", "char_end")
+_LINKS = (*CITATION, "owner_path", "topic_path", "ending")
 
 
 class Threads:
     def __init__(self, tables: Frames, places: Places, days: Days) -> None:
-        self._tables, stated = tables, tables["statements"]
+        self._tables, self._places, stated = tables, places, tables["statements"]
         # A brief is made for each period, and needs no more of these tables than this.
         changing = tables["edge_periods"].filter(pl.any_horizontal(pl.col("valid_from", "valid_until").is_not_null()))
         edges = tables["edges"].join(changing, on="edge_id", how="semi")
         ids = [*(stated[name] for name in ("topic_id", "speaker_id", "owner_id")), edges["from_node"], edges["to_node"]]
-        named = places.names.filter(pl.col("canonical_id").is_in(pl.concat(ids).drop_nulls().implode()))
+        named = among(places.names, canonical_id=pl.concat(ids))
         chunks = tables["chunks"].select("chunk_id", "source_id", "ordinal", "stated_on")
         fewer = {"nodes": named, "edges": edges, "edge_periods": changing, "chunks": chunks}
         self.reader = StatementReader(ChainMap(fewer, cast("Any", tables)), days.latest or date.min)
         self.role_changes = sourced_periods(self.reader.tables).join(edges, on="edge_id")
 
-        self._paths = dict(named.select("canonical_id", "path").iter_rows())
-        cited = places.cited(
-            chunks.filter(pl.col("chunk_id").is_in(_chunks_cited(stated))).with_columns(key="chunk_id")
-        )
-        self._citations = cited.select("key", *CITATION).rows_by_key("key", named=True, unique=True)
-        self._chunk_of = dict(stated.select("statement_id", "chunk_id").iter_rows())
-        self.threads = self.reader.threads()
-        self.stated = {
-            each.statement_id: self.row(self.reader.item(thread[: number + 1]))
-            for thread in self.threads
-            for number, each in enumerate(thread)
-        }
-        """By statement: its own words and place, with its thread's status."""
-        self.rows = {thread[-1].thread_id: self.stated[thread[-1].statement_id] for thread in self.threads}
-        """By thread, as each stands on the latest day, in the order of their latest statements."""
-        self._order = {thread_id: number for number, thread_id in enumerate(self.rows)}
-        self.digests = pl.DataFrame(
-            [(thread_id, digest(repr(row))) for thread_id, row in self.rows.items()],
-            schema={"thread_id": pl.String, "digest": pl.String},
-            orient="row",
-        )
+        links = _links(self.reader.rows, chunks, named, places)
+        self._links = links.select("statement_id", *_LINKS).rows_by_key("statement_id", named=True, unique=True)
+        self.hashed = _with_hashes(links, self.reader.today)
+        """The statements in order. Each has a hash of its `own` row, and the `digest` of its thread's."""
+        self.latest = self.hashed.filter(pl.col("thread_id").is_last_distinct())
+        """The last statement of each thread."""
+        self.digests = self.latest.select("thread_id", "digest")
+        self._threads = {thread[-1].thread_id: thread for thread in self.reader.threads()}
+        self._order = {thread_id: number for number, thread_id in enumerate(self._threads)}
+        self._stated = cache(lambda thread_id, count: self.row(self.reader.item(self._threads[thread_id][:count])))
+
+    def __getitem__(self, thread_id: str) -> Row:
+        """As it stands on the latest day."""
+        return self._stated(thread_id, len(self._threads[thread_id]))
 
     def row(self, item: StatementItem, as_of: date | None = None) -> Row:
         """It holds no count of days, which would change with each new note."""
-        ending = self._citations.get(self._chunk_of.get(item.closed_by, item.closed_by))
         return {
             **item.model_dump(exclude={"days_since_stated", "path", "speaker"}),
-            **self._citations[item.chunk_id],
+            **self._links[item.statement_id],
             "speaker": speaker_to_show(item.speaker, item.quote),
-            "owner_path": self._paths.get(item.owner_id),
-            "topic_path": self._paths.get(item.topic_id),
             "is_silent": not as_of and item.status == "open" and (item.days_since_stated or 0) > SILENT_AFTER_DAYS,
-            "ending": ending,
         }
 
     def on_page(self, stated: Iterable[Row]) -> Row:
-        """A template's `decisions` and `tasks`, for the statements of one meeting or source."""
-        rows = [self.stated[each["statement_id"]] for each in stated]
-        rows = [row | {"is_latest": row is self.rows[row["thread_id"]]} for row in rows]
+        """A template's `decisions` and `tasks`: each statement's own words and place, with its thread's status."""
+        rows = [self._stated(each["thread_id"], each["times_stated"]) for each in stated]
+        rows = [row | {"is_latest": row is self[row["thread_id"]]} for row in rows]
         return {f"{kind}s": [row for row in rows if row["kind"] == kind] for kind in STATUSES}
 
     def newest_first(self, thread_ids: Iterable[str]) -> list[Row]:
-        return [self.rows[each] for each in sorted(set(thread_ids), key=self._order.__getitem__, reverse=True)]
+        return [self[each] for each in sorted(set(thread_ids), key=self._order.__getitem__, reverse=True)]
 
     def concerning(self, people: pl.Series) -> pl.DataFrame:
         """Each `canonical_id` with each `thread_id` that names it, stands under it or is its to do.
@@ -84,21 +74,45 @@ class Threads:
         A person has only the tasks that they own, and the decisions that name them.
         """
         stated, pair = self._tables["statements"], ("canonical_id", "thread_id", "kind")
-        mentions = self._tables["mentions"].filter(pl.col("role") != Role.SPEAKER.value)
-        naming = stated.join(mentions, on="chunk_id").filter(
-            pl.col("char_start_right") < pl.col("char_end"), pl.col("char_end_right") > pl.col("char_start")
+        mentions = among(self._tables["mentions"], chunk_id=stated["chunk_id"]).filter(
+            pl.col("role") != Role.SPEAKER.value
+        )
+        naming = (
+            stated.select("thread_id", "kind", "speaker_id", *SPAN)
+            .join(mentions, on="chunk_id")
+            .filter(pl.col("char_start_right") < pl.col("char_end"), pl.col("char_end_right") > pl.col("char_start"))
         )
         is_label = (pl.col("canonical_id") == pl.col("speaker_id")).fill_null(False)
-        about = [naming.filter(~is_label), stated.join(subjects_of_sources(self._tables), on="source_id")]
+        about = [naming.filter(~is_label), stated.join(self._places.subjects, on="source_id")]
         found = pl.concat(rows.select(pair) for rows in about)
         found = found.filter((pl.col("kind") == "decision") | ~pl.col("canonical_id").is_in(people.implode()))
-        owned = pl.DataFrame(
-            [(row["owner_id"], thread_id, "task") for thread_id, row in self.rows.items() if row["owner_id"]],
-            schema=found.schema,
-            orient="row",
-        )
+        owned = self.latest.drop_nulls("owner_id").rename({"owner_id": "canonical_id"}).select(pair)
         return pl.concat([found, owned]).drop("kind").unique().join(self.digests, on="thread_id")
 
 
-def _chunks_cited(stated: pl.DataFrame) -> pl.Series:
-    return pl.concat([stated["chunk_id"], stated["closed_by"].drop_nulls()]).implode()
+def _links(stated: pl.DataFrame, chunks: pl.DataFrame, names: pl.DataFrame, places: Places) -> pl.DataFrame:
+    """The statements with all that other tables add to their rows. The `ending` cites what closed one."""
+    passages = pl.concat(
+        [
+            stated.select("source_id", "chunk_id", closed_by="statement_id"),
+            chunks.select("source_id", "chunk_id", closed_by="chunk_id").join(stated, on="closed_by", how="semi"),
+        ]
+    )
+    endings = places.cited(passages).select("closed_by", ending=pl.struct(CITATION))
+    rows = places.cited(stated).join(endings, on="closed_by", how="left", maintain_order="left")
+    for role in ("owner", "topic", "speaker"):
+        named = names.select("canonical_id", **{role: "name", f"{role}_path": "path"})
+        rows = rows.join(named, left_on=f"{role}_id", right_on="canonical_id", how="left", maintain_order="left")
+    return rows.drop("speaker_path")
+
+
+def _with_hashes(links: pl.DataFrame, today: date) -> pl.DataFrame:
+    """A row is made only for a page that is due, so these stand for it: all that `Threads.row` is given."""
+    is_open = pl.col("status") == "open"
+    rows = links.with_columns(
+        first_stated_on=pl.first("stated_on").over("thread_id"),
+        times_stated=pl.int_range(1, pl.len() + 1).over("thread_id"),
+        is_overdue=is_open & (pl.col("due_on") < today),
+        is_silent=is_open & ((today - pl.col("stated_on")).dt.total_days() > SILENT_AFTER_DAYS),
+    )
+    return rows.with_columns(own=rows.hash_rows()).with_columns(digest=pl.last("own").over("thread_id"))

@@ -147,9 +147,8 @@ def test_after_edits_the_pages_equal_a_clean_builds_and_few_are_rendered(space, 
 
     before = Wiki(space.inputs.snapshot).fingerprints()
     space.build({"2025-04-09.md": "It rained on the yard all day."})
-    changed = {
-        path.partition("/")[2] for path, _ in Wiki(space.inputs.snapshot).fingerprints().items() - before.items()
-    }
+    now = Wiki(space.inputs.snapshot).fingerprints().drop_nulls()
+    changed = {path.partition("/")[2] for path in now.join(before, on="hash", how="anti")["path"]}
     assert changed == {
         "Sources/2025-04-09.md",
         "Periods/2025-04 brief.md",
