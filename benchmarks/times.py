@@ -1,16 +1,18 @@
 """Precision, recall and F1 of the time expressions that are found in dated texts.
 
     python -m benchmarks.times DOCS.jsonl
-    python -m benchmarks.times Specs/DateTime/Spanish/DateTimeModel.json --language es
+    python -m benchmarks.times Specs/DateTime/Spanish/DateTimeModel.json --language es --half 1
 
 Each line has a `day`, a `text` and its `times`, each with its own `text` and `days`: the first and the last, or null
 if it is no day, week, month or year. A time is right if it shares a word with a labelled one and has the same days.
 One that shares a word with a label without days counts neither way.
 
 A `.json` file is a model specification of microsoft/Recognizers-Text. Where it allows two readings, either is right.
+`--half` keeps the texts whose SHA-256 begins with an even byte (0) or an odd one (1), so that one half can stay unseen.
 """
 
 import argparse
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -55,9 +57,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", type=Path)
     parser.add_argument("--language", default="en")
+    parser.add_argument("--half", type=int, choices=(0, 1))
     arguments = parser.parse_args()
     labelled = found = right = 0
     for document in documents(arguments.file):
+        if arguments.half not in (None, hashlib.sha256(document["text"].encode()).digest()[0] % 2):
+            continue
         left = list(document["times"])
         labelled += sum(bool(label["readings"]) for label in left)
         for time in find_times(document["text"], date.fromisoformat(document["day"]), arguments.language):

@@ -12,7 +12,7 @@ from brain_pipeline.times.grammar import LANGUAGES, Grammar, grammar_for
 from brain_pipeline.times.resolve import resolve
 
 _WORD = re.compile(r"[^\W\d_]+")
-_DIGITS_OF_A_TIME = re.compile(r"\d{4}|\d/\d|Q\d|\d(?:st|nd|rd|th)\b")
+_DIGITS_OF_A_TIME = re.compile(r"\d{4}|\d/\d|Q\d|\d(?:st|nd|rd|th)\b|el \d")
 _ADDRESS = re.compile(r"(?:://|\bwww\.)\S+|(?<!\S)\S+\.(?:md|txt|pdf|html?|docx?|xlsx?|csv|json|png|jpe?g)\b")
 _SPACES = str.maketrans("\u00a0\u202f\u2009\t\u2010\u2011", "    --")
 
@@ -42,11 +42,13 @@ def times_in_sentence(sentence: str, offset: int, today: date | None, language: 
     if date_order == "auto" and language != "en":
         date_order = "dmy"
     found: list[Time] = []
+    main = grammar_for(
+        language if language in LANGUAGES else "en"
+    )  # Only it reads bare digits, so its exceptions hold.
     for code in dict.fromkeys((language, *LANGUAGES)):
         grammar = grammar_for(code)
-        # One grammar reads bare digits, so that its exceptions hold.
-        reads_digits = code == (language if language in LANGUAGES else "en")
-        if not words.isdisjoint(grammar.key_words) or (reads_digits and _DIGITS_OF_A_TIME.search(sentence)):
+        reads_digits = grammar is main
+        if _has_a_key_word(words, grammar, main) or (reads_digits and _DIGITS_OF_A_TIME.search(sentence)):
             matches = _matches(sentence, grammar, today, date_order)
             found += (time for time in matches if reads_digits or _WORD.search(time.quote))
     kept: list[Time] = []
@@ -56,13 +58,21 @@ def times_in_sentence(sentence: str, offset: int, today: date | None, language: 
     return [time._replace(char_start=time.char_start + offset, char_end=time.char_end + offset) for time in kept]
 
 
+def _has_a_key_word(words: set[str], grammar: Grammar, main: Grammar) -> bool:
+    """Spanish shortens months to "oct" and "ago", which alone are no reason to read an English sentence as Spanish."""
+    keys, particles = words & grammar.key_words, grammar.file.get("particles")
+    if keys and particles and grammar is not main and words.isdisjoint(particles):
+        return not keys <= main.known_words
+    return bool(keys)
+
+
 def _matches(sentence: str, grammar: Grammar, today: date | None, date_order: str) -> Iterator[Time]:
     """From the last to the first, since a range has its year at the end: "from 14 June to 7 July 2019"."""
     plain = _ADDRESS.sub(lambda address: "_" * len(address[0]), sentence.translate(_SPACES))
     later: Time | None = None
     for found in reversed(list(grammar.forms.finditer(plain))):
         fields, tense = grammar.fields(found), cache(partial(_tense, plain, *found.span(), grammar))
-        lacks_year = "month" in fields and fields.keys().isdisjoint({"year", "shift", "year_shift"})
+        lacks_year = "month" in fields and fields.keys().isdisjoint({"year", "short_year", "shift", "year_shift"})
         if lacks_year and later and grammar.range and grammar.range.fullmatch(plain, found.end(), later.char_start):
             fields["year"] = later.first_day.year - (fields["month"] > later.first_day.month)
         if days := resolve(fields, today, tense, date_order):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 
-from dateutil.relativedelta import MO, relativedelta, weekday
+from dateutil.relativedelta import MO, TH, relativedelta, weekday
 
 from brain_pipeline.sources.dates import readings
 
@@ -13,6 +13,8 @@ Days = tuple[date, date]
 
 NEAR_DAYS = 45
 """A date without a year that is this close is the one meant, whatever the tense: "we booked the hall for 3 May"."""
+FIRST_SHORT_YEAR = 1969
+"""A year of two digits is one of the hundred from this, as in POSIX."""
 _STEPS = {
     "day": relativedelta(days=1),
     "week": relativedelta(weeks=1),
@@ -34,6 +36,8 @@ def resolve(fields: Mapping[str, Any], today: date | None, tense: Callable[[], i
             return date(fields["decade"], 1, 1), date(fields["decade"] + 9, 12, 31)
         if "year" in fields:
             return _in_year(fields, fields["year"])
+        if "short_year" in fields:
+            return _in_year(fields, FIRST_SHORT_YEAR + (fields["short_year"] - FIRST_SHORT_YEAR) % 100)
         return _relative(fields, today, tense) if today else None
     except (ValueError, OverflowError):  # The calendar has no such day.
         return None
@@ -56,6 +60,8 @@ def _in_year(fields: Mapping[str, Any], year: int) -> Days:
             date(year, fields["month"], day) for day in (fields["day"], fields.get("last_day", fields["day"]))
         )
         return period_around(first, fields["unit"]) if "unit" in fields else (min(first, last), last)
+    if "nth" in fields:
+        return _nth(fields, year)
     if "week" in fields:
         return period_around(date.fromisocalendar(year, fields["week"], 1), "week")
     for unit, months in (("month", 1), ("quarter", 3), ("half", 6)):
@@ -64,13 +70,23 @@ def _in_year(fields: Mapping[str, Any], year: int) -> Days:
     return period_around(date(year, 1, 1), "year")
 
 
+def _nth(fields: Mapping[str, Any], year: int) -> Days:
+    """As "the second Monday of May". A week belongs to the month or year of its Thursday, as in ISO 8601."""
+    nth, unit = fields["nth"], "month" if "month" in fields else "year"
+    first, last = period_around(date(year, fields.get("month", 1), 1), unit)
+    day = (first if nth > 0 else last) + relativedelta(weekday=weekday(fields.get("weekday", TH.weekday), nth))
+    return period_around(day, fields.get("unit", "day"))
+
+
 def _relative(fields: Mapping[str, Any], today: date, tense: Callable[[], int]) -> Days | None:
     if "named_day" in fields:
         return period_around(today + fields["named_day"] * _DAY, "day")
     if "year_shift" in fields:
         return _in_year(fields, today.year + fields["year_shift"])
-    if "month" in fields or "quarter" in fields:
+    if not fields.keys().isdisjoint({"month", "quarter", "week"}):
         return _in_some_year(fields, today, tense)
+    if "day" in fields and fields.get("unit") == "month":
+        return period_around((today + relativedelta(months=fields["shift"])).replace(day=fields["day"]), "day")
     if "day" in fields:
         months = (today + relativedelta(months=step) for step in (-1, 0, 1))
         days = _existing(lambda month: period_around(month.replace(day=fields["day"]), "day"), months)

@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from brain_pipeline.times import find_times
+from brain_pipeline.times.grammar import grammar_for
 
 WEDNESDAY = date(2026, 3, 11)
 
@@ -50,6 +51,23 @@ def days(text, today=WEDNESDAY, **options):
         ("Llegó el 3 de mayo de 2021 por la mañana.", "2021-05-03"),
         ("pasado manana, o la semana que viene", "2026-03-13 2026-03-16/2026-03-22"),
         ("Hace dos años, en agosto del año pasado", "2024-01-01/2024-12-31 2025-08-01/2025-08-31"),
+        ("Abriremos el diez de octubre.", "2026-10-10"),
+        ("Cerrará el treinta y uno de agosto, o el 1.º de septiembre.", "2026-08-31 2026-09-01"),
+        ("Se fundó el veintidos de junio de mil novecientos ochenta y cinco.", "1985-06-22"),
+        ("el primero de marzo de dos mil veinte", "2020-03-01"),
+        ("Nos mudamos en julio del 98.", "1998-07-01/1998-07-31"),
+        ("entre el tres y el cinco de abril", "2026-04-03/2026-04-05"),
+        ("el próximo 2 de marzo, no el pasado 20 de marzo", "2027-03-02 2025-03-20"),
+        ("el día 9 de abril", "2026-04-09"),
+        ("Pagaremos el 15 del mes que viene.", "2026-04-15"),
+        ("la semana del 18 de marzo", "2026-03-16/2026-03-22"),
+        ("la semana 14", "2026-03-30/2026-04-05"),
+        ("la primera semana de mayo", "2026-05-04/2026-05-10"),
+        ("el último viernes de abril de 2026", "2026-04-24"),
+        ("cinco días a partir de hoy, o dos días atrás", "2026-03-16 2026-03-09"),
+        ("Irá en abril, junio o agosto.", "2026-04-01/2026-04-30 2026-06-01/2026-06-30 2026-08-01/2026-08-31"),
+        ("Vendrán el viernes dos técnicos.", "2026-03-13"),
+        ("el 3 de oct de 2021", "2021-10-03"),
         ("el pro\u0301ximo mie\u0301rcoles", "2026-03-18"),
     ],
 )
@@ -70,6 +88,9 @@ def test_a_time_is_resolved_from_the_day(text, expected):
         "The shed was built in two weeks.",
         "The next day he left.",
         "30 February 2026",
+        "Abre los lunes, y de martes a viernes. Se fue el jueves anterior.",
+        "Cada mes subió hasta el 20 %, o en dos mil euros.",
+        "Domingo Ruiz trabaja a la semana 40 horas.",
     ],
 )
 def test_what_only_looks_like_a_time_is_none(text):
@@ -83,6 +104,18 @@ def test_an_undated_text_gets_only_the_times_that_state_their_year():
 def test_the_setting_and_else_nearness_decides_the_order_of_day_and_month():
     assert days("4/3/2026") == "2026-03-04"
     assert days("4/3/2026", date_order="mdy") == "2026-04-03"
+
+
+def test_a_spanish_brain_reads_a_day_in_bare_digits():
+    assert days("Hay que pagar antes del 20.", language="es") == "2026-03-20"
+    assert days("Subió hasta el 20 %, y desde el 3 de la lista.", language="es") == ""
+
+
+def test_english_text_compiles_no_spanish_pattern():
+    grammar_for.cache_clear()
+    assert days("We met on 3 Oct 2025, and two days ago. It may rain.") == "2025-10-03 2026-03-09"
+    assert "forms" in vars(grammar_for("en"))
+    assert "forms" not in vars(grammar_for("es"))
 
 
 def test_another_language_has_its_months():
@@ -100,7 +133,8 @@ def test_the_table_resolves_from_each_note_s_day_and_skips_code(space):
 def test_any_mix_of_calendar_words_gives_true_quotes_and_ordered_days(language):
     pick = random.Random(0)
     parts = """last next this the of in on by 0 5 31st 29 999 2024 W53 Q4 2/30 1/2 - to Feb MAY Friday week weekend
-        years ago end el de que viene hace día año mayo lunes pasado Mayıs Salı""".split()
+        years ago end el de que viene hace día año mayo lunes pasado Mayıs Salı
+        diez treinta y uno dos mil del semana última primer mes""".split()
     for _ in range(1500):
         text, today = " ".join(pick.choices(parts, k=6)), pick.choice([None, WEDNESDAY, date.min, date.max])
         for time in find_times(text, today, language):
