@@ -15,7 +15,7 @@ from brain_pipeline.schema.documents import Chunk
 from brain_pipeline.schema.statements import Agenda
 from brain_pipeline.statements import cues
 from brain_pipeline.statements.listing import StatementReader
-from brain_pipeline.statements.surroundings import is_a_person, is_plain, lead_in
+from brain_pipeline.statements.surroundings import has_a_time_box, is_a_person, is_plain, lead_in
 
 MAX_AGENDAS = 60
 """Of a longer period, only the latest are given."""
@@ -65,7 +65,7 @@ def _items(titles: Mapping[Line, Title], template: Set[str]) -> list[str]:
 
 
 def _titles(lines: Sequence[Line]) -> dict[Line, Title]:
-    """Those with text under them, or after a bold title."""
+    """Those with text under them, or after a bold title, and nested lines that name a ticket."""
     heads = {(id(item.chunk), item.head): item for item in agenda_items(lines)}
     parents, titles = {line.parent for line in lines}, dict[Line, Title]()
     for line in lines:
@@ -73,14 +73,20 @@ def _titles(lines: Sequence[Line]) -> dict[Line, Title]:
         if not line.depth and (title := lead_in(line)) and not (is_plain(title) or is_a_person(title)):
             titles[line] = Title(title, bool(item and item.ticket), is_nested=False)
             continue
+        if line.depth and line not in parents and item and item.ticket and (opening := _opening(line)):
+            titles[line] = Title(opening, has_ticket=True, is_nested=True)
         if line not in parents or is_plain(line.text) or is_a_person(item.title or "" if item else line.text):
             continue
         if not (item and item.title):
-            if line.depth == 0 and not cues.SPOKEN.match(line.text):  # It is too long for a topic's name.
-                opening = textwrap.shorten(cues.ADDRESS.sub("", line.text), MAX_TITLE_CHARS, placeholder="…")
-                titles[line] = Title(opening, bool(item and item.ticket), is_nested=False)
+            # It is too long for a topic's name.
+            if has_a_time_box(line.text) or (line.depth == 0 and not cues.SPOKEN.match(line.text)):
+                titles[line] = Title(_opening(line), bool(item and item.ticket), is_nested=bool(line.depth))
             continue
         is_an_item = item.is_heading or (item.ticket and len(line.sentences) == 1)
         if is_an_item or not line.text.endswith((".", "?")):
             titles[line] = Title(item.title, bool(item.ticket), is_nested=not is_an_item)
     return titles
+
+
+def _opening(line: Line) -> str:
+    return textwrap.shorten(cues.ADDRESS.sub("", line.text).replace("*", ""), MAX_TITLE_CHARS, placeholder="…")

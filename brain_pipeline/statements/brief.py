@@ -74,7 +74,12 @@ def _role_changes(reader: StatementReader, since: date, until: date, node_id: st
     changes = []
     for change, day, stated_on, quote, source_id in _ENDS:
         is_known = (pl.col(stated_on) <= until).fill_null(True)
-        for row in periods.filter(pl.col(day).is_between(since, until), is_known).iter_rows(named=True):
+        changed = periods.filter(pl.col(day).is_between(since, until), is_known)
+        # Leaving a body ends every relation with it. That is one piece of news, unless the roles have names.
+        is_named = pl.col("label").is_not_null()
+        same_news = ("from_node", "to_node", day, quote)
+        is_first = pl.col("edge_type") == pl.col("edge_type").min().over(same_news)
+        for row in changed.filter(is_named | (is_first & ~is_named.any().over(same_news))).iter_rows(named=True):
             changes.append(
                 RoleChange(
                     edge_id=row["edge_id"],

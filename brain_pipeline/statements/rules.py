@@ -3,8 +3,10 @@
 from functools import cache, lru_cache
 
 from brain_pipeline.claims import outcomes
+from brain_pipeline.claims.commitment import TICKET
 from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.schema.documents import URL
 from brain_pipeline.schema.statements import Kind
 from brain_pipeline.statements import cues, votes
 from brain_pipeline.statements.candidates import Candidate
@@ -21,6 +23,7 @@ _AGREES = r"(?:(?:I|\w+ly|strong|full) ){0,2}agree[ds]?(?:ment)?(?=\W*$|[,;:.!]|
 _ASKS = (
     r"(?:^|[,:;–—-] |(?<=\w) )please (?!(?:note|see|feel|do not|don't|be|let|find|join|add your\w*|reach|contact)\b)\w+"
 )
+_HANDLE = r"^@[\w/-]+$"
 _IS_ASKED = r"(?:is|are|was|were) (?:asked|requested|tasked) to \w+"
 _BY_A_DAY = r"(?:by|before) (?:the )?(?:end|next|tomorrow|eo[dwm]|\w+day|\d+\w*|(?-i:\p{Lu}\w+) \d+)"
 
@@ -73,17 +76,24 @@ def cued_kind(candidate: Candidate) -> Kind | None:
 
 
 def implied_kind(candidate: Candidate) -> Kind | None:
-    """Shorthand that the head overlooks: a tally, a bare "Yes", or a request with a day or an addressee."""
+    """Shorthand that the head overlooks: a tally, a bare "Yes", or a request with a day, an addressee or a ticket."""
     if votes.answers_a_question(candidate) or (votes.has_won(candidate) and may_be("decision", candidate)):
         return "decision"
-    body, said = candidate.body, words(candidate.body)
+    body, said = " ".join(candidate.body.split()), words(candidate.body)
     if "please" in said and cues.asserts(_pattern(_ASKS), body):
         before = body[: body.lower().index("please")].rstrip(" ,:-–—")
-        is_addressed = any(end == len(before) for _, end in group_spans(before))
-        return "task" if is_addressed or _pattern(_BY_A_DAY).search(body) else None
+        is_addressed = any(end == len(before) for _, end in group_spans(before)) or _pattern(_HANDLE).search(before)
+        return "task" if is_addressed or _pattern(_BY_A_DAY).search(body) or _cites_a_ticket(candidate) else None
     if {"asked", "requested", "tasked"}.isdisjoint(said) or not cues.asserts(_pattern(_IS_ASKED), body):
         return None
     return "task" if _is_someone(words(_pattern(_IS_ASKED).split(body)[0])[-2:], candidate) else None
+
+
+def _cites_a_ticket(candidate: Candidate) -> bool:
+    """ "Please review #12" asks for one thing. Any other link may be a template's, such as the calendar."""
+    start, end = candidate.span
+    links = (mark.target for mark in candidate.line.marks if mark.kind == URL and start <= mark.char_start < end)
+    return any(TICKET.search(text) for text in (candidate.body, *links) if text)
 
 
 def may_be(kind: Kind, candidate: Candidate) -> bool:

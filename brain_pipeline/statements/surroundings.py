@@ -21,6 +21,7 @@ SENTENCES_SINCE_A_PROPOSAL = 4
 _PROPOSAL = phrases(r"any(?: \w+)? (?:objections?|concerns?)|propos(?:e[sd]?|al|ing)|motion|shall we|should we|can we")
 _PRONOUN = phrases(r"^(?:s?he|they|it|this|these|instead)|(?:t?his|these|that|those|it|them)(?= up| along| out|\W*$)")
 _REMARK = phrases(r"^\S+ (?:->|is|was)|(?:is|are|was|to)$")
+_TIME_BOX = regex.compile(r"[-–—(\[]\W*_*\d+ ?min(?:ute)?s?[\W_]*$")
 _HANDLE = regex.compile(r"@|\p{Ll}[\w.-]*: .*:$")
 
 
@@ -54,9 +55,17 @@ def context_of(candidate: Candidate, *, has_heading: bool) -> str | None:
         parent = candidate.line.parent
         if parent and parent.depth is not None:
             return parent.text
+    elif question := _question_above(candidate):
+        return question
     elif not _leans_on_what_precedes(candidate, has_heading):
         return None
     return near[0].text if near else None
+
+
+def _question_above(candidate: Candidate) -> str | None:
+    """The first item under a question answers it, and leaves out what the question has said."""
+    before, parent = candidate.before, candidate.line.parent
+    return parent.text if before and parent and before.line is parent and parent.text.endswith("?") else None
 
 
 def _says_something(candidate: Candidate) -> bool:
@@ -101,7 +110,14 @@ def is_plain(text: str) -> bool:
     )
 
 
+def has_a_time_box(text: str) -> bool:
+    """As "Mooring fees - 10 min" has. Only an item of the agenda is given one, however long its title."""
+    return bool(_TIME_BOX.search(text))
+
+
 def _is_remark(text: str) -> bool:
+    if has_a_time_box(text):
+        return False
     is_sentence = text.endswith((".", ":", "?")) or len(words(text)) > MOST_WORDS_OF_A_SUBHEADING
     return bool(
         is_sentence or votes.step_of(text) or cues.SPOKEN.match(text) or _REMARK.search(text) or is_a_person(text)

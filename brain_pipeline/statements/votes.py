@@ -39,11 +39,16 @@ _STEMS = tuple(
     pass carrie resolution amendment absten abstain""".split()
 )
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_COUNT = rf"(?<![\w#./+-])(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)})(?: ?(?:/|of|out of) ?\d+)?(?: \p{{L}}+){{0,2}}? "
 _OPTION = r"(?:option|alternative|proposal|opción) #?(?P<option>\d|(?-i:[A-F]))"
 _PUT = rf"(?:motions?|votes?|resolution|amendment|moción|{_OPTION})(?: (?:to|that|on|for) [^,.;:]{{1,80}}?)?"
 _IS = r"(?: (?:has|have|was|were|is|been|then|therefore|\w+ly|fue|queda))*"
 _AYES, _NOES = r"yes(?:ses)?|ayes?|yeas?|in favou?r|a favor", r"no|noes|nays?|against|opposed?|en contra"
+_SIGN = rf"\+(?=.*\d (?:{_NOES}))|-(?=\d+ (?:{_NOES}))"
+"""Only a tally of both sides is written with signs. Elsewhere "+1" is one voice."""
+_COUNT = (
+    rf"(?<![\w#./+-])(?:{_SIGN})?(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)})"
+    r"(?: ?(?:/|of|out of) ?\d+)?(?: \p{L}+){0,2}? "
+)
 
 _OPENS_AN_OPTION = rf"^\W*{_OPTION}(?=\W*[:.)(–—-])"
 _FAILS = (

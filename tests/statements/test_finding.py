@@ -257,6 +257,26 @@ def test_a_sentence_that_opens_a_list_is_quoted_with_it(space):
     assert space.table("statements")["quote"].to_list() == ["We have agreed on:\n  - a flat fee\n  - free dinghies"]
 
 
+def test_the_brief_names_long_items_with_a_time_box_and_bare_tickets(space):
+    item = "Ask the harbour master for a longer lease of the north quay - Nora and Tobit - 10 min"
+    template = "- Matters arising\n  - None\n"
+    last = f"- Matters arising\n  - {item}\n    - We agreed to ask.\n  - Issue 31: the hut is now listed\n"
+    space.build({f"2026-03-0{day}.md": template for day in (1, 2, 3)} | {"2026-03-04.md": last})
+    brief = space.brain.brief()
+    assert [each.topic for each in brief.decided] == [item]
+    assert [each.items for each in brief.discussed] == [[item, "Issue 31: the hut is now listed"]]
+
+
+def test_one_leaving_is_one_change_of_role_in_the_brief(space):
+    held = "Tom Weller works for the Harbour Committee. Tom Weller is part of the Harbour Committee."
+    left = "# Harbour Committee meeting\n\n- Tom Weller resigned from the Harbour Committee."
+    space.build({"2026-02-02.md": held, "2026-03-02.md": left})
+    assert space.table("edge_periods").filter(valid_until=date(2026, 3, 2)).height == 2
+    assert [(each.subject, each.change) for each in space.brain.brief(since="2026-03-01").roles] == [
+        ("Tom Weller", "ended")
+    ]
+
+
 def test_the_brief_lists_doubtful_findings_apart(space, capsys):
     minutes = "- We agreed to sell the crane.\n- Should we paint the hut?\n  - No\n- Should we dredge?\n  - Nora: yes"
     space.build({"2026-03-02.md": minutes})

@@ -44,6 +44,7 @@ def under_the_crane(*lines):
         "The vote passes 6-0.",
         "Vote: 5-2",
         "Five in favour, two against.",
+        "+4 in favour, -1 against",
         "7 ayes, 1 abstention. The motion passes.",
         "All in favour.",
         "None against, motion carried.",
@@ -65,6 +66,8 @@ def test_a_result_is_shown_with_its_motion(result):
         ["The motion did not carry."],
         ["2 in favour, 5 against."],
         ["3 yes, 3 no"],
+        ["+2 in favour, -5 against"],
+        ["Ilka: +1 in favour"],
         ["The vote was 2-5."],
         ["Four in favour.", "The motion fails, as it needs two thirds."],
         ["Two ayes so far. We’ll finish the vote by post."],
@@ -150,3 +153,23 @@ assert not any(each._pattern.cache_info().currsize for each in (groups, rules, v
 assert "brain_pipeline.statements.features" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_first_item_under_a_question_is_shown_with_it():
+    question = "Do we hold the regatta on 9 May, with the tide so low?"
+    answer, later = "We agreed to cancel and refund all the entries.", "We agreed to buy two new buoys for the harbour."
+    assert stated(f"- Racing\n  - {question}\n    - {answer}\n    - {later}") == [(answer, question), (later, None)]
+
+
+@pytest.mark.parametrize(
+    ("request_", "is_a_task"),
+    [
+        ("Please comment on [the new rules](https://example.org/club/rules/pull/31).", True),
+        ("Please review issue 31.", True),
+        ("@wardens please  check the lights", True),
+        ("Please check [the calendar](https://example.org/calendar).", False),
+        ("Please see issue 31.", False),
+    ],
+)
+def test_a_request_is_a_task_if_it_has_a_ticket_or_a_handle(request_, is_a_task):
+    assert bool(stated(under_the_crane(request_))) == is_a_task
