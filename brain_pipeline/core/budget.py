@@ -5,6 +5,7 @@ The reader's tokenizer is not known, so tokens are estimated from above: a text 
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 ELLIPSIS = "…"
 MIN_USEFUL_TOKENS = 12
@@ -17,6 +18,7 @@ _DEAR = re.compile("[\u2e80-\U0010ffff]")
 _DEARER = re.compile("[\U00010000-\U0010ffff]")
 
 
+@lru_cache(maxsize=256)  # A text is counted to see if it fits, and again by each caller that adds up what it took.
 def count_tokens(text: str) -> int:
     return len(_PIECE.findall(text)) + (0 if text.isascii() else len(_DEAR.findall(text)) + len(_DEARER.findall(text)))
 

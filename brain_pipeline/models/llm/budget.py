@@ -87,7 +87,8 @@ class Budget:
     def book(self, model: str, info: CallInfo) -> Iterator[Booking]:
         """Hold room for one request while it is under way, and then charge what it cost."""
         price, booking = self.price(model), Booking()
-        expected = self.calibrated(model, info.purpose, info.guess)
+        # No estimate bounds embeddings, so a question's vector need not wait for the ledger's history.
+        expected = self.calibrated(model, info.purpose, info.guess) if info.is_chat else info.guess
         booked, started = self._reserve(model, info, price), time.monotonic()
         try:
             yield booking
