@@ -28,10 +28,14 @@ def unreadable_sources(tables: Frames) -> Iterator[Finding]:
 
 def orphans(tables: Frames) -> Iterator[Finding]:
     """A file of records, a memory or a note on a page need not name or link anything."""
-    sources, node_id = tables["sources"].select("canonical_id", "format", "origin"), pl.col("canonical_id")
+    sources = tables["sources"].select("canonical_id", "format", "origin")
     exempt = sources.filter((pl.col("format") == "graph") | (pl.col("origin") != "file"))["canonical_id"]
     ends = pl.concat([tables["edges"]["from_node"], tables["edges"]["to_node"], exempt.drop_nulls()])
-    alone = tables["nodes"].select("canonical_id", "name").filter(~node_id.hash().is_in(ends.hash().implode()))
+    alone = (
+        tables["nodes"]
+        .select("canonical_id", "name")
+        .filter(~pl.col("canonical_id").hash().is_in(ends.hash().implode()))
+    )
     for node_id, name, source_ids in _with_sources(alone.select(subject_id="canonical_id", what="name"), tables):
         message = (
             f'"{name}" has no edges: it names nothing, and no link leads to or from it. Link it to a related note.'

@@ -26,7 +26,7 @@ class Merge(NamedTuple):
     @classmethod
     def by_key(cls, old: pl.Series, is_dropped: Mask, fresh: pl.Series) -> Self:
         """Both are sorted and distinct. A fresh row replaces an old one of its key, and takes over its references."""
-        start, end = (old.search_sorted(fresh, side).to_numpy() for side in ("left", "right"))
+        start, end = old.search_sorted(fresh, "left").to_numpy(), old.search_sorted(fresh, "right").to_numpy()
         is_kept, fresh_rows, replaces = ~is_dropped, len(old) + np.arange(len(fresh)), start < end
         is_kept[start[replaces]] = False
         kept = np.flatnonzero(is_kept)
