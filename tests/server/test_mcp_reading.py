@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 
 from brain_pipeline.core.budget import count_tokens
 from brain_pipeline.server.mcp.paging import more, paged
+from brain_pipeline.server.mcp.search import UNSIZED_BUDGET
 from tests.server.meetings import MINUTES
 from tests.server.test_mcp import agent_of
+
+FEE = "Ilka Varga took mooring fees of {0},{1}0.{1}."
 
 
 @given(
@@ -26,7 +29,8 @@ def test_no_budget_is_passed_and_the_ending_counts_what_was_shown(head, items, b
 
 @pytest.mark.slow
 def test_an_agent_reads_lists_and_catches_up(space):
-    space.build_all(MINUTES)
+    fees = {f"fees/{book}.md": " ".join(FEE.format(book, n) for n in range(10, 50)) for book in range(50)}
+    space.build_all(MINUTES | fees)
 
     async def read(agent, tool, **arguments):
         result = await agent.client.call_tool(tool, arguments)
@@ -70,9 +74,19 @@ def test_an_agent_reads_lists_and_catches_up(space):
         assert "second_brain_source" in await read(agent, "second_brain_query", question="herons", budget=800, k=30)
         assert '"capped":true' in await read(agent, "graph_spine", entity="Marta Okonedo", budget=400)
 
+    async def a_call_with_no_size_is_bounded(agent):
+        for tool, arguments, size in (
+            ("second_brain_query", {"question": "mooring fees"}, {"k": 6}),
+            ("graph_spine", {"entity": "Ilka Varga"}, {"per_group": 60}),
+        ):
+            plain, sized = [
+                (await agent.client.call_tool(tool, arguments | more)).content[0].text for more in ({}, size)
+            ]
+            assert count_tokens(plain) <= UNSIZED_BUDGET < count_tokens(sized)
+
     async def session():
         async with agent_of("--brain", space.brain.path) as agent:
-            for part in (statements, pages_and_sources, json_keeps_to_a_budget_too):
+            for part in (statements, pages_and_sources, json_keeps_to_a_budget_too, a_call_with_no_size_is_bounded):
                 await part(agent)
 
     anyio.run(session)

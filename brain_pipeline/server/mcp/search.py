@@ -11,11 +11,14 @@ from brain_pipeline.schema.traversal import Spine
 from brain_pipeline.server.brains import BrainPool
 from brain_pipeline.server.mcp.tool_support import BrainPath, tool
 
-DEFAULT_K = 6
+DEFAULT_K, DEFAULT_PER_GROUP = 6, 10
+UNSIZED_BUDGET = 5000
+"""For a call that gives no size at all. It only shortens the list, so what stays is whole."""
 TOKENS_A_CITATION = 350
 """What a budget is expected to pay for each citation. Its ids and keys take about half."""
 
 Time = Annotated[str | None, Field(description="A day or an RFC 3339 time, instead of `window`.")]
+PerGroup = Annotated[int | None, Field(description=f"Items shown for each role: {DEFAULT_PER_GROUP}, or up to 200.")]
 OptionalBudget = Annotated[int | None, Field(ge=1, description="The most tokens to return. 2500 serves most needs.")]
 
 
@@ -57,9 +60,10 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
         found = Passages(**dict(pool.at(brain_path).query(question, mode=mode, k=most, budget=for_text, **filters)))
         if found.citations:
             found.more = f"Raise {'budget' if budget else 'k'}, or give a chunk_id to second_brain_source."
-        found.tokens = budget or found.tokens  # The count's own digits take room too.
+        room = budget or (None if k else UNSIZED_BUDGET)
+        found.tokens = room or found.tokens  # The count's own digits take room too.
         # A written answer cites passages by their place, so then all of them stay.
-        while budget and len(found.citations) > 1 and found.answer is None and _tokens(found) > budget:
+        while room and len(found.citations) > 1 and found.answer is None and _tokens(found) > room:
             found.citations.pop()
         found.tokens = _tokens(found)
         return found
@@ -68,7 +72,7 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
     def graph_spine(
         entity: Annotated[str, Field(description="A name, or an id such as `venture:atlas`.")],
         depth: Annotated[int, Field(description="How many edges away, from 1 to 4.")] = 2,
-        per_group: Annotated[int, Field(description="Items shown for each role, up to 200.")] = 10,
+        per_group: PerGroup = None,
         roles: Annotated[list[str] | None, Field(description="Only these node types, in lower case.")] = None,
         hubs: Annotated[list[str] | None, Field(description="The node types to walk through.")] = None,
         window: Annotated[str | None, Field(description="Recent time only: `24h`, `7d`, `2w` or `3m`.")] = None,
@@ -86,6 +90,8 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
         lists candidates. An item's `periods` say in which role and when a relation held; `has_ended` marks history.
         """
         times: dict[str, Any] = {"window": window, "since": since, "until": until, "time_roles": time_roles}
+        if per_group is None:
+            per_group, budget = DEFAULT_PER_GROUP, budget or UNSIZED_BUDGET
         spine = pool.at(brain_path).brain.spine(
             entity, depth=depth, per_group=per_group, roles=roles, hubs=hubs, as_of=as_of, **times
         )
