@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from brain_pipeline.api.base import BrainBase
 from brain_pipeline.core.errors import NotCompiledError, UsageError
+from brain_pipeline.core.plurals import counted
 from brain_pipeline.schema.search import Filters, Mode, QueryResult, Stage
 
 if TYPE_CHECKING:
@@ -83,7 +84,14 @@ class SearchApi(BrainBase):
             min_similarity=folder.config.search.min_similarity,
         )
         llm = Llm(folder, yes=yes) if answer and folder.config.compiler.llm_model else None
-        return list(map(QueryRunner(view, request, budget, explain, llm).ask, questions))
+        results = list(map(QueryRunner(view, request, budget, explain, llm).ask, questions))
+        for result in results:
+            if filters.as_of and (undated := sum(citation.stated_on is None for citation in result.citations)):
+                result.warnings.append(
+                    f"{counted(undated, 'passage')} without a day may tell of what came after {filters.as_of}. "
+                    "A date in a file's name, or in a heading, gives its text a day."
+                )
+        return results
 
     def warm_search(self) -> None:
         """Load the index and a local embedder now, so that the next question does not wait for them."""

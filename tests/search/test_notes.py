@@ -100,7 +100,10 @@ def test_a_superseded_decision_says_so_from_the_day_on_which_it_was(brain):
 
 
 def test_as_of_leaves_out_later_passages_and_keeps_undated_ones(brain):
-    assert set(paths(brain.query("chair flag", as_of="2023-01-01"))) == {"2021-05-01.md", "bunting.md", "signals.md"}
+    result = brain.query("chair flag", as_of="2023-01-01")
+    assert set(paths(result)) == {"2021-05-01.md", "bunting.md", "signals.md"}
+    assert result.warnings[0].startswith("2 passages without a day may tell of what came after 2023-01-01.")
+    assert not brain.query("chair flag").warnings
 
 
 def test_since_and_until_go_by_the_day_of_the_passage(brain):
