@@ -11,7 +11,7 @@ import yaml
 from filelock import FileLock
 from sqlalchemy.exc import DBAPIError
 
-from brain_pipeline.core.errors import BrainError
+from brain_pipeline.core.errors import BrainError, install_extra
 from brain_pipeline.core.files import write_atomically
 
 SETTINGS = Path(__file__).with_name("dagster.yaml")
@@ -67,10 +67,7 @@ def _sqlite_errors(folder: Path) -> Iterator[None]:
 @contextmanager
 def _postgres_errors(settings: Path) -> Iterator[None]:
     if not find_spec("dagster_postgres"):
-        raise BrainError(
-            f"{settings} stores runs in Postgres, which needs the extra `postgres`. "
-            "Install brain-pipeline again as `brain-pipeline[postgres]`."
-        )
+        raise BrainError(f"{settings} stores runs in Postgres, which needs an extra. {install_extra('postgres')}")
     from dagster_postgres.utils import DagsterPostgresException
 
     try:

@@ -12,6 +12,7 @@ from brain_pipeline.doctor import machine
 from brain_pipeline.doctor.brains import diagnose_brain
 from brain_pipeline.doctor.disk import room
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.models.embedding.sentences import SENTENCE_MODEL
 from tests.support import Workspace, files_under, run_program
 
 
@@ -69,6 +70,15 @@ def test_a_model_is_looked_for_and_not_fetched(space):
     assert findings(space)["Model"].startswith("failed") and "lint.nli_model" in findings(space)["Model"]
     (folder / "model.onnx").touch()
     assert "Model" not in findings(space)
+
+
+def test_the_middle_way_needs_an_llm_and_every_local_model(space):
+    settings = {"compiler.extractor": "hybrid", "compiler.names_model": "reader", "search.embedder": "finder"}
+    space.brain.update_config(settings)
+    checks = diagnose_brain(space.brain.path, lambda: space.folder)
+    models = [each.message.removeprefix("the model ").split()[0] for each in checks if each.subject == "Model"]
+    assert models == ["reader", "finder", SENTENCE_MODEL]
+    assert "compiler.llm_model" in findings(space)["LLM"]
 
 
 def test_servers_are_reached_and_no_model_is_asked(space, llm_server, closed_port):

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from brain_pipeline.core.errors import BrainError, UsageError
+from brain_pipeline.core.errors import BrainError, UsageError, install_extra
 from brain_pipeline.core.progress import Progress
 
 Item = TypeVar("Item")
@@ -73,7 +73,7 @@ class Cluster:
             from distributed import Client
         except ImportError as error:
             raise UsageError(
-                'compiler.cluster needs Dask. Run `pip install "brain-pipeline[cluster]"`, or work on this machine: '
+                f"compiler.cluster needs Dask. {install_extra('cluster')} Or work on this machine: "
                 "`brain config unset compiler.cluster`."
             ) from error
         for name in ("client", "batched", "core"):

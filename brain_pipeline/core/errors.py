@@ -57,6 +57,12 @@ class UnreadableSource(Exception):
     """One file cannot be read. It is recorded in `sources`, and costs no other file."""
 
 
+def install_extra(name: str) -> str:
+    """The remedy for a missing extra. A tool that uv or pipx installed has no pip of its own."""
+    wanted = f'"brain-pipeline[{name}] @ SOURCE"'
+    return f"Run `uv tool install {wanted}`, or the same with pipx or pip; SOURCE is what you installed it from."
+
+
 def describe(error: BaseException) -> str:
     """Word any failure for a person."""
     if isinstance(error, BrainError):

@@ -16,6 +16,7 @@ from brain_pipeline.doctor.servers import has_embedding_server, server_probes
 from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.journal.migrations import MIGRATIONS
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.models.embedding.sentences import SENTENCE_FILES, has_sentence_vectors
 from brain_pipeline.models.hub import ModelFiles
 from brain_pipeline.schema.doctor import Diagnosis
 
@@ -33,8 +34,9 @@ def _probes(brain: BrainFolder) -> Iterator[Probe]:
     yield "Disk", partial(room, brain.root, "move the brain; `brain gc` drops old snapshots")
     yield "Lock", partial(_lock, brain)
     config = brain.config
+    reads_names = config.compiler.extractor in ("local", "hybrid")
     models = {
-        "compiler.names_model": config.compiler.names_model if config.compiler.extractor == "local" else None,
+        "compiler.names_model": config.compiler.names_model if reads_names else None,
         "search.embedder": None if has_embedding_server(config) else config.search.embedder,
         "lint.nli_model": config.lint.nli_model,
         "sources.ocr_model": config.sources.ocr_model,
@@ -42,6 +44,8 @@ def _probes(brain: BrainFolder) -> Iterator[Probe]:
     for setting, name in models.items():
         if name and name != "none":
             yield "Model", partial(_model, ModelFiles.named(name, brain.root, f"change {setting}"))
+    if has_sentence_vectors(brain) and SENTENCE_FILES.name not in models.values():
+        yield "Model", partial(_model, SENTENCE_FILES)  # The heads read it, whichever embedder searches.
     yield from server_probes(config)
 
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 from brain_pipeline.config.settings import Config
-from brain_pipeline.core.errors import BrainError
+from brain_pipeline.core.errors import BrainError, install_extra
 from brain_pipeline.doctor.probe import Probe
 from brain_pipeline.models.embedding.server import PROVIDER
 
@@ -21,7 +21,7 @@ OLLAMA = "http://localhost:11434"
 
 def server_probes(config: Config) -> Iterator[Probe]:
     compiler, search = config.compiler, config.search
-    if compiler.llm_model or compiler.extractor == "llm":
+    if compiler.llm_model or compiler.extractor in ("llm", "hybrid"):
         yield "LLM", partial(_model_server, compiler.llm_model, compiler.llm_api_base, "compiler.llm_api_base")
     if has_embedding_server(config):
         yield "Embedder", partial(_model_server, search.embedder, search.embedder_api_base, "search.embedder_api_base")
@@ -38,7 +38,9 @@ def has_embedding_server(config: Config) -> bool:
 
 def _model_server(model: str | None, address: str | None, setting: str) -> str:
     if model is None:
-        raise BrainError("the extractor is llm, and no model is named. Run `brain config set compiler.llm_model NAME`.")
+        raise BrainError(
+            "the extractor needs an LLM, and none is named. Run `brain config set compiler.llm_model NAME`."
+        )
     if address is None and model.startswith("ollama"):
         address = os.environ.get("OLLAMA_API_BASE", OLLAMA)
     if address is None:
@@ -73,12 +75,12 @@ def _neo4j(config: Config) -> str:
 
 
 def _dask(address: str) -> str:
-    otherwise = "or run `brain config unset compiler.cluster`"
+    otherwise = "run `brain config unset compiler.cluster`"
     if find_spec("distributed") is None:
-        raise BrainError(f"Dask is not installed. Install brain-pipeline with its extra `cluster`, {otherwise}.")
+        raise BrainError(f"Dask is not installed. {install_extra('cluster')} Or {otherwise}.")
     parts = urlsplit(address if "://" in address else f"tcp://{address}")
     try:
         socket.create_connection((parts.hostname, parts.port or 0), ANSWER_WITHIN_S).close()
     except (OSError, ValueError) as error:
-        raise BrainError(f"{address} does not answer ({error}). Start its scheduler, {otherwise}.") from error
+        raise BrainError(f"{address} does not answer ({error}). Start its scheduler, or {otherwise}.") from error
     return f"{address} takes connections"
