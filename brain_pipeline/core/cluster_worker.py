@@ -13,10 +13,21 @@ from typing import Any
 from brain_pipeline.core.errors import describe
 from brain_pipeline.core.hashing import code_version, digest, digest_file
 
-WORKERS_CODE = ("core", "schema", "config", "models", "sources", "domains", "extraction")
+WORKERS_CODE = (
+    "core",
+    "schema",
+    "config",
+    "models",
+    "sources",
+    "domains",
+    "times",
+    "extraction",
+    "claims",
+    "statements",
+)
 """The packages that run on workers. Other code there would give other tables."""
-LIBRARIES = """babel charset-normalizer lxml mammoth markdown-it-py mdit-py-plugins onnxruntime pypdfium2 pyyaml regex
-    tokenizers trafilatura""".split()
+LIBRARIES = """babel chardet lxml mammoth markdown-it-py mdit-py-plugins nbformat onnxruntime pypdfium2 python-calamine
+    python-dateutil python-oxmsg python-pptx pyyaml regex simplemma tokenizers trafilatura webvtt-py""".split()
 """Those whose release decides what is read from a file or found in a text."""
 
 
