@@ -1,12 +1,12 @@
 """Keeps a DuckDB file that someone has changed under another name, before a new one takes its place."""
 
-import os
 from collections.abc import Set
 from datetime import UTC, datetime
 from pathlib import Path
 
 import duckdb
 
+from brain_pipeline.core.files import rename
 from brain_pipeline.graph.connection import connect, literal
 
 
@@ -21,7 +21,7 @@ def set_aside_if_changed(database: Path, ours: Set[str]) -> list[str]:
     aside = database.with_stem(f"{database.stem}-{datetime.now(UTC):%Y%m%dT%H%M%S%f}")
     for path, target in ((log, log_of(aside)), (database, aside)):
         if path.exists():
-            os.replace(path, target)
+            rename(path, target)
     return [
         f"{database.name} held someone's changes or was open for writing, so it is kept as {aside}. "
         "Open it read-only, and keep your own tables in another file."

@@ -1,6 +1,7 @@
 """`gc`: drops old snapshots, and then all that only they held, from every store."""
 
 import shutil
+import stat
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -10,7 +11,7 @@ from pkgutil import resolve_name
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.database import open_database, transaction
 from brain_pipeline.core.errors import BrainError, SourceFolderError, describe
-from brain_pipeline.core.files import TEMPORARY_PREFIX, size_of, temporary_beside
+from brain_pipeline.core.files import TEMPORARY_PREFIX, rename, size_of, temporary_beside
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.history import History
 from brain_pipeline.lake.manifest import Manifest
@@ -81,7 +82,10 @@ def holds_forgotten(inputs: Inputs, snapshot: Manifest) -> bool:
 def sweep_sync_copies(brain: BrainFolder, kept: RetainedSnapshots) -> list[str]:
     """A sync job's copy of a remote repository holds every file that was ever in it. The next sync fetches it again."""
     if kept.is_erasing and (copies := brain.state / "sync").exists():
-        shutil.rmtree(copies.rename(temporary_beside(copies)))  # Half of a copy would fail every sync.
+        for path in copies.rglob("*"):  # Git's objects are read-only, and Windows deletes no such file.
+            path.chmod(stat.S_IRWXU)
+        rename(copies, doomed := temporary_beside(copies))  # Half of a copy would fail every sync.
+        shutil.rmtree(doomed)
     return []
 
 

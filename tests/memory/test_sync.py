@@ -250,6 +250,15 @@ def test_a_remote_is_followed_to_its_new_default_branch(space, repo):
         assert (space.folder.synced("atlas") / "a.md").read_text() == text
 
 
+def test_erasing_drops_the_copy_of_a_remote_and_the_next_sync_fetches_it(space, repo):
+    repo.commit("First", {"a.md": "On main."})
+    sync(space, {"name": "atlas", "kind": "git", "repository": repo.path.as_uri()})
+    assert list(space.folder.state.rglob("objects"))
+    space.brain.gc(keep=1)
+    assert not list(space.folder.state.rglob("objects"))
+    assert sync(space)[0].outcome == "ok"
+
+
 def test_an_lfs_pointer_is_never_stored_and_its_file_comes_when_it_is_fetched(space, repo):
     def pointer(oid):
         return f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid * 64}\nsize 8\n"
