@@ -3,10 +3,8 @@
 python -m training.tagging --redocred dev_revised.json --fewrel val_wiki.json --minutes minutes/
 """
 
-import argparse
 import re
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 import autograd.numpy as anp
@@ -18,6 +16,7 @@ from scipy.special import softmax
 from brain_pipeline.models.names import TaggedText
 from brain_pipeline.models.tagging_head import NAME, label_logits, with_neighbours
 from training.relations.examples import Example, fewrel, minutes, real_names, redocred
+from training.relations.options import parse_options
 from training.relations.states import LAYERS, MODEL, States
 from training.relations.written import Writer
 from training.shared import save_head
@@ -118,12 +117,7 @@ def agreement(weights: dict, words: Words) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--redocred", type=Path, required=True, help="dev_revised.json, or the same as JSON Lines")
-    parser.add_argument("--fewrel", type=Path, required=True, help="FewRel's data/val_wiki.json")
-    parser.add_argument("--minutes", type=Path, required=True, help="a folder with each team's minutes in a subfolder")
-    parser.add_argument("--work", type=Path, default=Path("build/training"), help="where the model's states are kept")
-    options = parser.parse_args()
+    options = parse_options(__doc__)
     states, chance = States(options.work, as_compiled=False), np.random.default_rng(SEED)
 
     fitted, aside = [*fewrel(options.fewrel), *Writer(real_names(options.redocred), SEED).examples()], {}

@@ -3,9 +3,7 @@
 python -m training.relations --redocred dev_revised.json --fewrel val_wiki.json --minutes minutes/
 """
 
-import argparse
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
@@ -14,6 +12,7 @@ from brain_pipeline.models.relations.network import logits
 from training.relations.dataset import RELATIONS, SYMMETRIC, Labelled, labelled
 from training.relations.examples import Example, fewrel, minutes, real_names, redocred
 from training.relations.fitting import Weights, calibration, fit
+from training.relations.options import parse_options
 from training.relations.states import LAYERS, MODEL, States
 from training.relations.written import Writer, held_out
 from training.shared import save_head
@@ -49,12 +48,7 @@ def report(name: str, probabilities: np.ndarray, right: np.ndarray, examples: It
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--redocred", type=Path, required=True, help="dev_revised.json, or the same as JSON Lines")
-    parser.add_argument("--fewrel", type=Path, required=True, help="FewRel's data/val_wiki.json")
-    parser.add_argument("--minutes", type=Path, required=True, help="a folder with each team's minutes in a subfolder")
-    parser.add_argument("--work", type=Path, default=Path("build/training"), help="where the model's states are kept")
-    options = parser.parse_args()
+    options = parse_options(__doc__)
     states = States(options.work, as_compiled=True)
 
     def prepared(examples: Iterable[Example]) -> list[Labelled]:
