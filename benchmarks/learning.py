@@ -1,4 +1,4 @@
-"""Precision and recall of what learning keeps and offers, by the head and by the rules. docs/memory.md has the data.
+"""Precision and recall of what learning keeps and offers, by the head and by the rules. docs/quality.md has the data.
 
     python -m benchmarks.learning DATA CLONES
 

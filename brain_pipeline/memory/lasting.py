@@ -1,6 +1,6 @@
 """Judges whether each sentence of a message will matter later: by a fitted head, or by rules where that cannot serve.
 
-Both start from what the statements' classifier makes of the sentence. docs/heads.md has the head's error rates.
+Both start from what the statements' classifier makes of the sentence. docs/quality.md has the head's error rates.
 """
 
 from datetime import date, timedelta

@@ -70,7 +70,7 @@ def promote_memory(
 def reject_memory(
     brain: TheBrain, id: str, body: Annotated[requests.Decision, Body(default_factory=requests.Decision)]
 ) -> Memory:
-    """Refuse a candidate, for good."""
+    """Refuse a candidate. Only `promote` brings it back."""
     return brain.reject_memory(id, reason=body.reason)
 
 
