@@ -19,10 +19,13 @@ from brain_pipeline.linking.ids import key_of
 from brain_pipeline.linking.link import link
 from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.patterns import Search
+from brain_pipeline.linking.topics.phrases import note_sentences
+from brain_pipeline.lint.pages import verify
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.search.index.builder import verify_index
 from brain_pipeline.statements import memo
 from brain_pipeline.wiki import themes
+from brain_pipeline.wiki.site import Wiki
 from tests.support import Workspace
 
 PEOPLE = ["Marta Okonedo", "MARTA OKONEDO", "Ivo Brandvold", "José Muñoz", "Jose Munoz", "Okonedo", "Jordan", "Pepe"]
@@ -279,3 +282,26 @@ def test_an_edit_of_minutes_compares_only_its_own_statements_and_gives_what_a_cl
 
     assert set(clean.table("statements")["status"]) == {"standing", "superseded", "open", "done"}
     assert space.state() == clean.state() and wiki(space) == wiki(clean)
+
+
+def test_a_things_page_is_due_for_its_own_section_and_the_headings_above(space):
+    talk = "{0} has measured the hull once more. We thanked {0} for the long report.\n" * 12
+    parts = ["# Yard\n\n## Hull", talk.format("Ivo Brandvold"), "## Mast", talk.format("Marta Okonedo")]
+    space.build_wiki({f"2026-03-0{day}.md": "\n\n".join(parts) for day in (1, 2, 3)})
+
+    def due_people(text):
+        before = Wiki(space.inputs.snapshot).fingerprints()
+        space.build_wiki({"2026-03-01.md": text})
+        assert verify(space.inputs.snapshot) == []
+        due = Wiki(space.inputs.snapshot).fingerprints().join(before, on="hash", how="anti")["path"]
+        return sorted(path.rpartition("/")[2] for path in due if "/People/" in path)
+
+    edited = "\n\n".join([*parts, "It rained."])
+    assert due_people(edited) == ["Marta Okonedo.md"]
+    assert due_people(edited.replace("# Yard", "# Dock")) == ["Ivo Brandvold.md", "Marta Okonedo.md"]
+
+
+def test_the_sentences_of_notes_are_numbered_alike_whichever_file_came_last(space):
+    space.build({f"2026-03-0{day}.md": f"- We oiled the winch {day} times." for day in (1, 2, 3)})
+    chunks = space.table("chunks")
+    assert_frame_equal(note_sentences(chunks), note_sentences(chunks.reverse()))

@@ -20,7 +20,12 @@ def page_findings(snapshot: Snapshot) -> Iterator[Finding]:
     present = present_pages(brain) if snapshot.wiki_files is None else snapshot.wiki_files
     namespace = brain.config.brain.vault_namespace
     nodes = tables["wiki_pages"]
-    wanted = {*nodes["path"].to_list(), *tables["themes"]["path"], f"{namespace}/{INDEX}", f"{namespace}/{LOG}"}
+    wanted = {
+        *nodes["path"].to_list(),
+        *tables["themes"]["path"].to_list(),
+        f"{namespace}/{INDEX}",
+        f"{namespace}/{LOG}",
+    }
     wanted.update(Days(tables, brain).paths())
     touched = {path: written for path, _, written in touched_pages(brain, present, {})}
     if missing := {path for path in wanted.difference(present) if not lies_in(path, snapshot.untouchable_pages)}:

@@ -11,7 +11,7 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.appointments import Appointment, appointments, names_a_body
 from brain_pipeline.extraction.bodies import WORKS_FOR
 from brain_pipeline.extraction.names import overlap
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.periods.roles import role_in
 from brain_pipeline.periods.wording import Phase, Time, Wording, dated, read_wording
 from brain_pipeline.schema.documents import Range
@@ -40,16 +40,19 @@ class EdgeClaim(NamedTuple):
 def entity_evidence(tables: Frames, domain: Domain) -> pl.DataFrame:
     """The evidence for each edge between two entities, with its edge's columns and the day on which it was stated."""
     own_types = [spec.name for spec in domain.node_types]
-    entities = tables["nodes"].filter(pl.col("node_type").is_in(own_types))["canonical_id"].implode()
-    edges = tables["edges"].filter(pl.col("from_node").is_in(entities), pl.col("to_node").is_in(entities))
-    edges = edges.select("edge_id", "edge_type", "from_node", "to_node")
-    return with_stated_on(edges.join(tables["evidence"], left_on="edge_id", right_on="subject_id"), tables)
+    entities = tables["nodes"]["canonical_id"].filter(tables["nodes"]["node_type"].is_in(own_types))
+    edges = among(tables["edges"].select("edge_id", "edge_type", "from_node", "to_node"), from_node=entities)
+    edges = among(edges, to_node=entities)
+    evidence = among(tables["evidence"], subject_id=edges["edge_id"])
+    return with_stated_on(edges.join(evidence, left_on="edge_id", right_on="subject_id"), tables)
 
 
 def with_stated_on(evidence: pl.DataFrame, tables: Frames) -> pl.DataFrame:
+    chunks = among(tables["chunks"].select("chunk_id", of_chunk="stated_on"), chunk_id=evidence["chunk_id"])
+    sources = among(tables["sources"].select("source_id", of_source="stated_on"), source_id=evidence["source_id"])
     return (
-        evidence.join(tables["chunks"].select("chunk_id", of_chunk="stated_on"), on="chunk_id", how="left")
-        .join(tables["sources"].select("source_id", of_source="stated_on"), on="source_id", how="left")
+        evidence.join(chunks, on="chunk_id", how="left")
+        .join(sources, on="source_id", how="left")
         .with_columns(stated_on=pl.coalesce("of_chunk", "of_source"))
         .drop("of_chunk", "of_source")
     )
@@ -58,7 +61,7 @@ def with_stated_on(evidence: pl.DataFrame, tables: Frames) -> pl.DataFrame:
 def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[EdgeClaim]:
     """In the order of the sources' ids and of their text, so that no result depends on the order of arrival."""
     is_cited = pl.col("chunk_id").is_in(evidence["chunk_id"].drop_nulls().implode())
-    mentions = tables["mentions"].filter(is_cited, role=Role.NAME.value).sort("char_start", "char_end")
+    mentions = tables["mentions"].filter(is_cited).filter(role=Role.NAME.value).sort("char_start", "char_end")
     names = mentions.select("chunk_id", "canonical_id", "char_start", "char_end").rows_by_key(
         ["chunk_id", "canonical_id"]
     )

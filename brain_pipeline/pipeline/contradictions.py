@@ -7,26 +7,37 @@ import polars as pl
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.contradictions.rows import without_dismissed
 from brain_pipeline.lint.contradictions.stated import property_conflicts, relation_conflicts
 from brain_pipeline.lint.contradictions.verdicts import judge, llm_prompts
 from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.stages import StageResult
+from brain_pipeline.schema.memo_tables import CLAIM_PAIRS
 from brain_pipeline.schema.tables.review import CHANGES, CONTRADICTIONS, DEFERRED_WORK, SKIPPED_CHECKS
 
 NLI_IS_OFF = "lint.nli_model is none, so only stated relations and properties were compared, and no sentences."
 
 
 def run(
-    tables: Frames, brain: BrainFolder, domain: Domain, dismissed: set[str], llm: Llm, progress: Progress
+    tables: Frames,
+    published: Frames,
+    delta: Delta | None,
+    brain: BrainFolder,
+    domain: Domain,
+    dismissed: set[str],
+    llm: Llm,
+    progress: Progress,
 ) -> StageResult:
     changes, skipped, deferred, warnings, counts = [], [], [], [], {}
+    pairs = CLAIM_PAIRS.frame()
     rows = [*relation_conflicts(tables, domain), *property_conflicts(tables, domain)]
     if brain.config.lint.nli_model == "none":
         skipped.append({"kind": "contradiction", "reason": NLI_IS_OFF})
     else:
-        judged = judge(tables, brain, llm, progress)
+        judged = judge(tables, published[CLAIM_PAIRS.name] if delta else None, brain, llm, progress)
+        pairs = judged.pairs
         rows += judged.contradictions
         changes += judged.changes
         if judged.unanswered:
@@ -43,6 +54,7 @@ def run(
     )
     added = {
         CONTRADICTIONS.name: without_dismissed(found, tables, dismissed),
+        CLAIM_PAIRS.name: pairs,
         CHANGES.name: CHANGES.frame(changes),
         SKIPPED_CHECKS.name: SKIPPED_CHECKS.frame(skipped),
         DEFERRED_WORK.name: pl.concat([tables[DEFERRED_WORK.name], DEFERRED_WORK.frame(deferred)]),

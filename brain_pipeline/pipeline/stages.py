@@ -150,7 +150,7 @@ STAGES = {
             "contradictions",
             "graph",
             reads=f"{_CORPUS} {_GRAPH} deferred_work",
-            writes="contradictions changes skipped_checks deferred_work",
+            writes="contradictions changes skipped_checks deferred_work claim_pairs",
             code="lint claims times models extraction domains",
             settings=f"lint search.embedder compiler.extractor compiler.llm_model {_DOMAIN}",
             asks_a_server=True,

@@ -102,5 +102,18 @@ STATEMENT_VERDICTS = Table(
     ),
 )
 
+CLAIM_PAIRS = Table(
+    "claim_pairs",
+    "One row per pair of claims on a subject that is worth comparing. Each subject also has its first claim twice.",
+    key=("subject", "one", "other"),
+    split_by="subject",
+    columns=(
+        Column("subject", Type.INTEGER, "A hash of the node and all claims on it."),
+        Column("one", Type.INTEGER, "The place of a claim among them."),
+        Column("other", Type.INTEGER, "That of a later one."),
+        Column("overlap", Type.NUMBER, "The share of the shorter one's words that the other has too."),
+    ),
+)
+
 LINKING_TABLES = {table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, THING_KEYS, NAME_TYPES)}
-MEMO_TABLES = LINKING_TABLES | {table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS)}
+MEMO_TABLES = LINKING_TABLES | {table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS, CLAIM_PAIRS)}

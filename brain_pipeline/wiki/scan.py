@@ -5,7 +5,6 @@ A page whose file signature is unchanged since we wrote it, with nobody's words 
 
 import os
 from collections.abc import Callable, Container, Iterator, Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -24,6 +23,9 @@ LINT = "lint.md"
 WRITTEN_ON = "None"
 """Stands for the signature of a page that a person has written on."""
 
+_ledgers: dict[Path, tuple[str | None, Mapping[str, Any]]] = {}
+"""Each ledger as it was last read or written, with its file's signature then. A run asks for it several times."""
+
 
 def ledger_file(brain: BrainFolder) -> Path:
     """The record of what we wrote: `pages`, and the `hashes` of the rows behind them.
@@ -34,16 +36,15 @@ def ledger_file(brain: BrainFolder) -> Path:
 
 
 def write_ledger(brain: BrainFolder, **ledger: object) -> None:
-    write_atomically(ledger_file(brain), to_json(ledger), durable=False)
+    write_atomically(path := ledger_file(brain), to_json(ledger), durable=False)
+    _ledgers[path] = signature_of(path), ledger
 
 
 def read_ledger(brain: BrainFolder) -> Mapping[str, Any]:
-    return _parsed(path := ledger_file(brain), signature_of(path))
-
-
-@lru_cache(maxsize=1)
-def _parsed(path: Path, signature: str | None) -> Mapping[str, Any]:
-    return {"pages": {}} | read_note(path)
+    now, known = signature_of(path := ledger_file(brain)), _ledgers.get(path)
+    if known is None or known[0] != now:
+        known = _ledgers[path] = now, {"pages": {}} | read_note(path)
+    return known[1]
 
 
 def written_pages(brain: BrainFolder) -> dict[str, bool]:

@@ -1,4 +1,5 @@
 from datetime import date
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.journal.dismissals import record_dismissals
 from brain_pipeline.journal.store import Journal
+from brain_pipeline.lint.contradictions import candidates
 from brain_pipeline.lint.contradictions.candidates import claim_pairs
 from tests.models import tiny_deberta
 from tests.support import Workspace
@@ -55,19 +57,35 @@ def test_changes_are_the_same_when_the_later_note_comes_first(judged, tmp_path):
 def test_a_series_under_one_title_and_sentences_about_others_give_no_pairs(space):
     series = {f"2026-03-0{n}.md": f"# Harbour Rowing Club\n\nThe crew took boat {n} out." for n in range(1, 5)}
     space.build(series | {"a.md": "He died in Warsaw in 1938.", "b.md": "He died in Warsaw in 1985."})
-    assert not claim_pairs(space.inputs.published, "en", None)
+    assert not claim_pairs(space.inputs.published, "en", None)[0]
 
 
 def test_pairs_grow_in_step_with_the_claims_on_a_subject(space):
     space.build({f"{n}.md": f"Quillon Works shipped {n} crates of rope." for n in range(60)})
-    assert 30 <= len(claim_pairs(space.inputs.published, "en", None)) <= 2 * 60
+    assert 30 <= len(claim_pairs(space.inputs.published, "en", None)[0]) <= 2 * 60
+
+
+def test_subjects_whose_claims_are_unchanged_keep_their_pairs(space, monkeypatch):
+    def pairs(known):
+        found, table = claim_pairs(space.inputs.published, "en", None, known)
+        return [(each.node_id, each.one.said, each.claims, each.overlap) for each in found], table.sort(table.columns)
+
+    people = ("Ivo Brandvold", "Marta Okonedo")
+    space.build({f"{name[0]}{n}.md": f"{name} owns {n + 2} wooden boats." for name in people for n in range(3)})
+    _, known = pairs(None)
+    space.build({"I0.md": "Ivo Brandvold owns nine wooden boats."})
+    whole, table = pairs(None)
+    monkeypatch.setattr(candidates, "_alike_in_words", sought := Mock(wraps=candidates._alike_in_words))
+    again, patched = pairs(known)
+    assert [call.args[0] for call in sought.call_args_list] == ["person:ivo-brandvold"]
+    assert again == whole and patched.equals(table) and len({node_id for node_id, *_ in whole}) == 2
 
 
 def test_short_claims_that_share_no_word_are_paired_by_their_vectors(space):
     space.build({"a.md": "Marie Halloran is a vegan.", "b.md": "Marie Halloran eats steak daily."})
     tables = space.inputs.published
-    assert len(claim_pairs(tables, "en", lambda claims: np.full((len(claims), 4), 0.5))) == 1
-    assert not claim_pairs(tables, "en", lambda claims: np.eye(len(claims)))
+    assert len(claim_pairs(tables, "en", lambda claims: np.full((len(claims), 4), 0.5))[0]) == 1
+    assert not claim_pairs(tables, "en", lambda claims: np.eye(len(claims)))[0]
 
 
 @pytest.mark.parametrize("subject", ["tessaly-ford", "bridge-at-tessaly-ford"])

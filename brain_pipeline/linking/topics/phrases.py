@@ -36,6 +36,7 @@ def note_sentences(chunks: pl.DataFrame) -> pl.DataFrame:
     is_item = pl.col("sentences").list.eval(pl.element().struct.field("kind") == "item").list.any()
     spans = (
         chunks.filter(pl.col("stated_on").is_not_null() | is_item)
+        .sort("source_id", "ordinal")  # Of a repeated sentence the first counts, whichever file arrived last.
         .select("source_id", "chunk_id", "stated_on", "text", "sentences", occasion=OCCASION)
         .explode("sentences")
         .unnest("sentences")

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,7 @@ from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.contradictions.rows import CitedSentence
 from brain_pipeline.models.embedding.base import Vectors
+from brain_pipeline.schema.memo_tables import CLAIM_PAIRS
 from brain_pipeline.schema.tables.corpus import WAITING
 from brain_pipeline.wiki.statements import sentences_of, subjects_of_sources
 
@@ -44,9 +45,12 @@ class Candidate(NamedTuple):
     said: CitedSentence
     claim: Claim
     stems: frozenset[str]
-    """Its content, without the subject's name, numbers and dates."""
+    """Its content, without the subject's name, numbers and dates. Empty once its pairs are known."""
     opens: bool
     """Whether it is the first sentence of a document about the subject."""
+    subject: int
+    place: int
+    """These two find it in `claim_pairs`."""
 
 
 class Pair(NamedTuple):
@@ -61,21 +65,43 @@ class Pair(NamedTuple):
         return self.one.claim, self.other.claim
 
 
-def claim_pairs(tables: Frames, language: str, embed: Callable[[list[Claim]], Vectors] | None) -> list[Pair]:
-    """The closest in wording come first."""
+Embed = Callable[[list[Claim]], Vectors]
+
+
+def claim_pairs(
+    tables: Frames, language: str, embed: Embed | None, known: pl.DataFrame | None = None
+) -> tuple[list[Pair], pl.DataFrame]:
+    """The pairs, the closest in wording first, and their table. A subject in the `known` table keeps its pairs."""
+    claims = _claims(tables).with_columns(place=pl.int_range(pl.len()).over("canonical_id"))
+    claims = claims.with_columns(subject=claims.hash_rows())
+    claims = claims.with_columns(pl.sum("subject").over("canonical_id").reinterpret(signed=True))
+    kept = (CLAIM_PAIRS.frame() if known is None else known).join(claims, on="subject", how="semi")
+    new = claims.filter(~pl.col("subject").is_in(kept["subject"].implode()))
+    pairs = _paired(new, language, embed)
+    found = CLAIM_PAIRS.frame(
+        {"subject": one.subject, "one": one.place, "other": other.place, "overlap": overlap}
+        for _, one, other, overlap in pairs
+    )
+    sought = CLAIM_PAIRS.conform(new.filter(place=0).select("subject", one=0, other=0, overlap=0.0))
+
+    old = kept.filter(pl.col("one") != pl.col("other"))
+    sides = (
+        old.select("subject", place=side).join(claims, on=["subject", "place"], maintain_order="left").to_dicts()
+        for side in ("one", "other")
+    )
+    for one, other, overlap in zip(*sides, old["overlap"], strict=True):
+        pairs.append(Pair(one["canonical_id"], _candidate(one), _candidate(other), overlap))
+    pairs.sort(key=lambda pair: (-pair.overlap, pair.node_id, pair.one.said, pair.other.said))
+    return pairs, pl.concat([kept, found, sought])
+
+
+def _paired(rows: pl.DataFrame, language: str, embed: Embed | None) -> list[Pair]:
     pairs: list[Pair] = []
     groups: list[tuple[str, Sequence[Candidate]]] = []
-    for (node_id, name), rows in _claims(tables).rows_by_key(["canonical_id", "name"]).items():
+    for (node_id, name), own in rows.rows_by_key(["canonical_id", "name"], named=True, include_key=True).items():
         own_words = frozenset(words(name))
-        claims = [
-            Candidate(
-                CitedSentence(source_id, chunk_id, quote),
-                Claim(_with_name(quote, name) if is_own else quote, stated_on, content_hash, is_own),
-                frozenset(filter(None, (_stem(word, language) for word in words(quote) if word not in own_words))),
-                opens,
-            )
-            for source_id, chunk_id, quote, content_hash, stated_on, is_own, opens in rows
-        ]
+        stems = ((_stem(word, language) for word in words(row["quote"]) if word not in own_words) for row in own)
+        claims = [_candidate(row, frozenset(filter(None, each))) for row, each in zip(own, stems, strict=True)]
         pairs += _alike_in_words(node_id, claims)
         short = [each for each in claims if len(each.claim.text.split()) <= SHORT_SENTENCE_WORDS]
         short = short if len(short) <= FEW_CLAIMS else [each for each in short if not each.claim.stated_on]
@@ -84,7 +110,14 @@ def claim_pairs(tables: Frames, language: str, embed: Callable[[list[Claim]], Ve
         vectors = iter(embed([each.claim for _, group in groups for each in group]))
         for node_id, group in groups:
             pairs += _alike_in_meaning(node_id, group, np.stack(list(islice(vectors, len(group)))))
-    return sorted(pairs, key=lambda pair: (-pair.overlap, pair.node_id, pair.one.said, pair.other.said))
+    return pairs
+
+
+def _candidate(row: dict[str, Any], stems: frozenset[str] = frozenset()) -> Candidate:
+    quote, is_own = row["quote"], row["is_own"]
+    said = CitedSentence(row["source_id"], row["chunk_id"], quote)
+    claim = Claim(_with_name(quote, row["name"]) if is_own else quote, row["stated_on"], row["content_hash"], is_own)
+    return Candidate(said, claim, stems, row["opens"], row["subject"], row["place"])
 
 
 def _with_name(sentence: str, name: str) -> str:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import polars as pl
+
 from brain_pipeline.claims import Claim, Comparison, Verdict
 from brain_pipeline.claims.comparison import Judge
 from brain_pipeline.claims.llm import LlmJudge, is_unsure
@@ -15,6 +17,7 @@ from brain_pipeline.lint.contradictions.rows import contradiction
 from brain_pipeline.models.embedding.base import Vectors
 from brain_pipeline.models.embedding.sentences import Sentence, has_sentence_vectors, sentence_vectors
 from brain_pipeline.models.llm import Llm, Prompt
+from brain_pipeline.schema.memo_tables import CLAIM_PAIRS
 
 LIKELY = 0.5
 SURE = 0.75
@@ -32,6 +35,8 @@ class Verdicts:
     """Why some pairs are waiting."""
     unanswered: int = 0
     """Those of them that wait for the LLM."""
+    pairs: pl.DataFrame = field(default_factory=CLAIM_PAIRS.frame)
+    """The table `claim_pairs`."""
 
     def add(self, pair: Pair, found: Comparison) -> None:
         days = {claim.stated_on for claim in pair.claims}
@@ -45,8 +50,10 @@ class Verdicts:
             self.changes.append(_change(pair, found.confidence))
 
 
-def judge(tables: Frames, brain: BrainFolder, llm: Llm, progress: Progress) -> Verdicts:
-    verdicts, pairs, found = _judge_locally(tables, brain, progress)
+def judge(
+    tables: Frames, known_pairs: pl.DataFrame | None, brain: BrainFolder, llm: Llm, progress: Progress
+) -> Verdicts:
+    verdicts, pairs, found = _judge_locally(tables, known_pairs, brain, progress)
     if unsure := _for_the_llm(found, brain):
         second = LlmJudge(brain, llm)
         answers = second.stored(unsure)
@@ -64,7 +71,7 @@ def judge(tables: Frames, brain: BrainFolder, llm: Llm, progress: Progress) -> V
 
 def llm_prompts(tables: Frames, brain: BrainFolder, llm: Llm, progress: Progress) -> list[Prompt]:
     """What `judge` would send."""
-    second, unsure = LlmJudge(brain, llm), _for_the_llm(_judge_locally(tables, brain, progress)[2], brain)
+    second, unsure = LlmJudge(brain, llm), _for_the_llm(_judge_locally(tables, None, brain, progress)[2], brain)
     held = second.stored(unsure)
     return second.prompts([claims for claims in unsure if claims not in held])
 
@@ -73,7 +80,9 @@ def _for_the_llm(found: Found, brain: BrainFolder) -> list[tuple[Claim, Claim]]:
     return [claims for claims, each in found.items() if is_unsure(each)] if brain.config.llm_judges_claims else []
 
 
-def _judge_locally(tables: Frames, brain: BrainFolder, progress: Progress) -> tuple[Verdicts, list[Pair], Found]:
+def _judge_locally(
+    tables: Frames, known_pairs: pl.DataFrame | None, brain: BrainFolder, progress: Progress
+) -> tuple[Verdicts, list[Pair], Found]:
     """The verdicts say only what is waiting, and why."""
 
     def embed(claims: list[Claim]) -> Vectors:
@@ -82,9 +91,11 @@ def _judge_locally(tables: Frames, brain: BrainFolder, progress: Progress) -> tu
     language, most, model = brain.config.brain.language, brain.config.lint.max_pairs, Judge(brain)
     verdicts = Verdicts(reason=f"one compile judges {most}. Compile again, or raise lint.max_pairs.")
     try:
-        pairs = claim_pairs(tables, language, embed if has_sentence_vectors(brain) else None)
+        pairs, verdicts.pairs = claim_pairs(
+            tables, language, embed if has_sentence_vectors(brain) else None, known_pairs
+        )
     except ModelError as error:
-        pairs = claim_pairs(tables, language, None)
+        pairs, _ = claim_pairs(tables, language, None)
         return Verdicts(waiting=max(1, len(pairs)), reason=str(error)), [], {}
     distinct = list(dict.fromkeys(pair.claims for pair in pairs))
     found = model.stored(distinct)
