@@ -42,7 +42,10 @@ class Wiki:
             return renderer.page("index", {"type": "Index"}, **values)
 
         namespace = brain.config.brain.vault_namespace
-        self._single = {f"{namespace}/{INDEX}": index, f"{namespace}/{LOG}": lambda: log_page(renderer, snapshot)}
+        self._single: dict[str, Callable[[], Page]] = {
+            f"{namespace}/{INDEX}": index,
+            f"{namespace}/{LOG}": lambda: log_page(renderer, snapshot),
+        }
 
     def fingerprints(self) -> pl.DataFrame:
         """Each page's `path` and `hash`. A page with none must be rendered to tell whether it has changed."""
