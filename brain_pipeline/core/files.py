@@ -4,13 +4,13 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 TEMPORARY_PREFIX = ".brain-tmp-"
 BUSY_FOR_S = 5 if os.name == "nt" else 0
-"""How long a file may refuse to be renamed, because a reader or a virus scanner has it open for a moment."""
+"""How long a file may refuse to be renamed or removed, because a reader or a virus scanner has it open for a moment."""
 
 
 def temporary_beside(path: Path) -> Path:
@@ -39,11 +39,21 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
 
 
 def rename(old: Path, new: Path) -> None:
-    """As `os.replace`. Windows refuses that while either, or a file in it, is open; so there it is tried again."""
+    """As `os.replace`."""
+    _once_free(lambda: os.replace(old, new))
+
+
+def remove(path: Path) -> None:
+    """Delete a file that may not be there, or may be being read."""
+    _once_free(lambda: path.unlink(missing_ok=True))
+
+
+def _once_free(change: Callable[[], None]) -> None:
+    """Windows refuses to change a file or folder while anything has it open, so there it is tried again."""
     deadline = time.monotonic() + BUSY_FOR_S
     while True:
         try:
-            return os.replace(old, new)
+            return change()
         except PermissionError:
             if time.monotonic() >= deadline:
                 raise

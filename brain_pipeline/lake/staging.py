@@ -104,4 +104,5 @@ def discard_staging(lake: Lake) -> None:
 def _remove(paths: Iterable[Path]) -> None:
     """Each folder is renamed first, so that a kill leaves no half of a batch to be read."""
     for path in list(paths):
-        shutil.rmtree(path.rename(temporary_beside(path))) if path.is_dir() else path.unlink()
+        rename(path, aside := temporary_beside(path))
+        shutil.rmtree(aside) if aside.is_dir() else aside.unlink()

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from filelock import FileLock, Timeout
 
 from brain_pipeline.core.errors import BrainError, DamageError, FormatVersionError, NotCompiledError
-from brain_pipeline.core.files import write_atomically
+from brain_pipeline.core.files import remove, write_atomically
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.lake.manifest import FORMAT_VERSION, Draft, Manifest
 
@@ -176,12 +176,12 @@ class Lake:
     def _clearing_progress(self) -> Iterator[None]:
         """Before, too, since a writer that was killed has left its own."""
         if self.progress.exists():
-            self.progress.unlink()
+            remove(self.progress)
         try:
             yield
         finally:
             if self.progress.exists():
-                self.progress.unlink()
+                remove(self.progress)
 
     def _writers_lock(self) -> FileLock:
         self.root.mkdir(parents=True, exist_ok=True)
