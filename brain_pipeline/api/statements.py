@@ -93,7 +93,7 @@ class StatementsApi(BrainBase):
         last = last or max(reader.today, first or date.min)
         subject = None if about is None else _about(snapshot, reader, about)
         told = brief(reader, first or default_since(reader, last), last, subject)
-        told.discussed = [] if subject else agendas(reader, told.since, told.until)
+        told.discussed = [] if subject else agendas(reader, told, snapshot.brain.config.brain.language)
         return told
 
     def close_statement(self, statement_id: str, *, dropped: bool = False) -> StatementCorrection:

@@ -12,7 +12,7 @@ from brain_pipeline.core.plurals import counted
 
 if TYPE_CHECKING:
     from brain_pipeline.schema.memories import Page
-    from brain_pipeline.schema.statements import Brief, StatementItem
+    from brain_pipeline.schema.statements import Agenda, Brief, StatementItem
 
 ID_CHARS = 8
 MAX_WIDTH = 120
@@ -60,8 +60,18 @@ def print_brief(brief: "Brief") -> None:
     if brief.discussed:
         _print_title("Discussed", sum(len(agenda.items) for agenda in brief.discussed))
     for agenda in brief.discussed:
-        _print_wrapped(agenda.path, f"\n{agenda.day}  ")
-        _print_wrapped(" · ".join(agenda.items), "  ")
+        _print_agenda(agenda)
+
+
+def _print_agenda(agenda: "Agenda") -> None:
+    _print_wrapped(agenda.path, f"\n{agenda.day}  ")
+    for gist in agenda.gists:
+        if gist.quotes or gist.statement_ids:
+            ids = ", ".join(each[:ID_CHARS] for each in gist.statement_ids)
+            _print_wrapped((gist.item or "Under no item") + f" (see {ids})" * bool(ids), "  ")
+            for quote in gist.quotes:
+                _print_wrapped(quote, "    > ")
+    _print_wrapped(" · ".join(agenda.bare_items), "  Only named: " if agenda.gists else "  ")
 
 
 def _print_title(title: str, count: int) -> None:

@@ -61,6 +61,7 @@ _LEAVES = rf"leav(?:es?|ing)|left|rotat\w+ off|{_STEP} off"
 _JOINS = r"join(?:s|ed|ing)?"
 _BECOMES = rf"bec[ao]mes?|{_STEP} up as|{_JOINS}(?: us)? as|agreed to (?:be|serve as)"
 _WELCOME = r"welcom(?:e|es|ed|ing)"
+_FILLS = r"fill(?:s|ed|ing)? (?:his|her|their|the|that) (?:(?:vacant|open|empty) )?(?:seat|vacancy)"
 _CHOOSES = r"elected|appointed|(?:voted|agreed|resolved) to (?:elect|appoint|confirm)"
 _BESIDE = r"(?:\((?:[^()]*[,;/] ?)?|[,:] |[-–—] )"
 _CARRIED = r"(?=.*\b(?:passed|carried|accepted|approved)\b(?!/))"
@@ -78,6 +79,8 @@ _PATTERNS: tuple[tuple[Change, str, str], ...] = (
     ("begins", r"(?:is|are|will be) (?=(?:\w+ )?(?:new|next|incoming) )", rf"{_WHO} §{_ROLE}{_IN_PLACE_OF}"),
     ("begins", rf"{_WELCOME}|congrat\w+", rf"§(?: to|,)? {_WHO}(?: as|,| [-–—]| on \w+ing(?: \w+ed)?) {_ROLE}"),
     ("begins", _WELCOME, rf"§,? {_WHO},? to (?:the |our )?{_BODY}{_AS_ROLE}"),
+    ("begins", _WELCOME, rf"§,? {_WHO},? (?:to|who will) {_FILLS}"),
+    ("begins", _FILLS, rf"{_WHO}{_IS}(?: {_CHOSEN} to)? §"),
     ("begins", r"congrat\w+|elected|new officers", rf"(?<=§.*(?:[:,]| and) ){_ROLE}(?::| [-–—]) {_ONE}"),
     ("begins", _CHOOSES, rf"§ {_WHO}(?: as| to be)? {_ROLE}"),
     ("begins", "new |newly elected |incoming ", rf"§{_ROLE}(?::|,| is| are| will be| [-–—]) {_WHO}{_THE_END}"),

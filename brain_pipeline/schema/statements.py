@@ -68,6 +68,17 @@ class RoleChange(Report):
     source_id: str | None
 
 
+class Gist(Report):
+    """How an item of an agenda ended."""
+
+    item: str | None
+    """None for what stands under no item, or only under one of the template."""
+    quotes: list[str]
+    """The sentences that are likeliest to say so, in reading order, but for those that are statements."""
+    statement_ids: list[str]
+    """Its decisions and tasks that the brief lists."""
+
+
 class Agenda(Report):
     """The items that a source has text under, on one day."""
 
@@ -75,6 +86,14 @@ class Agenda(Report):
     path: str
     source_id: str
     items: list[str]
+    gists: list[Gist] = []
+    """One for each item, and one for the rest of the note if that tells anything. Only the latest notes have them."""
+
+    @property
+    def bare_items(self) -> list[str]:
+        """Those of which the brief has nothing but the title."""
+        told = {gist.item for gist in self.gists if gist.quotes or gist.statement_ids}
+        return [item for item in self.items if item not in told]
 
 
 class Brief(Report):

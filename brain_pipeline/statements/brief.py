@@ -62,6 +62,9 @@ def brief(reader: StatementReader, since: date, until: date, about: Subject | No
         closed.sort(key=lambda item: item.closed_on or until)
     if not about or about.node_id:
         result.roles = _role_changes(reader, since, until, about.node_id if about else None)
+    # That someone "decided to step down" is told under the roles.
+    of_roles = {role.quote for role in result.roles}
+    result.decided = [item for item in result.decided if not (item.is_doubtful and item.quote in of_roles)]
     return result
 
 

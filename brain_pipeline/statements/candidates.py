@@ -1,6 +1,6 @@
 """The sentences that may state a decision or a task, each with what stands around it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import regex
@@ -58,8 +58,12 @@ class Candidate:
 
 
 def candidates(chunks: Iterable[Chunk], title: str = "") -> list[Candidate]:
-    """Those of one document, in reading order. Headings, code, data and struck words state nothing."""
-    lines = outline(chunks)
+    """Those of one document, in reading order."""
+    return candidates_in(outline(chunks), title)
+
+
+def candidates_in(lines: Sequence[Line], title: str = "") -> list[Candidate]:
+    """Headings, code, data and struck words state nothing."""
     parents, people, hosts = {line.parent for line in lines}, people_of(lines), Hosts(title, lines)
     found, before = list[Candidate](), None
     for line in lines:

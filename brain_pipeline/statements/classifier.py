@@ -52,7 +52,10 @@ def _implied(candidate: Candidate) -> Judgement | None:
 
 
 def _evident(candidate: Candidate) -> Judgement | None:
-    return Judgement(kind, MARKED_CONFIDENCE, RULES) if (kind := rules.evident_kind(candidate)) else None
+    if not (kind := rules.evident_kind(candidate)):
+        return None
+    is_unsure = kind == "task" and rules.is_anothers_plan(candidate)
+    return Judgement(kind, IMPLIED_CONFIDENCE if is_unsure else MARKED_CONFIDENCE, RULES)
 
 
 def _cued(candidate: Candidate) -> Judgement | None:

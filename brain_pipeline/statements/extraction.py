@@ -73,7 +73,7 @@ def _with_their_lists(rows: Sequence[Extracted], candidates: Sequence[Candidate]
     opening = {each.span: each for each in candidates if each.has_children and each.span[1] == each.line.span[1]}
     for row, following in zip(rows, [*rows[1:], None], strict=False):
         first = opening.get((row.char_start, row.char_end))
-        if not (first and row.kind in STATUSES and row.quote.endswith(_GOES_ON)):
+        if not (first and row.kind in STATUSES and _goes_on(row)):
             yield row
             continue
         limit = min(row.char_start + MAX_QUOTE_CHARS, following.char_start if following else len(first.line.chunk.text))
@@ -82,12 +82,19 @@ def _with_their_lists(rows: Sequence[Extracted], candidates: Sequence[Candidate]
         yield row._replace(char_end=end, quote=first.line.chunk.text[row.char_start : end])
 
 
+def _goes_on(row: Extracted) -> bool:
+    """As "We agreed on:" and "Please review" do."""
+    return row.quote.endswith(_GOES_ON) or "please" in row.quote.lower().split()[-2:-1]
+
+
 def _extract(candidate: Candidate, judgements: Sequence[Judgement]) -> Iterator[Extracted]:
     """Reports are kept only where they have a day, since no other can be known to follow a task."""
     for judged in judgements:
         outcome = reports.marked_outcome(candidate.text, candidate.line) if judged.kind == "task" else None
         yield _extracted(candidate, *judged)._replace(outcome=outcome, listed_under=_listed_under(candidate))
-    if not judgements and candidate.line.chunk.stated_on and (outcome := reports.reported_outcome(candidate)):
+    if candidate.line.chunk.stated_on and votes.has_ended(candidate):  # It ends the task of holding that vote.
+        yield _extracted(candidate, "done", 1.0, RULES)
+    elif not judgements and candidate.line.chunk.stated_on and (outcome := reports.reported_outcome(candidate)):
         mark = reports.marked_outcome(candidate.text, candidate.line if candidate.opens_line else None)
         subject = _shortened(reports.subject_of(candidate) or "", MAX_QUOTE_CHARS) or None
         yield _extracted(candidate, outcome, 1.0, RULES)._replace(outcome=mark, context=subject)

@@ -38,14 +38,24 @@ class Inputs(NamedTuple):
 def probabilities(candidate: Candidate, read_states: ReadStates) -> Scores | None:
     """One for each of `OUTPUTS`, or None if the regression rules both out. No result depends on another sentence's."""
     weights, own = load_head(NAME).weights, features(candidate)
-    values = feature_values(own)
-    linear = np.array(list(values.values()), np.float32) @ weights["features"][list(values)] + weights["bias"]
+    linear = _linear(own)
     if linear.max() < LEAST_LOGIT:
         return None
     states = (read_states(masked(candidate.body, candidate.people)) - weights["mean"]) / weights["deviation"]
     context = np.zeros(CONTEXT_COLUMNS, np.float32)
     context[context_columns(candidate, own)] = 1
     return mixed(linear, network_logits(weights, Inputs(states[None], context[None]))[0])
+
+
+def regression_logit(candidate: Candidate) -> float:
+    """That of its likelier kind."""
+    return float(_linear(features(candidate)).max())
+
+
+def _linear(own: list[str]) -> Scores:
+    weights, values = load_head(NAME).weights, feature_values(own)
+    logits: Scores = np.array(list(values.values()), np.float32) @ weights["features"][list(values)] + weights["bias"]
+    return logits
 
 
 def mixed(linear: Scores, network: Scores) -> Scores:

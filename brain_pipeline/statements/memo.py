@@ -11,6 +11,7 @@ from brain_pipeline.claims.commitments import Judge, compare_commitments
 from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.memo_tables import FOUND_STATEMENTS, STATEMENT_VERDICTS
+from brain_pipeline.statements import votes
 from brain_pipeline.statements.statement import Statement
 
 _OF_STATEMENT = [each.name for each in fields(Statement) if each.name in FOUND_STATEMENTS.column_names]
@@ -64,6 +65,8 @@ class Verdicts:
     def compare(self, earlier: Commitment, later: Commitment) -> Comparison:
         if found := self._last.get(pair := hash((earlier.hash, later.hash))):
             self._reused.append(pair)
+        elif votes.was_held(earlier, later):
+            found = self._new[pair] = Comparison(Verdict.CHANGE, 1)
         else:
             found = self._new[pair] = compare_commitments(earlier, later, self._judge)
         return found

@@ -15,8 +15,8 @@ from brain_pipeline.statements.groups import group_spans, is_group_word
 MOST_WORDS_OF_A_TITLE = 6
 
 _OF_A_THING = (
-    r"(?:\w+ly )?(?:still|no longer|have|need|remain|stay|cost|require|allow|become|happen|fail|break|expire|include"
-    r"|contain|support|mean|work(?! on| with| out| through))"
+    r"(?:\w+ly |now )?(?:still|no longer|have|need|remain|stay|cost|require|allow|become|happen|fail|break|expire"
+    r"|include|contain|support|mean|work(?! on| with| out| through))"
 )
 """What is said after "will" of how a thing behaves, and seldom of what a person takes on."""
 _AGREES = r"(?:(?:I|\w+ly|strong|full) ){0,2}agree[ds]?(?:ment)?(?=\W*$|[,;:.!]| [-–—]| with\b)"
@@ -26,6 +26,9 @@ _ASKS = (
 _HANDLE = r"^@[\w/-]+$"
 _IS_ASKED = r"(?:is|are|was|were) (?:asked|requested|tasked) to \w+"
 _BY_A_DAY = r"(?:by|before) (?:the )?(?:end|next|tomorrow|eo[dwm]|\w+day|\d+\w*|(?-i:\p{Lu}\w+) \d+)"
+_PRESENTS = r"present|update|report|lead|speak|cover|introduce|demo"
+_LAYS_DOWN = r"(?:will|must|shall) (?:now|henceforth) \w+|(?:is|are) now required|from now on|henceforth"
+_HANDS_OUT = rf"^@[\w/-]+(?: ?(?:[+&/,]|and) ?{cues.NAME})* ?(?:[-–—] |: (?=please))(?:please )?(?P<verb>\w+) \w+"
 
 _pattern = cache(outcomes.phrases)
 
@@ -76,10 +79,18 @@ def cued_kind(candidate: Candidate) -> Kind | None:
 
 
 def implied_kind(candidate: Candidate) -> Kind | None:
-    """Shorthand that the head overlooks: a tally, a bare "Yes", or a request with a day, an addressee or a ticket."""
+    """Shorthand that the head overlooks: a tally, a bare "Yes", a new rule, an order to "@someone", or a request.
+
+    A request must have a day, an addressee or a ticket.
+    """
     if votes.answers_a_question(candidate) or (votes.has_won(candidate) and may_be("decision", candidate)):
         return "decision"
     body, said = " ".join(candidate.body.split()), words(candidate.body)
+    if not {"now", "henceforth"}.isdisjoint(said) and cues.asserts(_pattern(_LAYS_DOWN), body):
+        return None if _is_someone(words(candidate.label), candidate) or "i" in said else "decision"
+    order = _pattern(_HANDS_OUT).match(candidate.text) if candidate.text.startswith("@") else None
+    if order and order["verb"].lower() in lexicon_for("en").verbs and not body.endswith("?"):
+        return "task"
     if "please" in said and cues.asserts(_pattern(_ASKS), body):
         before = body[: body.lower().index("please")].rstrip(" ,:-–—")
         is_addressed = any(end == len(before) for _, end in group_spans(before)) or _pattern(_HANDLE).search(before)
@@ -101,7 +112,16 @@ def may_be(kind: Kind, candidate: Candidate) -> bool:
     if kind == "decision":
         is_news = candidate.hosts.reports_an_approval(candidate.body)
         return not (is_news or votes.decides_nothing(candidate) or _agrees_alone(candidate))
-    return not (_only_looks_back(candidate) or votes.is_only_put(candidate) or _takes_the_minutes(candidate))
+    is_of_this_meeting = takes_the_minutes(candidate) or _names_the_presenter(candidate)
+    return not (_only_looks_back(candidate) or votes.is_only_put(candidate) or is_of_this_meeting)
+
+
+def is_anothers_plan(candidate: Candidate) -> bool:
+    """It stands under "Next steps" inside a report, so it tells what those who report mean to do."""
+    headings = [line.text for line in candidate.line.ancestors() if line.depth is not None]
+    if len(headings) < 2 or words(headings[0])[:1] != ["next"] or cues.TASK_LABEL.search(candidate.text):
+        return False
+    return any(word.removesuffix("s") in ("update", "report") for text in headings[1:] for word in words(text))
 
 
 def may_state(candidate: Candidate) -> bool:
@@ -137,11 +157,18 @@ def _agrees_alone(candidate: Candidate) -> bool:
     return bool(_pattern(_AGREES).match(candidate.body))
 
 
-def _takes_the_minutes(candidate: Candidate) -> bool:
+def takes_the_minutes(candidate: Candidate) -> bool:
     """It stands under the call for someone to do so, who is done when the meeting ends."""
     said = " ".join(words("".join(candidate.headings[:1])))
     is_named = any(each in f" {said} " for each in (" scribe ", " note taker ", " notetaker "))
     return is_named and "next" not in said
+
+
+def _names_the_presenter(candidate: Candidate) -> bool:
+    """As "Moorings (Nora will present)" does, above the notes of what she said."""
+    title, _, aside = candidate.body.rpartition(" (")
+    is_a_title = candidate.has_children and candidate.opens_line and title and aside.endswith(")")
+    return bool(is_a_title and cues.PROMISED.match(aside) and not _has_cue(title) and _pattern(_PRESENTS).search(aside))
 
 
 def _can_promise(candidate: Candidate) -> bool:

@@ -21,7 +21,9 @@ SENTENCES_SINCE_A_PROPOSAL = 4
 _PROPOSAL = phrases(r"any(?: \w+)? (?:objections?|concerns?)|propos(?:e[sd]?|al|ing)|motion|shall we|should we|can we")
 _PRONOUN = phrases(r"^(?:s?he|they|it|this|these|instead)|(?:t?his|these|that|those|it|them)(?= up| along| out|\W*$)")
 _REMARK = phrases(r"^\S+ (?:->|is|was)|(?:is|are|was|to)$")
-_TIME_BOX = regex.compile(r"[-–—(\[]\W*_*\d+ ?min(?:ute)?s?[\W_]*$")
+_TIME_BOX = regex.compile(
+    r"[-–—(\[][\W_]*\d+ ?min(?:ute)?s?(?:[\W_]*$|[ _*)\]]*(?=[-–—] ))|^[\W_]*\d+ ?min(?:ute)?s?[_*]*(?:[)\]:]| [-–—])"
+)
 _HANDLE = regex.compile(r"@|\p{Ll}[\w.-]*: .*:$")
 
 
@@ -32,6 +34,8 @@ def heading_of(candidate: Candidate) -> str | None:
     above = [line for line in candidate.line.ancestors() if not is_plain(line.text)]
     if tickets := [line.text for line in above if line.depth is not None and TICKET.search(line.text)]:
         return tickets[-1]
+    if timed := next((line.text for line in above if has_a_time_box(line.text)), None):
+        return timed
     for line, outer in zip(above, [*above[1:], None], strict=False):
         is_nested = outer is not None and outer.depth is not None
         if not (_is_remark(line.text) if is_nested else _is_a_turn(line)):
@@ -57,9 +61,19 @@ def context_of(candidate: Candidate, *, has_heading: bool) -> str | None:
             return parent.text
     elif question := _question_above(candidate):
         return question
-    elif not _leans_on_what_precedes(candidate, has_heading):
+    elif not _leans_on_what_precedes(candidate, has_heading) or _follows_another_item(candidate):
         return None
     return near[0].text if near else None
+
+
+def _follows_another_item(candidate: Candidate) -> bool:
+    """The sentence before is the last under the item above, and nothing in this one points to it."""
+    depth, before = candidate.line.depth, candidate.before
+    return bool(before and depth is not None and (before.line.depth or 0) > depth and not _points_back(candidate.body))
+
+
+def _points_back(text: str) -> bool:
+    return bool(cues.ASSENT.search(text) or cues.POINTS_BACK.search(text))
 
 
 def _question_above(candidate: Candidate) -> str | None:
@@ -115,6 +129,10 @@ def has_a_time_box(text: str) -> bool:
     return bool(_TIME_BOX.search(text))
 
 
+def without_time_box(text: str) -> str:
+    return _TIME_BOX.sub("", text).strip()
+
+
 def _is_remark(text: str) -> bool:
     if has_a_time_box(text):
         return False
@@ -141,6 +159,4 @@ def _leans_on_what_precedes(candidate: Candidate, has_heading: bool) -> bool:
         return False
     if not candidate.opens_line and (_PRONOUN.search(body) or not has_heading):
         return True
-    return bool(cues.ASSENT.search(body) or cues.POINTS_BACK.search(body)) or (
-        len(words(body)) < FEWEST_WORDS_TO_STAND_ALONE and not rules.marked_kind(candidate)
-    )
+    return _points_back(body) or (len(words(body)) < FEWEST_WORDS_TO_STAND_ALONE and not rules.marked_kind(candidate))

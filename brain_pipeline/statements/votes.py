@@ -9,7 +9,8 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import islice, takewhile
 
-from brain_pipeline.claims.commitment import telling_terms
+from brain_pipeline.claims.commitment import Commitment, telling_terms
+from brain_pipeline.claims.follow_up import LATE_DAYS, days_between
 from brain_pipeline.claims.outcomes import phrases
 from brain_pipeline.core.terms import words
 from brain_pipeline.extraction.outline import Line
@@ -18,6 +19,7 @@ from brain_pipeline.statements.candidates import Candidate
 
 SENTENCES_SINCE_A_MOTION, SENTENCES_SINCE_AN_OPTION, SENTENCES_OF_A_RESULT = 16, 40, 3
 FEWEST_TERMS_OF_A_MATTER = 3
+SHARE_OF_A_SUBJECT = 0.6
 
 
 class Step(Enum):
@@ -83,9 +85,14 @@ _FALLS_SHORT = (
 _MOVES = (
     r"motion(?:s|ed)?(?: (?:to|that|for|is|was)|(?=\W*:))|(?:made|makes|puts? forward|moved?s?) (?:a |the )?motion"
     rf"|(?<=^\W*{cues.NAME}:? )(?:moves|moved(?= that| to (?!the\b|an?\b)(?-i:\p{{Ll}}))|nominate[sd]?)"
-    r"|call(?:s|ed|ing)? (?:for )?(?:a|the) vote|(?<=^\W*)(?:vote (?:to|on|for)|propos(?:al|ed)(?=\W*:))|moción"
+    r"|call(?:s|ed|ing)? (?:for )?(?:a|the) vote"
+    r"|(?<=^\W*)(?:(?:\w+ (?:and|&) )?vote (?:to|on|for)|propos(?:al|ed)(?=\W*:))|moción"
 )
 _SECONDS = r"seconded|(?<!(?:\d|few|of) )seconds(?=\W*$| (?:it|the|that)\b)|(?<=: |I |will )second|second(?=:)"
+_HOLDS_A_VOTE = (
+    r"(?:hold|call|run|start|open|schedule|organi[sz]e|set up|kick off|put (?:\w+ ){1,4}to)"
+    r" (?:\w+ ){0,2}(?:votes?|ballot)|(?:will|to|'ll) vote"
+)
 _OF_VOTING = (
     rf"\(.*?\)|{_AYES}|{_NOES}|{_OPTION}|{'|'.join(_NUMBERS)}|(?:vot|motion|propos|resol|pass|carri|approv|accept|adopt"
     r"|unanim|abst|absent|oppos|object|disagree|agree|present|member|call|roll|voice|second|result|congrat)\w*"
@@ -171,6 +178,28 @@ def has_won(candidate: Candidate) -> bool:
     return step is Step.CARRIED or not _pattern(_FALLS_SHORT).search(candidate.text)
 
 
+def has_ended(candidate: Candidate) -> bool:
+    """It gives a vote's result, for or against."""
+    return _step(candidate) is Step.FAILED or has_won(candidate)
+
+
+def was_held(task: Commitment, report: Commitment) -> bool:
+    """The task is to hold a vote, and a later day has the result of one on the same ticket or subject."""
+    if not (task.kind == "task" and report.kind == "done" and 0 < days_between(task, report) <= LATE_DAYS):
+        return False
+    if not any(word.startswith(("vot", "ballot")) for word in words(task.claim.text)):
+        return False
+    if step_of(report.claim.text) not in (*WON, Step.FAILED) or not _pattern(_HOLDS_A_VOTE).search(task.claim.text):
+        return False
+    if task.tickets and report.tickets:
+        return bool(task.tickets & report.tickets)
+    said = {*report.terms, *report.terms_above, *report.topic}
+    own = _pattern(_HOLDS_A_VOTE).split(task.claim.text)[-1]
+    subjects = (telling_terms(_pattern(_OF_VOTING).sub("", text), task.language) for text in (own, task.heading))
+    subject = next(filter(None, subjects), None)
+    return bool(subject and len(subject.keys() & said) >= SHARE_OF_A_SUBJECT * len(subject))
+
+
 def _undoes(later: Candidate) -> bool:
     return any(_pattern(each).search(later.text) for each in (_FAILS, _FALLS_SHORT))
 
@@ -224,8 +253,8 @@ def what_was_put(candidate: Candidate) -> str | None:
     if not (_step(candidate) in WON or cues.ASSENT.search(candidate.body)):
         return None
     for each in islice(candidate.earlier(), SENTENCES_SINCE_A_MOTION):
-        has_ended = _step(each) in (Step.CARRIED, Step.FAILED) or cues.asserts(cues.ASSENT, each.body)
-        if (has_ended and each.line is not candidate.line) or not _share_an_item(each.line, candidate.line):
+        is_over = _step(each) in (Step.CARRIED, Step.FAILED) or cues.asserts(cues.ASSENT, each.body)
+        if (is_over and each.line is not candidate.line) or not _share_an_item(each.line, candidate.line):
             break
         if _step(each) is Step.MOTION and len(telling_terms(_pattern(_OF_VOTING).sub("", each.body), "en")) > 1:
             return each.text

@@ -134,6 +134,8 @@ BLOB = "iVBORw0KGgoAAAANSUhEUg9z" * 20
     ("written", "read"),
     [
         ("It opens on ~~Tuesday~~ Friday.", "It opens on Friday."),
+        ("It opens on ~~Tuesday~~ ← too early", "It opens on […] ← too early"),
+        ("- Crane\n- ~~Keys~~\n  - Put off\n    - again", "- Crane\n- Put off\n  - again"),
         ("~~Ada left [[Mill]].~~ Ada stays ~~for now~~.", "Ada stays."),
         ("It is <del>not</del> open, <s>12</s>15 pounds.", "It is open, 15 pounds."),
         ("<del>\n\nOld\n\n</del>\n\nNew <span style='text-decoration: line-through'>not</span>.", "New."),

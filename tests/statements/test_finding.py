@@ -264,7 +264,9 @@ def test_the_brief_names_long_items_with_a_time_box_and_bare_tickets(space):
     space.build({f"2026-03-0{day}.md": template for day in (1, 2, 3)} | {"2026-03-04.md": last})
     brief = space.brain.brief()
     assert [each.topic for each in brief.decided] == [item]
-    assert [each.items for each in brief.discussed] == [[item, "Issue 31: the hut is now listed"]]
+    assert [each.items for each in brief.discussed] == [
+        [item.removesuffix(" - 10 min"), "Issue 31: the hut is now listed"]
+    ]
 
 
 def test_one_leaving_is_one_change_of_role_in_the_brief(space):

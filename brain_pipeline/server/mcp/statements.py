@@ -10,7 +10,7 @@ from pydantic import Field
 from brain_pipeline import Brain, UnknownEntity
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.prompt_bundle.statements import statement_line
-from brain_pipeline.schema.statements import Brief, Kind
+from brain_pipeline.schema.statements import Agenda, Brief, Kind
 from brain_pipeline.server.brains import BrainPool
 from brain_pipeline.server.mcp.paging import DEFAULT_BUDGET, Budget, more, paged
 from brain_pipeline.server.mcp.tool_support import BrainPath, Offset, Since, Until, earlier_of, tool
@@ -79,8 +79,8 @@ def add_tools(server: MCPServer, pool: BrainPool) -> None:
     ) -> str:
         """Catch up on a period: what was decided, changed, done, overdue and newly taken on, and the notes it covers.
 
-        Use it for "what did I miss?", "what happened in March?" and at the start of work. For what was discussed or
-        reported without being decided, ask second_brain_query with the same days.
+        Use it for "what did I miss?", "what happened in March?" and at the start of work. It also quotes how each item
+        of the agenda ended. For more of what was discussed, ask second_brain_query with the same days.
         """
         last = earlier_of(until, as_of)
         return brief_text(pool.at(brain_path).brain.brief(since=since, until=last, about=about), offset, budget)
@@ -120,9 +120,17 @@ def brief_text(brief: Brief, offset: int, budget: int) -> str:
     head = f"Brief{about}, {brief.since} to {brief.until}, from {counted(len(brief.paths), 'dated source')}"
     head += f": {counts}." if counts else f". No decision, task or change of role was found. {FALLIBLE}"
     sections["sources"] = [f"- {source_id}" for source_id in brief.source_ids]
-    sections["discussed"] = [f"- {each.day}: {'; '.join(each.items)}" for each in reversed(brief.discussed)]
+    sections["discussed"] = [line for each in reversed(brief.discussed) for line in _agenda_lines(each)]
     lines = list(_under_titles(sections, offset))
     return paged(head, lines[offset:], budget, lambda shown: more(offset + shown, len(lines)))
+
+
+def _agenda_lines(agenda: Agenda) -> Iterator[str]:
+    quoted = [gist for gist in agenda.gists if gist.quotes]
+    for gist in quoted:
+        yield f"- {agenda.day}: {gist.item or 'under no item'}: " + " ".join(f"“{quote}”" for quote in gist.quotes)
+    if rest := [item for item in agenda.items if all(item != gist.item for gist in quoted)]:
+        yield f"- {agenda.day}: {'; '.join(rest)}"
 
 
 def _sections(brief: Brief) -> dict[str, list[str]]:

@@ -100,17 +100,17 @@ def _tokens(body: str) -> list[Token]:
 
 def _blocks(tokens: Sequence[Token], numbers: Sequence[int]) -> Iterator[tuple[int, Block]]:
     """Yield each block that has text, with its level if it is a heading and else 0. `numbers` are the file's lines."""
-    depth, bullet = 0, ""
+    bullet, is_kept = "", list[bool]()  # For each open item. What is under a struck one must not join the one before.
     rows: list[tuple[Range | None, list[Cell]]] = []
     for before, token in zip([None, *tokens], tokens, strict=False):
         lines = (numbers[token.map[0]], numbers[token.map[1] - 1]) if token.map else None
         blocks: Iterable[Block] = ()
         level = 0
         if token.type == "list_item_open":
-            bullet = "  " * depth + (f"{token.info}. " if token.info else "- ")
-            depth += 1
+            bullet = "  " * sum(is_kept) + (f"{token.info}. " if token.info else "- ")
+            is_kept.append(True)
         elif token.type == "list_item_close":
-            depth, bullet = depth - 1, ""
+            is_kept, bullet = is_kept[:-1], ""
         elif token.type in ("fence", "code_block") and token.info.strip().lower() not in QUERY_LANGUAGES:
             blocks = [Block(token.content.strip("\n").replace(HIDDEN_PIPE, "|"), "code", lines=lines)]
         elif token.type == "html_block":
@@ -126,6 +126,8 @@ def _blocks(tokens: Sequence[Token], numbers: Sequence[int]) -> Iterator[tuple[i
             elif before.type == "heading_open":
                 blocks, level = [Block(text, "heading", marks, lines=lines)], int(before.tag[1])
             else:
+                if bullet and not text and "~~" in token.content:
+                    is_kept[-1] = False
                 blocks, bullet = [_paragraph(text, marks, lines, bullet)], ""
         yield from ((level, block) for block in blocks if block.text.strip(" |\n"))
 

@@ -44,6 +44,7 @@ _HIGHLIGHT = re.compile(r"==(?=[^\s=])(.{0,2000}?[^\s=])==(?![\w=])")
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//|www\.")
 _ADDRESS_AFTER = re.compile(r"\([^\s()]*[/.#:][^\s()]*[ )]")
 _VERBATIM = re.compile(r"\$\$.+?\$\$|<code\b[^<>]*>((?:(?!<code\b).)*?)</code>", re.DOTALL | re.IGNORECASE)
+_ARROWS = ("←", "<-", "⇐", "<=")
 _BLOCK_ID = re.compile(r"(?:^| )\^[A-Za-z0-9-]+$")
 
 
@@ -105,6 +106,8 @@ def render_inline(tokens: Sequence[Token]) -> tuple[str, tuple[Span, ...]]:
             words = plain_boxes(token.content)
             if after_dropped and text[-1:] in ("", " ", "\n"):
                 words = words.lstrip(" ")
+                if words.startswith(_ARROWS) and text.rstrip(" ")[-1:].isalpha():
+                    text += "[…] "  # A remark on the struck words would read as the rest of their sentence.
                 text = text.rstrip(" ") if words[:1] in tuple(".,;:!?") else text
                 start = len(text)
             text += words

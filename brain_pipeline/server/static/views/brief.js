@@ -49,14 +49,20 @@ const roleList = (changes) =>
     ),
   );
 
+/** An item, over the words that tell how it ended. A gist of what stands under no item has no title. */
+function agendaItem(source, { item, quotes = [] }) {
+  const words = (text) => h("a.quote", { href: toWords(source, null, text), dir: "auto" }, text);
+  return h("li", item ? words(item) : "Under no item", quotes.length > 0 && h("ul.agenda.muted", quotes.map((quote) => h("li", words(quote)))));
+}
+
 const agendaList = (agendas) =>
   h(
     "ul.plain",
-    agendas.map(({ day, source_id: source, items }) =>
+    agendas.map(({ day, source_id: source, items, gists }) =>
       h(
         "li",
         details(h("a", { href: link("source", { id: source }) }, dated(day))),
-        h("ul.agenda", items.map((title) => h("li", h("a.quote", { href: toWords(source, null, title), dir: "auto" }, title)))),
+        h("ul.agenda", (gists.length ? gists : items.map((item) => ({ item }))).map((gist) => agendaItem(source, gist))),
       ),
     ),
   );
