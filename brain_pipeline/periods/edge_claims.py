@@ -20,6 +20,7 @@ from brain_pipeline.schema.facts import Role
 LASTING_WHEN_PAST = ("FAMILY_OF", "PART_OF")
 """For these, a past tense as in "was the son of" or "was part of" says nothing of an end."""
 _IN_A_LIST = ("listed", "labelled")
+_GROUNDS = ("according to ", "after ", "based on ", "following ")
 
 
 class EdgeClaim(NamedTuple):
@@ -117,9 +118,14 @@ def _is_of_body(quote: str, appointment: Appointment, bodies: list[Range]) -> bo
 
 
 def _worded(quote: str, appointment: Appointment, times: list[Time]) -> tuple[str | None, Wording]:
-    """The year in "elected chair for 2027" or "the 2026 board" is not the day on which that happened."""
+    """The year in "elected chair for 2027" or "the 2026 board" is not the day on which that happened.
+
+    Nor is that of its ground: "After the election of last spring, we welcome Ada".
+    """
     phase = Phase.HOLDS if appointment.change in _IN_A_LIST else Phase(appointment.change)
     days = [time for time in times if not re.search(r"\b(?:for|the|an?) $", quote[: time.start])]
+    if days and quote.lower().startswith(_GROUNDS):
+        days = [time for time in days if time.start > quote.find(", ", 0, appointment.span[0])]
     return appointment.label, dated(quote, phase, days)
 
 

@@ -65,7 +65,8 @@ def agendas(reader: StatementReader, brief: Brief, language: str) -> list[Agenda
     later = _notes(reader, days.slice(past.height, max(NOTES_COMPARED - count, 0)))
     template = _template(earlier) | _template([*own, *later])  # It may have been new in the period.
     listed = [*brief.decided, *brief.changed, *brief.done, *brief.overdue, *brief.opened, *brief.carried_over]
-    stated, of_roles = defaultdict(list), " ".join(role.quote or "" for role in brief.roles)
+    shown = {role.quote for role in brief.roles} | {each.closed_quote for each in listed}
+    stated = defaultdict(list)
     for statement in listed:
         stated[statement.chunk_id].append(statement)
     found = []
@@ -79,7 +80,7 @@ def agendas(reader: StatementReader, brief: Brief, language: str) -> list[Agenda
         agenda = Agenda(day=note.day, path=reader.paths[note.source_id], source_id=note.source_id, items=titles)
         if note in own[-MAX_AGENDAS_WITH_GISTS:]:
             marks = gists.Marks(_days_to_come(reader, note), language)
-            sentences = [each for each in candidates_in(note.lines) if _is_news(each, fixed, of_roles)]
+            sentences = [each for each in candidates_in(note.lines) if _is_news(each, fixed, shown)]
             agenda.gists = [*_cancellation(reader, note), *_gists(items, sentences, stated, marks)]
         found.append(agenda)
     return [each for each in found if each.items or each.gists]
@@ -102,12 +103,12 @@ def _days_to_come(reader: StatementReader, note: Note) -> set[gists.Place]:
     return set(times.select("chunk_id", "char_start").iter_rows())
 
 
-def _is_news(sentence: Candidate, template: Set[Line], of_roles: str) -> bool:
-    """Unlike the template, the roll call, who takes the minutes, and what the brief has among its roles."""
+def _is_news(sentence: Candidate, template: Set[Line], shown: Set[str | None]) -> bool:
+    """Unlike the template, the roll call, who takes the minutes, and what the brief quotes elsewhere."""
     is_roll_call = cues.ATTENDEE.match(sentence.text) and is_a_person(sentence.text.partition(" (")[0])
     if is_roll_call or any(map(cues.ROLL_CALL.match, [sentence.text, *sentence.headings[:1]])):
         return False
-    return not (sentence.line in template or rules.takes_the_minutes(sentence) or sentence.text in of_roles)
+    return not (sentence.line in template or rules.takes_the_minutes(sentence) or sentence.text in shown)
 
 
 def _cancellation(reader: StatementReader, note: Note) -> Iterator[Gist]:

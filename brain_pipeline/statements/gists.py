@@ -17,6 +17,8 @@ MOST_QUOTES, MOST_QUOTES_OF_THE_REST = 3, 5
 PLAUSIBLE_LOGIT, LIKELY_LOGIT = -3.0, -1.5
 """The best sentence of an item is quoted if it is plausible, and others if they are likely."""
 FEWEST_WORDS = 3
+MOST_SENTENCES = 200
+"""Of a longer item, or a day of chat, only the last are read."""
 
 _THANKS = ("thank", "we thank", "gracias")
 
@@ -49,7 +51,8 @@ def of_the_rest(sentences: Sequence[Candidate], marks: Marks) -> list[Candidate]
 
 def _logits(sentences: Sequence[Candidate], language: str) -> dict[Candidate, float]:
     """The likeliest first, and without thanks."""
-    logits = {each: _logit(each, language) for each in sentences if not each.body.lower().startswith(_THANKS)}
+    latest = sentences[-MOST_SENTENCES:]
+    logits = {each: _logit(each, language) for each in latest if not each.body.lower().startswith(_THANKS)}
     return dict(sorted(logits.items(), key=lambda pair: -pair[1]))
 
 

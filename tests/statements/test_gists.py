@@ -91,3 +91,9 @@ def test_shorthand_is_found_as_surely_as_it_deserves(text, expected):
 def test_the_call_to_debate_and_vote_decides_nothing():
     (call,) = sentences("- Debate and vote to adopt the new tariff")
     assert votes.step_of(call.text) is votes.Step.MOTION and not rules.may_be("decision", call)
+
+
+def test_a_seat_is_filled_on_the_day_of_the_meeting_and_not_of_the_election(space):
+    welcome = "Following the election in May 2025, we welcome Nora Quill to fill the vacant seat."
+    space.build({"2026-03-02.md": f"# Harbour Committee meeting\n\n- {welcome}"})
+    assert [(each.subject, each.change) for each in space.brain.brief().roles] == [("Nora Quill", "began")]
