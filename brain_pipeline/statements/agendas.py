@@ -90,7 +90,8 @@ def _notes(reader: StatementReader, days: pl.DataFrame) -> list[Note]:
     chunks = reader.tables["chunks"].join(days, on=days.columns).sort("stated_on", "source_id", "ordinal")
     by_note = groupby(chunks.iter_rows(named=True), lambda row: (row["stated_on"], row["source_id"]))
     lines = {key: outline(map(Chunk.of, rows)) for key, rows in by_note}
-    return [Note(*key, own, titles_of(own)) for key in days.iter_rows() for own in [lines.get(key, [])]]
+    notes = ((day, source_id, lines.get((day, source_id), [])) for day, source_id in days.iter_rows())
+    return [Note(day, source_id, own, titles_of(own)) for day, source_id, own in notes]
 
 
 def _template(notes: Sequence[Note]) -> set[str]:

@@ -27,7 +27,10 @@ _HANDLE = r"^@[\w/-]+$"
 _IS_ASKED = r"(?:is|are|was|were) (?:asked|requested|tasked) to \w+"
 _BY_A_DAY = r"(?:by|before) (?:the )?(?:end|next|tomorrow|eo[dwm]|\w+day|\d+\w*|(?-i:\p{Lu}\w+) \d+)"
 _PRESENTS = r"present|update|report|lead|speak|cover|introduce|demo"
-_LAYS_DOWN = r"(?:will|must|shall) (?:now|henceforth) \w+|(?:is|are) now required|from now on|henceforth"
+_LAYS_DOWN = (
+    r"will now (?:require|need|have to|be required)|(?:must|shall) now|(?<!(?:day|week)s? )from now on|henceforth"
+)
+"""Any other "will now" mostly tells how a program behaves."""
 _HANDS_OUT = rf"^@[\w/-]+(?: ?(?:[+&/,]|and) ?{cues.NAME})* ?(?:[-–—] |: (?=please))(?:please )?(?P<verb>\w+) \w+"
 
 _pattern = cache(outcomes.phrases)

@@ -75,6 +75,7 @@ def test_a_vote_that_was_held_ends_the_task_of_holding_it(space):
     [
         ("- Visitors will now need a permit.", ("decision", True)),
         ("- From now on the gate is locked at dusk.", ("decision", True)),
+        ("- The gate will now open faster.", None),
         ("- Is the gate locked from now on?", None),
         ("- @nora+Tobit - add the tariff to the lease", ("task", True)),
         ("- @nora - the tariff is too high", None),
