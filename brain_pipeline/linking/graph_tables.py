@@ -31,6 +31,7 @@ NODE_FACT = [
     *("name_start", "name_end", "role", "scope_start", "scope_end", "document", "stated_on", "day"),
     *_SUPPORT,
 ]
+_NO_TEXT = pl.lit(None, pl.String)
 _LABEL = pl.col("properties").str.json_path_match(f"$.{LABEL}")
 
 
@@ -49,33 +50,32 @@ def graph_tables(
 
     near = with_quotes(node_facts.filter(is_due | due.has("document")), chunks)
     mentions = near.filter(is_due, kind="node")
-    made = assemble_nodes(mentions, near.filter(is_due), domain).join(occasion_counts(mentions), on="canonical_id")
-    nodes = memo.patched(NODES, is_due, made).with_columns(is_generic=pl.col("canonical_id").is_in(generic))
+    made = assemble_nodes(mentions, near.select("canonical_id", "name").filter(is_due), domain)
+    nodes = memo.patched(NODES, is_due, made.join(occasion_counts(mentions), on="canonical_id"))
+    mention_rows = _mention_rows(mentions, domain)
+    values = list(property_values(mentions, "canonical_id", "canonical_type", domain.nodes))
+    support = [_best_support(mentions.select(*_SUPPORT, "quote", subject_id="canonical_id", label=_NO_TEXT))]
+    del mentions  # Of a first build, each of these frames holds the whole corpus.
 
-    of_mentions = near.filter(kind="node").drop_nulls("edge_type")
     candidates = [
-        of_mentions.with_columns(from_node="document", to_node="canonical_id", properties=pl.lit(None, pl.String)),
+        near.with_columns(from_node="document", to_node="canonical_id", properties=_NO_TEXT)
+        .select(*EDGE_FACT, "quote")
+        .filter((near["kind"] == "node") & near["edge_type"].is_not_null()),
         with_quotes(stated.filter(has_due_end), chunks),
     ]
-    edge_facts, refused = check_edges(pl.concat(each.select(*EDGE_FACT, "quote") for each in candidates), nodes, domain)
+    edge_facts, refused = check_edges(pl.concat(candidates), nodes, domain)
+    del near, candidates
     edge_facts, refused = without_wrong_edges(edge_facts, refused, wrong, domain)
-    del near, of_mentions, candidates
+    values += property_values(edge_facts, "edge_id", "edge_type", domain.edges)
+    support.append(_best_support(edge_facts.select(*_SUPPORT, "quote", subject_id="edge_id", label=_LABEL)))
 
-    support = [
-        mentions.select(*_SUPPORT, "quote", subject_id="canonical_id", label=pl.lit(None, pl.String)),
-        edge_facts.select(*_SUPPORT, "quote", subject_id="edge_id", label=_LABEL),
-    ]
-    values = [
-        *property_values(mentions, "canonical_id", "canonical_type", domain.nodes),
-        *property_values(edge_facts, "edge_id", "edge_type", domain.edges),
-    ]
     has_due_subject = due.plus(memo.earlier(EDGES).filter(has_due_end)["edge_id"]).has("subject_id")
     was_refused = pl.any_horizontal(due.has(pl.col("payload").str.json_path_match(f"$.{end}")) for end in _ENDS)
     return {
-        "nodes": nodes,
+        "nodes": nodes.with_columns(is_generic=pl.col("canonical_id").is_in(generic)),
         "edges": memo.patched(EDGES, has_due_end, assemble_edges(edge_facts, domain)),
-        "evidence": memo.patched(EVIDENCE, has_due_subject, _best_support(pl.concat(support))),
-        "mentions": memo.patched(MENTIONS, is_due, _mention_rows(mentions, domain)),
+        "evidence": memo.patched(EVIDENCE, has_due_subject, pl.concat(support)),
+        "mentions": memo.patched(MENTIONS, is_due, mention_rows),
         "property_values": memo.patched(PROPERTY_VALUES, has_due_subject, PROPERTY_VALUES.frame(values)),
         "rejects": memo.patched(REJECTS, was_refused | (pl.col("stage") != "linking"), _rejects(refused)),
     }
@@ -100,8 +100,12 @@ def _mention_rows(facts: pl.DataFrame, domain: Domain) -> pl.DataFrame:
     names = facts.select(*place, role=pl.lit(Role.NAME.value), char_start="name_start", char_end="name_end")
     # A label such as "Sigstore:" stands where a speaker's would.
     may_have_role = (pl.col("role") != Role.SPEAKER) | (pl.col("canonical_type") == (domain.type_of("person") or ""))
-    scopes = facts.filter(may_have_role).select(*place, "role", char_start="scope_start", char_end="scope_end")
-    return pl.concat([names, scopes]).drop_nulls().unique()
+    scopes = (
+        facts.drop_nulls("role")
+        .filter(may_have_role)
+        .select(*place, "role", char_start="scope_start", char_end="scope_end")
+    )
+    return pl.concat([names.drop_nulls(), scopes.drop_nulls()]).unique()
 
 
 def _best_support(support: pl.DataFrame) -> pl.DataFrame:

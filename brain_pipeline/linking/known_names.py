@@ -39,9 +39,10 @@ def with_known_names(
     )
     found = pl.DataFrame(list(_matches(search, spellings, declared)), schema=_MATCH, orient="row")
     own = names.filter(is_searched := search.sources.has("source_id"))
+    in_lower_case = found.select("role", "chunk_id", "name").filter(role="lower_case")
     redone = [
         search.in_sentences(_unclaimed(found.filter(role="mention"), own), masks=("literal", "embed", "tag")),
-        found.filter(role="lower_case").join(search.chunks, on="chunk_id").select("role", "source_id", "name"),
+        in_lower_case.join(search.chunks.select("chunk_id", "source_id"), on="chunk_id").drop("chunk_id"),
     ]
     matches = searches.memo.updated("known names", NAME_MATCHES, is_searched, pl.concat(redone, how="diagonal"))
 

@@ -57,9 +57,9 @@ def link(
         renamed_ends(relations(others.filter(kind == "edge"), node_facts, chunks), became),
         link_edges(others.filter(kind == "link"), links, sources),
     ]
-    node_facts = looked_up(node_facts, documents, "source_id")
+    node_facts = looked_up(node_facts, documents, "source_id").select(NODE_FACT)
     edge_facts = pl.concat(each.select(EDGE_FACT) for each in stated)
-    tables = graph_tables(node_facts.select(NODE_FACT), edge_facts, generic, wrong, chunks, domain, memo)
+    tables = graph_tables(node_facts, edge_facts, generic, wrong, chunks, domain, memo)
     rejects = pl.concat([corpus["rejects"].filter(pl.col("stage") != "linking"), tables["rejects"]])
     return tables | {"links": LINKS.conform(links), "rejects": rejects}
 
