@@ -86,7 +86,7 @@ def test_a_false_quote_is_found_though_every_checksum_holds(space, monkeypatch):
         return made | {"evidence": made["evidence"].with_columns(quote=made["evidence"]["quote"] + "!")}
 
     monkeypatch.setattr(nodes, "link", misquote)
-    monkeypatch.setattr(snapshot, "run_audits", lambda tables: {})
+    monkeypatch.setattr(snapshot, "run_audits", lambda *_: {})
     space.build({"c.md": "More for Marta Okonedo."})
     assert "quotes" in {problem.check for problem in space.brain.check().problems}
 
