@@ -21,6 +21,7 @@ from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.patterns import Search
 from brain_pipeline.linking.topics.phrases import note_sentences
 from brain_pipeline.lint.pages import verify
+from brain_pipeline.periods import timeline
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.search.index.builder import verify_index
 from brain_pipeline.statements import memo
@@ -237,7 +238,8 @@ MINUTES = [
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_dated_notes_give_the_same_history_in_any_order(space, tmp_path, seed):
+def test_dated_notes_give_the_same_history_in_any_order(space, tmp_path, seed, monkeypatch):
+    monkeypatch.setattr(delta, "MOST_ROWS", 10)
     pick = random.Random(seed)
     notes = {
         f"{pick.choice(['a', 'b'])}/2026-03-{pick.randint(1, 12):02}.md": "\n".join(
@@ -282,6 +284,21 @@ def test_an_edit_of_minutes_compares_only_its_own_statements_and_gives_what_a_cl
 
     assert set(clean.table("statements")["status"]) == {"standing", "superseded", "open", "done"}
     assert space.state() == clean.state() and wiki(space) == wiki(clean)
+
+
+def test_an_edit_reads_again_only_the_periods_in_its_own_bodies(space, monkeypatch):
+    chairs = {
+        "2021-03-02.md": "Ivo Brandvold was elected chair of Quillon Works.",
+        "2022-03-02.md": "Nora Quill was elected chair of the Harbour Committee.",
+        "2024-03-02.md": "Marta Okonedo was elected chair of Quillon Works.",
+    }
+    space.build(chairs)
+    assert space.table("edge_periods").sort("edge_id")["has_ended"].to_list() == [True, False, False]
+    monkeypatch.setattr(timeline, "read_claims", reading := Mock(wraps=timeline.read_claims))
+    (space.notes / "2024-03-02.md").unlink()
+    space.build()
+    assert space.table("edge_periods")["has_ended"].to_list() == [False, False]
+    assert reading.call_args.args[0]["from_node"].to_list() == ["person:ivo-brandvold"]
 
 
 def test_a_things_page_is_due_for_its_own_section_and_the_headings_above(space):

@@ -14,7 +14,7 @@ from brain_pipeline.claims.comparison import compare_by_rules
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.role_words import ONE_HOLDER
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.periods.edge_claims import EdgeClaim, entity_evidence, read_claims
+from brain_pipeline.periods.edge_claims import EdgeClaim, read_claims
 from brain_pipeline.periods.wording import Phase
 from brain_pipeline.schema.tables.periods import EDGE_PERIODS, PERIOD_SOURCES
 
@@ -51,9 +51,9 @@ class Period:
         return not self.has_ended or bool(on and self.valid_until and on < self.valid_until)
 
 
-def edge_periods(tables: Frames, domain: Domain) -> dict[str, pl.DataFrame]:
+def edge_periods(evidence: pl.DataFrame, tables: Frames, domain: Domain) -> dict[str, pl.DataFrame]:
+    """Those of the edges whose `entity_evidence` is given."""
     both = replace(EDGE_PERIODS, columns=tuple(dict.fromkeys((*EDGE_PERIODS.columns, *PERIOD_SOURCES.columns))))
-    evidence = entity_evidence(tables, domain)
     is_temporal = pl.col("edge_type").is_in([name for name, spec in domain.edges.items() if spec.temporal])
     changing = both.frame(map(asdict, periods_of(read_claims(evidence.filter(is_temporal), tables))))
     lasting = (
