@@ -46,7 +46,9 @@ def titles_of(lines: Sequence[Line]) -> dict[Line, Title]:
         if not line.depth and (title := lead_in(line)) and not (is_plain(title) or is_a_person(title)):
             titles[line] = Title(title, has_ticket, is_nested=False)
             continue
-        if line.depth is not None and line not in parents and (has_ticket or has_a_time_box(line.text)):
+        is_a_bare_link = len(line.text.split()) <= 2 and not any(map(str.isdigit, line.text))  # As "the issue" is.
+        is_marked = (has_ticket and not is_a_bare_link) or has_a_time_box(line.text)
+        if is_marked and line.depth is not None and line not in parents:
             titles[line] = Title(_opening(line), has_ticket, is_nested=bool(line.depth or line.parent in titles))
         if line not in parents or is_plain(line.text) or is_a_person(item.title or "" if item else line.text):
             continue
