@@ -46,8 +46,7 @@ def titles_of(lines: Sequence[Line]) -> dict[Line, Title]:
         if not line.depth and (title := lead_in(line)) and not (is_plain(title) or is_a_person(title)):
             titles[line] = Title(title, has_ticket, is_nested=False)
             continue
-        is_a_bare_link = len(line.text.split()) <= 2 and not any(map(str.isdigit, line.text))  # As "the issue" is.
-        is_marked = (has_ticket and not is_a_bare_link) or has_a_time_box(line.text)
+        is_marked = (has_ticket and not _is_a_bare_link(line)) or has_a_time_box(line.text)
         if is_marked and line.depth is not None and line not in parents:
             titles[line] = Title(_opening(line), has_ticket, is_nested=bool(line.depth or line.parent in titles))
         if line not in parents or is_plain(line.text) or is_a_person(item.title or "" if item else line.text):
@@ -66,6 +65,12 @@ def titles_of(lines: Sequence[Line]) -> dict[Line, Title]:
             is_cut = has_ticket or len(telling_terms(item.title, "en")) < 2 or has_a_time_box(item.title)
             titles[line] = Title(_opening(line) if is_cut else item.title, has_ticket, is_nested=not is_an_item)
     return titles
+
+
+def _is_a_bare_link(line: Line) -> bool:
+    """As "The ticket" is, with or without an address after it."""
+    said = _opening(line)
+    return len(said.split()) <= 2 and not any(map(str.isdigit, said))
 
 
 def _is_a_request(line: Line) -> bool:

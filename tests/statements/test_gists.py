@@ -26,7 +26,7 @@ ITEMS = """\
     - Motion failed, 2 in favour and 5 against
     - The silt stays where it is.
   - Issue 34 - Party
-  - [The ticket](https://example.org/harbour/minutes/issues/35)
+  - The ticket: https://example.org/harbour/minutes/issues/35
   - @trustees please review
     - the draft lease
 """
