@@ -85,6 +85,7 @@ def read_claims(evidence: pl.DataFrame, tables: Frames) -> Iterator[EdgeClaim]:
             own_times = [Time(*time) for time in _inside(times.get(row["chunk_id"], []), row)]
             is_of_minutes = row["edge_type"] == WORKS_FOR and row["stated_on"]
             if is_of_minutes and (own := _of_person(row["quote"], starts)):
+                own_times = _after_its_ground(row["quote"], own[0], own_times)
                 told = [each for each in own if _is_of_body(row["quote"], each, ends)]
                 for each in told:
                     worded = _worded(row["quote"], each, own_times)
@@ -117,15 +118,16 @@ def _is_of_body(quote: str, appointment: Appointment, bodies: list[Range]) -> bo
     return not bodies
 
 
-def _worded(quote: str, appointment: Appointment, times: list[Time]) -> tuple[str | None, Wording]:
-    """The year in "elected chair for 2027" or "the 2026 board" is not the day on which that happened.
+def _after_its_ground(quote: str, appointment: Appointment, times: list[Time]) -> list[Time]:
+    """In "After the election of last spring, we welcome Ada", she does not begin in spring."""
+    end = quote.find(", ", 0, appointment.span[0]) if quote.lower().startswith(_GROUNDS) else -1
+    return [time for time in times if time.start > end]
 
-    Nor is that of its ground: "After the election of last spring, we welcome Ada".
-    """
+
+def _worded(quote: str, appointment: Appointment, times: list[Time]) -> tuple[str | None, Wording]:
+    """The year in "elected chair for 2027" or "the 2026 board" is not the day on which that happened."""
     phase = Phase.HOLDS if appointment.change in _IN_A_LIST else Phase(appointment.change)
     days = [time for time in times if not re.search(r"\b(?:for|the|an?) $", quote[: time.start])]
-    if days and quote.lower().startswith(_GROUNDS):
-        days = [time for time in days if time.start > quote.find(", ", 0, appointment.span[0])]
     return appointment.label, dated(quote, phase, days)
 
 
