@@ -286,6 +286,18 @@ def test_an_edit_of_minutes_compares_only_its_own_statements_and_gives_what_a_cl
     assert space.state() == clean.state() and wiki(space) == wiki(clean)
 
 
+def test_a_successor_ends_a_period_whatever_the_form_of_the_bodys_id(space):
+    domain = space.brain.path / "short.toml"
+    domain.write_text('extends = "general"\n[nodes.Organization]\nid_pattern = "org/{slug}"\n')
+    space.brain.set_config("brain.domain", domain.name)
+    space.build({"2021-03-02.md": "Ivo Brandvold was elected chair of Microsoft."})
+    space.build({"2024-03-02.md": "Marta Okonedo was elected chair of Microsoft."})
+    assert space.table("edge_periods").sort("edge_id").select("edge_id", "has_ended").rows() == [
+        ("person:ivo-brandvold > WORKS_FOR > org/microsoft", True),
+        ("person:marta-okonedo > WORKS_FOR > org/microsoft", False),
+    ]
+
+
 def test_an_edit_reads_again_only_the_periods_in_its_own_bodies(space, monkeypatch):
     chairs = {
         "2021-03-02.md": "Ivo Brandvold was elected chair of Quillon Works.",
@@ -322,3 +334,25 @@ def test_the_sentences_of_notes_are_numbered_alike_whichever_file_came_last(spac
     space.build({f"2026-03-0{day}.md": f"- We oiled the winch {day} times." for day in (1, 2, 3)})
     chunks = space.table("chunks")
     assert_frame_equal(note_sentences(chunks), note_sentences(chunks.reverse()))
+
+
+def test_a_page_is_due_when_an_earlier_statement_of_its_thread_becomes_doubtful(space):
+    space.build({f"2026-03-0{day}.md": "- We agreed to sell the old crane." for day in (1, 2)})
+    snapshot, stated = space.inputs.snapshot, space.table("statements").sort("stated_on")
+    seen = []
+    for first in (0.9, 0.1):
+        doubted = {"statements": stated.with_columns(confidence=pl.Series([first, 0.1]))}
+        site = Wiki(replace(snapshot, tables={**snapshot.tables, **doubted}))
+        hashes = dict(site.fingerprints().drop_nulls().iter_rows())
+        seen.append({path: (hashes[path], page) for path, page in site.pages(hashes)})
+    changed = [path for path in seen[0] if seen[0][path][1] != seen[1][path][1]]
+    assert len(changed) > 1 and all(seen[0][path][0] != seen[1][path][0] for path in changed)
+
+
+def test_no_verdict_is_taken_over_when_the_models_files_are_replaced(space, tmp_path):
+    (tmp_path / "judge").mkdir()
+    space.brain.set_config("lint.nli_model", str(tmp_path / "judge"))
+    space.build({"a.md": "It rained."})
+    assert space.run_stages().draft.delta
+    (tmp_path / "judge/model.onnx").write_bytes(b"other weights")
+    assert space.run_stages().draft.delta is None

@@ -18,6 +18,13 @@ class Audited:
     tables: Frames
     delta: Delta | None = None
 
+    def gained_copies(self, table: str) -> bool:
+        """A delta does not list a further copy of an unchanged row, so only the count of rows shows one."""
+        if self.delta is None:
+            return False
+        gone, come = self.delta[table]
+        return self.tables[table].height != self.delta.before.rows(table) - gone.height + come.height
+
     def changed(self, *columns: str) -> list[pl.DataFrame]:
         """For each `table.column`, the rows with a value that came or went in any of these columns."""
         named = [column.split(".") for column in columns]
@@ -35,7 +42,8 @@ Audit = Callable[[Audited], Iterator[str]]
 def keys(audited: Audited) -> Iterator[str]:
     """Each table's key is unique, and no required column is null."""
     for table in (table for table in TABLES.values() if audited.tables[table.name].height):
-        key = audited.changed(f"{table.name}.{table.key[0]}")[0].select(table.key)
+        (changed,) = audited.changed(f"{table.name}.{table.key[0]}")
+        key = (audited.tables[table.name] if audited.gained_copies(table.name) else changed).select(table.key)
         # Distinct hashes prove distinct keys, at a fraction of the cost.
         if key.hash_rows().n_unique() < key.height and (repeated := key.height - key.n_unique()):
             yield f"{table.name} repeats {repeated} keys"

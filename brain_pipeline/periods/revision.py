@@ -7,7 +7,7 @@ from brain_pipeline.lake.delta import Delta, changed_rows
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.periods.timeline import edge_periods
 
-_BODY = pl.col("edge_id").str.extract(r"([^-:]*)$")
+_BODY = pl.col("edge_id").str.extract(r"([^-: ]*)$")
 """The last word of an edge's end. One edge ends another's period only within one body, whose names all end alike."""
 
 

@@ -51,7 +51,7 @@ class DraftTables:
         inputs = self._inputs
         if inputs.head is None or inputs.head.version != inputs.build_version:
             return None
-        if self._unwritten:
+        if self._unwritten:  # A delta compares files.
             self._write(self._unwritten)
         return Delta(inputs.lake, inputs.head, self.manifest, inputs.comparisons).if_small()
 

@@ -17,6 +17,7 @@ from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.manifest import Manifest
 from brain_pipeline.lake.receipts import Receipt
 from brain_pipeline.lake.store import Lake
+from brain_pipeline.models.hub import ModelFiles
 from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, Stage
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.sources.generated import journal_sources
@@ -94,8 +95,12 @@ class Inputs:
 
     @cached_property
     def build_version(self) -> str:
-        """A digest of the code and the settings that the tables are made with. Any new code counts."""
-        return digest(list(map(self.version, BUILD)), code_version("."), metadata.version("polars"))
+        """A digest of the code and the settings that the tables are made with. Any new code counts.
+
+        So do new files in the folder of the model that compares claims, since a snapshot holds its verdicts.
+        """
+        judge = ModelFiles.named(self.brain.config.lint.nli_model, self.brain.root, remedy="")
+        return digest(list(map(self.version, BUILD)), code_version("."), metadata.version("polars"), judge.revision)
 
     def fingerprint(self) -> str:
         """A digest of all that the tables are made from, but for stored model results."""

@@ -112,6 +112,7 @@ def _with_hashes(links: pl.DataFrame, today: date) -> pl.DataFrame:
     rows = links.with_columns(
         first_stated_on=pl.first("stated_on").over("thread_id"),
         times_stated=pl.int_range(1, pl.len() + 1).over("thread_id"),
+        confidences_so_far=pl.struct("confidence", "model_id").hash().cum_sum().over("thread_id"),
         is_overdue=is_open & (pl.col("due_on") < today),
         is_silent=is_open & ((today - pl.col("stated_on")).dt.total_days() > SILENT_AFTER_DAYS),
     )
