@@ -155,7 +155,8 @@ def test_linking_with_the_last_memo_equals_linking_without(space):
         corpus = {each.name: everything[each.name].filter(pl.col("source_id").is_in(live)) for each in PER_SOURCE}
         decisions, memo = earlier and corrections(pick, earlier), Memo(earlier)
         earlier = link(corpus, domain, decisions, memo=memo) | memo.tables
-        for name, whole in link(corpus, domain, decisions).items():
+        fresh = Memo()
+        for name, whole in (link(corpus, domain, decisions, memo=fresh) | fresh.tables).items():
             assert_frame_equal(earlier[name], whole, check_row_order=False)
         reasons.update(earlier["rejects"]["reason"])
     assert reasons >= {"overridden", "marked_wrong"}

@@ -66,7 +66,7 @@ def without_wrong_edges(
 
 def _with_alias(facts: pl.DataFrame, alias: Alias, node_id: str) -> tuple[pl.DataFrame, dict[str, str]]:
     """The mentions of the alias go to the node. Also returns the ids that they had."""
-    own = facts.filter(node_id == _ID).sort("source_id", "ordinal").head(1)
+    own = facts.filter(node_id == _ID).sort("source_id", "ordinal", "chunk_id", "char_start", "name_start").head(1)
     if own.is_empty():
         return facts, {}
     is_moved = pl.col("key").eq_missing(slug(alias.alias)) & (node_id != _ID)
