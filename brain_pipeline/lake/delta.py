@@ -4,7 +4,6 @@ Snapshots share each file whose rows are unchanged, so only the other files are 
 """
 
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
@@ -37,7 +36,7 @@ def changed_rows(before: pl.DataFrame, after: pl.DataFrame) -> ChangedRows:
     return ChangedRows(before.filter(~old.is_in(new.implode())), after.filter(~new.is_in(old.implode())))
 
 
-Comparisons = dict[tuple[frozenset[Path], frozenset[Path]], ChangedRows]
+Comparisons = dict[tuple[frozenset[str], frozenset[str]], ChangedRows]
 """By the files that went and those that came. A file's name is its digest, so an entry never goes out of date."""
 
 
@@ -64,11 +63,12 @@ class Delta:
         return self if len(self.sources) <= max(1, MOST_ROWS * self._after.rows("sources")) else None
 
     def __getitem__(self, name: str) -> ChangedRows:
-        old, new = (frozenset(self._lake.paths(each, name)) for each in (self.before, self._after))
+        old, new = (frozenset(file.path for file in each.tables.get(name, ())) for each in (self.before, self._after))
         if old == new:
             return ChangedRows(*[STORED_TABLES[name].frame()] * 2)
         if (files := (old - new, new - old)) not in self._known:
-            self._known[files] = changed_rows(*(read_files(STORED_TABLES[name], sorted(some)) for some in files))
+            paths = ([self._lake.root / path for path in sorted(some)] for some in files)
+            self._known[files] = changed_rows(*(read_files(STORED_TABLES[name], some) for some in paths))
         return self._known[files]
 
     @cached_property

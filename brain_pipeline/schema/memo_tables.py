@@ -8,7 +8,7 @@ _STEP = Column("step", Type.TEXT, "The step of linking.")
 INPUT_HASHES = Table(
     "input_hashes",
     "One row per step and source, key or node that it worked on.",
-    key=("step", "name_hash"),
+    key=("name_hash", "step"),
     split_by="name_hash",
     columns=(
         _STEP,
