@@ -58,7 +58,7 @@ def print_brief(brief: "Brief") -> None:
     if not (brief.roles or any(sections.values())):
         print("No decision, task or change of role was found in that time. --since and --until choose another.")
     if brief.discussed:
-        _print_title("Discussed", sum(len(agenda.items) for agenda in brief.discussed))
+        _print_title("Discussed", sum(len(agenda.items) or 1 for agenda in brief.discussed))
     for agenda in brief.discussed:
         _print_agenda(agenda)
 
@@ -68,7 +68,8 @@ def _print_agenda(agenda: "Agenda") -> None:
     for gist in agenda.gists:
         if gist.quotes or gist.statement_ids:
             ids = ", ".join(each[:ID_CHARS] for each in gist.statement_ids)
-            _print_wrapped((gist.item or "Under no item") + f" (see {ids})" * bool(ids), "  ")
+            if gist.item or agenda.items:
+                _print_wrapped((gist.item or "Under no item") + f" (see {ids})" * bool(ids), "  ")
             for quote in gist.quotes:
                 _print_wrapped(quote, "    > ")
     _print_wrapped(" · ".join(agenda.bare_items), "  Only named: " if agenda.gists else "  ")
