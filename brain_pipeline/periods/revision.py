@@ -3,7 +3,7 @@
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.lake.delta import Delta, changed_rows
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.periods.timeline import edge_periods
 
@@ -22,7 +22,7 @@ def revised_periods(
 
 def _changed_edges(evidence: pl.DataFrame, edges: pl.DataFrame, delta: Delta) -> pl.DataFrame:
     """The `edge_id` of each edge that is gone, or of which something that its claims are read from has changed."""
-    nodes = changed_rows(*(rows.select("canonical_id", "node_type", "name", "aliases") for rows in delta["nodes"]))
+    nodes = delta["nodes"].only("canonical_id", "node_type", "name", "aliases")
     has_new_end = pl.any_horizontal(pl.col("from_node", "to_node").is_in(nodes.values("canonical_id").implode()))
     chunk_ids = pl.concat([delta[name].values("chunk_id") for name in ("mentions", "times")])
     cited_anew = evidence.filter(
