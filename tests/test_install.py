@@ -77,6 +77,21 @@ def test_a_rename_that_is_refused_for_a_moment_is_tried_again(tmp_path, monkeypa
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("HEAD", "2")]
 
 
+def test_a_file_that_a_reader_holds_for_a_moment_is_removed(tmp_path, monkeypatch):
+    (path := tmp_path / "progress.json").write_text("{}")
+    refusals, unlink = [PermissionError()] * 2, type(path).unlink
+
+    def refusing(file, missing_ok):
+        if refusals:
+            raise refusals.pop()
+        unlink(file, missing_ok)
+
+    monkeypatch.setattr(type(path), "unlink", refusing)
+    monkeypatch.setattr(files, "BUSY_FOR_S", 60)
+    files.remove(path)
+    assert not path.exists() and not refusals
+
+
 def test_help_has_each_command_once_under_a_purpose():
     assert sorted(" ".join(PURPOSES.values()).split()) == sorted(get_command(build_app()).commands)
     assert "Ask and catch up:\n  query " in run_program("--help").stdout

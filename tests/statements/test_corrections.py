@@ -96,6 +96,13 @@ def test_a_slip_is_an_error_and_never_an_empty_list(space):
 
 
 @pytest.mark.slow
+def test_a_note_without_an_agenda_is_counted_and_gets_no_empty_heading(space):
+    space.build({"2026-03-02.md": "The crane was dear, and so the lift was put off to March 20th."})
+    printed = run_program("brief", "--brain", space.brain.path, "--since", "2026-03-01").stdout
+    assert "Discussed (1)" in printed and "> The crane was dear" in printed and "Under no item" not in printed
+
+
+@pytest.mark.slow
 def test_the_program_prints_a_brief_and_records_a_correction(space):
     space.build(NOTES)
     printed = run_program("brief", "--brain", space.brain.path, "--since", "2026-03-10").stdout
