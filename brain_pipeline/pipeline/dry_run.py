@@ -16,8 +16,7 @@ from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.link import link
 from brain_pipeline.models.llm import describe_usage
 from brain_pipeline.pipeline.corpus import is_backfilled, needs_parsing
-from brain_pipeline.pipeline.extraction_cache import ExtractionCache
-from brain_pipeline.pipeline.extractions import extract_batch
+from brain_pipeline.pipeline.extractions import Extraction
 from brain_pipeline.pipeline.ocr_cache import OcrCache
 from brain_pipeline.pipeline.old_chunks import OldChunks
 from brain_pipeline.pipeline.parsed_chunks import read_sources
@@ -36,9 +35,10 @@ def dry_run(runner: Runner) -> CompileReport:
     ocr = OcrCache(runner.brain, runner.progress, dry_run=True)
     read = _joined(runner.call(parse, read_sources, due=due, tries=Counter(), ocr=ocr))
     parsed = _joined([held, OldChunks(corpus, due.filter(~is_backfilled(runner.options))).put_back(read)])
+    extraction = runner.call(STAGES["extractions"], Extraction)
     for stage in BUILD:
         if stage.asks_a_server:
-            runner.call(stage, stage.module.plan, parsed=parsed, linked=partial(_link, runner, parsed))
+            runner.call(stage, stage.module.plan, parsed=parsed, linked=partial(_link, runner, extraction, parsed))
 
     files, whole = corpus.count_files(parsed["sources"]), runner.llm.usage
     failed = parsed["sources"].filter(status="failed").sort("source_id").select("path", "error")
@@ -46,7 +46,7 @@ def dry_run(runner: Runner) -> CompileReport:
     warnings += [f"cannot read {path}: {error}" for path, error in failed.iter_rows()]
     if ocr.pages_left:
         warnings.append(f"OCR has yet to read {counted(ocr.pages_left, 'page')}, whose text is not in this estimate.")
-    stale = _stale_chunks(runner, held, OldChunks(corpus, due).put_back(read))
+    stale = _stale_chunks(extraction, held, OldChunks(corpus, due).put_back(read))
     if stale and not runner.options.replace_stale:
         warnings.append(stale_notice(stale))
     if (allowed := _within_caps(whole, runner.brain.config.compiler)) != whole:
@@ -70,22 +70,21 @@ def _joined(batches: Iterable[Frames]) -> Frames:
     return {t.name: pl.concat([t.frame(), *(batch[t.name] for batch in listed)]) for t in (SOURCES, CHUNKS)}
 
 
-def _stale_chunks(runner: Runner, held: Frames, read: Frames) -> int:
+def _stale_chunks(extraction: Extraction, held: Frames, read: Frames) -> int:
     """Those that a compile would leave, and so a backfill would redo."""
-    corpus, recipe = runner.corpus, runner.inputs.recipe
-    served = ExtractionCache(runner.brain, recipe, corpus).with_recipes(**read, replace_stale=False)
+    corpus = extraction.corpus
+    served = extraction.cache.with_recipes(**read, replace_stale=False)
     sources, chunks = _joined([held, {**read, "chunks": served}]).values()
     chunks = chunks.filter(~pl.col("recipe_id").is_in(corpus.outdated_recipes))
-    return corpus.summary(sources, chunks).stale_chunks(recipe.id)
+    return corpus.summary(sources, chunks).stale_chunks(extraction.recipe.id)
 
 
-def _link(runner: Runner, parsed: Frames) -> Frames:
+def _link(runner: Runner, extraction: Extraction, parsed: Frames) -> Frames:
     """The graph, in memory. Where no model has read a chunk yet, the rules stand in."""
     corpus, inputs = runner.corpus, runner.inputs
     due = corpus.backlog.filter(pl.col("unruled") | needs_parsing(runner.options))
     sources, chunks = (parsed[name].join(due, on="source_id", how="semi") for name in ("sources", "chunks"))
-    chunks = ExtractionCache(runner.brain, inputs.recipe, corpus).with_recipes(sources, chunks, replace_stale=False)
-    new = runner.call(STAGES["extractions"], extract_batch, sources=sources, chunks=chunks)
+    new = extraction.tables(sources, extraction.cache.with_recipes(sources, chunks, replace_stale=False))
     held = corpus.rows(*PER_SOURCE)
     tables = {name: pl.concat([rows.join(due, on="source_id", how="anti"), new[name]]) for name, rows in held.items()}
     decisions = Decisions.read(inputs.journal, inputs.journal_seq)

@@ -10,8 +10,7 @@ from itertools import pairwise
 import polars as pl
 
 from brain_pipeline.core.plurals import counted
-from brain_pipeline.pipeline import extractions
-from brain_pipeline.pipeline.extraction_cache import ExtractionCache
+from brain_pipeline.pipeline.extractions import Extraction
 from brain_pipeline.pipeline.runner import Runner
 from brain_pipeline.pipeline.stages import BUILD, PROJECTIONS, STAGES
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES, WAITING
@@ -38,9 +37,8 @@ def publish_early(runner: Runner) -> None:
     if sum(inputs.scan.sources[key].size_bytes for key in due["source_id"]) < BYTES_WORTH_A_FORECAST:
         return
     sources, chunks = runner.corpus.rows(SOURCES, CHUNKS, among=due).values()
-    served = ExtractionCache(runner.brain, inputs.recipe, runner.corpus).with_recipes(
-        sources, chunks, replace_stale=False
-    )
+    extraction = runner.call(STAGES["extractions"], Extraction)
+    served = extraction.cache.with_recipes(sources, chunks, replace_stale=False)
     chars, is_unread = pl.col("text").str.len_chars().cast(pl.Int64), pl.col("recipe_id").is_null()
     sizes = served.group_by("source_id").agg(chars=chars.sum(), unread=(chars * is_unread).sum())
     # What has facts already keeps them until the end, and what an LLM reads is paced by its budget.
@@ -55,7 +53,7 @@ def publish_early(runner: Runner) -> None:
 
     if waiting:
         unlisted = sources.join(new, on="source_id", how="semi").filter(pl.col("rules_id").ne_missing(WAITING))
-        listed = runner.call(STAGES["extractions"], extractions.extract_batch, sources=unlisted, chunks=chunks.clear())
+        listed = extraction.tables(unlisted, chunks.clear())
         listed["sources"] = listed["sources"].with_columns(rules_id=pl.lit(WAITING))
         runner.corpus.add(listed | {"chunks": chunks.join(unlisted, on="source_id", how="semi")})
     try:

@@ -3,8 +3,9 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 
 import polars as pl
 
@@ -35,31 +36,83 @@ SOURCES_PER_STAGED_BATCH = 5000
 ANSWERS_THAT_SHOULD_HOLD_A_FACT = 10
 
 
-def run(
-    brain: BrainFolder,
-    domain: Domain,
-    recipe: Recipe,
-    corpus: Corpus,
-    backlog: pl.DataFrame,
-    llm: Llm,
-    options: Options,
-    run_id: str,
-    progress: Progress,
-) -> StageResult:
+@dataclass(frozen=True)
+class Extraction:
+    """This stage's steps, some of which the dry run and an early snapshot take too. `Runner` fills in the fields."""
+
+    brain: BrainFolder
+    domain: Domain
+    recipe: Recipe
+    corpus: Corpus
+    llm: Llm
+    run_id: str
+    progress: Progress
+
+    @cached_property
+    def cache(self) -> ExtractionCache:
+        return ExtractionCache(self.brain, self.recipe, self.corpus)
+
+    @cached_property
+    def model(self) -> ModelRun:
+        chances = partial(statement_chances, self.brain)
+        return ModelRun(self.brain, self.domain, self.llm, self.run_id, self.progress, chances)
+
+    def questions(self, parsed: Frames, due: pl.DataFrame, options: Options) -> tuple[list[Text], int]:
+        """The texts to ask the model about, and the number of those that the cache answers."""
+        sources = parsed["sources"].join(due.filter(may_ask(options)), on="source_id", how="semi")
+        asked, cache_hits = self.cache.unanswered(sources, parsed["chunks"], replace_stale=options.replace_stale)
+        if self.recipe.is_paid:
+            self.llm.budget.count(LlmUsage(cache_hits=cache_hits))
+        return asked, cache_hits
+
+    def tables(self, sources: pl.DataFrame, chunks: pl.DataFrame) -> dict[str, pl.DataFrame]:
+        """The per-source tables, from the rules and the stored results that each chunk's `recipe_id` names."""
+        maker, config = RowMaker(self.domain, self.run_id, datetime.now(UTC)), self.brain.config
+        spread = spread_for(self.brain, self.domain, self.progress, int(chunks["text"].str.len_bytes().sum()))
+        extractions, rejects = [EXTRACTIONS.frame()], [REJECTS.frame()]
+        node_ids: dict[str, str] = {}
+        for extracted in fan_out(maker.extract, self._jobs(sources.filter(status="ok"), chunks), spread):
+            extractions.append(EXTRACTIONS.frame(extracted.extractions))
+            rejects.append(REJECTS.frame(extracted.rejects))
+            node_ids |= extracted.node_ids
+            self.progress.advance(len(extracted.node_ids))
+        canonical_ids = pl.Series([node_ids.get(key) for key in sources["source_id"]], dtype=pl.String)
+        return {
+            "sources": sources.with_columns(canonical_id=canonical_ids, rules_id=pl.lit(self.corpus.rules_id)),
+            "chunks": chunks,
+            "extractions": pl.concat(extractions),
+            "rejects": pl.concat(rejects),
+            "times": times_table(sources, chunks, config.brain.language, config.sources.date_order),
+        }
+
+    def _jobs(self, sources: pl.DataFrame, chunks: pl.DataFrame) -> Iterator[Job]:
+        """In a job, a chunk's `text_key` is the whole key of its result."""
+        store, keyed = ExtractionStore(self.brain), chunks.with_columns(text_key=result_keys(chunks, self.corpus))
+        for some in sources.iter_slices(SOURCES_PER_TASK):
+            own = keyed.join(some, on="source_id", how="semi").sort("source_id", "ordinal")
+            pending = own.filter(pl.col("recipe_id").is_null())["text_key"]
+            results: dict[str, Result | None] = dict.fromkeys(pending) if self.recipe.is_paid else {}
+            if self.recipe.extractor == "hybrid":  # The local result serves until the LLM has answered.
+                results |= store.get(local_recipe(self.brain, self.domain).id, pending)
+            for recipe_id, keys in own.drop_nulls("recipe_id").group_by("recipe_id").agg("text_key").iter_rows():
+                results |= store.get(recipe_id, keys)
+            yield documents_of(some, own, self.brain.config.brain.language), results
+
+
+def run(extraction: Extraction, corpus: Corpus, backlog: pl.DataFrame, llm: Llm, options: Options) -> StageResult:
     due = backlog.filter(has_work(options))
     if due.is_empty():
         return StageResult({"sources": 0})
-    cache, (sources, chunks) = ExtractionCache(brain, recipe, corpus), corpus.rows(SOURCES, CHUNKS, among=due).values()
-    asked, cache_hits = _questions(cache, recipe, llm, options, due, sources, chunks)
+    cache, recipe, parsed = extraction.cache, extraction.recipe, corpus.rows(SOURCES, CHUNKS, among=due)
+    asked, cache_hits = extraction.questions(parsed, due, options)
     faults_before = llm.outcomes.copy()
-    answers = cache.fill(asked, _model_run(brain, domain, llm, run_id, progress)) if asked else Counter()
-    chunks = cache.with_recipes(sources, chunks, replace_stale=options.replace_stale)
+    answers = cache.fill(asked, extraction.model) if asked else Counter()
+    chunks = cache.with_recipes(**parsed, replace_stale=options.replace_stale)
 
-    progress.start("Extracting", sources.height)
+    extraction.progress.start("Extracting", parsed["sources"].height)
     counts = Counter(sources=due.height, asked=len(asked), cache_hits=cache_hits)
-    for some in sources.sort("source_id").iter_slices(SOURCES_PER_STAGED_BATCH):
-        own = chunks.join(some, on="source_id", how="semi")
-        corpus.add(batch := extract_batch(brain, domain, recipe, corpus, run_id, progress, some, own))
+    for some in parsed["sources"].sort("source_id").iter_slices(SOURCES_PER_STAGED_BATCH):
+        corpus.add(batch := extraction.tables(some, chunks.join(some, on="source_id", how="semi")))
         counts.update(facts=batch["extractions"].height, rejects=batch["rejects"].height)
     result = StageResult(counts, _doubts(recipe, answers))
     if unanswered := len(asked) - answers["answered"]:
@@ -72,75 +125,10 @@ def run(
     return result
 
 
-def plan(
-    brain: BrainFolder,
-    domain: Domain,
-    recipe: Recipe,
-    corpus: Corpus,
-    backlog: pl.DataFrame,
-    parsed: Frames,
-    llm: Llm,
-    options: Options,
-    run_id: str,
-    progress: Progress,
-) -> None:
-    if recipe.is_paid:
-        cache, due = ExtractionCache(brain, recipe, corpus), backlog.filter(has_work(options))
-        asked, _ = _questions(cache, recipe, llm, options, due, parsed["sources"], parsed["chunks"])
-        llm.plan(_model_run(brain, domain, llm, run_id, progress).prompts(recipe, asked))
-
-
-def extract_batch(
-    brain: BrainFolder,
-    domain: Domain,
-    recipe: Recipe,
-    corpus: Corpus,
-    run_id: str,
-    progress: Progress,
-    sources: pl.DataFrame,
-    chunks: pl.DataFrame,
-) -> dict[str, pl.DataFrame]:
-    """The per-source tables, from the rules and the stored results that each chunk's `recipe_id` names."""
-    maker = RowMaker(domain, run_id, datetime.now(UTC))
-    spread = spread_for(brain, domain, progress, int(chunks["text"].str.len_bytes().sum()))
-    extractions, rejects = [EXTRACTIONS.frame()], [REJECTS.frame()]
-    node_ids: dict[str, str] = {}
-    keyed = chunks.with_columns(text_key=result_keys(chunks, corpus))
-    jobs = _jobs(brain, domain, recipe, sources.filter(status="ok"), keyed)
-    for extracted in fan_out(maker.extract, jobs, spread):
-        extractions.append(EXTRACTIONS.frame(extracted.extractions))
-        rejects.append(REJECTS.frame(extracted.rejects))
-        node_ids |= extracted.node_ids
-        progress.advance(len(extracted.node_ids))
-    canonical_ids = pl.Series([node_ids.get(key) for key in sources["source_id"]], dtype=pl.String)
-    return {
-        "sources": sources.with_columns(canonical_id=canonical_ids, rules_id=pl.lit(corpus.rules_id)),
-        "chunks": chunks,
-        "extractions": pl.concat(extractions),
-        "rejects": pl.concat(rejects),
-        "times": times_table(sources, chunks, brain.config.brain.language, brain.config.sources.date_order),
-    }
-
-
-def _questions(
-    cache: ExtractionCache,
-    recipe: Recipe,
-    llm: Llm,
-    options: Options,
-    due: pl.DataFrame,
-    sources: pl.DataFrame,
-    chunks: pl.DataFrame,
-) -> tuple[list[Text], int]:
-    """The texts to ask the model about, and the number of those that the cache answers."""
-    sources = sources.join(due.filter(may_ask(options)), on="source_id", how="semi")
-    asked, cache_hits = cache.unanswered(sources, chunks, replace_stale=options.replace_stale)
-    if recipe.is_paid:
-        llm.budget.count(LlmUsage(cache_hits=cache_hits))
-    return asked, cache_hits
-
-
-def _model_run(brain: BrainFolder, domain: Domain, llm: Llm, run_id: str, progress: Progress) -> ModelRun:
-    return ModelRun(brain, domain, llm, run_id, progress, partial(statement_chances, brain))
+def plan(extraction: Extraction, backlog: pl.DataFrame, parsed: Frames, llm: Llm, options: Options) -> None:
+    if extraction.recipe.is_paid:
+        asked, _ = extraction.questions(parsed, backlog.filter(has_work(options)), options)
+        llm.plan(extraction.model.prompts(extraction.recipe, asked))
 
 
 def _doubts(recipe: Recipe, answers: Counter[str]) -> list[str]:
@@ -156,22 +144,6 @@ def _doubts(recipe: Recipe, answers: Counter[str]) -> list[str]:
             "If they do name things, check the prompt or try another model."
         ]
     return []
-
-
-def _jobs(
-    brain: BrainFolder, domain: Domain, recipe: Recipe, sources: pl.DataFrame, chunks: pl.DataFrame
-) -> Iterator[Job]:
-    """Here a chunk's `text_key` is the whole key of its result."""
-    store = ExtractionStore(brain)
-    for some in sources.iter_slices(SOURCES_PER_TASK):
-        own = chunks.join(some, on="source_id", how="semi").sort("source_id", "ordinal")
-        pending = own.filter(pl.col("recipe_id").is_null())["text_key"]
-        results: dict[str, Result | None] = dict.fromkeys(pending) if recipe.is_paid else {}
-        if recipe.extractor == "hybrid":  # The local result serves until the LLM has answered.
-            results |= store.get(local_recipe(brain, domain).id, pending)
-        for recipe_id, keys in own.drop_nulls("recipe_id").group_by("recipe_id").agg("text_key").iter_rows():
-            results |= store.get(recipe_id, keys)
-        yield documents_of(some, own, brain.config.brain.language), results
 
 
 def documents_of(sources: pl.DataFrame, chunks: pl.DataFrame, language: str) -> Sequence[Document]:

@@ -140,6 +140,8 @@ class Runner:
             case "snapshot":
                 snapshot = self.inputs.snapshot
                 return replace(snapshot, tables=DeclaredTables(snapshot.tables, stage.require_read), llm=self.llm)
+            case "extraction":
+                return self.call(stage, stage.module.Extraction)
             case "report_check":
                 return self.checks.append
         raise TypeError(f"the stage {stage.name} asks for {name}, which no runner has.")
