@@ -39,6 +39,18 @@ def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
+def batches_until(items: Iterable[Item], is_full: Callable[[list[Item]], bool]) -> Iterator[list[Item]]:
+    """For items of unequal size, or that arrive one by one."""
+    batch: list[Item] = []
+    for item in items:
+        batch.append(item)
+        if is_full(batch):
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
 def fan_out(
     work: Callable[[Item], Result], items: Iterable[Item], spread: Parallelism | Cluster
 ) -> Generator[Result, None, None]:

@@ -1,13 +1,13 @@
 """`parsed_chunks`: reads the sources that are new into `sources` and `chunks`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import polars as pl
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.core.fanout import fan_out
+from brain_pipeline.core.fanout import batches_until, fan_out
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.workers import BYTES_WORTH_PROCESSES, SOURCES_PER_TASK, spread_for
@@ -72,7 +72,7 @@ def read_sources(
     files = [replace(scan.sources[key], day=day.isoformat()) for key, day in due.select("source_id", "day").iter_rows()]
     last_tries = frozenset(version for version, count in tries.items() if count + 1 >= TRIES)
     work = replace(corpus.reader, settings=brain.config.sources, last_tries=last_tries)
-    spread = spread_for(brain, domain, progress, sum(found.size_bytes for found in files if found.content_hash))
+    spread = spread_for(brain, domain, progress, _size(files))
     waiting: dict[str, Waiting] = {}
 
     def noted(reads: Iterable[SourceRows]) -> Iterator[SourceRows]:
@@ -84,38 +84,25 @@ def read_sources(
             yield read
 
     progress.start("Reading files", len(files))
-    yield from _batches(noted(fan_out(work.parse, work.load_each(_tasks(files)), spread)))
+    yield from _batches(noted(fan_out(work.parse, work.load_each(batches_until(files, _is_a_task)), spread)))
     if waiting and (ready := ocr.fill(list(waiting.values()), work)):
         progress.start("Laying out what OCR read", len(ready))
-        loaded = work.load_each(_tasks([each.found for each in ready]))
+        loaded = work.load_each(batches_until((each.found for each in ready), _is_a_task))
         tasks = ((batch, ocr.results([waiting[found.source_id] for found, *_ in batch])) for batch in loaded)
         yield from _batches(noted(fan_out(work.parse_after_ocr, tasks, spread)))
 
 
 def _batches(reads: Iterable[SourceRows]) -> Iterator[dict[str, pl.DataFrame]]:
-    sources: list[pl.DataFrame] = []
-    chunks: list[pl.DataFrame] = []
-    for read in (read for read in reads if read.sources):
-        sources.append(SOURCES.frame(read.sources))
-        chunks.append(CHUNKS.frame(read.chunks))
-        if _rows(chunks) >= CHUNKS_PER_STAGED_BATCH:
-            yield {"sources": pl.concat(sources), "chunks": pl.concat(chunks)}
-            sources, chunks = [], []
-    if sources:
+    frames = ((SOURCES.frame(read.sources), CHUNKS.frame(read.chunks)) for read in reads if read.sources)
+    for batch in batches_until(frames, lambda some: sum(len(chunks) for _, chunks in some) >= CHUNKS_PER_STAGED_BATCH):
+        sources, chunks = zip(*batch, strict=True)
         yield {"sources": pl.concat(sources), "chunks": pl.concat(chunks)}
 
 
-def _tasks(files: Sequence[ScannedSource]) -> Iterator[list[ScannedSource]]:
+def _is_a_task(files: list[ScannedSource]) -> bool:
     """Many notes make one task, but a few books already do."""
-    task: list[ScannedSource] = []
-    for found in files:
-        task.append(found)
-        if len(task) == SOURCES_PER_TASK or sum(f.size_bytes for f in task if f.content_hash) > BYTES_WORTH_PROCESSES:
-            yield task
-            task = []
-    if task:
-        yield task
+    return len(files) == SOURCES_PER_TASK or _size(files) > BYTES_WORTH_PROCESSES
 
 
-def _rows(frames: Sequence[pl.DataFrame]) -> int:
-    return sum(frame.height for frame in frames)
+def _size(files: list[ScannedSource]) -> int:
+    return sum(found.size_bytes for found in files if found.content_hash)
