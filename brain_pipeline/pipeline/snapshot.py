@@ -19,7 +19,6 @@ from brain_pipeline.pipeline.draft import DraftTables
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.stages import STAGES, Check, StageResult
-from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.schema.tables.llm import LLM_CALLS
 from brain_pipeline.schema.tables.runs import RUNS
 from brain_pipeline.sources.away import refuse_away
@@ -116,9 +115,5 @@ def _manifest(draft: Draft, inputs: Inputs, llm: Llm, run_id: str) -> Manifest:
     runs = pl.concat([inputs.published[RUNS.name], RUNS.frame([run])])
     tables = draft.tables | {RUNS.name: write_table(inputs.lake, RUNS, runs, inputs.head)}
     tables[LLM_CALLS.name] = write_table(inputs.lake, LLM_CALLS, llm.budget.ledger.calls(), inputs.head)
-    for name in TABLES.keys() - tables.keys():
-        # A history carries over, and any other table that no step drafted is empty.
-        frame = inputs.published[name] if TABLES[name].history else TABLES[name].frame()
-        tables[name] = write_table(inputs.lake, TABLES[name], frame, inputs.head)
     values = dict(draft) | {"tables": dict(sorted(tables.items()))}
     return Manifest(**values, id=snapshot_id, published_at=now, run_id=run_id)

@@ -38,6 +38,12 @@ def test_every_name_in_the_list_exists_and_every_table_has_a_writer():
         assert stage.asks_a_server == hasattr(stage.module, "plan")
 
 
+@pytest.mark.parametrize("notes", [{}, NOTES])
+def test_the_stages_write_every_table_even_if_it_is_empty(space, notes):
+    space.build(notes)
+    assert space.inputs.head.tables.keys() >= TABLES.keys()
+
+
 @pytest.mark.parametrize("name", ["extractions", "nodes", "wiki_pages"])
 def test_reading_a_table_that_was_not_declared_is_an_error(space, name):
     space.build(NOTES)
