@@ -56,12 +56,6 @@ def lead_compile(
     yield dg.Output(None)
 
 
-@dg.op(out=dg.Out(dg.Nothing))
-def lead_learning(context: dg.OpExecutionContext, brains: BrainsResource) -> None:
-    """Takes the brain's lock."""
-    brains.hold(context)
-
-
 @op_job(name="compile")
 def compile_job() -> None:
     """Compiles each of one brain's days that has work, and then the brain, as `brain compile` does."""
@@ -71,4 +65,4 @@ def compile_job() -> None:
 @op_job(name="learn")
 def learn_job() -> None:
     """Learns from each of one brain's days that has pending events, as `brain learn` does."""
-    run_stages(stages_in("learning"), lead_learning())
+    run_stages(stages_in("learning"))

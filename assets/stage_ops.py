@@ -41,8 +41,8 @@ def priority(order: int, step: int = 0) -> dict[str, str]:
     return {PRIORITY: str(-(order * 100 + step))}
 
 
-def run_stages(stages: Iterable[Stage], start: Any) -> dict[str, Any]:
-    """In the body of a job: invoke the stages' ops, and return their outputs by name.
+def run_stages(stages: Iterable[Stage], *start: Any) -> dict[str, Any]:
+    """In the body of a job: invoke the stages' ops after any `start`, and return their outputs by name.
 
     Syncing and learning only come first, and nothing waits for their success.
     """
@@ -50,7 +50,7 @@ def run_stages(stages: Iterable[Stage], start: Any) -> dict[str, Any]:
     for step, stage in enumerate(stages):
         needed = [outputs[each.name] for each in parents(stage) if each.name in outputs and each.group not in ORDERS]
         op = _OPS[stage].tag(priority(ORDERS.get(stage.group, 0), step))
-        outputs[stage.name] = op(after=needed or [start])
+        outputs[stage.name] = op(after=needed or list(start))
     return outputs
 
 
