@@ -10,12 +10,12 @@ from brain_pipeline.lake.manifest import NO_RECIPE, RecipeUse, Summary
 from brain_pipeline.lake.staging import Staging
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.pipeline.inputs import Inputs
-from brain_pipeline.pipeline.ocr_cache import ocr_recipe
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.schema.reports import FileCounts
 from brain_pipeline.schema.table import Table
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
+from brain_pipeline.sources.ocr_cache import ocr_recipe
 from brain_pipeline.sources.reader import Reader
 from brain_pipeline.sources.scanned import ScannedSource
 

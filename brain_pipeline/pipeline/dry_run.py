@@ -17,7 +17,6 @@ from brain_pipeline.linking.link import link
 from brain_pipeline.models.llm import describe_usage
 from brain_pipeline.pipeline.corpus import is_backfilled, needs_parsing
 from brain_pipeline.pipeline.extractions import Extraction
-from brain_pipeline.pipeline.ocr_cache import OcrCache
 from brain_pipeline.pipeline.old_chunks import OldChunks
 from brain_pipeline.pipeline.parsed_chunks import read_sources
 from brain_pipeline.pipeline.runner import Runner
@@ -25,6 +24,7 @@ from brain_pipeline.pipeline.stages import BUILD, STAGES
 from brain_pipeline.schema.reports import CompileReport, LlmUsage
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
 from brain_pipeline.sources.away import away_warnings
+from brain_pipeline.sources.ocr_cache import OcrCache
 
 
 def dry_run(runner: Runner) -> CompileReport:

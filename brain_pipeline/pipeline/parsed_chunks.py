@@ -13,11 +13,11 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.workers import BYTES_WORTH_PROCESSES, SOURCES_PER_TASK, spread_for
 from brain_pipeline.lake.receipts import read_note, write_note
 from brain_pipeline.pipeline.corpus import Corpus, is_backfilled, needs_parsing
-from brain_pipeline.pipeline.ocr_cache import OcrCache
 from brain_pipeline.pipeline.old_chunks import OldChunks
 from brain_pipeline.pipeline.options import Options
 from brain_pipeline.pipeline.stages import StageResult
 from brain_pipeline.schema.tables.corpus import CHUNKS, SOURCES
+from brain_pipeline.sources.ocr_cache import OcrCache
 from brain_pipeline.sources.reader import SourceRows, Waiting
 from brain_pipeline.sources.scan import Scan
 from brain_pipeline.sources.scanned import ScannedSource

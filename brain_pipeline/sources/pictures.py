@@ -1,7 +1,7 @@
 """How a parser asks for OCR.
 
 A parser never runs it, so its time limit does not count it. The parser names the pictures that it needs and is run
-again when `pipeline.ocr_cache` has their text.
+again when `ocr_cache` has their text.
 """
 
 import json

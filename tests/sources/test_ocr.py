@@ -11,7 +11,7 @@ from pypdfium2 import PdfDocument
 
 from brain_pipeline.core.errors import ModelError, UnreadableSource
 from brain_pipeline.models.ocr import OwnModel
-from brain_pipeline.pipeline import ocr_cache
+from brain_pipeline.sources import ocr_cache
 from brain_pipeline.sources.parsers import IMAGE, Parsers, SourceFile
 from brain_pipeline.sources.pictures import NoText, Ocr, Picture, recognise
 from tests.sources.samples import chunks, line, pdf, texts
