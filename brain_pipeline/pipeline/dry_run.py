@@ -12,8 +12,6 @@ from brain_pipeline.core.plurals import counted
 from brain_pipeline.lake.manifest import stale_notice
 from brain_pipeline.lake.staging import PER_SOURCE
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.linking.decisions import Decisions
-from brain_pipeline.linking.link import link
 from brain_pipeline.models.llm import describe_usage
 from brain_pipeline.pipeline.corpus import is_backfilled, needs_parsing
 from brain_pipeline.pipeline.extractions import Extraction
@@ -81,14 +79,14 @@ def _stale_chunks(extraction: Extraction, held: Frames, read: Frames) -> int:
 
 def _link(runner: Runner, extraction: Extraction, parsed: Frames) -> Frames:
     """The graph, in memory. Where no model has read a chunk yet, the rules stand in."""
-    corpus, inputs = runner.corpus, runner.inputs
+    corpus, nodes = runner.corpus, STAGES["nodes"]
     due = corpus.backlog.filter(pl.col("unruled") | needs_parsing(runner.options))
     sources, chunks = (parsed[name].join(due, on="source_id", how="semi") for name in ("sources", "chunks"))
     new = extraction.tables(sources, extraction.cache.with_recipes(sources, chunks, replace_stale=False))
     held = corpus.rows(*PER_SOURCE)
     tables = {name: pl.concat([rows.join(due, on="source_id", how="anti"), new[name]]) for name, rows in held.items()}
-    decisions = Decisions.read(inputs.journal, inputs.journal_seq)
-    return tables | link(tables, inputs.domain, decisions, inputs.brain.config.brain.language)
+    linked: Frames = runner.call(nodes, nodes.module.run, tables=tables, delta=None).tables
+    return {**tables, **linked}
 
 
 def _within_caps(whole: LlmUsage, settings: CompilerSection) -> LlmUsage:
