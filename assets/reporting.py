@@ -35,8 +35,8 @@ def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) ->
     try:
         for brain, days in selected.items():
             with brains.open(context, brain) as runner:
-                runner.selected_days = days
-                for each in _run(context, runner, stage, checks):
+                runner.selected_days, checks = days, runner.checks  # A stage with checks has one brain in a run.
+                for each in _run(context, runner, stage):
                     if (asset := dg.AssetKey.from_user_string(each.asset)) not in context.selected_asset_keys:
                         continue
                     made.setdefault(asset, []).append(each)
@@ -61,14 +61,13 @@ def materialize(context: dg.AssetExecutionContext, brains: Brains, name: str) ->
 
 def run_and_report(context: dg.OpExecutionContext, runner: Runner, stage: Stage) -> None:
     """The body of a stage's op."""
-    checks: list[Check] = []
     try:
-        for each in _run(context, runner, stage, checks):
+        for each in _run(context, runner, stage):
             report(context, stage, each)
         for each in source_days(runner, stage, runner.days_left) if stage.group == "sources" else ():
             report(context, stage, each)
     finally:
-        report_checks(context, checks)
+        report_checks(context, runner.checks)
 
 
 def report(context: Context, stage: Stage, made: Materialized, name: str | None = None) -> None:
@@ -111,19 +110,14 @@ def evaluations(instance: dg.DagsterInstance, checks: list[Check], brain: str) -
             yield dg.AssetCheckEvaluation(**_outcome(check), partition=brain, target_materialization_data=target)
 
 
-def _run(context: Context, runner: Runner, stage: Stage, checks: list[Check]) -> list[Materialized]:
-    """Adds the stage's checks to `checks`, also when it fails."""
+def _run(context: Context, runner: Runner, stage: Stage) -> list[Materialized]:
     if RECIPE in upstream(stage) and (change := recipe_change(context.instance, runner.inputs)):
         context.log_event(change)
     before = runner.llm.usage.model_copy()
     runner.progress.enter(stage.name)
-    try:
-        result = runner.run(stage)
-    finally:
-        checks += runner.checks
-        runner.checks.clear()
+    result = runner.run(stage)
     if stage.name == "snapshot":
-        checks += snapshot_checks(runner.inputs)
+        runner.checks += snapshot_checks(runner.inputs)
     if stage.group != "outputs":  # A projection's warnings may name a page, and that is source text.
         for warning in filter(None, [*result.warnings, result.work_left]):
             context.log.warning(warning)

@@ -40,6 +40,7 @@ class Runner:
         """The days that the per-day stages work on. None stands for those that have work."""
         self.results: dict[str, StageResult] = {}
         self.checks: list[Check] = []
+        """Those of the stage that ran last, also if it failed."""
         self.failed_projections: dict[str, str] = {}
         self._stage: Stage | None = None
 
@@ -49,6 +50,7 @@ class Runner:
         The stages before it read only what is new: they redo nothing, and do not ask again about pending chunks. A
         projection's input is HEAD, and the journal is read live, so neither compiles, learns or syncs first.
         """
+        self.checks.clear()
         if stage in BUILD:
             if self.must_pause():
                 raise BrainError(PAUSED)

@@ -1,7 +1,10 @@
+import dagster as dg
 import pytest
 
+from brain_pipeline.config.registry import brain_home
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.pipeline import early_snapshots
+from brain_pipeline.resources.instance import open_instance
 from tests.models import tiny, tiny_deberta
 from tests.support import Workspace
 
@@ -42,6 +45,9 @@ def test_a_long_compile_publishes_keywords_then_the_newest_notes_and_ends_as_one
     report = space.brain.compile(settings=settings, progress=(watcher := Watcher(space)))
     assert watcher.seen == [(8, []), (6, [7, 8])]
     assert (report.files.added, report.work_left, space.brain.status().running) == (8, False, None)
+    with open_instance(brain_home()) as instance:
+        checked = instance.all_logs(instance.get_runs()[0].run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+    assert {event.step_key for event in checked} == {"make_snapshot"}
 
     at_once = Workspace(tmp_path, "other", space.notes)
     at_once.brain.update_config(settings)
