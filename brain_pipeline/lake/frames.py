@@ -1,5 +1,7 @@
 """Joins that copy little. Facts have many columns and chunks much text, and a plain join copies both for each row."""
 
+from itertools import accumulate
+
 import polars as pl
 
 SPAN = ["chunk_id", "char_start", "char_end"]
@@ -9,13 +11,23 @@ QUOTES_AT_ONCE = 10_000
 
 def looked_up(rows: pl.DataFrame, table: pl.DataFrame, *on: str) -> pl.DataFrame:
     """A left join that keeps the rows' own columns where they are. `table` has at most one row for each key."""
-    keys, known = rows.select(on), table.select(on)
-    if len(on) > 1:  # One hash is joined three times as fast as several columns.
-        keys, known = (each.cast(keys.schema).hash_rows().to_frame("looked up") for each in (keys, known))
-    found = keys.join(
-        known.hstack(table.drop(on)), on=keys.columns, how="left", maintain_order="left", nulls_equal=True
+    keys = rows.select(on)
+    keys, known = (each.cast(keys.schema).hash_rows() for each in (keys, table.select(on)))
+    # Hashes join faster than texts. The rows of one source or chunk stand together, so each run is looked up once.
+    runs = keys.rle_id()
+    asked = keys.filter(runs.ne_missing(runs.shift())).to_frame("hash")
+    places = asked.join(known.to_frame("hash").with_row_index(), on="hash", how="left", maintain_order="left")
+    return beside(rows, *table.drop(on).rechunk()[places["index"].gather(runs)])
+
+
+def beside(rows: pl.DataFrame, *columns: pl.Series) -> pl.DataFrame:
+    """`with_columns`, but cut into the same pieces as the rows, or Polars would copy all of those into one."""
+    sizes = rows.to_series().chunk_lengths()
+    starts = list(accumulate(sizes, initial=0))
+    return rows.with_columns(
+        pl.concat([whole.slice(start, size) for start, size in zip(starts, sizes, strict=False)])
+        for whole in (column.rechunk() for column in columns)
     )
-    return rows.hstack(found.drop(keys.columns))
 
 
 def quotes_at(spans: pl.DataFrame, chunks: pl.DataFrame) -> pl.Series:

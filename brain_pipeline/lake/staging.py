@@ -60,6 +60,11 @@ class Staging:
         """The `source_id` and `version_id` of all that is staged."""
         return pl.concat([_VERSIONS.frame(), *(self._read(n, _VERSIONS) for n in self._batches())]).unique()
 
+    def touched(self, live: pl.DataFrame) -> pl.Series:
+        """The ids of the sources whose `current` rows may not be HEAD's."""
+        lost = self._read(_HEAD, _VERSIONS).join(live, on=["source_id", "version_id"], how="anti")
+        return pl.concat([lost, self.versions()])["source_id"]
+
     def keep_only(self, versions: pl.DataFrame) -> Frames:
         """Make one batch of these staged versions, and remove all else: other rows, the draft, other bases' work."""
         kept = self.current(versions, *PER_SOURCE)

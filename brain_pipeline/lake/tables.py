@@ -93,33 +93,45 @@ def to_parquet(frame: pl.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def write_table(lake: Lake, table: Table, frame: pl.DataFrame, base: Draft | None) -> list[DataFile]:
-    """Store a table, sharing with `base` each file whose rows are unchanged. An empty table has one empty file."""
-    shared = {file.rows_digest: file for file in base.tables.get(table.name, [])} if base else {}
-    frame = table.conform(frame)
-    numbers = _file_numbers(table, frame)
-    digests = _rows_digests(table, frame, numbers)
-    for number, rows_digest in digests.items():
-        if rows_digest not in shared:
+def write_table(
+    lake: Lake, table: Table, frame: pl.DataFrame, base: Draft | None, touched: pl.Series | None = None
+) -> list[DataFile]:
+    """Store a table, sharing with `base` each file whose rows are unchanged. An empty table has one empty file.
+
+    A caller that knows which rows may differ from `base` gives their values of `split_by` as `touched`. The other
+    files' rows are then not even compared.
+    """
+    before = base.tables.get(table.name, []) if base else []
+    frame, count = table.conform(frame), _file_count(table, frame.height)
+    numbers, files = _file_numbers(frame[table.split_by or table.key[0]], count), {}
+    if touched is not None and len(before) == count == _file_count(table, sum(file.rows for file in before)):
+        due = _file_numbers(touched, count).unique().to_list()
+        files = {number: file for number, file in enumerate(before) if number not in due}
+        frame, numbers = frame.filter(is_due := numbers.is_in(due)), numbers.filter(is_due)
+    shared = {file.rows_digest: file for file in before}
+    for number, rows, summed in _sums(table, frame, numbers) or [(0, 0, 0)] * (not files):
+        if (rows_digest := digest(table.column_names, rows, summed)) not in shared:
             part = frame.filter(numbers == number).sort(table.key)
-            shared[rows_digest] = DataFile(path=_store(lake, table, part), rows=part.height, rows_digest=rows_digest)
-    return [shared[rows_digest] for rows_digest in digests.values()]
+            shared[rows_digest] = DataFile(path=_store(lake, table, part), rows=rows, rows_digest=rows_digest)
+        files[number] = shared[rows_digest]
+    return [files[number] for number in sorted(files)]
 
 
-def _file_numbers(table: Table, frame: pl.DataFrame) -> pl.Series:
-    """The number of files doubles as a table grows. Nothing looks a row up by this hash, so it need not be stable."""
-    count = min(MAX_FILES_PER_TABLE, 1 << (frame.height * table.row_weight // ROWS_PER_FILE).bit_length())
-    if table.split_by is None or count == 1:
-        return pl.zeros(frame.height, pl.UInt8, eager=True)
-    return (frame[table.split_by].hash() % count).cast(pl.UInt8)
+def _file_count(table: Table, rows: int) -> int:
+    """It doubles as a table grows."""
+    wanted = 1 << (rows * table.row_weight // ROWS_PER_FILE).bit_length()
+    return min(MAX_FILES_PER_TABLE, wanted) if table.split_by else 1
 
 
-def _rows_digests(table: Table, frame: pl.DataFrame, numbers: pl.Series) -> dict[int, str]:
-    """For each file, in order. They are found without copying a row."""
+def _file_numbers(values: pl.Series, count: int) -> pl.Series:
+    """The hash may change with Polars, and `touched` is given only for a `base` of the same version."""
+    return (values.hash() % count).cast(pl.UInt8)
+
+
+def _sums(table: Table, frame: pl.DataFrame, numbers: pl.Series) -> list[tuple[int, int, int]]:
+    """Each file's number, with the count of its rows and the sum of their hashes. No row is copied."""
     hashes = frame.select(column.name for column in table.columns if not column.of_run).hash_rows()
-    sums = pl.DataFrame({"number": numbers, "hash": hashes}).group_by("number").agg(pl.len(), pl.sum("hash"))
-    files = sums.sort("number").rows() or [(0, 0, 0)]
-    return {number: digest(table.column_names, rows, summed) for number, rows, summed in files}
+    return pl.DataFrame({"number": numbers, "hash": hashes}).group_by("number").agg(pl.len(), pl.sum("hash")).rows()
 
 
 def _store(lake: Lake, table: Table, rows: pl.DataFrame) -> str:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from brain_pipeline.lake.frames import looked_up, quotes_at
+from brain_pipeline.lake.frames import beside, looked_up, quotes_at
 from brain_pipeline.linking.keys import IS_SUBJECT
 from brain_pipeline.schema.facts import Role, Standing
 
@@ -23,11 +23,18 @@ def with_context(names: pl.DataFrame, sources: pl.DataFrame, chunks: pl.DataFram
     """
     of_chunks = chunks.select("chunk_id", day="stated_on", markup=pl.col("sentences").hash())
     names = looked_up(names, of_chunks.unique("chunk_id"), "chunk_id")
-    pairs, is_subject = names.select("source_id", "key").hash_rows(), IS_SUBJECT & (pl.col("standing") == Standing.NAME)
-    subjects = pairs.filter(names.select(is_subject).to_series())
-    about = names["source_id"].filter(pairs.is_in(subjects.implode()) & names["chunk_id"].is_not_null())
-    articles = sources.filter(pl.col("stated_on").is_null(), pl.col("source_id").is_in(about.implode()))["source_id"]
-    return names.with_columns(in_article=pl.col("source_id").is_in(articles.implode()) & pl.col("day").is_null())
+    is_subject = IS_SUBJECT & (pl.col("standing") == Standing.NAME)
+    rows = names.select(
+        is_subject=is_subject,
+        is_quoted=pl.col("chunk_id").is_not_null(),
+        source=pl.col("source_id").hash(),
+        key=pl.col("key").hash(),
+    )
+    pair = pl.col("source") ^ pl.col("key")
+    about = rows.filter(pair.is_in(pair.filter("is_subject").implode()), "is_quoted")["source"]
+    undated = sources.filter(pl.col("stated_on").is_null())["source_id"].hash()
+    in_article = rows["source"].is_in(undated.filter(undated.is_in(about.implode())).implode()) & names["day"].is_null()
+    return beside(names, in_article.alias("in_article"))
 
 
 def with_days(facts: pl.DataFrame, chunks: pl.DataFrame) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.assemble import (
     assemble_edges,
     assemble_nodes,
@@ -40,18 +41,19 @@ def graph_tables(
     stated: pl.DataFrame,
     generic: Sequence[str],
     wrong: Sequence[tuple[str, str, str]],
-    chunks: pl.DataFrame,
+    corpus: Frames,
     domain: Domain,
     memo: Memo,
 ) -> dict[str, pl.DataFrame]:
     """`stated` are the facts of relations and links, `generic` the ids of mere words, and `wrong` corrections."""
-    due = _due_nodes(node_facts, stated, wrong, domain, memo)
+    chunks, due = corpus["chunks"], _due_nodes(node_facts, stated, generic, wrong, domain, memo)
     is_due, has_due_end = due.has("canonical_id"), due.has("from_node") | due.has("to_node")
 
     near = with_quotes(node_facts.filter(is_due | due.has("document")), chunks)
     mentions = near.filter(is_due, kind="node")
     made = assemble_nodes(mentions, near.select("canonical_id", "name").filter(is_due), domain)
-    nodes = memo.patched(NODES, is_due, made.join(occasion_counts(mentions), on="canonical_id"))
+    made = made.join(occasion_counts(mentions), on="canonical_id")
+    nodes = memo.patched(NODES, is_due, made.with_columns(is_generic=pl.col("canonical_id").is_in(generic)))
     mention_rows = _mention_rows(mentions, domain)
     values = list(property_values(mentions, "canonical_id", "canonical_type", domain.nodes))
     support = [_best_support(mentions.select(*_SUPPORT, "quote", subject_id="canonical_id", label=_NO_TEXT))]
@@ -69,25 +71,34 @@ def graph_tables(
     values += property_values(edge_facts, "edge_id", "edge_type", domain.edges)
     support.append(_best_support(edge_facts.select(*_SUPPORT, "quote", subject_id="edge_id", label=_LABEL)))
 
-    has_due_subject = due.plus(memo.earlier(EDGES).filter(has_due_end)["edge_id"]).has("subject_id")
+    redone = [memo.earlier(NODES).filter(is_due)["canonical_id"], memo.earlier(EDGES).filter(has_due_end)["edge_id"]]
+    has_due_subject = pl.col("subject_id").is_in(pl.concat(redone).implode())
+    of_sources = pl.col("stage") != "linking"
+    rejects = pl.concat([corpus["rejects"].filter(of_sources), _rejects(refused)])
     was_refused = pl.any_horizontal(due.has(pl.col("payload").str.json_path_match(f"$.{end}")) for end in _ENDS)
     return {
-        "nodes": nodes.with_columns(is_generic=pl.col("canonical_id").is_in(generic)),
+        "nodes": nodes,
         "edges": memo.patched(EDGES, has_due_end, assemble_edges(edge_facts, domain)),
         "evidence": memo.patched(EVIDENCE, has_due_subject, pl.concat(support)),
         "mentions": memo.patched(MENTIONS, is_due, mention_rows),
         "property_values": memo.patched(PROPERTY_VALUES, has_due_subject, PROPERTY_VALUES.frame(values)),
-        "rejects": memo.patched(REJECTS, was_refused | (pl.col("stage") != "linking"), _rejects(refused)),
+        "rejects": memo.patched(REJECTS, was_refused | of_sources, rejects),
     }
 
 
 def _due_nodes(
-    node_facts: pl.DataFrame, stated: pl.DataFrame, wrong: Sequence[tuple[str, str, str]], domain: Domain, memo: Memo
+    node_facts: pl.DataFrame,
+    stated: pl.DataFrame,
+    generic: Sequence[str],
+    wrong: Sequence[tuple[str, str, str]],
+    domain: Domain,
+    memo: Memo,
 ) -> Due:
     of_run = [column.name for column in PROVENANCE if column.of_run]
     marked = pl.DataFrame(wrong, dict.fromkeys(("from_node", "edge_type", "to_node"), pl.String), orient="row")
     of_ends = (edges.with_columns(canonical_id=end) for edges in (stated.drop(of_run), marked) for end in _ENDS)
-    due = memo.due("nodes", "canonical_id", node_facts.drop(of_run), *of_ends)
+    words = pl.DataFrame({"canonical_id": generic}, {"canonical_id": pl.String})
+    due = memo.due("nodes", "canonical_id", node_facts.drop(of_run), words, *of_ends)
     # An edge that overrides others depends on their ends too, so all such edges are made again.
     may_override = pl.col("edge_type").is_in(overriding_types(domain))
     for facts, end in ((node_facts, "canonical_id"), (stated, "from_node")):

@@ -18,6 +18,7 @@ BOILERPLATE_SOURCES = 5
 """A sentence that this many sources share is a template or a footer."""
 SURE_OF_TYPE = 0.89
 SUBJECT_VOTES = 3
+_STANDS = pl.col("key").is_not_null()
 _JUDGED_BY = (
     *("kind", "key", "name", "full_name", "is_alias", "node_type", "type_confidence", "standing", "edge_type", "role"),
     *("source_id", "chunk_id", "char_start", "char_end", "name_start", "name_end", "day", "in_article", "markup"),
@@ -44,10 +45,10 @@ def identify(
         counts=_is_no_repeat(names, chunks),
         is_agent=pl.col("node_key").is_in(agents.implode()),
         is_vouched=pl.col("key").is_in(pl.concat([agents, pl.Series(list(vouched), dtype=pl.String)]).implode()),
-        is_on_a_list=sentence.is_in(sentence.filter(IS_LISTED).implode()) & pl.col("chunk_id").is_not_null(),
+        is_on_a_list=sentence.is_in(sentence.filter(IS_LISTED & _STANDS).implode()) & pl.col("chunk_id").is_not_null(),
     )
     is_due = memo.due("types", "key", facts, lower_case).has("key")
-    due = with_quotes(looked_up(facts.filter(is_due), lower_case, "key"), chunks)
+    due = with_quotes(looked_up(facts.filter(is_due, _STANDS), lower_case, "key"), chunks)
     types = memo.updated("types", NAME_TYPES, is_due, _judged(with_sentence_kinds(due, chunks), domain))
 
     formats = {name: spec.id_format.partition("{slug}") for name, spec in domain.nodes.items()}
@@ -84,10 +85,10 @@ def _is_no_repeat(names: pl.DataFrame, chunks: pl.DataFrame) -> pl.Series:
     start = pl.col("char_start")
     # Few names stand several times at one place of equally long sentences, and only those need their quotes.
     shapes = names.select("name", at=pl.col("name_start") - start, length=pl.col("char_end") - start).hash_rows()
-    ordered = shapes.sort()
+    ordered = shapes.filter(names["key"].is_not_null()).sort()
     common = ordered.filter(ordered == ordered.shift(BOILERPLATE_SOURCES - 1))
-    places = names.select("name", "source_id", *SPAN).with_row_index()
-    suspects = with_quotes(places.filter(shapes.is_in(common.implode())), chunks).drop_nulls("quote")
+    places = names.select("name", "key", "source_id", *SPAN).with_row_index()
+    suspects = with_quotes(places.filter(shapes.is_in(common.implode()), _STANDS), chunks).drop_nulls("quote")
     source, said = pl.col("source_id"), ("quote", "name")
     repeats = suspects.filter(source.n_unique().over(said) >= BOILERPLATE_SOURCES, source != source.min().over(said))
     is_stated = (pl.col("type_confidence") >= ASSERTED) | IS_LISTED | IS_SPEAKER

@@ -25,11 +25,11 @@ _RUSSIAN_NOMINATIVES = (r"[^аяуюеыиомйх]|[иыеа]й|[иь]м", r"[�
 def uninflected(names: pl.DataFrame, language: str) -> dict[str, str]:
     """The key that each inflected one is a form of. It is always one that the corpus has."""
     is_foreign = pl.any_horizontal(pl.col(each).str.len_bytes() > pl.col(each).str.len_chars() for each in _SPELLED)
-    foreign = names.select(_SPELLED).filter(is_foreign).unique().sort(_SPELLED)
+    foreign = names.select(_SPELLED).filter(is_foreign).drop_nulls("key").unique().sort(_SPELLED)
     with_umlaut = foreign.filter(pl.col("full_name").str.contains("[äöüÄÖÜ]"))
     same = {slug(name.lower().translate(_UMLAUTS)): key for key, name in with_umlaut.iter_rows()}
     forms = list(_russian(foreign.filter(pl.col("key").str.contains("[а-я]"))["key"].unique().to_list()))
-    forms += _german(set(names["key"].unique())) if language.partition("-")[0] == "de" else ()
+    forms += _german(set(names["key"].drop_nulls().unique())) if language.partition("-")[0] == "de" else ()
     same |= {key: base for key, base in forms if key != base}
     found = names.select("key", is_titled=IS_SUBJECT).filter(pl.col("key").is_in(list(same)))
     free = set(found["key"].unique()) - set(found.filter("is_titled")["key"])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from brain_pipeline.lake.frames import looked_up
+from brain_pipeline.lake.frames import beside, looked_up
 from brain_pipeline.schema.facts import ABOUT
 
 IS_SUBJECT = (pl.col("edge_type") == ABOUT).fill_null(False) & pl.col("chunk_id").is_null()
@@ -28,11 +28,11 @@ def _part_namesakes(names: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
         .sort("whole_key")
         .unique(["source_id", "node_key"], keep="first")
     )
-    return (
-        looked_up(names, parted, "source_id", "node_key")
-        .with_columns(key=pl.coalesce("whole_key", "node_key"), full_name=pl.coalesce("title", "full_name"))
-        .drop("whole_key", "title")
-    )
+    names = names.with_columns(key="node_key")
+    rows = names["source_id"].is_in(parted["source_id"].implode()).arg_true()
+    own = looked_up(names.select("source_id", "node_key", "full_name")[rows], parted, "source_id", "node_key")
+    values = own.select(key=pl.coalesce("whole_key", "node_key"), full_name=pl.coalesce("title", "full_name"))
+    return beside(names, *(names[each.name].scatter(rows, each) for each in values))
 
 
 def _unambiguous_aliases(names: pl.DataFrame, person: str | None) -> pl.DataFrame:
@@ -61,7 +61,12 @@ def rekeyed(names: pl.DataFrame, meant: Mapping[str, str], where: pl.Expr | bool
 def with_keys(names: pl.DataFrame, rows: pl.Series, keys: pl.Series) -> pl.DataFrame:
     """Give some rows other keys. Such a fact is an alias, and names no node."""
     changed = rows.filter(keys != names["key"].gather(rows))
-    return names.with_columns(names["key"].scatter(rows, keys), names["is_alias"].scatter(changed, True))
+    return beside(names, names["key"].scatter(rows, keys), names["is_alias"].scatter(changed, True))
+
+
+def dropped(names: pl.DataFrame, where: pl.Series) -> pl.DataFrame:
+    """A fact without a key counts for nothing, and `identify` takes it out. Doing so now would copy all the others."""
+    return beside(names, names["key"].scatter(where.arg_true(), None))
 
 
 def mapped(column: str, mapping: Mapping[str, str]) -> pl.Expr:

@@ -38,7 +38,7 @@ def with_known_names(
         "known names", spellings.select("pattern", "spelling", declared=pl.lit(" ".join(sorted(declared))))
     )
     found = pl.DataFrame(list(_matches(search, spellings, declared)), schema=_MATCH, orient="row")
-    own = names.filter(is_searched := search.sources.has("source_id"))
+    own = names.filter(is_searched := search.sources.has("source_id")).drop_nulls("key")
     in_lower_case = found.select("role", "chunk_id", "name").filter(role="lower_case")
     redone = [
         search.in_sentences(_unclaimed(found.filter(role="mention"), own), masks=("literal", "embed", "tag")),
@@ -59,18 +59,26 @@ def with_known_names(
     )
     unset = ("properties", "role", "scope_start", "scope_end", "to_key", "prompt_version")
     names = pl.concat([names, added.drop("pattern", *unset)], how="diagonal")
-    is_declared = pl.col("key").is_in(pl.Series(list(declared), dtype=pl.String).implode())
-    standing = pl.when(is_declared).then(pl.lit(Standing.NAME.value)).otherwise("standing")
+    if declared:
+        is_declared = pl.col("key").is_in(list(declared))
+        names = names.with_columns(
+            standing=pl.when(is_declared).then(pl.lit(Standing.NAME.value)).otherwise("standing")
+        )
     lower_case = matches.filter(role="lower_case").group_by(key="name").len("in_lower_case")
-    return names.with_columns(standing=standing), lower_case
+    return names, lower_case
 
 
 def _known(names: pl.DataFrame, aliases: Sequence[Alias]) -> pl.DataFrame:
     """Each `name` to look for, with the `row` of each fact that gives it. On a list, a first name counts too."""
     is_sure = pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]) | (pl.col("kind") == "alias")
+    stands = pl.col("key").is_not_null()
     # Facts are wide, so they are chosen by their row numbers.
     facts = names.select(
-        "name", "source_id", "ordinal", is_sure=is_sure & pl.col("chunk_id").is_not_null(), is_listed=IS_LISTED
+        "name",
+        "source_id",
+        "ordinal",
+        is_sure=is_sure & pl.col("chunk_id").is_not_null() & stands,
+        is_listed=IS_LISTED & stands,
     ).with_row_index("row")
     first_names = facts.filter("is_listed").with_columns(pl.col("name").str.extract(r"^(\p{L}{3,}) "))
     first = facts.sort("source_id", "ordinal", "name").head(1) if aliases else facts.clear()

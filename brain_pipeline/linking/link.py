@@ -59,9 +59,7 @@ def link(
     ]
     node_facts = looked_up(node_facts, documents, "source_id").select(NODE_FACT)
     edge_facts = pl.concat(each.select(EDGE_FACT) for each in stated)
-    tables = graph_tables(node_facts, edge_facts, generic, wrong, chunks, domain, memo)
-    rejects = pl.concat([corpus["rejects"].filter(pl.col("stage") != "linking"), tables["rejects"]])
-    return tables | {"links": LINKS.conform(links), "rejects": rejects}
+    return graph_tables(node_facts, edge_facts, generic, wrong, corpus, domain, memo) | {"links": LINKS.conform(links)}
 
 
 def _node_facts(

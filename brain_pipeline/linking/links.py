@@ -71,9 +71,18 @@ def _reachable(sources: pl.DataFrame, targets: Iterable[str]) -> pl.DataFrame:
     """Indexing a source costs more than telling that no link can mean it."""
     wanted = {fold(target.replace("\\", "/")).rstrip("/") for target in targets}
     wanted |= {"index", "readme", *(target.rpartition("/")[2] for target in wanted)}
-    file_name = pl.col("source_id").str.extract(r"([^/]*)$")
-    stem = file_name.str.extract(r"(?s)^(.*)\.")
-    names = sources.select("source_id", name=pl.concat_list(file_name, stem, "title", "aliases")).explode("name")
-    # Only `fold` knows what it does beyond ASCII, so any other name counts as wanted.
-    is_wanted = pl.col("name").str.to_lowercase().is_in(list(wanted)) | pl.col("name").str.contains(r"[^\x00-\x7f]")
+    file_name = pl.col("source_id").str.split("/").list.last()
+    forms = (file_name, file_name.str.replace(r"\.[^.]*$", ""), pl.col("title"))
+    names = pl.concat(
+        [
+            *(sources.select("source_id", name=each) for each in forms),
+            sources.select("source_id", name="aliases").explode("name"),
+        ]
+    )
+    # Only `fold` knows what it does beyond ASCII.
+    others = names["name"].filter(names["name"].str.len_bytes() > names["name"].str.len_chars())
+    alike = [name for name in others.to_list() if fold(name) in wanted]
+    is_wanted = pl.col("name").str.to_lowercase().is_in(list(wanted)) | pl.col("name").is_in(
+        pl.Series(alike, dtype=pl.String).implode()
+    )
     return sources.join(names.filter(is_wanted), on="source_id", how="semi", maintain_order="left")

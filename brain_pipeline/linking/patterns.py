@@ -96,7 +96,13 @@ class Searches:
         if chunks.is_empty() or patterns.is_empty():
             return chunks["source_id"].clear()
         if len(patterns) <= MAX_PATTERNS_IN_A_REGEX:
-            chunks = chunks.filter(pl.col("text").str.contains("|".join(map(_loosely, patterns))))
+            text, longest = pl.col("text"), (re.escape(max(each.split(), key=len)) for each in patterns)
+            is_ascii = text.str.len_bytes() == text.str.len_chars()
+            suspects = [
+                chunks.filter(is_ascii).filter(text.str.contains(f"(?i){'|'.join(longest)}")),
+                chunks.filter(~is_ascii).filter(text.str.contains("|".join(map(_loosely, patterns)))),
+            ]
+            chunks = pl.concat(suspects)
         is_holding = [bool(found) for _, _, found in Search(self._due, chunks, patterns.to_list()).matches()]
         return chunks["source_id"].filter(pl.Series(is_holding, dtype=pl.Boolean))
 

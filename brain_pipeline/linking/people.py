@@ -7,7 +7,7 @@ import polars as pl
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.kinds import DEFINED, MAN, TITLES
 from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
-from brain_pipeline.lake.frames import SPAN, looked_up
+from brain_pipeline.lake.frames import SPAN, beside, looked_up
 from brain_pipeline.linking.context import BEFORE, IS_LISTED, IS_SPEAKER, OCCASION, with_quotes
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.full_names import Name, is_given_name, same_people
@@ -75,14 +75,19 @@ def _with_meanings(names: pl.DataFrame, meanings: pl.DataFrame, person: str) -> 
     """What was asserted stays as it is, unless it is a person and means one."""
     is_asserted, is_person = pl.col("type_confidence") >= ASSERTED, pl.col("node_type") == person
     is_unclear = pl.col("meant").eq_missing(SEVERAL)
-    names = looked_up(names, meanings, *_USE).filter(~is_unclear | is_asserted)
-    names = names.with_columns(meant=pl.when(~is_unclear & (is_person | ~is_asserted)).then("meant"))
+    members = names.select("key", is_member=_IS_MEMBER).filter("is_member")["key"]
+    rows = names["key"].is_in(pl.concat([meanings["key"], members]).implode()).arg_true()
+    short = looked_up(names.select(*_USE, "role", "node_type", "type_confidence")[rows], meanings, *_USE)
+    short = short.with_columns(
+        key=pl.when(~is_unclear | is_asserted).then("key"),
+        meant=pl.when(~is_unclear & (is_person | ~is_asserted)).then("meant"),
+    )
     # What is known of a person is not outvoted by guesses about a short name.
-    members = names.filter(_IS_MEMBER, ~pl.col("key").is_in(lexicon_for("en").places))["key"].implode()
-    is_overruled = (pl.col("meant").is_not_null() | pl.col("key").is_in(members)) & ~is_asserted & ~is_person
-    names = names.with_columns(type_confidence=pl.when(is_overruled).then(0.0).otherwise("type_confidence"))
-    meant = names["meant"]
-    return with_keys(names.drop("meant"), meant.is_not_null().arg_true(), meant.drop_nulls())
+    members = short.filter(_IS_MEMBER, ~pl.col("key").is_in(lexicon_for("en").places))["key"]
+    is_overruled = (pl.col("meant").is_not_null() | pl.col("key").is_in(members.implode())) & ~is_asserted & ~is_person
+    overruled = rows.filter(short.select(is_overruled).to_series())
+    names = beside(names, names["type_confidence"].scatter(overruled, 0.0))
+    return with_keys(names, rows, short.select(pl.coalesce("meant", "key")).to_series())
 
 
 def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
@@ -90,38 +95,46 @@ def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
     weight, is_person = pl.col("type_confidence").pow(3).mul(1000).cast(pl.Int64), pl.col("node_type") == person
     nodes = names.select(
         "key",
-        "kind",
-        "in_article",
-        occasion=OCCASION.hash(),
+        is_node=(pl.col("kind") == "node") & pl.col("key").is_not_null(),
+        in_notes=~pl.col("in_article"),
         is_member=_IS_MEMBER,
-        is_listed=IS_LISTED,
         is_titled=IS_SUBJECT,
         is_sure=pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]),
         support=weight * is_person,
         against=weight * ~is_person,
-    ).filter(kind="node")
-    return nodes.group_by("key").agg(
-        pl.any("is_member", "is_titled", "is_sure"),
-        pl.sum("support", "against"),
-        occasions=pl.col("occasion").filter(~pl.col("in_article")).n_unique(),
-        lists=pl.col("occasion").filter("is_listed"),
-        in_notes=~pl.all("in_article"),
     )
+    flags = pl.any("is_member", "is_titled", "is_sure", "in_notes")
+    return nodes.filter("is_node").rechunk().group_by("key").agg(flags, pl.sum("support", "against"))
 
 
 def _full_names(keys: pl.DataFrame, titled: pl.Series, names: pl.DataFrame) -> list[Name]:
     """Someone whom only articles name matters if notes have their first or full name, or a `titled` key may fit."""
     is_person = pl.col("is_member") | (pl.col("is_sure") & (pl.col("support") > pl.col("against")))
-    key, in_notes = pl.col("key"), pl.col("in_notes")
-    first, last = key.str.split("-").list.first(), key.str.split("-").list.last()
-    alone, ends = keys.filter(in_notes, ~_HAS_WORDS)["key"], pl.struct(first=first, last=last).hash()
+    key, in_notes, first, last = map(pl.col, ("key", "in_notes", "first", "last"))
+    alone, ends = keys.filter(in_notes, ~_HAS_WORDS)["key"], pl.struct(first, last).hash()
     is_asked = first.is_in(alone.implode()) | last.is_in(titled.str.split("-").list.last().implode())
-    people = keys.filter(is_person, _HAS_WORDS).filter(is_asked | ends.is_in(ends.filter(in_notes).implode()))
-    own = names.select("key", "kind", "name", "full_name", "is_alias").filter(key.is_in(people["key"].implode()))
+    people = keys.filter(is_person, _HAS_WORDS).with_columns(words=key.str.split("-"))
+    people = people.with_columns(first=pl.col("words").list.first(), last=pl.col("words").list.last()).drop("words")
+    people = people.filter(is_asked | ends.is_in(ends.filter(in_notes).implode()))
+    own = names.filter(key.is_in(people["key"].implode()))
+    seen = (
+        own.select("key", "kind", "in_article", occasion=OCCASION.hash(), is_listed=IS_LISTED)
+        .filter(kind="node")
+        .group_by("key")
+        .agg(
+            occasions=pl.col("occasion").filter(~pl.col("in_article")).n_unique(),
+            lists=pl.col("occasion").filter("is_listed"),
+        )
+    )
     spelled = own.filter(kind="node").group_by("key", "full_name").agg(pl.all("is_alias"), pl.len())
     ranked = spelled.sort("is_alias", pl.col("full_name").str.contains("@"), -pl.col("len").cast(pl.Int64), "full_name")
     aliases = own.filter(kind="alias").group_by("key").agg(aliases=pl.col("name").unique().sort())
-    rows = people.join(ranked.unique("key", keep="first"), on="key").join(aliases, on="key", how="left").sort("key")
+    rows = (
+        people.join(seen, on="key")
+        .join(ranked.unique("key", keep="first"), on="key")
+        .join(aliases, on="key", how="left")
+        .sort("key")
+    )
     columns = ("key", "full_name", "occasions", "lists", "is_member", "is_titled", "in_notes", "aliases")
     found = [
         Name(key, written, occasions, frozenset(lists), is_member, is_titled, in_notes, aliases or [])
@@ -145,8 +158,8 @@ def _sole_owners(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> d
 
 def _circles(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> Circles:
     circles = Circles()
-    rows = names.select("source_id", "day", "key", is_present=_IS_PRESENT).filter(pl.col("key").is_in(list(people)))
-    for source_id, day, key, is_present in rows.unique().iter_rows():
+    rows = names.select("source_id", "day", "key", "role", "type_confidence").filter(pl.col("key").is_in(list(people)))
+    for source_id, day, key, is_present in rows.select("source_id", "day", "key", _IS_PRESENT).unique().iter_rows():
         circles.add(source_id, day, key, is_present=is_present)
     return circles
 
@@ -175,11 +188,15 @@ def _uses(
         (key.is_in(list(directory.keys())) & ~pl.col("in_article"))
         | key.is_in([*directory.keys(in_notes=True), *keys.filter(_IS_TITLED)["key"]])
         | pl.col("name").str.contains(r"@|^\w[. ]+\w(?:\W|$)| \w\.?$")
-        | (pl.col("source_id").is_in(meetings) & ~key.str.strip_suffix("-i").str.contains("-", literal=True))
     )
+    if meetings:
+        may_be_short |= pl.col("source_id").is_in(meetings) & ~key.str.strip_suffix("-i").str.contains(
+            "-", literal=True
+        )
     uses = (
-        names.select(*_USE, "kind", "in_article", is_listed=IS_LISTED, is_present=_IS_PRESENT, is_speaker=IS_SPEAKER)
+        names.select(*_USE, "kind", "in_article", "role", "type_confidence")
         .filter(may_be_short, kind="node")
+        .with_columns(is_listed=IS_LISTED, is_present=_IS_PRESENT, is_speaker=IS_SPEAKER)
         .group_by(_USE)
         .agg(pl.any("in_article", "is_listed", "is_present", "is_speaker"))
         .join(free, on="key")

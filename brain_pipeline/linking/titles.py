@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from brain_pipeline.linking.keys import IS_SUBJECT
+from brain_pipeline.linking.keys import IS_SUBJECT, dropped
 from brain_pipeline.linking.patterns import Search, Searches, flattened_names
 from brain_pipeline.schema.facts import ASSERTED, MENTIONS, Standing
 from brain_pipeline.schema.memo_tables import NAME_MATCHES
@@ -21,27 +21,37 @@ def with_title_mentions(names: pl.DataFrame, searches: Searches) -> pl.DataFrame
 
     A title of one word is left to the extractors, which know whether a capital marks a name.
     """
-    titles = _titles(names)
+    subjects = names.with_row_index("row").select("row", "source_id", "key", "node_key", is_subject=IS_SUBJECT)
+    subjects = subjects.filter("is_subject", pl.col("key") == pl.col("node_key"))
+    titles = _titles(names, subjects)
     search = searches.plan("titles", titles.select("pattern", "spelling", "loose"))
     is_searched = search.sources.has("source_id")
     redone = _against_names(_placed(search, titles), names.filter(is_searched))
     matches = searches.memo.updated("titles", NAME_MATCHES, is_searched, redone)
 
     fragments, found = matches.filter(role="fragment"), matches.filter(role="mention").drop("role")
-    is_fragment = pl.struct(_SPAN).hash().is_in(fragments.select(pl.struct(_SPAN).hash()).to_series().implode())
-    added = found.join(titles.drop(set(found.columns) - {"pattern"}), on="pattern").with_columns(
-        edge_type=pl.lit(MENTIONS),
-        standing=pl.lit(Standing.NAME.value),
-        confidence=pl.lit(CONFIDENCE),
-        type_confidence=pl.lit(0.0),
+    spans = fragments.select(_SPAN).hash_rows().implode()
+    is_fragment = names.select(_SPAN).hash_rows().is_in(spans) & names.select(_IS_A_GUESS).to_series()
+    first = subjects.filter(pl.col("key").is_in(titles.join(found, on="pattern", how="semi")["key"].implode()))
+    first = first.sort("source_id").unique("key", keep="first").select("key", "row")
+    found = found.join(titles.select("pattern", "key"), on="pattern").join(first, on="key")
+    added = (
+        names[found["row"]]
+        .with_columns(*found)
+        .with_columns(
+            edge_type=pl.lit(MENTIONS),
+            standing=pl.lit(Standing.NAME.value),
+            confidence=pl.lit(CONFIDENCE),
+            type_confidence=pl.lit(0.0),
+        )
     )
-    return pl.concat([names.filter(~(is_fragment & _IS_A_GUESS).fill_null(False)), added.select(names.columns)])
+    return pl.concat([dropped(names, is_fragment), added.select(names.columns)])
 
 
-def _titles(names: pl.DataFrame) -> pl.DataFrame:
-    """One row per pattern, with its subject's facts. A term that its own document writes in lower case is `loose`."""
-    subjects = names.filter(IS_SUBJECT, pl.col("key") == pl.col("node_key"))
-    own = names.select("source_id", "key", "chunk_id", "name").join(subjects, on=["source_id", "key"], how="semi")
+def _titles(names: pl.DataFrame, subjects: pl.DataFrame) -> pl.DataFrame:
+    """One row per pattern, with its subject's `key`. A term that its own document writes in lower case is `loose`."""
+    pairs, wanted = (rows.select("source_id", "key").hash_rows() for rows in (names, subjects))
+    own = names.select("key", "chunk_id", "name").filter(pairs.is_in(wanted.implode()))
     tail = pl.col("name").str.slice(1)
     is_term = own.group_by("key").agg(loose=((tail == tail.str.to_lowercase()) & tail.str.contains(r"[\s_-]")).any())
     spellings = own.filter(pl.col("chunk_id").is_null()).select("key", spelling="name")
@@ -55,7 +65,6 @@ def _titles(names: pl.DataFrame) -> pl.DataFrame:
         .agg(pl.max("spelling"))
         .filter(pl.col("pattern").is_unique())
         .join(is_term, on="key")
-        .join(subjects.sort("source_id").unique("key", keep="first"), on="key")
     )
 
 

@@ -1,6 +1,6 @@
 """The next snapshot's tables, which the graph's stages write to the lake one after another before any is published."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import polars as pl
 
@@ -10,7 +10,7 @@ from brain_pipeline.lake.staging import PER_SOURCE
 from brain_pipeline.lake.tables import STORED_TABLES, Frames, Tables, write_table
 from brain_pipeline.pipeline.corpus import Corpus
 from brain_pipeline.pipeline.inputs import Inputs
-from brain_pipeline.pipeline.stages import Stage
+from brain_pipeline.pipeline.stages import Stage, StageResult
 
 
 class DraftTables:
@@ -20,10 +20,13 @@ class DraftTables:
         self._inputs, self._staging = inputs, corpus.staging
         self.in_memory: dict[str, pl.DataFrame] = {}
         self._unwritten: dict[str, pl.DataFrame] = {}
+        self._touched: dict[str, pl.Series] = {}
         if (staged := corpus.staging.draft()) and staged.inputs == inputs.fingerprint():
             self.manifest = staged
         else:
             self._unwritten = corpus.staging.current(corpus.live, *PER_SOURCE)
+            if self._follows_head:
+                self._touched = dict.fromkeys(self._unwritten, corpus.staging.touched(corpus.live))
             self.manifest = Draft(
                 base=inputs.head.id if inputs.head else None,
                 inputs=inputs.fingerprint(),
@@ -40,25 +43,35 @@ class DraftTables:
     def has_run(self, stage: Stage) -> bool:
         return self.manifest.tables.keys() >= set(stage.writes.split())
 
-    def add(self, stage: Stage, frames: Frames) -> None:
-        if undeclared := frames.keys() - stage.writes.split():
+    def add(self, stage: Stage, result: StageResult) -> None:
+        if undeclared := result.tables.keys() - stage.writes.split():
             raise AssertionError(f"the stage {stage.name} writes {min(undeclared)}. Add that to its `writes`.")
-        self._write({**self._unwritten, **frames})
+        self._write(self._unwritten, self._touched)
+        self._write(result.tables, result.touched)
 
     @property
     def delta(self) -> Delta | None:
         """From HEAD to the tables so far. None if a stage may take over nothing from HEAD, or would gain little."""
         inputs = self._inputs
-        if inputs.head is None or inputs.head.version != inputs.build_version:
+        if inputs.head is None or not self._follows_head:
             return None
-        if self._unwritten:  # A delta compares files.
-            self._write(self._unwritten)
+        self._write(self._unwritten, self._touched)  # A delta compares files.
         return Delta(inputs.lake, inputs.head, self.manifest, inputs.comparisons).if_small()
 
-    def _write(self, frames: Frames) -> None:
+    @property
+    def _follows_head(self) -> bool:
+        """Whether HEAD was made with the same code and settings."""
+        return self._inputs.head is not None and self._inputs.head.version == self._inputs.build_version
+
+    def _write(self, frames: Frames, touched: Mapping[str, pl.Series]) -> None:
+        if not frames:
+            return
         frames = {name: STORED_TABLES[name].conform(frame) for name, frame in frames.items()}
         lake, head = self._inputs.lake, self._inputs.head
-        files = {name: write_table(lake, STORED_TABLES[name], frame, head) for name, frame in frames.items()}
+        files = {
+            name: write_table(lake, STORED_TABLES[name], frame, head, touched.get(name))
+            for name, frame in frames.items()
+        }
         self.manifest = self.manifest.model_copy(update={"tables": self.manifest.tables | files})
         self.in_memory, self._unwritten = self.in_memory | frames, {}
         self._staging.save_draft(self.manifest)

@@ -22,4 +22,5 @@ def run(
 ) -> StageResult:
     progress.start("Linking")
     memo = Memo(published if delta else None)
-    return StageResult(tables=link(tables, domain, decisions, brain.config.brain.language, memo) | memo.tables)
+    linked = link(tables, domain, decisions, brain.config.brain.language, memo)
+    return StageResult(tables=linked | memo.tables, touched=memo.touched)

@@ -156,7 +156,7 @@ class Runner:
         else:
             result = self.call(stage, stage.module.run, options=options)
         if result.tables:
-            self.draft.add(stage, result.tables)
+            self.draft.add(stage, result)
         if stage.name == "snapshot":
             del self.corpus, self.draft  # They stand on the HEAD that was just replaced.
         elif stage.group in ("sync", "learning"):

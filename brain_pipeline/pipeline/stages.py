@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from brain_pipeline.core.hashing import code_version
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from brain_pipeline.lake.tables import Frames
 
 Group = Literal["sync", "learning", "sources", "graph", "outputs", "analytics"]
@@ -69,6 +71,8 @@ class StageResult:
     warnings: list[str] = field(default_factory=list)
     tables: "Frames" = field(default_factory=dict)
     """What a stage of the graph adds to the draft."""
+    touched: "dict[str, pl.Series]" = field(default_factory=dict)
+    """For those of them that were patched from HEAD's: the values of `split_by` whose rows differ."""
     work_left: str | None = None
     """What a model did not get done, with the remedy. It fails the step, and the later stages still run."""
 

@@ -7,13 +7,12 @@ _STEP = Column("step", Type.TEXT, "The step of linking.")
 
 INPUT_HASHES = Table(
     "input_hashes",
-    "One row per step and source, key or node that it worked on.",
-    key=("name_hash", "step"),
-    split_by="name_hash",
+    "One row per step and bucket of the sources, keys or nodes that it worked on.",
+    key=("bucket", "step"),
     columns=(
         _STEP,
-        Column("name_hash", Type.INTEGER, "A hash of the source's id, the key or the node's id."),
-        Column("hash", Type.INTEGER, "A hash of the rows that the step was given for it."),
+        Column("bucket", Type.INTEGER, "The remainder of a hash of the source's id, the key or the node's id."),
+        Column("hash", Type.INTEGER, "A hash of the rows that the step was given for them."),
     ),
 )
 
