@@ -12,6 +12,7 @@ import polars as pl
 from brain_pipeline.assets.specs import RECIPE, table_of
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.core.plurals import counted
+from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.lake.manifest import NO_RECIPE, Draft, stale_notice
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.runner import Runner
@@ -94,7 +95,11 @@ def _of_days(
 ) -> Iterator[Materialized]:
     """All the rows of a day's sources are counted, and not only those that this run had to make."""
     sources = sources.filter(pl.col("day").is_in(days)).select("source_id", "day", "version_id", "stale")
-    held = sources if rows is None else sources.join(rows.select("source_id"), on="source_id")
+    held = (
+        sources
+        if rows is None
+        else looked_up(rows.select("source_id"), sources.select("source_id", "day"), "source_id")
+    )
     sizes = dict(held.group_by("day").len().iter_rows())
     states = sources.group_by("day").agg(pl.col("version_id").hash().sum(), pl.col("stale").any())
     of_day = states.rows_by_key("day", unique=True)

@@ -1,13 +1,14 @@
 """The rules that every snapshot keeps. Publishing runs them all, and Dagster shows each as an asset check."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 import polars as pl
+import polars.selectors as cs
 
 from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.frames import SPAN, quotes_at
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.tables import TABLES
 
 
@@ -25,14 +26,26 @@ class Audited:
         gone, come = self.delta[table]
         return self.tables[table].height != self.delta.before.rows(table) - gone.height + come.height
 
-    def changed(self, *columns: str) -> list[pl.DataFrame]:
-        """For each `table.column`, the rows with a value that came or went in any of these columns."""
+    def changed(self, *columns: str, others: Collection[str] = ()) -> list[pl.DataFrame]:
+        """For each `table.column`, the rows with a value that came or went in any of these columns.
+
+        They have that column, and those of the `others` that their table has.
+        """
         named = [column.split(".") for column in columns]
-        frames = [self.tables[table] for table, _ in named]
+        frames = [self.tables[table].select(cs.by_name(name, *others, require_all=False)) for table, name in named]
         if self.delta is None:
             return frames
-        values = pl.concat(rows[column] for table, column in named for rows in self.delta[table]).implode()
-        return [frame.filter(pl.col(column).is_in(values)) for frame, (_, column) in zip(frames, named, strict=True)]
+        values = pl.concat(rows[column] for table, column in named for rows in self.delta[table])
+        return [among(frame, **{column: values}) for frame, (_, column) in zip(frames, named, strict=True)]
+
+    def may_dangle(self, table: str, column: str, other: str, key: str) -> pl.Series:
+        """The values of a column that refers to another table's key: those that came, and those whose row went."""
+        rows = self.tables[table].select(column)
+        if self.delta is not None:
+            gone, come = (each[key] for each in self.delta[other])
+            lost = gone.filter(~gone.is_in(come.implode()))
+            rows = pl.concat([self.delta[table].come.select(column), among(rows, **{column: lost})])
+        return rows[column].drop_nulls()
 
 
 Audit = Callable[[Audited], Iterator[str]]
@@ -42,7 +55,7 @@ Audit = Callable[[Audited], Iterator[str]]
 def keys(audited: Audited) -> Iterator[str]:
     """Each table's key is unique, and no required column is null."""
     for table in (table for table in TABLES.values() if audited.tables[table.name].height):
-        (changed,) = audited.changed(f"{table.name}.{table.key[0]}")
+        (changed,) = audited.changed(f"{table.name}.{table.key[0]}", others=table.key[1:])
         key = (audited.tables[table.name] if audited.gained_copies(table.name) else changed).select(table.key)
         # Distinct hashes prove distinct keys, at a fraction of the cost.
         if key.hash_rows().n_unique() < key.height and (repeated := key.height - key.n_unique()):
@@ -57,8 +70,9 @@ def references(audited: Audited) -> Iterator[str]:
     for table in TABLES.values():
         for column in table.columns:
             if column.references and audited.tables[table.name].height:
-                rows, others = audited.changed(f"{table.name}.{column.name}", column.references)
-                if dangling := _lacking(rows[column.name].drop_nulls(), others[column.references.split(".")[1]]):
+                other, key = column.references.split(".")
+                values = audited.may_dangle(table.name, column.name, other, key)
+                if dangling := _lacking(values, audited.tables[other][key]) if len(values) else 0:
                     yield f"{table.name}.{column.name} has {dangling} values that {column.references} lacks"
 
 
@@ -74,17 +88,19 @@ def citations(audited: Audited) -> Iterator[str]:
 
 def quotes(audited: Audited) -> Iterator[str]:
     """Each quote is exactly the text of its chunk between its offsets."""
-    evidence, chunks = audited.changed("evidence.chunk_id", "chunks.chunk_id")
-    evidence = evidence.select(*SPAN, "quote")
+    evidence, chunks = audited.changed("evidence.chunk_id", "chunks.chunk_id", others=(*SPAN[1:], "quote", "text"))
     quoted = evidence.filter(evidence.hash_rows().is_first_distinct()).drop_nulls("chunk_id")
     held = (quoted["quote"] != "") & (quoted["quote"] == quotes_at(quoted, chunks))
     if false := (~held.fill_null(False)).sum():
         yield f"{false} quotes are not what their chunk says"
 
 
-def _lacking(values: pl.Series, among: pl.Series) -> int:
+def _lacking(values: pl.Series, known: pl.Series) -> int:
     """Hashes are compared far sooner than texts, and one that is lacking proves that its text is."""
-    return int((~values.hash().is_in(among.hash().implode())).sum())
+    asked, hashes = values.hash(), known.hash()
+    if len(asked) < len(hashes):  # It is quicker to build the set of the fewer.
+        hashes = hashes.filter(hashes.is_in(asked.implode()))
+    return int((~asked.is_in(hashes.implode())).sum())
 
 
 AUDITS: tuple[Audit, ...] = (keys, references, citations, quotes)

@@ -58,7 +58,7 @@ def with_known_names(
         model_id=pl.lit("rules"),
     )
     unset = ("properties", "role", "scope_start", "scope_end", "to_key", "prompt_version")
-    names = pl.concat([names, added.drop("pattern", *unset)], how="diagonal")
+    names = pl.concat([names, added.drop("pattern", *unset).rechunk()], how="diagonal")
     if declared:
         is_declared = pl.col("key").is_in(list(declared))
         names = names.with_columns(

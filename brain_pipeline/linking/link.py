@@ -3,7 +3,7 @@
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.lake.frames import looked_up
+from brain_pipeline.lake.frames import beside, looked_up
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.attachments import with_attachments
 from brain_pipeline.linking.context import with_context, with_days
@@ -85,7 +85,7 @@ def _node_facts(
     noted = facts.select(id=pl.col("node_id").filter(IS_NOTE_SUBJECT))["id"]
     vouched = decisions.vouched_keys.union(map(key_of, noted))
     named = identify(named, chunks, lower_case, _agents(facts, domain), vouched, domain, memo)
-    stated = with_days(_placed(facts.filter(is_name, has_id)), chunks).with_columns(
+    stated = with_days(_placed(facts.drop(_OF_EDGES).filter(is_name, has_id).rechunk()), chunks).with_columns(
         canonical_id="node_id", canonical_type="node_type", is_alias=IS_NOTE_SUBJECT
     )
     return pl.concat([named, stated], how="diagonal")
@@ -104,4 +104,5 @@ def _agents(facts: pl.DataFrame, domain: Domain) -> pl.Series:
 
 def _placed(facts: pl.DataFrame) -> pl.DataFrame:
     """A fact that has no quote is cited by its source alone."""
-    return facts.with_columns(chunk_id=pl.when(pl.col("char_start").is_not_null()).then("chunk_id"))
+    unquoted = facts["char_start"].is_null() & facts["chunk_id"].is_not_null()
+    return beside(facts, facts["chunk_id"].scatter(unquoted.arg_true(), None))

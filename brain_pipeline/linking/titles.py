@@ -45,7 +45,7 @@ def with_title_mentions(names: pl.DataFrame, searches: Searches) -> pl.DataFrame
             type_confidence=pl.lit(0.0),
         )
     )
-    return pl.concat([dropped(names, is_fragment), added.select(names.columns)])
+    return pl.concat([dropped(names, is_fragment), added.select(names.columns).rechunk()])
 
 
 def _titles(names: pl.DataFrame, subjects: pl.DataFrame) -> pl.DataFrame:

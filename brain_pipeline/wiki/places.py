@@ -5,6 +5,7 @@ from functools import cached_property
 import polars as pl
 
 from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.human import HUMAN
 from brain_pipeline.wiki.own_notes import homes, own_notes
@@ -67,7 +68,7 @@ class Places:
     def names(self) -> pl.DataFrame:
         """Each node's `canonical_id`, `name`, `node_type` and `path`, which may be null, in the order of `nodes`."""
         nodes = self._tables["nodes"].select("canonical_id", "name", "node_type")
-        return nodes.join(self.paths, on="canonical_id", how="left", maintain_order="left")
+        return looked_up(nodes.rechunk(), self.paths, "canonical_id")
 
     def cited(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Add the page and title to link to. `chunk_id` becomes null where that page has no block ids."""

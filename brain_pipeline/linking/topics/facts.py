@@ -63,7 +63,8 @@ def with_topics(facts: pl.DataFrame, corpus: Frames, domain: Domain, language: s
             is_alias=pl.col("canonical_id").is_in(known.named),
         )
     )
-    return pl.concat([facts, added.select(set(added.columns) & set(facts.columns))], how="diagonal_relaxed"), generic
+    added = added.select(set(added.columns) & set(facts.columns)).rechunk()
+    return pl.concat([facts, added], how="diagonal_relaxed"), generic
 
 
 def _key_phrases(found: pl.DataFrame, sentences: pl.DataFrame, counts: pl.DataFrame, known: KnownNodes) -> pl.DataFrame:

@@ -33,9 +33,12 @@ class KnownNodes:
         self.small_words = {*lexicon.function_words, *lexicon.calendar, *lexicon.form_words}
         of_sources = [spec.name for spec in (domain.document, *COMMON_NODES)]
         facts = facts.select("name", *Node._fields).filter(~pl.col("canonical_type").is_in(of_sources))
-        keys = facts.select(pl.col("name").unique()).with_columns(key=key_of(pl.col("name")))
+        wanted = asked.str.split("-").explode().unique()
+        # Finding a key costs more than telling that a name has none of the words, in the singular or the plural.
+        has_a_stem = pl.col("name").str.to_lowercase().str.contains_any(wanted.str.strip_suffix("y").to_list())
+        keys = facts.select(pl.col("name").unique()).filter(has_a_stem).with_columns(key=key_of(pl.col("name")))
         words = keys.with_columns(word=pl.col("key").str.split("-")).explode("word")
-        sharing = words.filter(pl.col("word").is_in(asked.str.split("-").explode().unique().implode()))
+        sharing = words.filter(pl.col("word").is_in(wanted.implode()))
         spellings = (
             facts.filter(pl.col("name").is_in(sharing["name"].implode()))
             .group_by("canonical_id", "canonical_type", "name")
