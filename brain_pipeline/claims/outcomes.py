@@ -2,12 +2,14 @@
 
 import regex
 
+from brain_pipeline.core.patterns import compiled
+
 _EDGE = r"(?:(?<!\w)|(?!\w))"
 
 
 def phrases(pattern: str) -> regex.Pattern[str]:
     """Whole words, in any case, with a straight or a curly apostrophe."""
-    return regex.compile(rf"{_EDGE}(?:{pattern}){_EDGE}".replace("'", "['’]"), regex.IGNORECASE)
+    return compiled(rf"{_EDGE}(?:{pattern}){_EDGE}".replace("'", "['’]"), regex.IGNORECASE)
 
 
 DENIED = phrases(r"not|never|nobody|no one|nothing|none|no|yet to|\w+n't|cannot|nadie|nada|nunca|sin")

@@ -8,6 +8,7 @@ from pathlib import Path
 from brain_pipeline.core.layout import package_path
 
 DIGEST_CHARS = 32
+_to_json = json.JSONEncoder(sort_keys=True).encode
 
 
 def digest_bytes(data: bytes) -> str:
@@ -21,7 +22,7 @@ def digest_file(path: Path | str) -> str:
 
 def digest(*parts: object) -> str:
     """Digest any values that JSON can hold."""
-    return digest_bytes(json.dumps(parts, sort_keys=True).encode())
+    return digest_bytes(_to_json(parts).encode())
 
 
 def code_version(*folders: str) -> str:

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from brain_pipeline.core.patterns import compiled
 from brain_pipeline.extraction.role_words import ROLE, label_of
 from brain_pipeline.schema.documents import Range
 
@@ -100,12 +101,12 @@ _PATTERNS: tuple[tuple[Change, str, str], ...] = (
 """Each has its cue, which § stands for. The cues are sought first, since few lines have one."""
 _ANY_CUE = re.compile(rf"\b(?:{'|'.join(cue for _, cue, _ in _PATTERNS)})")
 _WRAP = re.compile(r"\n(?! *(?:[-*+]|\d+[.)]) |\n)|\u00a0")
-_DOUBT = regex.compile(
+_DOUBT = compiled(
     r"\b(?:if|whether|unless|until|should|would|could|might|maybe|not|nominat\w+|propos\w+|suggest\w*|candidates?"
     r"|vot(?:e|ing) on|when|ago|last year|\w+n['’]t)\b|\?",
     regex.IGNORECASE,
 )
-_SENTENCE_BREAK = regex.compile(r"(?<!\b\p{Lu})[.!?;] |\n(?=\s*(?:[-*+]|\d+[.)]) |\n)|$")
+_SENTENCE_BREAK = compiled(r"(?<!\b\p{Lu})[.!?;] |\n(?=\s*(?:[-*+]|\d+[.)]) |\n)|$")
 
 
 class Appointment(NamedTuple):
@@ -124,7 +125,7 @@ def appointments(text: str) -> tuple[Appointment, ...]:
     found: list[Appointment] = []
     plain = _WRAP.sub(" ", text)
     for change, cue, pattern in _PATTERNS if _ANY_CUE.search(plain.lower()) else ():
-        for match in _compiled(pattern, cue).finditer(plain) if re.search(rf"\b(?:{cue})", plain.lower()) else ():
+        for match in _with_cue(pattern, cue).finditer(plain) if re.search(rf"\b(?:{cue})", plain.lower()) else ():
             is_read = any(each.span[0] < match.end() and match.start() < each.span[1] for each in found)
             if not is_read and not _DOUBT.search(_sentence_around(plain, match)):
                 found += _of_match(change, match)
@@ -154,5 +155,5 @@ def _sentence_around(text: str, match: regex.Match[str]) -> str:
 
 
 @cache
-def _compiled(pattern: str, cue: str) -> regex.Pattern[str]:
-    return regex.compile(pattern.replace("§", rf"\b(?:{cue})"), regex.IGNORECASE | regex.MULTILINE)
+def _with_cue(pattern: str, cue: str) -> regex.Pattern[str]:
+    return compiled(pattern.replace("§", rf"\b(?:{cue})"), regex.IGNORECASE | regex.MULTILINE)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import regex
 
 from brain_pipeline.core.names import fold, slug
+from brain_pipeline.core.patterns import compiled
 from brain_pipeline.extraction.handles import ADDRESS, HANDLE, contacts_in
 from brain_pipeline.extraction.lexicon import Lexicon, is_dictionary_word
 from brain_pipeline.extraction.outline import Line
@@ -39,28 +40,28 @@ def _opener(words: str) -> regex.Pattern[str]:
     whose = r"(?:(?-i:\p{Lu})\w+ ){1,3}(?=attendees|participants|attendance|members)"
     before = rf"\W{{0,3}}(?:\d+[.)] )?(?:{whose})?(?:{_FILLER}[ /]){{0,3}}"
     label = rf"{before}(?:{words})(?:[ /]{_FILLER}){{0,3}}"
-    return regex.compile(rf"{label}{_ASIDE} ?(?:$|:\s*|[-–—] )", regex.IGNORECASE)
+    return compiled(rf"{label}{_ASIDE} ?(?:$|:\s*|[-–—] )", regex.IGNORECASE)
 
 
 _OPENS_PRESENT, _OPENS_ABSENT, _OPENS_GROUP = _opener(_PRESENT), _opener(_ABSENT), _opener(_GROUP)
-_MINUTES = regex.compile(r"\b(?:minutes|meeting|protokoll|sitzung)\b", regex.IGNORECASE)
-_ROW_SAYS_PRESENT = regex.compile(r"(?:^|\| |: )(?:present|attended|attendance)(?:$| \||: )", regex.IGNORECASE)
-_IS_PROPERTY = regex.compile(_PRESENT, regex.IGNORECASE)
-_SAYS_ABSENT = regex.compile(rf"\b(?:{_ABSENT})\b(?!.*\b(?:late|early|drop|leave|left)\b)|~~", regex.IGNORECASE)
-_TICK = regex.compile(r"\[?[xX✓✔✅☑☒]\ufe0f?\]?|y|yes|ja|oui|present|here|attended|p|true", regex.IGNORECASE)
-_CROSS = regex.compile(r"\[ ?\]|[☐❌✗✘]\ufe0f?|no?|nein|false", regex.IGNORECASE)
-_LEADING_BOX = regex.compile(r"(?:\[[ xX]\]|[✓✔✅☑☒☐❌✗✘]\ufe0f?) *")
-_BRACKETED = regex.compile(r"\((?:[^()]|\([^()]*\))*\)?|<[^<>]*>|\[[^\[\]]*\]")
-_PART = regex.compile(r"(?:(?! and | & | und | et )[^,;\n])+?(?=$|[,;\n]| and | & | und | et )")
+_MINUTES = compiled(r"\b(?:minutes|meeting|protokoll|sitzung)\b", regex.IGNORECASE)
+_ROW_SAYS_PRESENT = compiled(r"(?:^|\| |: )(?:present|attended|attendance)(?:$| \||: )", regex.IGNORECASE)
+_IS_PROPERTY = compiled(_PRESENT, regex.IGNORECASE)
+_SAYS_ABSENT = compiled(rf"\b(?:{_ABSENT})\b(?!.*\b(?:late|early|drop|leave|left)\b)|~~", regex.IGNORECASE)
+_TICK = compiled(r"\[?[xX✓✔✅☑☒]\ufe0f?\]?|y|yes|ja|oui|present|here|attended|p|true", regex.IGNORECASE)
+_CROSS = compiled(r"\[ ?\]|[☐❌✗✘]\ufe0f?|no?|nein|false", regex.IGNORECASE)
+_LEADING_BOX = compiled(r"(?:\[[ xX]\]|[✓✔✅☑☒☐❌✗✘]\ufe0f?) *")
+_BRACKETED = compiled(r"\((?:[^()]|\([^()]*\))*\)?|<[^<>]*>|\[[^\[\]]*\]")
+_PART = compiled(r"(?:(?! and | & | und | et )[^,;\n])+?(?=$|[,;\n]| and | & | und | et )")
 _WORD = r"""(?:\p{L}(?:[\p{L}\p{M}'’.]|-(?=\p{L}))*+(?![\w@])|["“][\p{L} ]+["”])"""
-_NAME = regex.compile(
+_NAME = compiled(
     rf"(?:\s|and |& |und |et |~~|@(?=\S+ \p{{Lu}}))*?({ADDRESS}|{HANDLE}|(?!(?:and|und|et) ){_WORD}(?: +{_WORD})*)"
 )
-_AFTER_THE_NAME = regex.compile(rf" (?:from|for|via|on|at|as|is|was|were|joined|left|{_ABSENT})\b", regex.IGNORECASE)
-_NICKNAME = regex.compile(r"""["“(](\p{Lu}\p{L}+)["”)](?= +\p{L})""")
-_CELL = regex.compile(r"(?:^| ?\| )(?:([^|:]{0,60}): )?([^|]*?)(?= ?\||$)")
-_NAME_COLUMN = regex.compile(r"\b(?:name|who|person|member|attendee|participant)", regex.IGNORECASE)
-_HANDLE_COLUMN = regex.compile(r"\b(?:id|handle|github|user ?name|login|nick\w*|initials|abbrev\w*)\b", regex.I)
+_AFTER_THE_NAME = compiled(rf" (?:from|for|via|on|at|as|is|was|were|joined|left|{_ABSENT})\b", regex.IGNORECASE)
+_NICKNAME = compiled(r"""["“(](\p{Lu}\p{L}+)["”)](?= +\p{L})""")
+_CELL = compiled(r"(?:^| ?\| )(?:([^|:]{0,60}): )?([^|]*?)(?= ?\||$)")
+_NAME_COLUMN = compiled(r"\b(?:name|who|person|member|attendee|participant)", regex.IGNORECASE)
+_HANDLE_COLUMN = compiled(r"\b(?:id|handle|github|user ?name|login|nick\w*|initials|abbrev\w*)\b", regex.I)
 MAX_NAME_WORDS = 5
 
 

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 import regex
 
 from brain_pipeline.core.names import fold
+from brain_pipeline.core.patterns import compiled
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.appointments import BODY_WORDS, Appointment, appointments, names_a_body
 from brain_pipeline.extraction.lexicon import Lexicon, is_dictionary_word
@@ -22,18 +23,16 @@ SURE_TYPE = 0.8
 MAX_LINE_CHARS = 600
 USES_OF_OWN_INITIALS = 4
 
-_OF_A_MEETING = regex.compile(r"\b(?:minutes|meetings?|agenda|AGM)\b", regex.IGNORECASE)
-_NOT_OF_A_NAME = regex.compile(
+_OF_A_MEETING = compiled(r"\b(?:minutes|meetings?|agenda|AGM)\b", regex.IGNORECASE)
+_NOT_OF_A_NAME = compiled(
     r"\b(?:minutes|meetings?|agenda|notes?|weekly|monthly|regular|public|private|call|sync|updates?|reports?|from|draft"
     r"|post|agm|annual|general|inbox|raw|archive)\b|\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]|[\d_]+(?:st|nd|rd|th)?|[:,|/*]|(?<!\w)-|-(?!\w)|[–—#]",
     regex.IGNORECASE,
 )
-_NAMES_A_BODY = regex.compile(
-    rf"(?:\p{{Lu}}[\w.&-]* (?:(?:of|for|and|&) )?){{1,5}}(?i:{BODY_WORDS})\b|\b(?:SIG|WG)[ -]\w+"
-)
-_OWN_INITIALS = regex.compile(r"\b(?!WG|SIG)\p{Lu}{2,4}(?=,? (?i:meetings?|members?|(?:vice.)?chair|agenda)\b)")
-_NICKNAME = regex.compile(r' ["“](\w+)["”]')
-_IS_GENERIC = regex.compile(BODY_WORDS, regex.IGNORECASE)
+_NAMES_A_BODY = compiled(rf"(?:\p{{Lu}}[\w.&-]* (?:(?:of|for|and|&) )?){{1,5}}(?i:{BODY_WORDS})\b|\b(?:SIG|WG)[ -]\w+")
+_OWN_INITIALS = compiled(r"\b(?!WG|SIG)\p{Lu}{2,4}(?=,? (?i:meetings?|members?|(?:vice.)?chair|agenda)\b)")
+_NICKNAME = compiled(r' ["“](\w+)["”]')
+_IS_GENERIC = compiled(BODY_WORDS, regex.IGNORECASE)
 _OFFICES = ("chair", "vice chair", "co-chair", "treasurer", "secretary", "president", "vice president")
 """These are a committee's, so they need no sign that the note is minutes."""
 _NOT_OF_ONE_MEETING = ("vice chair", "treasurer", "president", "vice president")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import regex
 
 from brain_pipeline.core.names import fold
+from brain_pipeline.core.patterns import compiled
 from brain_pipeline.extraction.lexicon import Lexicon
 from brain_pipeline.schema.documents import Chunk, Span
 
@@ -23,13 +24,13 @@ _PARTICLE = (
     r"of(?: the)?|de(?: las?| los)?|del|della|des|du|da|das|dos|di|(?:van|von)(?: de[rn]?)?|ter|zu|bin|ibn|ben|la|le|&"
 )
 _NOT_IN_A_PATH = r"(?<![\w\\$#]|\w[.@]|\b\p{Ll}\w{0,30}/)"
-_RUN = regex.compile(rf"(?=[\p{{Lu}}aed]){_NOT_IN_A_PATH}(?:{_WORD})(?:  ?(?:(?:{_PARTICLE}) )?(?:{_WORD}))*")
-_TOKEN = regex.compile(r"\S+")
-_PART_OF_CODE = regex.compile(r"[_\\=+]\w|[./][a-z]")
+_RUN = compiled(rf"(?=[\p{{Lu}}aed]){_NOT_IN_A_PATH}(?:{_WORD})(?:  ?(?:(?:{_PARTICLE}) )?(?:{_WORD}))*")
+_TOKEN = compiled(r"\S+")
+_PART_OF_CODE = compiled(r"[_\\=+]\w|[./][a-z]")
 # What follows a subject, and would not follow the object of an instruction.
-_PREDICATE = regex.compile(r" (?:is|was|are|were|has|had|will|gave|said|made|won|took|\w{3,}ed)\b")
-_LETTERED = regex.compile(r"\b(?:plan|option|appendix|vitamin|grade|type|section|part|room|block|team) $", regex.I)
-_DAY_OR_YEAR = regex.compile(r"\.? \d")
+_PREDICATE = compiled(r" (?:is|was|are|were|has|had|will|gave|said|made|won|took|\w{3,}ed)\b")
+_LETTERED = compiled(r"\b(?:plan|option|appendix|vitamin|grade|type|section|part|room|block|team) $", regex.I)
+_DAY_OR_YEAR = compiled(r"\.? \d")
 _POSSESSIVE = ("'s", "’s")
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import regex
 
 from brain_pipeline.core.names import fold
+from brain_pipeline.core.patterns import compiled
 from brain_pipeline.extraction.handles import HANDLE, contacts_in
 from brain_pipeline.extraction.lexicon import Lexicon, is_dictionary_word
 from brain_pipeline.extraction.outline import Line
@@ -19,17 +20,17 @@ _WORD = r"\p{L}[\p{L}\p{M}\p{N}'’_-]*+"
 _NAME = rf"(?<name>{HANDLE}|{_WORD}(?:\.? (?:(?:d[eu]|v[ao]n|le) )?(?=\p{{Lu}}){_WORD}){{0,2}}+(?:(?<= \p{{Lu}})\.)?)"
 _NAMES = rf"{_NAME}(?:(?: ?[/&+] ?| and ){_NAME}){{0,2}}"
 _CLOCK = r"(?:[\[(]?\d\d?:\d\d(?::\d\d)?[\])]? )?"
-_LABEL = regex.compile(
+_LABEL = compiled(
     rf"{_CLOCK}(?:(?<bracket>[\[(<]){_NAMES}[\])>]:? +\S"
     rf"|{_NAMES}(?: ?\([^()]{{1,40}}\))? ?(?:(?<colon>:)(?:\s|$)|(?<pause>,| [-–—>]+) |$))"
 )
-_FIRST_PERSON = regex.compile(r"\bI\b(?![./])|\b[Mm]y\b")
+_FIRST_PERSON = compiled(r"\bI\b(?![./])|\b[Mm]y\b")
 # Initials that label something else.
 _NOT_INITIALS = frozenset({"AI", "AP", "NB", "PS", "PR", "RE", "CC", "QA", "FYI", "TBD"})
 _ROLES = frozenset("speaker you me bot slackbot host guest moderator interviewer narrator unknown sender".split())
 _ASSISTANTS = {"chatgpt": "ChatGPT", "claude": "Claude"}
 """By format, since elsewhere Claude is a person."""
-_ADDRESS = regex.compile(r"\S+@\S+\.\w+")
+_ADDRESS = compiled(r"\S+@\S+\.\w+")
 TURNS_OF_A_SPEAKER = 2
 
 

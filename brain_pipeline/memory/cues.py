@@ -2,12 +2,13 @@
 
 import regex
 
+from brain_pipeline.core.patterns import compiled
 from brain_pipeline.core.terms import words
 
 
 def _any_of(phrases: str) -> regex.Pattern[str]:
     """An apostrophe may be straight or curly, and Arabic joins "and" and "so" to the next word."""
-    return regex.compile(rf"(?<!\w)[وف]?(?:{phrases})(?!\w)".replace("'", "['’]"), regex.IGNORECASE)
+    return compiled(rf"(?<!\w)[وف]?(?:{phrases})(?!\w)".replace("'", "['’]"), regex.IGNORECASE)
 
 
 _OPENING = r"""(?:^|(?<=[.!?؟:,;،–—-]\s)|(?<=\())
@@ -15,7 +16,7 @@ _OPENING = r"""(?:^|(?<=[.!?؟:,;،–—-]\s)|(?<=\())
 _THIS = r"""(?:remember\ this|recuerda\ esto|acuérdate\ de\ esto|تذك\p{M}*ر\ هذا)
     (?:,?\ (?:one|too|please|for\ (?:me|later|next\ time|the\ future|future\ reference)|por\ favor))*"""
 # It opens a sentence, or ends in a colon. Without "this" or "that" it needs both, or "Remember the Alamo" would be one.
-REMEMBER = regex.compile(
+REMEMBER = compiled(
     rf"""{_OPENING}
     (?:{_THIS}[*_]*(?:\s*(?:[:,!–—،)\]]+|[.-]+(?!\S))|\s*$)
       |(?:remember\ that|don['’]t\ forget\ that|keep\ in\ mind\ that|recuerda\ que|no\ olvides\ que|تذك\p{{M}}*ر\ أن)

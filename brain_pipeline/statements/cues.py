@@ -6,6 +6,7 @@ The rules go by these alone. To the head they are a few features among many.
 import regex
 
 from brain_pipeline.claims.outcomes import DENIED, phrases
+from brain_pipeline.core.patterns import compiled
 
 NAME = r"(?-i:@[\w-]+|\p{Lu}[\w.\x27’-]*(?: \p{Lu}[\w.\x27’-]*){0,2})"
 
@@ -19,9 +20,9 @@ DECISION_HEADING = phrases(
 ROLL_CALL_HEADING = phrases(r"attend\w+|present|participants|roll ?call|absent|regrets|apologies|asistentes|presentes")
 ROLL_CALL = phrases(r"(?:attend(?:ance|ees)|present|participants|roll ?call|absent|regrets|apologies)(?! \w)")
 """It opens a line that heads those who came, and nothing else."""
-ATTENDEE = regex.compile(rf"{NAME}(?: @[\w-]+)? \(.*\)")
+ATTENDEE = compiled(rf"{NAME}(?: @[\w-]+)? \(.*\)")
 AGENDA_HEADING = phrases(r"agenda|announcements|orden del día")
-PLAIN_HEADING = regex.compile(
+PLAIN_HEADING = compiled(
     r"(?:(?:meeting|new|other|old|open|regular|standing|general) )*"
     r"(?:notes|minutes|agenda|discussions?|business|topics|updates?|notas|acta)(?: items| topics)?\W*"
     r"|.{0,60}\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?,? \d{4}|\d{4},? \w+ \d\d?"
@@ -29,7 +30,7 @@ PLAIN_HEADING = regex.compile(
     regex.IGNORECASE,
 )
 """It says what kind of text follows, or on which day, and not what that is about."""
-SPOKEN = regex.compile(rf"{NAME}(?:[:,]| [-–—]) |[\[(]{NAME}[\])]|\[\p{{Ll}}{{3,}}\] ")
+SPOKEN = compiled(rf"{NAME}(?:[:,]| [-–—]) |[\[(]{NAME}[\])]|\[\p{{Ll}}{{3,}}\] ")
 
 TASK_LABEL = phrases(
     r"^\W*(?:action(?: item| point)?|to[- ]?do|task|next steps?|(?-i:AI|AR)|tarea|acción|pendiente)"
@@ -41,9 +42,9 @@ DECISION_LABEL = phrases(
 )
 TASK_COLUMN = phrases(r"(?<=^|\| )(?:action(?: items?)?|task|to[- ]?do|tarea|acción): ")
 OWNER_COLUMN = phrases(r"(?<=^|\| )(?:owner|assignee|assigned to|who|responsible|responsable): ")
-ADDRESS = regex.compile(r"https?://\S+")
-ONLY_NAME = regex.compile(rf"{NAME}:?")
-PERSON_ENTRY = regex.compile(r"\p{Lu}[\w.'’-]*(?: \p{Lu}[\w.'’-]*){1,2}(?: \(.*\))?(?:,| [-–—]) \p{Lu}.*")
+ADDRESS = compiled(r"https?://\S+")
+ONLY_NAME = compiled(rf"{NAME}:?")
+PERSON_ENTRY = compiled(r"\p{Lu}[\w.'’-]*(?: \p{Lu}[\w.'’-]*){1,2}(?: \(.*\))?(?:,| [-–—]) \p{Lu}.*")
 """As in "Ana Ruiz (chair) - Quillon Works"."""
 
 DECIDED = phrases(
@@ -85,7 +86,7 @@ DEADLINE = phrases(
 )
 NO_DEADLINE = phrases(r"(?:for|of|about|from|since|after|the|del?|desde) $")
 
-DOER = regex.compile(rf"(?:{NAME}|we|s?he|they)(?:['’]ve| ha(?:s|ve))?(?: just| already| now| finally)? ")
+DOER = compiled(rf"(?:{NAME}|we|s?he|they)(?:['’]ve| ha(?:s|ve))?(?: just| already| now| finally)? ")
 LOOKS_AHEAD = phrases(r"will|'ll|needs?|should|action|next|to (?!(?:the|an?|our|my|his|her|their|them)\b)(?-i:\p{Ll}+)")
 PENDING = phrases(
     r"will|'ll|going to|needs?|to be|be|being|should|must|still|almost|nearly|partly|half|started"

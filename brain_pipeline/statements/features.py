@@ -19,6 +19,8 @@ COLUMNS = 1 << 17
 CONTEXT_COLUMNS = 1 << 12
 MAX_TOKENS = 60
 MAX_NEIGHBOUR_CHARS = 200
+TEXTS_KEPT = 4096
+"""A text is read as a sentence, as a neighbour and as a heading, and an agenda repeats from week to week."""
 
 _OF_WORDS = ("word", "stem", "pair", "shape")
 
@@ -131,8 +133,7 @@ def _layout(candidate: Candidate, tokens: list[str]) -> Iterator[str]:
 
 
 def _cued(candidate: Candidate) -> Iterator[str]:
-    yield from (f"cue {name}" for name, cue in _CUES.items() if cue.search(candidate.body))
-    yield from (f"class {name}" for name, cue in _CLASSES.items() if cue.search(candidate.body))
+    yield from (f"{'cue' if name in _CUES else 'class'} {name}" for name in _cues_in(candidate.body))
     yield f"marked {rules.marked_kind(candidate)}"
     yield f"cued {rules.cued_kind(candidate)}"
 
@@ -140,12 +141,12 @@ def _cued(candidate: Candidate) -> Iterator[str]:
 def _context(candidate: Candidate) -> Iterator[str]:
     headings = candidate.headings
     for depth, heading in enumerate(headings[:2]):
-        yield from (f"under {depth} {name}" for name, cue in _HEADINGS.items() if cue.search(heading))
+        yield from (f"under {depth} {name}" for name in _kinds_of_heading(heading))
     if headings:
         above = _tokens(headings[0])
         yield from (f"under {token}" for token in above if len(above) <= 4)
-        yield from (f"under {name}" for name, cue in _CUES.items() if cue.search(headings[0]))
-        yield f"under {headings[0].endswith(':')} {cues.DECIDED.search(headings[0]) is not None}"
+        yield from (f"under {name}" for name in _cues_in(headings[0]) if name in _CUES)
+        yield f"under {headings[0].endswith(':')} {'DECIDED' in _cues_in(headings[0])}"
     if before := candidate.before:
         is_same_line = before.line is candidate.line
         yield f"before {is_same_line} {rules.marked_kind(before) or rules.cued_kind(before)}"
@@ -174,17 +175,28 @@ def _neighbours(candidate: Candidate) -> Iterator[str]:
         yield from (f"{side} {sign}" for sign in _signs(other.body))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=TEXTS_KEPT)
 def _signs(text: str) -> list[str]:
     """Of a text near the sentence: its cues, how it opens and ends, and its words if they are few."""
     text = text[:MAX_NEIGHBOUR_CHARS]
     tokens = _tokens(text)
     return [
-        *(name for name, cue in (_CUES | _CLASSES | _HEADINGS).items() if cue.search(text)),
+        *_cues_in(text),
+        *_kinds_of_heading(text),
         f"ends {text[-1:] if text[-1:] in '?:.' else ''}",
         f"opens {' '.join(map(_shape, tokens[:2]))}",
         *(f"word {token[:6]}" for token in (tokens if len(tokens) <= 4 else tokens[:1])),
     ]
+
+
+@lru_cache(maxsize=TEXTS_KEPT)
+def _cues_in(text: str) -> list[str]:
+    return [name for name, cue in (_CUES | _CLASSES).items() if cue.search(text)]
+
+
+@lru_cache(maxsize=TEXTS_KEPT)
+def _kinds_of_heading(text: str) -> list[str]:
+    return [name for name, cue in _HEADINGS.items() if cue.search(text)]
 
 
 def _column(feature: str, columns: int) -> int:

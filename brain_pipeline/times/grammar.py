@@ -17,12 +17,13 @@ import regex
 
 from brain_pipeline.core.disk_cache import disk_cache
 from brain_pipeline.core.names import fold
+from brain_pipeline.core.patterns import compiled
 
 FOLDER = Path(__file__).parent / "languages"
 LANGUAGES = ("en", "es")
 """Those with a file. In any other, dates are found by their digits and the names of the months."""
 
-_PLACEHOLDER = regex.compile(r"\{([a-z_]+)\}")
+_PLACEHOLDER = compiled(r"\{([a-z_]+)\}")
 # A time is no part of a longer number, an amount, a ticket's id, a version, a path or a file's name.
 _BEFORE = (
     r"\b(?<![#$€£@_=+]|\d[.,:]|[^\W\d][/.](?=\d))"
@@ -63,18 +64,18 @@ class Grammar:
         pattern = "|".join([*_read("common")["forms"], *self.file.get("forms", ())])
         while _PLACEHOLDER.search(pattern):
             pattern = _PLACEHOLDER.sub(lambda found: parts[found[1]], pattern)
-        return regex.compile(f"{_BEFORE}(?:{_loosened(pattern)}){_AFTER}", regex.IGNORECASE)
+        return compiled(f"{_BEFORE}(?:{_loosened(pattern)}){_AFTER}", regex.IGNORECASE)
 
     @cached_property
     def tense(self) -> regex.Pattern[str] | None:
         if not self.file:
             return None
         future, past = _one_line(self.file["future"]), _one_line(self.file["past"])
-        return regex.compile(rf"\b(?:(?<future>{future})|(?<past>{past}))(?!\w)", regex.IGNORECASE)
+        return compiled(rf"\b(?:(?<future>{future})|(?<past>{past}))(?!\w)", regex.IGNORECASE)
 
     @cached_property
     def range(self) -> regex.Pattern[str] | None:
-        return regex.compile(self.file["range"], regex.IGNORECASE) if self.file else None
+        return compiled(self.file["range"], regex.IGNORECASE) if self.file else None
 
     def fields(self, found: regex.Match[str]) -> dict[str, Any]:
         """The groups that matched, with numbers and known words as their values."""

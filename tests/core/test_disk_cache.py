@@ -28,7 +28,7 @@ def test_a_result_is_kept_until_the_library_changes(calls, monkeypatch):
 
 def test_a_cut_file_is_made_again(calls, tmp_path):
     in_a_new_process(calls, "a")
-    (path,) = tmp_path.rglob("*.json")
+    (path,) = tmp_path.rglob("*.pickle")
     path.write_bytes(path.read_bytes()[:-3])
     assert in_a_new_process(calls, "a") == in_a_new_process(calls, "a") == ["a"] and len(calls) == 2
 
