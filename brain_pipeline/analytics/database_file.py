@@ -45,7 +45,9 @@ def patch(path: Path, brain: BrainFolder, manifest: Manifest, delta: Delta) -> N
             gone, come = delta[name]
             if gone.height:
                 connection.register("gone", gone.select(table.key).to_arrow())
-                same_key = " and ".join(f'{name}."{each}" is not distinct from gone."{each}"' for each in table.key)
+                # With `=`, DuckDB can skip rows while it reads them.
+                equal = {each.name: "is not distinct from" if each.nullable else "=" for each in table.columns}
+                same_key = " and ".join(f'{name}."{each}" {equal[each]} gone."{each}"' for each in table.key)
                 connection.execute(f"delete from {name} using gone where {same_key}")
             if come.height:
                 connection.register("come", come.to_arrow())

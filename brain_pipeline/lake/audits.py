@@ -40,12 +40,12 @@ class Audited:
 
     def may_dangle(self, table: str, column: str, other: str, key: str) -> pl.Series:
         """The values of a column that refers to another table's key: those that came, and those whose row went."""
-        rows = self.tables[table].select(column)
-        if self.delta is not None:
-            gone, come = (each[key] for each in self.delta[other])
-            lost = gone.filter(~gone.is_in(come.implode()))
-            rows = pl.concat([self.delta[table].come.select(column), among(rows, **{column: lost})])
-        return rows[column].drop_nulls()
+        values = self.tables[table][column]
+        if self.delta is None:
+            return values.drop_nulls()
+        (gone, come), new = self.delta[other], self.delta[table].come[column].drop_nulls()
+        lost = set(gone[key]) - set(come[key])
+        return pl.concat([new, values.filter(values.is_in(lost))]) if lost else new
 
 
 Audit = Callable[[Audited], Iterator[str]]

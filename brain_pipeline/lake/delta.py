@@ -32,6 +32,8 @@ class ChangedRows(NamedTuple):
 
 
 def changed_rows(before: pl.DataFrame, after: pl.DataFrame) -> ChangedRows:
+    if before.is_empty() or after.is_empty():
+        return ChangedRows(before, after)
     old, new = before.hash_rows(), after.hash_rows()
     return ChangedRows(before.filter(~old.is_in(new.implode())), after.filter(~new.is_in(old.implode())))
 

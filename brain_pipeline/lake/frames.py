@@ -30,6 +30,12 @@ def beside(rows: pl.DataFrame, *columns: pl.Series) -> pl.DataFrame:
     )
 
 
+def in_one_piece(rows: pl.DataFrame, where: pl.Expr) -> pl.DataFrame:
+    """`filter` and `rechunk`, a column at a time, so that only one whole copy is ever made."""
+    is_kept = rows.select(where).to_series()
+    return pl.DataFrame([column.filter(is_kept).rechunk() for column in rows])
+
+
 def quotes_at(spans: pl.DataFrame, chunks: pl.DataFrame) -> pl.Series:
     """What each row's chunk says between its offsets; null if it has no chunk or no offsets."""
     positions = chunks.select("chunk_id").with_row_index("position").unique("chunk_id")

@@ -3,7 +3,7 @@
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.lake.frames import beside, looked_up
+from brain_pipeline.lake.frames import beside, in_one_piece, looked_up
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.attachments import with_attachments
 from brain_pipeline.linking.context import with_context, with_days
@@ -75,7 +75,7 @@ def _node_facts(
     is_name, has_id = pl.col("kind").is_in(["node", "alias"]), pl.col("node_id").is_not_null()
     titles = sources.select("source_id", "title")
     # One variable, so that each step's frame is freed by the next.
-    named = corpus_keys(facts.drop(_OF_EDGES).filter(is_name, ~has_id).rechunk(), titles, domain.type_of("person"))
+    named = corpus_keys(in_one_piece(facts.drop(_OF_EDGES), is_name & ~has_id), titles, domain.type_of("person"))
     searches = Searches(named, chunks, memo)
     named = with_title_mentions(named, searches)
     named, lower_case = with_known_names(named, searches, decisions.aliases)
@@ -85,7 +85,7 @@ def _node_facts(
     noted = facts.select(id=pl.col("node_id").filter(IS_NOTE_SUBJECT))["id"]
     vouched = decisions.vouched_keys.union(map(key_of, noted))
     named = identify(named, chunks, lower_case, _agents(facts, domain), vouched, domain, memo)
-    stated = with_days(_placed(facts.drop(_OF_EDGES).filter(is_name, has_id).rechunk()), chunks).with_columns(
+    stated = with_days(_placed(in_one_piece(facts.drop(_OF_EDGES), is_name & has_id)), chunks).with_columns(
         canonical_id="node_id", canonical_type="node_type", is_alias=IS_NOTE_SUBJECT
     )
     return pl.concat([named, stated], how="diagonal")

@@ -14,7 +14,7 @@ from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.memo_tables import INPUT_HASHES, LINKING_TABLES
 from brain_pipeline.schema.table import Table
 
-BUCKETS = 8192
+BUCKETS = 4096
 """Sources, keys or nodes are hashed by the bucket that they fall in, so that the stored hashes stay few."""
 
 

@@ -185,8 +185,9 @@ def _uses(
     meetings = [source_id for (source_id, _), present in circles.present.items() if present]
     key = pl.col("key")
     may_be_short = (
-        (key.is_in(list(directory.keys())) & ~pl.col("in_article"))
-        | key.is_in([*directory.keys(in_notes=True), *keys.filter(_IS_TITLED)["key"]])
+        (key.is_in(list(directory.as_labels)) & IS_SPEAKER)
+        | (key.is_in(list(directory.in_notes)) & ~pl.col("in_article"))
+        | key.is_in([*directory.anywhere, *keys.filter(_IS_TITLED)["key"]])
         | pl.col("name").str.contains(r"@|^\w[. ]+\w(?:\W|$)| \w\.?$")
     )
     if meetings:

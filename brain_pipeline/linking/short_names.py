@@ -95,19 +95,19 @@ class Directory:
         self._resembles = cache(_resembles)
         self._members = {key for key, names in people.items() if any(name.is_member for name in names)}
         self._in_notes = {key for key, names in people.items() if any(name.in_notes for name in names)}
+        self.as_labels, self.in_notes, self.anywhere = set[str](), set[str](), set[str]()
+        """The keys that may mean someone: as a speaker's label, in notes, and in articles too."""
         for key, names in people.items():
             for name in names:
                 for form, reach in _forms(name, key in self._members):
                     if reach >= self._forms[form].get(key, reach):
                         self._forms[form][key] = reach
+                    wide = self.anywhere if key in self._in_notes else self.in_notes
+                    (wide if reach > Reach.LABEL else self.as_labels).add(form)
                 for alias in name.aliases:
                     if "@" in alias:
                         self._handles[slug(alias)].add(key)
-
-    def keys(self, *, in_notes: bool = False) -> set[str]:
-        """All that may mean someone, or someone whom notes name."""
-        forms = (form for form, some in self._forms.items() if not (in_notes and self._in_notes.isdisjoint(some)))
-        return {*forms, *self._handles}
+        self.anywhere.update(self._handles)
 
     def meaning(self, use: Use) -> str | None:
         """A person's key, SEVERAL, or None if nobody fits."""

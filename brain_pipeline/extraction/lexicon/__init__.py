@@ -4,7 +4,7 @@ An underscore joins the words of a phrase. A language's file adds to the English
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from brain_pipeline.core.disk_cache import disk_cache
@@ -72,18 +72,19 @@ def lexicon_for(language: str) -> Lexicon:
     return Lexicon(**{heading: frozenset(words) for heading, words in lists.items()})
 
 
+@lru_cache(maxsize=65536)
 def is_dictionary_word(word: str) -> bool:
     """Whether English has a folded word in lower case, as it has "survey" and "chrome" but not "matteo"."""
-    return word in _dictionary()
-
-
-@cache
-def _dictionary() -> frozenset[str]:
-    return frozenset(_lower_case_words().split("\n"))
+    return "\n" not in word and f"\n{word}\n" in _words_by_beginning().get(word[:3], "")
 
 
 @disk_cache("simplemma")
-def _lower_case_words() -> str:
+def _words_by_beginning() -> dict[str, str]:
+    """Lines of words, by their first three letters. One set of all would take longer to build than an edit uses it."""
     from simplemma.strategies import DefaultDictionaryFactory
 
-    return "\n".join(word for word, lemma in DefaultDictionaryFactory().get_dictionary("en").items() if lemma.islower())
+    found: dict[str, list[str]] = {}
+    for word, lemma in DefaultDictionaryFactory().get_dictionary("en").items():
+        if lemma.islower():
+            found.setdefault(word[:3], []).append(word)
+    return {beginning: "\n".join(["", *words, ""]) for beginning, words in found.items()}
