@@ -140,7 +140,9 @@ def corrections(pick, graph):
     )
 
 
-def test_linking_with_the_last_memo_equals_linking_without(space):
+@pytest.mark.parametrize("buckets", [40, 4096])
+def test_linking_with_the_last_memo_equals_linking_without(space, monkeypatch, buckets):
+    monkeypatch.setattr("brain_pipeline.linking.memo.BUCKETS", buckets)
     pick = random.Random(7)
     space.build({f"note-{number}.md": note(pick) for number in range(40)})
     everything, domain = space.inputs.published, space.inputs.domain
@@ -154,7 +156,10 @@ def test_linking_with_the_last_memo_equals_linking_without(space):
         live ^= set(pick.sample(ids, 2))
         corpus = {each.name: everything[each.name].filter(pl.col("source_id").is_in(live)) for each in PER_SOURCE}
         decisions, memo = earlier and corrections(pick, earlier), Memo(earlier)
-        earlier = link(corpus, domain, decisions, memo=memo) | memo.tables
+        before, earlier = earlier, link(corpus, domain, decisions, memo=memo) | memo.tables
+        for name, touched in memo.touched.items():
+            rest = ~pl.col(tables.STORED_TABLES[name].split_by).is_in(touched.implode())
+            assert_frame_equal(earlier[name].filter(rest), before[name].filter(rest), check_row_order=False)
         fresh = Memo()
         for name, whole in (link(corpus, domain, decisions, memo=fresh) | fresh.tables).items():
             assert_frame_equal(earlier[name], whole, check_row_order=False)

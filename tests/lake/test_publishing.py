@@ -19,6 +19,7 @@ NOTE = "A letter came from Marta Okonedo."
     [
         ("nodes", lambda rows: pl.concat([rows, rows]), "nodes repeats"),
         ("nodes", lambda rows: pl.concat([rows, rows.filter(canonical_id="document:notes/a.md")]), "nodes repeats 1"),
+        ("nodes", lambda rows: rows.filter(pl.col("canonical_id") != "document:notes/a.md"), "edges.from_node"),
         ("edges", lambda rows: rows.with_columns(to_node=pl.lit("nowhere")), "edges.to_node"),
         ("evidence", lambda rows: rows.with_columns(quote=pl.col("quote") + "!"), "quotes are not"),
         ("evidence", lambda rows: rows.head(1), "have no evidence"),
