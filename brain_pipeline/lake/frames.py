@@ -1,4 +1,4 @@
-"""Joins that copy little. Facts have many columns and chunks much text, and a plain join copies both for each row."""
+"""Joins and filters that copy little. Facts have many columns and chunks much text, and a plain join copies both for each row."""
 
 from itertools import accumulate
 
@@ -11,8 +11,8 @@ QUOTES_AT_ONCE = 10_000
 
 def looked_up(rows: pl.DataFrame, table: pl.DataFrame, *on: str) -> pl.DataFrame:
     """A left join that keeps the rows' own columns where they are. `table` has at most one row for each key."""
-    keys = rows.select(on)
-    keys, known = (each.cast(keys.schema).hash_rows() for each in (keys, table.select(on)))
+    schema = pl.Schema({name: rows[name].dtype for name in on})
+    keys, known = (each.select(on).cast(schema).hash_rows() for each in (rows, table))
     # Hashes join faster than texts. The rows of one source or chunk stand together, so each run is looked up once.
     runs = keys.rle_id()
     asked = keys.filter(runs.ne_missing(runs.shift())).to_frame("hash")
