@@ -1,4 +1,4 @@
-"""Joins and filters that copy little. Facts have many columns and chunks much text, and a plain join copies both for each row."""
+"""Joins and filters that copy little. Facts have many columns and chunks much text, and a plain join copies both."""
 
 from itertools import accumulate
 
