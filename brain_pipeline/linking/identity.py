@@ -49,7 +49,7 @@ def identify(
     )
     is_due = memo.due("types", "key", facts, lower_case).has("key")
     due = with_quotes(looked_up(facts.filter(is_due, _STANDS), lower_case, "key"), chunks)
-    types = memo.updated("types", NAME_TYPES, is_due, _judged(with_sentence_kinds(due, chunks), domain))
+    types = memo.updated(NAME_TYPES, is_due, _judged(with_sentence_kinds(due, chunks), domain))
 
     formats = {name: spec.id_format.partition("{slug}") for name, spec in domain.nodes.items()}
     before, after = (

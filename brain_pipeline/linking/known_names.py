@@ -13,7 +13,7 @@ from brain_pipeline.linking.context import IS_LISTED
 from brain_pipeline.linking.decisions import Alias
 from brain_pipeline.linking.patterns import Search, Searches, flattened_names
 from brain_pipeline.schema.facts import MENTIONS, Standing
-from brain_pipeline.schema.memo_tables import NAME_MATCHES
+from brain_pipeline.schema.memo_tables import LOWER_CASE_USES, NAME_MATCHES
 
 CONFIDENCE = 0.7
 MIN_LOWER_CASE_CHARS = 3
@@ -39,14 +39,11 @@ def with_known_names(
     )
     found = pl.DataFrame(list(_matches(search, spellings, declared)), schema=_MATCH, orient="row")
     own = names.filter(is_searched := search.sources.has("source_id")).drop_nulls("key")
-    in_lower_case = found.select("role", "chunk_id", "name").filter(role="lower_case")
-    redone = [
-        search.in_sentences(_unclaimed(found.filter(role="mention"), own), masks=("literal", "embed", "tag")),
-        in_lower_case.join(search.chunks.select("chunk_id", "source_id"), on="chunk_id").drop("chunk_id"),
-    ]
-    matches = searches.memo.updated("known names", NAME_MATCHES, is_searched, pl.concat(redone, how="diagonal"))
+    redone = search.in_sentences(_unclaimed(found.filter(role="mention"), own), masks=("literal", "embed", "tag"))
+    placed = searches.memo.updated(NAME_MATCHES, is_searched, redone, "known names").drop("role")
+    small = found.filter(role="lower_case").join(search.chunks.select("chunk_id", "source_id"), on="chunk_id")
+    uses = searches.memo.updated(LOWER_CASE_USES, is_searched, small.group_by("source_id", key="name").len("uses"))
 
-    placed = matches.filter(role="mention").drop("role")
     like = _first_facts(names, known.join(spellings.join(placed, on="pattern", how="semi"), on="name"))
     added = looked_up(placed, like.drop(set(placed.columns) - {"pattern"}), "pattern").with_columns(
         kind=pl.lit("node"),
@@ -64,8 +61,7 @@ def with_known_names(
         names = names.with_columns(
             standing=pl.when(is_declared).then(pl.lit(Standing.NAME.value)).otherwise("standing")
         )
-    lower_case = matches.filter(role="lower_case").group_by(key="name").len("in_lower_case")
-    return names, lower_case
+    return names, uses.group_by("key").agg(in_lower_case=pl.sum("uses"))
 
 
 def _known(names: pl.DataFrame, aliases: Sequence[Alias]) -> pl.DataFrame:

@@ -59,13 +59,13 @@ class Memo:
         self._parts[table.name].append(now := table.conform(rows.with_columns(step=pl.lit(step))))
         return changed_rows(self.earlier(table).filter(step=step), now)
 
-    def updated(self, step: str, table: Table, is_due: pl.Expr, redone: pl.DataFrame) -> pl.DataFrame:
-        """Store and return all of a step's rows: those that were `redone`, and last time's that are not due."""
-        rows = self.patched(
-            table, is_due, redone.with_columns(step=pl.lit(step)), self.earlier(table).filter(step=step)
-        )
-        self._parts[table.name].append(rows)
-        return rows.drop("step")
+    def updated(self, table: Table, is_due: pl.Expr, redone: pl.DataFrame, step: str | None = None) -> pl.DataFrame:
+        """Store and return the `patched` rows of a table of the memo, or one step's of a table that several share."""
+        rows = self.earlier(table)
+        if step:
+            rows, redone = rows.filter(step=step), redone.with_columns(step=pl.lit(step))
+        self._parts[table.name].append(rows := self.patched(table, is_due, redone, rows))
+        return rows.drop("step", strict=False)
 
     def patched(
         self, table: Table, is_due: pl.Expr, redone: pl.DataFrame, rows: pl.DataFrame | None = None

@@ -129,7 +129,7 @@ STAGES = {
             "nodes",
             "graph",
             reads=f"{_CORPUS} memories rollups",
-            writes=f"{_GRAPH} rejects input_hashes name_patterns name_matches thing_keys name_types",
+            writes=f"{_GRAPH} rejects input_hashes name_patterns name_matches lower_case_uses thing_keys name_types",
             code="linking extraction domains",
             settings=_DOMAIN,
             other_assets=("edges",),

@@ -35,15 +35,27 @@ NAME_MATCHES = Table(
     split_by="source_id",
     columns=(
         _STEP,
-        Column("role", Type.TEXT, "`mention`; a `fragment` of one that was taken for a name; or `lower_case`."),
+        Column("role", Type.TEXT, "`mention`, or a `fragment` of one that was taken for a name."),
         Column("source_id", Type.TEXT, "The source."),
-        Column("chunk_id", Type.TEXT, "The chunk.", nullable=True),
-        Column("name_start", Type.INTEGER, "Where the words begin.", nullable=True),
-        Column("name_end", Type.INTEGER, "Where they end.", nullable=True),
+        Column("chunk_id", Type.TEXT, "The chunk."),
+        Column("name_start", Type.INTEGER, "Where the words begin."),
+        Column("name_end", Type.INTEGER, "Where they end."),
         Column("char_start", Type.INTEGER, "Where a mention's sentence begins.", nullable=True),
         Column("char_end", Type.INTEGER, "Where it ends.", nullable=True),
-        Column("name", Type.TEXT, "A mention's words, or the key of those in lower case.", nullable=True),
+        Column("name", Type.TEXT, "A mention's words.", nullable=True),
         Column("pattern", Type.TEXT, "The pattern that a mention matches.", nullable=True),
+    ),
+)
+
+LOWER_CASE_USES = Table(
+    "lower_case_uses",
+    "One row per source and known name of everyday words that it writes without capitals.",
+    key=("source_id", "key"),
+    split_by="source_id",
+    columns=(
+        Column("source_id", Type.TEXT, "The source."),
+        Column("key", Type.TEXT, "The name's key."),
+        Column("uses", Type.INTEGER, "How often it does."),
     ),
 )
 
@@ -51,7 +63,7 @@ THING_KEYS = Table(
     "thing_keys",
     "One row per key that is another way of writing a thing.",
     key=("key",),
-    columns=(_STEP, Column("key", Type.TEXT, "The key."), Column("meant", Type.TEXT, "The thing's own key.")),
+    columns=(Column("key", Type.TEXT, "The key."), Column("meant", Type.TEXT, "The thing's own key.")),
 )
 
 NAME_TYPES = Table(
@@ -60,7 +72,6 @@ NAME_TYPES = Table(
     key=("source_id", "key", "node_type"),
     split_by="source_id",
     columns=(
-        _STEP,
         Column("source_id", Type.TEXT, "The source."),
         Column("key", Type.TEXT, "The key."),
         Column("node_type", Type.TEXT, "The source's type."),
@@ -114,5 +125,7 @@ CLAIM_PAIRS = Table(
     ),
 )
 
-LINKING_TABLES = {table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, THING_KEYS, NAME_TYPES)}
+LINKING_TABLES = {
+    table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, LOWER_CASE_USES, THING_KEYS, NAME_TYPES)
+}
 MEMO_TABLES = LINKING_TABLES | {table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS, CLAIM_PAIRS)}
