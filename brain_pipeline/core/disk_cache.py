@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 from platformdirs import user_cache_path
 
 from brain_pipeline.core.files import write_atomically
-from brain_pipeline.core.hashing import digest, digest_file
+from brain_pipeline.core.hashing import digest, digest_bytes, digest_file
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -27,16 +27,20 @@ def disk_cache(library: str) -> Callable[[F], F]:
         def stamp() -> bytes:
             return digest(version(library), digest_file(getfile(function))).encode()
 
+        def seal_of(pickled: bytes) -> bytes:
+            return digest_bytes(stamp() + pickled).encode()
+
         @cache
         @wraps(function)
         def cached(*arguments: object) -> Any:
             path = user_cache_path("brain-pipeline") / library / f"{digest(function.__name__, arguments)}.pickle"
-            with suppress(OSError, EOFError, pickle.UnpicklingError):
-                if (stored := path.read_bytes()).startswith(stamp()):
-                    return pickle.loads(stored.removeprefix(stamp()))
-            result = function(*arguments)
             with suppress(OSError):
-                write_atomically(path, stamp() + pickle.dumps(result), durable=False)
+                seal, _, pickled = path.read_bytes().partition(b"\n")
+                if seal == seal_of(pickled):  # A damaged pickle may crash Python.
+                    return pickle.loads(pickled)
+            pickled = pickle.dumps(result := function(*arguments))
+            with suppress(OSError):
+                write_atomically(path, seal_of(pickled) + b"\n" + pickled, durable=False)
             return result
 
         return cast("F", cached)

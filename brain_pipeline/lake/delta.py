@@ -3,14 +3,15 @@
 Snapshots share each file whose rows are unchanged, so only the other files are read.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
-from brain_pipeline.lake.manifest import Draft, Manifest
+from brain_pipeline.lake.manifest import DataFile, Draft, Manifest
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.lake.tables import STORED_TABLES, read_files
+from brain_pipeline.lake.tables import FileRows
 
 MOST_ROWS = 0.2
 """If a larger share of the rows has changed, starting again costs less than mending."""
@@ -38,16 +39,26 @@ def changed_rows(before: pl.DataFrame, after: pl.DataFrame) -> ChangedRows:
     return ChangedRows(before.filter(~old.is_in(new.implode())), after.filter(~new.is_in(old.implode())))
 
 
-Comparisons = dict[tuple[frozenset[str], frozenset[str]], ChangedRows]
-"""By the files that went and those that came. A file's name is its digest, so an entry never goes out of date."""
+class Comparisons:
+    """What one run has read and compared, for all its deltas and tables."""
+
+    def __init__(self, lake: Lake) -> None:
+        self.files, self._known = FileRows(lake), dict[tuple[tuple[str, ...], ...], ChangedRows]()
+
+    def between(self, name: str, old: Sequence[DataFile], new: Sequence[DataFile]) -> ChangedRows:
+        """How two lists of a table's files differ."""
+        shared = {file.path for file in old} & {file.path for file in new}
+        sides = [[file for file in files if file.path not in shared] for files in (old, new)]
+        if (key := ((name,), *(tuple(file.path for file in files) for files in sides))) not in self._known:
+            self._known[key] = changed_rows(*(self.files.read(name, files) for files in sides))
+        return self._known[key]
 
 
 class Delta:
     """From a snapshot to a later one, or to the draft of the next. Of a draft, ask only for the tables that it has."""
 
     def __init__(self, lake: Lake, before: Manifest, after: Draft, known: Comparisons | None = None) -> None:
-        self._lake, self.before, self._after = lake, before, after
-        self._known = {} if known is None else known
+        self.before, self._after, self._known = before, after, known or Comparisons(lake)
 
     @classmethod
     def since(
@@ -65,13 +76,7 @@ class Delta:
         return self if len(self.sources) <= max(1, MOST_ROWS * self._after.rows("sources")) else None
 
     def __getitem__(self, name: str) -> ChangedRows:
-        old, new = (frozenset(file.path for file in each.tables.get(name, ())) for each in (self.before, self._after))
-        if old == new:
-            return ChangedRows(*[STORED_TABLES[name].frame()] * 2)
-        if (files := (old - new, new - old)) not in self._known:
-            paths = ([self._lake.root / path for path in sorted(some)] for some in files)
-            self._known[files] = changed_rows(*(read_files(STORED_TABLES[name], some) for some in paths))
-        return self._known[files]
+        return self._known.between(name, *(each.tables.get(name, []) for each in (self.before, self._after)))
 
     @cached_property
     def sources(self) -> pl.Series:

@@ -17,6 +17,8 @@ def looked_up(rows: pl.DataFrame, table: pl.DataFrame, *on: str) -> pl.DataFrame
     runs = keys.rle_id()
     asked = keys.filter(runs.ne_missing(runs.shift())).to_frame("hash")
     places = asked.join(known.to_frame("hash").with_row_index(), on="hash", how="left", maintain_order="left")
+    if places.height > asked.height:
+        raise AssertionError(f"a table to look {on} up in has several rows for one key.")
     return beside(rows, *table.drop(on).rechunk()[places["index"].gather(runs)])
 
 

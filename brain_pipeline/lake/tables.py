@@ -27,16 +27,36 @@ Frames = Mapping[str, pl.DataFrame]
 """Tables by name."""
 
 
+class FileRows:
+    """Reads each data file once for all the snapshots that share it. Its name is its digest, so it never changes."""
+
+    def __init__(self, lake: Lake) -> None:
+        self._lake, self._rows = lake, dict[str, pl.DataFrame]()
+
+    def read(self, name: str, files: Sequence[DataFile]) -> pl.DataFrame:
+        table, start = STORED_TABLES[name], 0
+        if unread := [file for file in files if file.path not in self._rows]:
+            rows = read_files(table, [self._lake.root / file.path for file in unread])
+            for file in unread:
+                self._rows[file.path], start = rows.slice(start, file.rows), start + file.rows
+        return pl.concat([self._rows[file.path] for file in files] or [table.frame()])
+
+    def keep_only(self, version: Draft) -> None:
+        wanted = {file.path for files in version.tables.values() for file in files}
+        self._rows = {path: rows for path, rows in self._rows.items() if path in wanted}
+
+
 class Tables(Frames):
     """The tables of one snapshot or draft, each read when it is first asked for. None stands for an empty lake."""
 
-    def __init__(self, lake: Lake, version: Draft | None, known: Frames | None = None) -> None:
-        self._lake, self._version, self._frames = lake, version, dict(known or {})
+    def __init__(
+        self, lake: Lake, version: Draft | None, known: Frames | None = None, files: FileRows | None = None
+    ) -> None:
+        self._files, self._version, self._frames = files or FileRows(lake), version, dict(known or {})
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._frames:
-            paths = self._lake.paths(self._version, name) if self._version else []
-            self._frames[name] = read_files(STORED_TABLES[name], paths)
+            self._frames[name] = self._files.read(name, self._version.tables.get(name, []) if self._version else [])
         return self._frames[name]
 
     def __iter__(self) -> Iterator[str]:

@@ -71,8 +71,8 @@ def graph_tables(
     values += property_values(edge_facts, "edge_id", "edge_type", domain.edges)
     support.append(_best_support(edge_facts.select(*_SUPPORT, "quote", subject_id="edge_id", label=_LABEL)))
 
-    redone = [memo.earlier(NODES).filter(is_due)["canonical_id"], memo.earlier(EDGES).filter(has_due_end)["edge_id"]]
-    has_due_subject = pl.col("subject_id").is_in(pl.concat(redone).implode())
+    replaced = [memo.earlier(NODES).filter(is_due)["canonical_id"], memo.earlier(EDGES).filter(has_due_end)["edge_id"]]
+    has_due_subject = pl.col("subject_id").is_in(pl.concat(replaced).implode())
     of_sources = pl.col("stage") != "linking"
     rejects = pl.concat([corpus["rejects"].filter(of_sources), _rejects(refused)])
     was_refused = pl.any_horizontal(due.has(pl.col("payload").str.json_path_match(f"$.{end}")) for end in _ENDS)

@@ -7,7 +7,7 @@ import polars as pl
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.frames import SPAN, looked_up
 from brain_pipeline.linking.context import IS_LISTED, IS_SPEAKER, OCCASION, with_quotes, with_sentence_kinds
-from brain_pipeline.linking.keys import IS_SUBJECT
+from brain_pipeline.linking.keys import HAS_KEY, IS_SUBJECT
 from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.noise import without_noise
 from brain_pipeline.linking.usage import types_by_usage
@@ -18,7 +18,6 @@ BOILERPLATE_SOURCES = 5
 """A sentence that this many sources share is a template or a footer."""
 SURE_OF_TYPE = 0.89
 SUBJECT_VOTES = 3
-_STANDS = pl.col("key").is_not_null()
 _JUDGED_BY = (
     *("kind", "key", "name", "full_name", "is_alias", "node_type", "type_confidence", "standing", "edge_type", "role"),
     *("source_id", "chunk_id", "char_start", "char_end", "name_start", "name_end", "day", "in_article", "markup"),
@@ -45,11 +44,11 @@ def identify(
         counts=_is_no_repeat(names, chunks),
         is_agent=pl.col("node_key").is_in(agents.implode()),
         is_vouched=pl.col("key").is_in(pl.concat([agents, pl.Series(list(vouched), dtype=pl.String)]).implode()),
-        is_on_a_list=sentence.is_in(sentence.filter(IS_LISTED & _STANDS).implode()) & pl.col("chunk_id").is_not_null(),
+        is_on_a_list=sentence.is_in(sentence.filter(IS_LISTED & HAS_KEY).implode()) & pl.col("chunk_id").is_not_null(),
     )
     is_due = memo.due("types", "key", facts, lower_case).has("key")
-    due = with_quotes(looked_up(facts.filter(is_due, _STANDS), lower_case, "key"), chunks)
-    types = memo.updated(NAME_TYPES, is_due, _judged(with_sentence_kinds(due, chunks), domain))
+    due = with_quotes(looked_up(facts.filter(is_due, HAS_KEY), lower_case, "key"), chunks)
+    types = memo.patch_and_store(NAME_TYPES, is_due, _judged(with_sentence_kinds(due, chunks), domain))
 
     formats = {name: spec.id_format.partition("{slug}") for name, spec in domain.nodes.items()}
     before, after = (
@@ -88,7 +87,7 @@ def _is_no_repeat(names: pl.DataFrame, chunks: pl.DataFrame) -> pl.Series:
     ordered = shapes.filter(names["key"].is_not_null()).sort()
     common = ordered.filter(ordered == ordered.shift(BOILERPLATE_SOURCES - 1))
     places = names.select("name", "key", "source_id", *SPAN).with_row_index()
-    suspects = with_quotes(places.filter(shapes.is_in(common.implode()), _STANDS), chunks).drop_nulls("quote")
+    suspects = with_quotes(places.filter(shapes.is_in(common.implode()), HAS_KEY), chunks).drop_nulls("quote")
     source, said = pl.col("source_id"), ("quote", "name")
     repeats = suspects.filter(source.n_unique().over(said) >= BOILERPLATE_SOURCES, source != source.min().over(said))
     is_stated = (pl.col("type_confidence") >= ASSERTED) | IS_LISTED | IS_SPEAKER

@@ -8,6 +8,8 @@ from brain_pipeline.lake.frames import beside, looked_up
 from brain_pipeline.schema.facts import ABOUT
 
 IS_SUBJECT = (pl.col("edge_type") == ABOUT).fill_null(False) & pl.col("chunk_id").is_null()
+HAS_KEY = pl.col("key").is_not_null()
+"""The fact was not `dropped`."""
 
 
 def corpus_keys(names: pl.DataFrame, titles: pl.DataFrame, person: str | None) -> pl.DataFrame:

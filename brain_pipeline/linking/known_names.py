@@ -11,6 +11,7 @@ from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
 from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.linking.context import IS_LISTED
 from brain_pipeline.linking.decisions import Alias
+from brain_pipeline.linking.keys import HAS_KEY
 from brain_pipeline.linking.patterns import Search, Searches, flattened_names
 from brain_pipeline.schema.facts import MENTIONS, Standing
 from brain_pipeline.schema.memo_tables import LOWER_CASE_USES, NAME_MATCHES
@@ -40,9 +41,11 @@ def with_known_names(
     found = pl.DataFrame(list(_matches(search, spellings, declared)), schema=_MATCH, orient="row")
     own = names.filter(is_searched := search.sources.has("source_id")).drop_nulls("key")
     redone = search.in_sentences(_unclaimed(found.filter(role="mention"), own), masks=("literal", "embed", "tag"))
-    placed = searches.memo.updated(NAME_MATCHES, is_searched, redone, "known names").drop("role")
+    placed = searches.memo.patch_and_store(NAME_MATCHES, is_searched, redone, "known names").drop("role")
     small = found.filter(role="lower_case").join(search.chunks.select("chunk_id", "source_id"), on="chunk_id")
-    uses = searches.memo.updated(LOWER_CASE_USES, is_searched, small.group_by("source_id", key="name").len("uses"))
+    uses = searches.memo.patch_and_store(
+        LOWER_CASE_USES, is_searched, small.group_by("source_id", key="name").len("uses")
+    )
 
     like = _first_facts(names, known.join(spellings.join(placed, on="pattern", how="semi"), on="name"))
     added = looked_up(placed, like.drop(set(placed.columns) - {"pattern"}), "pattern").with_columns(
@@ -67,14 +70,13 @@ def with_known_names(
 def _known(names: pl.DataFrame, aliases: Sequence[Alias]) -> pl.DataFrame:
     """Each `name` to look for, with the `row` of each fact that gives it. On a list, a first name counts too."""
     is_sure = pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]) | (pl.col("kind") == "alias")
-    stands = pl.col("key").is_not_null()
     # Facts are wide, so they are chosen by their row numbers.
     facts = names.select(
         "name",
         "source_id",
         "ordinal",
-        is_sure=is_sure & pl.col("chunk_id").is_not_null() & stands,
-        is_listed=IS_LISTED & stands,
+        is_sure=is_sure & pl.col("chunk_id").is_not_null() & HAS_KEY,
+        is_listed=IS_LISTED & HAS_KEY,
     ).with_row_index("row")
     first_names = facts.filter("is_listed").with_columns(pl.col("name").str.extract(r"^(\p{L}{3,}) "))
     first = facts.sort("source_id", "ordinal", "name").head(1) if aliases else facts.clear()

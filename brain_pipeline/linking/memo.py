@@ -52,14 +52,16 @@ class Memo:
         seed = int(digest(setting)[:8], 16)
         rows = pl.concat(each.select(bucket=_bucket(pl.col(by)), hash=each.hash_rows(seed)) for each in inputs)
         summed = rows.rechunk().group_by("bucket").agg(pl.sum("hash").reinterpret(signed=True))
-        return Due(self.changed(step, INPUT_HASHES, summed).values("bucket"))
+        return Due(self.store_and_compare(step, INPUT_HASHES, summed).values("bucket"))
 
-    def changed(self, step: str, table: Table, rows: pl.DataFrame) -> ChangedRows:
+    def store_and_compare(self, step: str, table: Table, rows: pl.DataFrame) -> ChangedRows:
         """Store a step's rows, and tell how they differ from last time's."""
         self._parts[table.name].append(now := table.conform(rows.with_columns(step=pl.lit(step))))
         return changed_rows(self.earlier(table).filter(step=step), now)
 
-    def updated(self, table: Table, is_due: pl.Expr, redone: pl.DataFrame, step: str | None = None) -> pl.DataFrame:
+    def patch_and_store(
+        self, table: Table, is_due: pl.Expr, redone: pl.DataFrame, step: str | None = None
+    ) -> pl.DataFrame:
         """Store and return the `patched` rows of a table of the memo, or one step's of a table that several share."""
         rows = self.earlier(table)
         if step:

@@ -81,7 +81,7 @@ class Searches:
     def plan(self, step: str, patterns: pl.DataFrame) -> Search:
         """`patterns` has all that decides whether each `pattern` matches. A search includes the last one's sources."""
         hashed = patterns.select("pattern", hash=patterns.hash_rows().reinterpret(signed=True))
-        changed = self.memo.changed(step, NAME_PATTERNS, hashed).values("pattern")
+        changed = self.memo.store_and_compare(step, NAME_PATTERNS, hashed).values("pattern")
         self._due = self._due.plus(self._holding(changed))
         due, wanted = self._chunks.filter(self._due.has("source_id")), patterns["pattern"]
         if 2 * due.height < self._chunks.height:

@@ -13,7 +13,7 @@ from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.full_names import Name, is_given_name, same_people
 from brain_pipeline.linking.ids import key_of
 from brain_pipeline.linking.inflection import uninflected
-from brain_pipeline.linking.keys import IS_SUBJECT, mapped, rekeyed, with_keys
+from brain_pipeline.linking.keys import HAS_KEY, IS_SUBJECT, mapped, rekeyed, with_keys
 from brain_pipeline.linking.short_names import SEVERAL, Circles, Directory, Use
 from brain_pipeline.schema.facts import ASSERTED, Role, Standing
 
@@ -95,7 +95,7 @@ def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
     weight, is_person = pl.col("type_confidence").pow(3).mul(1000).cast(pl.Int64), pl.col("node_type") == person
     nodes = names.select(
         "key",
-        is_node=(pl.col("kind") == "node") & pl.col("key").is_not_null(),
+        is_node=(pl.col("kind") == "node") & HAS_KEY,
         in_notes=~pl.col("in_article"),
         is_member=_IS_MEMBER,
         is_titled=IS_SUBJECT,
@@ -185,8 +185,8 @@ def _uses(
     meetings = [source_id for (source_id, _), present in circles.present.items() if present]
     key = pl.col("key")
     may_be_short = (
-        (key.is_in(list(directory.as_labels)) & IS_SPEAKER)
-        | (key.is_in(list(directory.in_notes)) & ~pl.col("in_article"))
+        (key.is_in(list(directory.as_label_only)) & IS_SPEAKER)
+        | (key.is_in(list(directory.in_notes_only)) & ~pl.col("in_article"))
         | key.is_in([*directory.anywhere, *keys.filter(_IS_TITLED)["key"]])
         | pl.col("name").str.contains(r"@|^\w[. ]+\w(?:\W|$)| \w\.?$")
     )

@@ -95,15 +95,15 @@ class Directory:
         self._resembles = cache(_resembles)
         self._members = {key for key, names in people.items() if any(name.is_member for name in names)}
         self._in_notes = {key for key, names in people.items() if any(name.in_notes for name in names)}
-        self.as_labels, self.in_notes, self.anywhere = set[str](), set[str](), set[str]()
-        """The keys that may mean someone: as a speaker's label, in notes, and in articles too."""
+        self.as_label_only, self.in_notes_only, self.anywhere = set[str](), set[str](), set[str]()
+        """Short names, by where they may mean someone. In an article, one means only a person whom notes name too."""
         for key, names in people.items():
             for name in names:
                 for form, reach in _forms(name, key in self._members):
                     if reach >= self._forms[form].get(key, reach):
                         self._forms[form][key] = reach
-                    wide = self.anywhere if key in self._in_notes else self.in_notes
-                    (wide if reach > Reach.LABEL else self.as_labels).add(form)
+                    wide = self.anywhere if key in self._in_notes else self.in_notes_only
+                    (wide if reach > Reach.LABEL else self.as_label_only).add(form)
                 for alias in name.aliases:
                     if "@" in alias:
                         self._handles[slug(alias)].add(key)

@@ -55,7 +55,7 @@ def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisio
     due = memo.due("things", "letter", rows, setting=(sorted(decisions.settled_keys), sorted(decisions.dismissed)))
     same = _same_things(rows.filter(due.has("letter"), letter.is_not_null()), domain, decisions)
     redone = THING_KEYS.frame({"key": key, "meant": meant} for key, meant in same.items())
-    return rekeyed(names, dict(memo.updated(THING_KEYS, due.has(letter), redone).iter_rows()))
+    return rekeyed(names, dict(memo.patch_and_store(THING_KEYS, due.has(letter), redone).iter_rows()))
 
 
 def _same_things(names: pl.DataFrame, domain: Domain, decisions: Decisions) -> dict[str, str]:

@@ -27,7 +27,7 @@ def with_title_mentions(names: pl.DataFrame, searches: Searches) -> pl.DataFrame
     search = searches.plan("titles", titles.select("pattern", "spelling", "loose"))
     is_searched = search.sources.has("source_id")
     redone = _against_names(_placed(search, titles), names.filter(is_searched))
-    matches = searches.memo.updated(NAME_MATCHES, is_searched, redone, "titles")
+    matches = searches.memo.patch_and_store(NAME_MATCHES, is_searched, redone, "titles")
 
     fragments, found = matches.filter(role="fragment"), matches.filter(role="mention").drop("role")
     spans = fragments.select(_SPAN).hash_rows().implode()

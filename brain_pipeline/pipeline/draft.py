@@ -38,7 +38,8 @@ class DraftTables:
 
     @property
     def tables(self) -> Frames:
-        return Tables(self._inputs.lake, self.manifest, self.in_memory | self._unwritten)
+        inputs = self._inputs
+        return Tables(inputs.lake, self.manifest, self.in_memory | self._unwritten, inputs.comparisons.files)
 
     def has_run(self, stage: Stage) -> bool:
         return self.manifest.tables.keys() >= set(stage.writes.split())
@@ -73,7 +74,9 @@ class DraftTables:
             for name, frame in frames.items()
         }
         self.manifest = self.manifest.model_copy(update={"tables": self.manifest.tables | files})
-        self.in_memory, self._unwritten = self.in_memory | frames, {}
+        # A patched table is taken from its files, so that the audits judge what is stored, and not what was meant.
+        self.in_memory = {name: rows for name, rows in (self.in_memory | frames).items() if name not in touched}
+        self._unwritten = {}
         self._staging.save_draft(self.manifest)
 
 

@@ -41,7 +41,6 @@ class Inputs:
         self.recipe = configured_recipe(brain, self.domain)
         self.head: Manifest | None = self.lake.head()
         self.journal_seq = self.journal.last_seq()
-        self.comparisons: Comparisons = {}
 
     @cached_property
     def scan(self) -> Scan:
@@ -67,10 +66,16 @@ class Inputs:
             raise BrainError(self.wiki.away.message)
 
     @cached_property
+    def comparisons(self) -> "Comparisons":
+        from brain_pipeline.lake.delta import Comparisons
+
+        return Comparisons(self.lake)
+
+    @cached_property
     def published(self) -> "Tables":
         from brain_pipeline.lake.tables import Tables
 
-        return Tables(self.lake, self.head)
+        return Tables(self.lake, self.head, files=self.comparisons.files)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -84,8 +89,9 @@ class Inputs:
         """Take up the snapshot that has just been published. `known` are its tables that are in memory."""
         from brain_pipeline.lake.tables import Tables
 
-        self.head = self.lake.head()
-        self.published = Tables(self.lake, self.head, known)
+        self.head = self.lake.require_head()
+        self.comparisons.files.keep_only(self.head)
+        self.published = Tables(self.lake, self.head, known, self.comparisons.files)
 
     def version(self, stage: Stage) -> str:
         """A digest of the code and the settings that a stage declares."""

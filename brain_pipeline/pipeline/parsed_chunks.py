@@ -84,10 +84,10 @@ def read_sources(
             yield read
 
     progress.start("Reading files", len(files))
-    yield from _batches(noted(fan_out(work.parse, work.load_each(batches_until(files, _is_a_task)), spread)))
+    yield from _batches(noted(fan_out(work.parse, work.load_each(batches_until(files, _fills_a_task)), spread)))
     if waiting and (ready := ocr.fill(list(waiting.values()), work)):
         progress.start("Laying out what OCR read", len(ready))
-        loaded = work.load_each(batches_until((each.found for each in ready), _is_a_task))
+        loaded = work.load_each(batches_until((each.found for each in ready), _fills_a_task))
         tasks = ((batch, ocr.results([waiting[found.source_id] for found, *_ in batch])) for batch in loaded)
         yield from _batches(noted(fan_out(work.parse_after_ocr, tasks, spread)))
 
@@ -99,7 +99,7 @@ def _batches(reads: Iterable[SourceRows]) -> Iterator[dict[str, pl.DataFrame]]:
         yield {"sources": pl.concat(sources), "chunks": pl.concat(chunks)}
 
 
-def _is_a_task(files: list[ScannedSource]) -> bool:
+def _fills_a_task(files: list[ScannedSource]) -> bool:
     """Many notes make one task, but a few books already do."""
     return len(files) == SOURCES_PER_TASK or _size(files) > BYTES_WORTH_PROCESSES
 

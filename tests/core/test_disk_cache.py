@@ -26,10 +26,11 @@ def test_a_result_is_kept_until_the_library_changes(calls, monkeypatch):
     assert calls == ["añ", "b", "b"]
 
 
-def test_a_cut_file_is_made_again(calls, tmp_path):
+@pytest.mark.parametrize("damage", [lambda data: data[:-3], lambda data: b"b".join(data.rsplit(b"a", 2))])
+def test_a_damaged_file_is_made_again(calls, tmp_path, damage):
     in_a_new_process(calls, "a")
     (path,) = tmp_path.rglob("*.pickle")
-    path.write_bytes(path.read_bytes()[:-3])
+    path.write_bytes(damage(path.read_bytes()))
     assert in_a_new_process(calls, "a") == in_a_new_process(calls, "a") == ["a"] and len(calls) == 2
 
 

@@ -34,6 +34,21 @@ def test_nothing_is_published_that_fails_an_audit(space, monkeypatch, table, dam
     assert space.brain.status().snapshot == before
 
 
+def test_a_patch_that_misses_changed_rows_is_not_published(space, monkeypatch):
+    before = space.build({f"{number}.md": f"{NOTE} It was letter {number}." for number in range(10)}).snapshot
+    link = nodes.link
+
+    def forgetful(*args):
+        made, memo = link(*args), args[-1]
+        memo.touched["evidence"] = memo.touched["evidence"].clear()
+        return made
+
+    monkeypatch.setattr(nodes, "link", forgetful)
+    with pytest.raises(AuditError, match=r"evidence\.chunk_id"):
+        space.build({"0.md": NOTE})
+    assert space.brain.status().snapshot == before
+
+
 def test_a_head_that_has_moved_is_refused(space):
     space.build({"a.md": NOTE})
     space.write({"b.md": NOTE})

@@ -37,3 +37,5 @@ def test_a_lookup_equals_a_left_join_and_leaves_the_rows_in_their_pieces():
         joined = some.join(known, on=list(schema), how="left", nulls_equal=True, maintain_order="left")
         assert_frame_equal(looked_up(some, known, *schema), joined)
     assert beside(rows, pl.Series("place", range(40)))["place"].chunk_lengths() == [30, 1, 9]
+    with pytest.raises(AssertionError, match="several rows"):
+        looked_up(rows, pl.concat([table, table]), *schema)

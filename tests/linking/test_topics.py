@@ -1,7 +1,11 @@
 """Topics from agenda items, tickets and key phrases; which things earn a page; themes of dated notes."""
 
+import polars as pl
 import pytest
 
+from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.linking.topics.known import KnownNodes
+from brain_pipeline.linking.topics.phrases import key_of
 from brain_pipeline.schema.tables.extraction import EXTRACTIONS
 from tests.support import Workspace
 
@@ -102,3 +106,13 @@ def test_a_title_is_the_words_beside_a_ticket_and_no_sentence_that_cites_one(spa
     space.write({"2026-03-01.md": f"- {line}\n  - We spoke.\n"})
     rows = space.run_stages("extractions").corpus.rows(EXTRACTIONS)["extractions"].filter(kind="item")
     assert rows.select("name", "to_key").rows() == [(title, "#41")]
+
+
+@pytest.mark.parametrize(
+    "name", ["Tide Gates", "Harbour Policies", "Windows/Linux", "Kubernetes.io", "Ana's Cranes", "++"]
+)
+def test_a_node_is_known_by_the_key_of_its_name(space, name):
+    domain = space.inputs.domain
+    facts = pl.DataFrame({"name": name, "canonical_id": "concept:x", "canonical_type": "Concept", "full_name": name})
+    asked = facts.select(key_of(pl.col("name")))["name"]
+    assert list(KnownNodes(facts, asked, domain, lexicon_for("en")).by_key) == asked.to_list()

@@ -35,7 +35,8 @@ class KnownNodes:
         facts = facts.select("name", *Node._fields).filter(~pl.col("canonical_type").is_in(of_sources))
         wanted = asked.str.split("-").explode().unique()
         # Finding a key costs more than telling that a name has none of the words, in the singular or the plural.
-        has_a_stem = pl.col("name").str.to_lowercase().str.contains_any(pl.lit(wanted).str.strip_suffix("y").implode())
+        stems = wanted.str.extract(r"(\w+)").str.strip_suffix("y").fill_null("")
+        has_a_stem = pl.col("name").str.to_lowercase().str.contains_any(pl.lit(stems).implode())
         keys = facts.select(pl.col("name").unique()).filter(has_a_stem).with_columns(key=key_of(pl.col("name")))
         words = keys.with_columns(word=pl.col("key").str.split("-")).explode("word")
         sharing = words.filter(pl.col("word").is_in(wanted.implode()))
