@@ -129,7 +129,8 @@ def write_table(
         files = {number: file for number, file in enumerate(before) if number not in due}
         frame, numbers = frame.filter(is_due := numbers.is_in(due)), numbers.filter(is_due)
     shared = {file.rows_digest: file for file in before}
-    for number, rows, summed in _sums(table, frame, numbers) or [(0, 0, 0)] * (not files):
+    is_empty = frame.is_empty() and not files
+    for number, rows, summed in [(0, 0, 0)] if is_empty else _sums(table, frame, numbers):
         if (rows_digest := digest(table.column_names, rows, summed)) not in shared:
             part = frame.filter(numbers == number).sort(table.key)
             shared[rows_digest] = DataFile(path=_store(lake, table, part), rows=rows, rows_digest=rows_digest)
