@@ -22,6 +22,8 @@ _IS_PRESENT = pl.col("role").eq_missing(Role.PRESENT.value) | (IS_SPEAKER & _IS_
 _IS_TITLED = pl.col("key").str.contains(rf"^(?:{'|'.join(TITLES)})-")
 _HAS_WORDS = pl.col("key").str.contains("-", literal=True)
 _IS_A_HANDLE = pl.col("name").str.contains("@", literal=True)
+_IN_NOTES = ~pl.col("in_article") & ~pl.col("in_excerpt")
+"""An excerpt counts as an article here, or an abstract's "ELISA" would be the one Elisa of the library."""
 _USE = ("source_id", "day", "key", "name")
 
 
@@ -96,7 +98,7 @@ def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
     nodes = names.select(
         "key",
         is_node=(pl.col("kind") == "node") & HAS_KEY,
-        in_notes=~pl.col("in_article"),
+        in_notes=_IN_NOTES,
         is_member=_IS_MEMBER,
         is_titled=IS_SUBJECT,
         is_sure=pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]),
@@ -118,11 +120,11 @@ def _full_names(keys: pl.DataFrame, titled: pl.Series, names: pl.DataFrame) -> l
     people = people.filter(is_asked | ends.is_in(ends.filter(in_notes).implode()))
     own = names.filter(key.is_in(people["key"].implode()))
     seen = (
-        own.select("key", "kind", "in_article", occasion=OCCASION.hash(), is_listed=IS_LISTED)
+        own.select("key", "kind", in_notes=_IN_NOTES, occasion=OCCASION.hash(), is_listed=IS_LISTED)
         .filter(kind="node")
         .group_by("key")
         .agg(
-            occasions=pl.col("occasion").filter(~pl.col("in_article")).n_unique(),
+            occasions=pl.col("occasion").filter("in_notes").n_unique(),
             lists=pl.col("occasion").filter("is_listed"),
         )
     )
@@ -183,21 +185,21 @@ def _uses(
     is_personal = (pl.col("support") >= pl.col("against")) | (pl.col("against") < 200) | pl.col("is_member")
     free = keys.filter(~pl.col("is_titled"), ~pl.col("key").is_in(list(fixed))).select("key", is_personal=is_personal)
     meetings = [source_id for (source_id, _), present in circles.present.items() if present]
-    key = pl.col("key")
+    key, anywhere = pl.col("key"), [*directory.anywhere, *keys.filter(_IS_TITLED)["key"]]
+    in_meeting = pl.col("source_id").is_in(pl.Series(meetings, dtype=pl.String).implode())
+    is_abbreviated = pl.col("name").str.contains(r"@|^\w[. ]+\w(?:\W|$)| \w\.?$")
     may_be_short = (
         (key.is_in(list(directory.as_label_only)) & IS_SPEAKER)
-        | (key.is_in(list(directory.in_notes_only)) & ~pl.col("in_article"))
-        | key.is_in([*directory.anywhere, *keys.filter(_IS_TITLED)["key"]])
-        | pl.col("name").str.contains(r"@|^\w[. ]+\w(?:\W|$)| \w\.?$")
+        | (key.is_in(list(directory.in_notes_only)) & _IN_NOTES)
+        | key.is_in(anywhere)
+        | is_abbreviated
+        | (in_meeting & ~key.str.strip_suffix("-i").str.contains("-", literal=True))
     )
-    if meetings:
-        may_be_short |= pl.col("source_id").is_in(meetings) & ~key.str.strip_suffix("-i").str.contains(
-            "-", literal=True
-        )
     uses = (
-        names.select(*_USE, "kind", "in_article", "role", "type_confidence")
+        names.select(*_USE, "kind", "in_article", "in_excerpt", "role", "type_confidence")
+        .filter(_IN_NOTES | IS_SPEAKER | in_meeting | key.is_in(anywhere) | is_abbreviated)
         .filter(may_be_short, kind="node")
-        .with_columns(is_listed=IS_LISTED, is_present=_IS_PRESENT, is_speaker=IS_SPEAKER)
+        .with_columns(in_article=~_IN_NOTES, is_listed=IS_LISTED, is_present=_IS_PRESENT, is_speaker=IS_SPEAKER)
         .group_by(_USE)
         .agg(pl.any("in_article", "is_listed", "is_present", "is_speaker"))
         .join(free, on="key")

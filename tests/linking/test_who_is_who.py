@@ -9,6 +9,7 @@ import pytest
 from brain_pipeline.domains.general import GENERAL
 from brain_pipeline.extraction.recipes import Result
 from brain_pipeline.extraction.rows import RowMaker
+from brain_pipeline.linking.context import LIBRARY_SOURCES
 from brain_pipeline.linking.link import link
 from brain_pipeline.schema.documents import Block, Chunk, Document, Parsed
 from brain_pipeline.schema.facts import EdgeFact, Facts, NodeFact, Ref
@@ -37,10 +38,10 @@ class Graph:
             for d in documents
         ]
         chunks = [
-            {"source_id": d.source_id, "chunk_id": c.chunk_id, "text": c.text, "stated_on": c.stated_on}
+            {"source_id": d.source_id, "chunk_id": c.chunk_id, "ordinal": n, "text": c.text, "stated_on": c.stated_on}
             | {name: [span._asdict() for span in getattr(c, name)] for name in ("sentences", "marks")}
             for d in documents
-            for c in d.chunks
+            for n, c in enumerate(d.chunks)
         ]
         corpus = {"sources": SOURCES.frame(sources), "chunks": CHUNKS.frame(chunks), "rejects": REJECTS.frame()}
         self.tables = link(corpus | {"extractions": EXTRACTIONS.frame(rows.extractions)}, GENERAL, None, language)
@@ -160,6 +161,31 @@ def test_the_only_nora_is_meant_until_there_is_a_second():
 def test_articles_do_not_share_first_names():
     graph = Graph("# Nora Quill\n\nNora Quill is a poet.", "# Grey Dawn\n\nGrey Dawn is a film. In it, Nora said no.")
     assert graph.meant("Nora") == {"Nora"}
+
+
+ABSTRACT = "# Salt in the wells of the harbour\n\nSalt was measured. In the spring, Nora found more of it."
+
+
+@pytest.mark.parametrize(
+    ("text", "others", "is_the_poet"),
+    [
+        (ABSTRACT, LIBRARY_SOURCES, False),
+        ("# Wells\n\nSalt was measured. In the spring, Nora found more of it.", LIBRARY_SOURCES, False),
+        (ABSTRACT, 5, True),
+        (f"{ABSTRACT} I was there.", LIBRARY_SOURCES, True),
+        (f"{ABSTRACT}\n\n- Buy a pump", LIBRARY_SOURCES, True),
+        (f"Present: Tobit Hale\n\n{ABSTRACT}", LIBRARY_SOURCES, True),
+        (
+            "## 2026-03-02\n\nSalt was measured.\n\n## 2026-03-09\n\nIn the spring, Nora found more of it.",
+            LIBRARY_SOURCES,
+            True,
+        ),
+    ],
+)
+def test_the_excerpts_in_a_library_do_not_share_first_names_and_the_notes_beside_them_do(text, others, is_the_poet):
+    library = [f"# A study of the tides, part {number}\n\nThe water rose." for number in range(others)]
+    graph = Graph("# Nora Quill\n\nNora Quill is a poet.", text, *library)
+    assert ("Nora Quill" in graph.meant("Nora")) == is_the_poet
 
 
 @pytest.mark.parametrize(

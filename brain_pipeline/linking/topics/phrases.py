@@ -4,6 +4,8 @@ from collections.abc import Collection
 
 import polars as pl
 
+from brain_pipeline.linking.context import HAS_AN_ITEM
+
 MAX_WORDS = 4
 MIN_OCCASIONS = 2
 
@@ -33,9 +35,8 @@ def key_of(words: pl.Expr) -> pl.Expr:
 
 def note_sentences(chunks: pl.DataFrame) -> pl.DataFrame:
     """The sentences of dated text, and of lists. `wording` is alike where only a number or an address differs."""
-    is_item = pl.col("sentences").list.eval(pl.element().struct.field("kind") == "item").list.any()
     spans = (
-        chunks.filter(pl.col("stated_on").is_not_null() | is_item)
+        chunks.filter(pl.col("stated_on").is_not_null() | HAS_AN_ITEM)
         .sort("source_id", "ordinal")  # Of a repeated sentence the first counts, whichever file arrived last.
         .select("source_id", "chunk_id", "stated_on", "text", "sentences", occasion=OCCASION)
         .explode("sentences")
