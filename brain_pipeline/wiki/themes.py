@@ -73,8 +73,7 @@ def theme_rows(tables: Frames, places: Places) -> PageRows:
     documents = places.documents
     members = (
         places.cited(tables["theme_members"])
-        .join(tables["nodes"].select("canonical_id", "name", "node_type"), on="canonical_id")
-        .join(places.paths, on="canonical_id")
+        .join(places.names.drop_nulls("path"), on="canonical_id")
         .with_columns(position="rank", is_source=pl.col("canonical_id").is_in(documents["canonical_id"].implode()))
     )
     return PageRows("theme_id", tables["themes"], [hashed(members, "theme_id")], lambda pages: {"members": members})
@@ -87,11 +86,13 @@ def _passages_of_topics(tables: Frames, files: pl.DataFrame) -> pl.DataFrame:
         .filter(role=Role.TOPIC.value)
         .join(files, on="source_id", how="semi")
         .join(tables["chunks"].select("chunk_id", "stated_on").drop_nulls(), on="chunk_id")
-        .sort("chunk_id", "char_start", -pl.col("char_end"), "canonical_id")
+        # Of two headings over the same text, the outer one is over more of its source.
+        .with_columns(reach=pl.len().over("canonical_id", "source_id").cast(pl.Int64))
+        .sort("chunk_id", "char_start", -pl.col("char_end"), -pl.col("reach"), "canonical_id")
     )
     # A heading over other topics would tie them all together.
     has_inner = (pl.col("char_start").shift(-1).over("chunk_id") < pl.col("char_end")).fill_null(False)
-    innermost = scopes.filter(has_inner.mean().over("canonical_id") < 0.5)
+    innermost = scopes.with_columns(has_inner=has_inner).filter(pl.mean("has_inner").over("canonical_id") < 0.5)
     return innermost.join(tables["wiki_pages"], on="canonical_id", how="semi").rename({"canonical_id": "document"})
 
 
@@ -120,6 +121,7 @@ def _uses(units: pl.DataFrame, named: pl.DataFrame) -> pl.DataFrame:
 
 def _members(tables: Frames, uses: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:
     """A thing belongs where most of the documents that name it are, and is the more central the more of them do."""
+    uses = uses.filter(pl.col("thing").is_in(tables["wiki_pages"]["canonical_id"].hash().implode()))
     everywhere = uses.group_by("thing").len("everywhere")
     inside = (
         uses.select("thing", unit=pl.col("document").hash())
@@ -137,7 +139,6 @@ def _members(tables: Frames, uses: pl.DataFrame, clusters: pl.DataFrame) -> pl.D
     centrality = weight.cast(pl.Int64) * pl.col("inside") / pl.col("everywhere")
     return (
         inside.join(nodes, on="thing")
-        .join(tables["wiki_pages"], on="canonical_id", how="semi")
         .filter(pl.col("is_clustered") | is_free)
         .with_columns(is_document=is_source)
         .sort("is_document", -centrality, "name", "canonical_id")

@@ -94,6 +94,16 @@ def test_the_themes_of_minutes_gather_their_topics_and_are_ranked(space):
     assert index.index(themes["name"][0]) < index.index(themes["name"][1])
 
 
+def test_a_heading_over_other_topics_brings_no_meeting_into_their_theme(space):
+    own = ("Oak beams", "Gate hinges", "Paddles")
+    items = "".join(f"### {topic}\n\nWe wrote to Quillon Works {{again}}for the {topic.lower()}.\n\n" for topic in own)
+    text = f"## Lock repairs\n\nThe lock {{again}}leaks.\n\n{items}"
+    meetings = {f"2026-0{month}-01.md": text.format(again="again " * month) for month in (1, 2, 3)}
+    space.build_wiki(meetings | {"2026-04-01.md": "We met.\n\n## Lock repairs\n\nNothing is new.\n"})
+    assert space.nodes()["topic:lock-repairs"]["occasion_count"] == 4
+    assert space.table("themes")["weight"].to_list() == [3]
+
+
 @pytest.mark.parametrize(
     ("line", "title"),
     [
