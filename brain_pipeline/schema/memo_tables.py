@@ -21,6 +21,7 @@ NAME_PATTERNS = Table(
     "One row per step and title or name that it searched the text for.",
     key=("step", "pattern", "hash"),
     split_by="pattern",
+    row_weight=2,
     columns=(
         _STEP,
         Column("pattern", Type.TEXT, "Its words, in lower case and without accents."),
@@ -71,6 +72,7 @@ NAME_TYPES = Table(
     "One row per key that earns a node, source, and type that the source gives it.",
     key=("source_id", "key", "node_type"),
     split_by="source_id",
+    row_weight=2,
     columns=(
         Column("source_id", Type.TEXT, "The source."),
         Column("key", Type.TEXT, "The key."),

@@ -15,6 +15,7 @@ NODES = Table(
     "One row per document, and per thing that the documents name.",
     key=("canonical_id",),
     split_by="canonical_id",
+    row_weight=2,
     columns=(
         Column("canonical_id", Type.TEXT, "The id, after its type's pattern, such as `person:ada-brennick`."),
         Column("node_type", Type.TEXT, "A node type of the domain."),
@@ -31,6 +32,7 @@ EDGES = Table(
     "One row per type of relation between two nodes.",
     key=("edge_id",),
     split_by="from_node",
+    row_weight=2,
     columns=(
         Column("edge_id", Type.TEXT, "The start's id, the type and the end's id, joined by ` > `."),
         Column("edge_type", Type.TEXT, "An edge type of the domain."),

@@ -7,6 +7,7 @@ WIKI_PAGES = Table(
     "One row per node that has a page.",
     key=("canonical_id",),
     split_by="canonical_id",
+    row_weight=2,
     columns=(
         Column("canonical_id", Type.TEXT, "The node.", references="nodes.canonical_id"),
         Column("path", Type.TEXT, "The page's path from the vault's root."),
