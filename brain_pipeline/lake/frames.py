@@ -11,6 +11,8 @@ QUOTES_AT_ONCE = 10_000
 
 def looked_up(rows: pl.DataFrame, table: pl.DataFrame, *on: str) -> pl.DataFrame:
     """A left join that keeps the rows' own columns where they are. `table` has at most one row for each key."""
+    if rows.is_empty() or table.is_empty():
+        return beside(rows, *table.drop(on).clear(rows.height))
     schema = pl.Schema({name: rows[name].dtype for name in on})
     keys, known = (each.select(on).cast(schema).hash_rows() for each in (rows, table))
     # Hashes join faster than texts. The rows of one source or chunk stand together, so each run is looked up once.
@@ -40,11 +42,9 @@ def in_one_piece(rows: pl.DataFrame, where: pl.Expr) -> pl.DataFrame:
 
 def quotes_at(spans: pl.DataFrame, chunks: pl.DataFrame) -> pl.Series:
     """What each row's chunk says between its offsets; null if it has no chunk or no offsets."""
-    positions = chunks.select("chunk_id").with_row_index("position").unique("chunk_id")
-    places = looked_up(spans.select(SPAN), positions, "chunk_id").select("position", "char_start", "char_end")
-    distinct, texts = places.unique(), chunks["text"].rechunk()
-    quote = pl.col("text").str.slice(pl.col("char_start"), (pl.col("char_end") - pl.col("char_start")).clip(0))
-    parts = [pl.Series("quote", dtype=pl.String)]
-    for some in distinct.iter_slices(QUOTES_AT_ONCE):
-        parts.append(some.with_columns(text=texts.gather(some["position"])).select(quote=quote)["quote"])
-    return pl.concat(parts).gather(looked_up(places, distinct.with_row_index(), *places.columns)["index"])
+    places, start = spans.select(SPAN), pl.col("char_start")
+    texts = chunks.select("chunk_id", "text").filter(pl.col("chunk_id").is_in(places["chunk_id"].implode()))
+    placed = places.unique().join(texts.unique("chunk_id"), on="chunk_id")
+    quote = pl.col("text").str.slice(start, (pl.col("char_end") - start).clip(0))
+    parts = (some.select(*SPAN, quote=quote) for some in (placed.clear(), *placed.iter_slices(QUOTES_AT_ONCE)))
+    return places.join(pl.concat(parts), on=SPAN, how="left", maintain_order="left")["quote"]

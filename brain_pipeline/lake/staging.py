@@ -44,12 +44,14 @@ class Staging:
         """Rows for those of the `live` versions (source_id, version_id) that are staged or published."""
         layers = [_HEAD, *self._batches()]
         held = pl.concat(self._read(n, _VERSIONS).with_columns(layer=n) for n in layers)
-        newest = held.join(live, on=["source_id", "version_id"], how="semi").group_by("source_id").agg(pl.max("layer"))
+        is_live = held.drop("layer").hash_rows().is_in(live.select(_VERSIONS.column_names).hash_rows().implode())
+        is_newest = pl.lit(is_live) & pl.when(is_live).then(pl.col("source_id").hash()).is_last_distinct()
+        held = held.with_columns(is_newest=is_newest)
         # Naming what a layer has lost, and not what it keeps, lets nearly all of HEAD's rows stay where they are.
-        lost = held.join(newest, on=["source_id", "layer"], how="anti")
+        lost = held.filter(is_newest=False)
         is_kept = {
             n: ~pl.col("source_id").is_in(lost.filter(layer=n)["source_id"].implode())
-            for n in sorted(newest["layer"].unique())
+            for n in sorted(held["layer"].filter(held["is_newest"]).unique())
         }
         return {
             table.name: pl.concat([table.frame(), *(self._read(n, table).filter(kept) for n, kept in is_kept.items())])

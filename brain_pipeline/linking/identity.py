@@ -57,9 +57,9 @@ def identify(
         )
         for side in (0, 2)
     )
+    types = types.with_columns(canonical_id=pl.concat_str(before, "key", after))
     typed = looked_up(names, types, "source_id", "key", "node_type")
-    kept = typed.filter(facts["counts"], pl.col("canonical_type").is_not_null())
-    return kept.with_columns(canonical_id=pl.concat_str(before, "key", after))
+    return typed.filter(facts["counts"], pl.col("canonical_type").is_not_null())
 
 
 def _judged(names: pl.DataFrame, domain: Domain) -> pl.DataFrame:

@@ -37,7 +37,7 @@ def flattened(text: str) -> str:
 
 def flattened_names(names: pl.Series) -> pl.Series:
     """Each name's `flattened` words. Polars does those in ASCII."""
-    words = names.str.to_lowercase().str.replace_all("[^a-z0-9+#]", " ")
+    words = names.str.to_lowercase().str.replace_all("[^a-z0-9+# ]", " ")
     others = (names.str.len_bytes() > names.str.len_chars()).arg_true()
     return words.scatter(others, pl.Series(map(flattened, names.gather(others)), dtype=pl.String)).str.strip_chars(" ")
 
@@ -99,7 +99,7 @@ class Searches:
             text, longest = pl.col("text"), (re.escape(max(each.split(), key=len)) for each in patterns)
             is_ascii = text.str.len_bytes() == text.str.len_chars()
             suspects = [
-                chunks.filter(is_ascii).filter(text.str.contains(f"(?i){'|'.join(longest)}")),
+                chunks.filter(is_ascii).filter(text.str.to_lowercase().str.contains("|".join(longest))),
                 chunks.filter(~is_ascii).filter(text.str.contains("|".join(map(_loosely, patterns)))),
             ]
             chunks = pl.concat(suspects)

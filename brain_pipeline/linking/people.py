@@ -197,6 +197,7 @@ def _uses(
     )
     uses = (
         names.select(*_USE, "kind", "in_article", "in_excerpt", "role", "type_confidence")
+        # A quicker test first, which leaves few of a library's facts.
         .filter(_IN_NOTES | IS_SPEAKER | in_meeting | key.is_in(anywhere) | is_abbreviated)
         .filter(may_be_short, kind="node")
         .with_columns(in_article=~_IN_NOTES, is_listed=IS_LISTED, is_present=_IS_PRESENT, is_speaker=IS_SPEAKER)

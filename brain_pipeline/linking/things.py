@@ -50,16 +50,16 @@ class Thing(NamedTuple):
 
 def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisions, memo: Memo) -> pl.DataFrame:
     """Each rule keeps a key's first letter, so the keys of one letter are judged apart from the others."""
-    letter = pl.col("key").str.head(1)
-    rows = names.select(*_JUDGED_BY, is_titled=IS_SUBJECT, letter=letter)
-    due = memo.due("things", "letter", rows, setting=(sorted(decisions.settled_keys), sorted(decisions.dismissed)))
-    same = _same_things(rows.filter(due.has("letter"), letter.is_not_null()), domain, decisions)
+    letter, alike = pl.col("key").str.head(1), _with_a_likeness(names, domain)
+    rows = names.select(*_JUDGED_BY, is_titled=IS_SUBJECT).filter(pl.col("key").is_in(alike.implode()))
+    setting = sorted(decisions.settled_keys), sorted(decisions.dismissed)
+    due = memo.due("things", "letter", rows.with_columns(letter=letter), setting=setting)
+    same = _same_things(rows.filter(due.has(letter)), domain, decisions)
     redone = THING_KEYS.frame({"key": key, "meant": meant} for key, meant in same.items())
     return rekeyed(names, dict(memo.patch_and_store(THING_KEYS, due.has(letter), redone).iter_rows()))
 
 
-def _same_things(names: pl.DataFrame, domain: Domain, decisions: Decisions) -> dict[str, str]:
-    rows = names.filter(pl.col("key").is_in(_with_a_likeness(names, domain).implode()))
+def _same_things(rows: pl.DataFrame, domain: Domain, decisions: Decisions) -> dict[str, str]:
     things, became = _things(rows, domain), dict[str, str]()
     for rule in (_spellings, _plurals, _acronyms):
         same = {
@@ -89,7 +89,7 @@ def _with_a_likeness(names: pl.DataFrame, domain: Domain) -> pl.Series:
         is_place=pl.col("node_type") == (domain.type_of("place") or ""),
         is_acronym=pl.col("full_name").str.contains(_ACRONYM),
     )
-    keys = keys.group_by(key).agg(pl.all().any())
+    keys = keys.rechunk().group_by(key).agg(pl.all().any()).drop_nulls("key")
     stem = key.str.replace_all("-", "", literal=True).str.strip_chars_end("eijsy")
     keys = keys.with_columns(stem=stem).with_columns(
         is_alike=pl.col("stem").is_duplicated() & pl.col("stem").is_in(pl.col("stem").filter("in_notes").implode())
@@ -100,7 +100,7 @@ def _with_a_likeness(names: pl.DataFrame, domain: Domain) -> pl.Series:
     shortened = key.str.replace(r"-([^-])[^-]*-([^-])[^-]*$", "-$1$2")
     pairs = [
         *(
-            long.with_columns(short=each.str.replace_all(r"-*([^-])[^-]*-*", "$1")).filter(
+            long.with_columns(short=each.str.split("-").list.eval(pl.element().str.head(1)).list.join("")).filter(
                 pl.col("short").is_in(keys.filter("is_acronym")["key"].implode())
             )
             for each in (key, without_small)

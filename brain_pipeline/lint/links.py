@@ -101,7 +101,8 @@ class _Disk:
         for folder, folders, names in os.walk(top):
             folders[:] = [name for name in folders if name[0] != "." and Path(folder, name) != self._wiki]
             prefix = Path(folder).relative_to(top).as_posix()
-            files += [storable_path(f"{prefix}/{name}") for name in names]
+            named = (name for name in map(storable_path, names) if fold(name).removesuffix(".md") in self._wanted)
+            files += (f"{storable_path(prefix)}/{name}" for name in named)
         return files
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.facts import ABOUT
 from brain_pipeline.schema.human import HUMAN
 
@@ -18,14 +18,10 @@ IS_HEADED = pl.col("sentences").list.first().struct.field("kind") == "heading"
 """No chunk crosses a heading, so one that has any opens with one."""
 
 
-def subjects_of_sources(tables: Frames) -> pl.DataFrame:
-    """The `source_id` and `canonical_id` of each source that is about a node."""
-    about = (
-        tables["edges"]
-        .select("edge_type", "from_node", canonical_id="to_node")
-        .filter(edge_type=ABOUT)
-        .drop("edge_type")
-    )
+def subjects_of_sources(tables: Frames, nodes: pl.Series | None = None) -> pl.DataFrame:
+    """The `source_id` and `canonical_id` of each source that is about a node, or about one of these."""
+    edges = tables["edges"].select("edge_type", "from_node", canonical_id="to_node")
+    about = (edges if nodes is None else among(edges, canonical_id=nodes)).filter(edge_type=ABOUT).drop("edge_type")
     return about.join(tables["sources"].select("source_id", from_node="canonical_id"), on="from_node").drop("from_node")
 
 
@@ -39,12 +35,12 @@ def sentences_of(chunks: pl.DataFrame, kinds: tuple[str, ...]) -> pl.DataFrame:
 def sentences_naming(tables: Frames, subjects: pl.DataFrame) -> pl.DataFrame:
     """The same columns and `canonical_id`, for the sentences that name one of these nodes."""
     evidence = tables["evidence"].select("source_id", "chunk_id", "char_start", "quote", canonical_id="subject_id")
-    return evidence.join(subjects, on="canonical_id", how="semi").drop_nulls("quote")
+    return among(evidence, canonical_id=subjects["canonical_id"]).drop_nulls("quote")
 
 
 def statements(tables: Frames, subjects: pl.DataFrame) -> pl.DataFrame:
     """For these `canonical_id`s, the sentences that name one or stand in a document about it, ranked and distinct."""
-    own = subjects_of_sources(tables).join(subjects, on="canonical_id", how="semi")
+    own = subjects_of_sources(tables, subjects["canonical_id"])
     within = sentences_of(tables["chunks"].join(own, on="source_id", how="semi"), ("prose",)).join(own, on="source_id")
     both = [sentences_naming(tables, subjects).with_columns(is_named=True), within.with_columns(is_named=False)]
     return (
@@ -65,7 +61,7 @@ def ranked(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
     is_subject = opening.str.starts_with(name.str.strip_prefix("The ")) | (
         is_own & (is_first | opening.str.starts_with(name.str.head(_OPENING_CHARS)))
     )
-    own = subjects_of_sources(tables).with_columns(is_own=True)
+    own = subjects_of_sources(tables, sentences["canonical_id"]).with_columns(is_own=True)
     found = (
         _stating(tables, sentences)
         .join(tables["nodes"].select("canonical_id", "name"), on="canonical_id")
@@ -87,7 +83,7 @@ def ranked(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
 
 def _stating(tables: Frames, sentences: pl.DataFrame) -> pl.DataFrame:
     """Without headings and the lead-ins of lists or examples, which say nothing apart from what follows them."""
-    spans = tables["chunks"].select("chunk_id", "sentences").filter(IS_HEADED)
+    spans = among(tables["chunks"].select("chunk_id", "sentences"), chunk_id=sentences["chunk_id"]).filter(IS_HEADED)
     headings = spans.explode("sentences").unnest("sentences").filter(kind="heading")
     return sentences.filter(~pl.col("quote").str.tail(1).is_in([":", "："])).join(
         headings.select("chunk_id", pl.col("char_start").cast(sentences.schema["char_start"])),

@@ -51,16 +51,15 @@ def with_topics(facts: pl.DataFrame, corpus: Frames, domain: Domain, language: s
     added = pl.concat([phrases, _text_under(about, sentences)], how="diagonal")
 
     # They are the rules' facts, from the run that made their source's own node.
-    made_by = corpus["extractions"].filter(ordinal=0).select("source_id", "run_id", "extracted_at")
+    made_by = corpus["extractions"].select("source_id", "ordinal", "run_id", "extracted_at").filter(ordinal=0)
     added = (
-        with_days(added, corpus["chunks"])
-        .join(made_by, on="source_id")
+        with_days(added.with_columns(is_alias=known.is_named(added["canonical_id"])), corpus["chunks"])
+        .join(made_by.drop("ordinal"), on="source_id")
         .with_columns(
             kind=pl.lit("node"),
             model_id=pl.lit("rules"),
             confidence=CONFIDENCE,
             key=pl.col("canonical_id").str.replace(r"^[^:]*:", ""),
-            is_alias=pl.col("canonical_id").is_in(known.named),
         )
     )
     added = added.select(set(added.columns) & set(facts.columns)).rechunk()
@@ -128,9 +127,10 @@ def _thread_of_each(
     rows = [(*nodes.get(item, (None,) * 3), item.key is not None) for item in listed]
     schema = dict.fromkeys(Node._fields, pl.String) | {"has_title": pl.Boolean}
     found = items.hstack(pl.DataFrame(rows, schema, orient="row").rename({"full_name": "topic"}))
-    is_new = ~pl.col("canonical_id").is_in(known.named)
+    found = found.drop_nulls("canonical_id")
+    is_new = ~known.is_named(found["canonical_id"])
     name = pl.when(is_new).then(pl.when("has_title").then("name").otherwise("to_key")).otherwise("topic")
-    return found.drop_nulls("canonical_id").with_columns(name=name, full_name="topic")
+    return found.with_columns(name=name, full_name="topic")
 
 
 def _node_of(thread: Thread, sizes: Mapping[str, int], scores: Mapping[str, Usage], known: KnownNodes) -> Node | None:

@@ -54,7 +54,11 @@ class KnownNodes:
         # People say "Tide Gates" for the Tide Gates Working Group.
         short = {found[1]: node for key, node in self.by_key.items() if (found := _GROUP.fullmatch(key))}
         self.by_key = short | self.by_key
-        self.named = facts["canonical_id"].implode()
+        self._ids = facts["canonical_id"]
+
+    def is_named(self, ids: pl.Series) -> pl.Series:
+        """Whether names have made these nodes. They are far fewer than the facts, so those are looked up in them."""
+        return ids.is_in(self._ids.filter(self._ids.is_in(ids.implode())).implode())
 
     def is_a_person(self, key: str) -> bool:
         return key not in self.by_key and (key in self._of_people or key.partition("-")[0] in self._lexicon.given_names)

@@ -39,7 +39,7 @@ def taken(old: Any, fresh: Any, rows: Ints) -> Any:
     """Those rows of two `Texts`, `Lists` or arrays. Runs are copied whole, so it is quick if most keep their order."""
     if isinstance(old, Texts):
         parts = [(old, fresh)[side].array[start:end] for side, start, end in _runs(rows, len(old))]
-        return Texts(pa.concat_arrays([old.array[:0], *parts]))
+        return Texts(pa.concat_arrays([old.array[:0], *parts], pa.system_memory_pool()))
     if isinstance(old, Lists):
         sizes = np.concatenate([np.diff(old.offsets), np.diff(fresh.offsets)])
         runs = _runs(rows, len(old.offsets) - 1)
@@ -65,7 +65,8 @@ def as_ints(column: pl.Series) -> Ints:
 
 
 def as_series(texts: Texts) -> pl.Series:
-    return pl.Series(texts.array)
+    """Given the array itself, Polars would spend 30 ms on importing `pyarrow.compute`."""
+    return pl.DataFrame(pa.table({"": texts.array}).to_reader()).to_series()
 
 
 def as_texts(column: pl.Series) -> Texts:
