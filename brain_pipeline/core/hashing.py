@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from functools import cache
 from pathlib import Path
 
@@ -30,15 +31,20 @@ def code_version(*folders: str) -> str:
     return digest([_folder_digest(folder) for folder in folders])
 
 
-_digest_code = cache(digest_file)
+@cache
+def _digest_code(path: str) -> str | None:
+    """None for what is no file, such as an editor's lock."""
+    return digest_bytes(Path(path).read_bytes()) if os.path.isfile(path) else None
 
 
 @cache
 def _folder_digest(folder: str) -> str:
     root = package_path(folder)
-    paths = sorted(path for path in root.rglob("*.*") if "__pycache__" not in path.parts)
-    paths.append(root)  # It may name a single module.
-    if not (digests := [_digest_code(path) for path in paths if path.is_file()]):
+    paths = [str(root)]  # It may name a single module.
+    for above, folders, names in os.walk(root):
+        folders[:] = set(folders) - {"__pycache__"}
+        paths += (os.path.join(above, name) for name in names if "." in name)
+    if not (digests := list(filter(None, map(_digest_code, sorted(paths, key=lambda path: path.split(os.sep)))))):
         # The digest of nothing would never change, and so a renamed folder would keep old results for ever.
         raise LookupError(f"a version depends on the code in {root}, but there is none. Was it renamed?")
     return digest(digests)

@@ -35,6 +35,7 @@ class FileRows:
 
     def read(self, name: str, files: Sequence[DataFile]) -> pl.DataFrame:
         table, start = STORED_TABLES[name], 0
+        files = [file for file in files if file.rows]
         if unread := [file for file in files if file.path not in self._rows]:
             rows = read_files(table, [self._lake.root / file.path for file in unread])
             for file in unread:
