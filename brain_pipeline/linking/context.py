@@ -12,7 +12,8 @@ LIBRARY_SOURCES = 100
 ABSTRACT_TITLE_WORDS = 6
 EXCERPT_CHUNKS = 2
 _TEXT = pl.col("text").str
-_IN_FIRST_PERSON = _TEXT.contains(r"^I\b") | _TEXT.contains(r"[.,!?] I[ '’]|\nI[ '’]| m[ey] |My ")
+_IN_FIRST_PERSON = _TEXT.contains(r"^I\b") | _TEXT.contains(r"[ \n]I[ '’]| m[ey][ \n.,;!?]|My ")
+"""It takes "type I errors" for a note too, which is the smaller mistake."""
 HAS_AN_ITEM = pl.col("sentences").list.eval(pl.element().struct.field("kind") == "item").list.any()
 """Of a chunk: it holds a list."""
 IS_LISTED = pl.col("role").is_in([Role.PRESENT.value, Role.ABSENT.value]).fill_null(False)

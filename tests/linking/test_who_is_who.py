@@ -172,7 +172,8 @@ ABSTRACT = "# Salt in the wells of the harbour\n\nSalt was measured. In the spri
         (ABSTRACT, LIBRARY_SOURCES, False),
         ("# Wells\n\nSalt was measured. In the spring, Nora found more of it.", LIBRARY_SOURCES, False),
         (ABSTRACT, 5, True),
-        (f"{ABSTRACT} I was there.", LIBRARY_SOURCES, True),
+        (f"{ABSTRACT} Yesterday I was there.", LIBRARY_SOURCES, True),
+        (f"{ABSTRACT} She called me.", LIBRARY_SOURCES, True),
         (f"{ABSTRACT}\n\n- Buy a pump", LIBRARY_SOURCES, True),
         (f"Present: Tobit Hale\n\n{ABSTRACT}", LIBRARY_SOURCES, True),
         (
