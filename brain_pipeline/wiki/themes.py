@@ -86,8 +86,8 @@ def _passages_of_topics(tables: Frames, files: pl.DataFrame) -> pl.DataFrame:
         .filter(role=Role.TOPIC.value)
         .join(files, on="source_id", how="semi")
         .join(tables["chunks"].select("chunk_id", "stated_on").drop_nulls(), on="chunk_id")
-        # Of two headings over the same text, the outer one is over more of its source.
-        .with_columns(reach=pl.len().over("canonical_id", "source_id").cast(pl.Int64))
+        # Of two headings over the same text, the outer one is over more of its meeting.
+        .with_columns(reach=pl.len().over("canonical_id", "source_id", "stated_on").cast(pl.Int64))
         .sort("chunk_id", "char_start", -pl.col("char_end"), -pl.col("reach"), "canonical_id")
     )
     # A heading over other topics would tie them all together.
@@ -97,8 +97,9 @@ def _passages_of_topics(tables: Frames, files: pl.DataFrame) -> pl.DataFrame:
 
 
 def _named_under(tables: Frames, passages: pl.DataFrame, person: str | None) -> pl.DataFrame:
-    """What each topic's text names, but for people, who speak of everything."""
-    chunks = tables["mentions"].join(passages, on="chunk_id", how="semi")
+    """What each topic's text names, but for people, who speak of everything, and for the headings over it."""
+    is_outer = (pl.col("role") == Role.TOPIC.value) & ~pl.col("canonical_id").is_in(passages["document"].implode())
+    chunks = tables["mentions"].join(passages, on="chunk_id", how="semi").filter(~is_outer)
     people = tables["nodes"].filter(node_type=person or "")
     named = chunks.join(tables["wiki_pages"], on="canonical_id", how="semi").join(people, on="canonical_id", how="anti")
     return (

@@ -94,14 +94,19 @@ def test_the_themes_of_minutes_gather_their_topics_and_are_ranked(space):
     assert index.index(themes["name"][0]) < index.index(themes["name"][1])
 
 
-def test_a_heading_over_other_topics_brings_no_meeting_into_their_theme(space):
-    own = ("Oak beams", "Gate hinges", "Paddles")
-    items = "".join(f"### {topic}\n\nWe wrote to Quillon Works {{again}}for the {topic.lower()}.\n\n" for topic in own)
-    text = f"## Lock repairs\n\nThe lock {{again}}leaks.\n\n{items}"
-    meetings = {f"2026-0{month}-01.md": text.format(again="again " * month) for month in (1, 2, 3)}
-    space.build_wiki(meetings | {"2026-04-01.md": "We met.\n\n## Lock repairs\n\nNothing is new.\n"})
-    assert space.nodes()["topic:lock-repairs"]["occasion_count"] == 4
-    assert space.table("themes")["weight"].to_list() == [3]
+@pytest.mark.parametrize("is_one_file", [False, True])
+@pytest.mark.parametrize("firm", ["Quillon Works", "them"])
+def test_a_heading_over_other_topics_is_in_no_theme_and_ties_none(space, is_one_file, firm):
+    own, meetings = ("Oak beams", "Gate hinges", "Paddles"), {}
+    for month in range(1, 10):
+        again, outer = "again " * month, "### Lock repairs\n\nIt leaks.\n\n" if month <= 2 else ""
+        level = "####" if outer else "###"
+        items = "".join(f"{level} {topic}\n\nWe wrote to {firm} {again}for the {topic.lower()}.\n\n" for topic in own)
+        meetings[f"2026-0{month}-01.md"] = f"## 2026-0{month}-01\n\n{outer}{items}"
+    space.build_wiki({"minutes.md": "".join(meetings.values())} if is_one_file else meetings)
+    assert "topic:lock-repairs" in space.table("wiki_pages")["canonical_id"]
+    members = {each for each in space.table("theme_members")["canonical_id"] if each.startswith("topic:")}
+    assert members == ({"topic:gate-hinges", "topic:oak-beams", "topic:paddles"} if firm != "them" else set())
 
 
 @pytest.mark.parametrize(
