@@ -1,0 +1,63 @@
+"""On a large folder of minutes: how soon a first compile is useful, and what one added line costs without models."""
+
+import argparse
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from benchmarks.harness import PROGRAM, run_brain
+from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.lake.receipts import Receipt
+
+EDITS = 3
+OUTPUTS = {"search_index": "Keyword search", "wiki_pages": "Every source's page"}
+
+
+def first_outputs(notes: Path, scratch: Path) -> None:
+    """The compile, with the default models, is stopped once it has made both."""
+    home, folder = scratch / "home", scratch / "first"
+    run_brain(home, "init", folder, "--source", notes)
+    brain, started = BrainFolder.open(folder), time.monotonic()
+    command = [PROGRAM, "compile", "--brain", folder]
+    with subprocess.Popen(command, env=os.environ | {"BRAIN_HOME": str(home)}, stderr=subprocess.DEVNULL) as process:
+        for name, label in OUTPUTS.items():
+            while not Receipt(brain, name).snapshot_id():
+                if process.poll() is not None:
+                    raise SystemExit(f"the compile ended with status {process.returncode} before it made {name}")
+                time.sleep(0.2)
+            print(f"{label} after {time.monotonic() - started:.0f} s")
+        process.send_signal(signal.SIGINT)
+
+
+def edit_cost(notes: Path, scratch: Path) -> None:
+    home, folder, copy = scratch / "home", scratch / "edited", shutil.copytree(notes, scratch / "notes")
+    run_brain(home, "init", folder, "--source", copy, "--no-models")
+    run_brain(home, "compile", "--brain", folder)
+    files, costs = sorted(copy.rglob("*.md")), []
+    for number in range(EDITS):
+        with files[number * len(files) // EDITS].open("a", encoding="utf-8") as file:
+            file.write(f"\n- Marta Okonedo will send the lease for room {number}.\n")
+        costs.append(run_brain(home, "compile", "--brain", folder).cpu_s)
+    print(f"One added line, without models: {median(costs):.1f} CPU s")
+
+
+def main() -> None:
+    parts = {"first": first_outputs, "edit": edit_cost}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notes", type=Path, help="a folder of Markdown files, which is only read")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    options = parser.parse_args()
+    files = list(options.notes.rglob("*.md"))
+    print(f"{len(files):,} files, {sum(len(file.read_bytes().split()) for file in files):,} words")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in options.parts:
+            parts[name](options.notes.resolve(), Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
