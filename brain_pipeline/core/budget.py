@@ -14,7 +14,7 @@ MIN_USEFUL_TOKENS = 12
 # Each match is one token: a short run of letters or of digits, a run of white space, or any other character.
 _PIECE = re.compile(r" ?[A-Za-z]{1,4}|[0-9]{1,2}|\s{1,4}|.", re.DOTALL)
 # Chinese and Japanese characters often take two tokens, and emoji three.
-_DEAR = re.compile("[\u2e80-\U0010ffff]")
+_DEAR = re.compile("[^\x00-\u2e7f]")
 _DEARER = re.compile("[\U00010000-\U0010ffff]")
 
 

@@ -99,7 +99,7 @@ class Searches:
             text, longest = pl.col("text"), (re.escape(max(each.split(), key=len)) for each in patterns)
             is_ascii = text.str.len_bytes() == text.str.len_chars()
             suspects = [
-                chunks.filter(is_ascii).filter(text.str.to_lowercase().str.contains("|".join(longest))),
+                chunks.filter(is_ascii).filter(text.str.contains("(?i)" + "|".join(longest))),
                 chunks.filter(~is_ascii).filter(text.str.contains("|".join(map(_loosely, patterns)))),
             ]
             chunks = pl.concat(suspects)
