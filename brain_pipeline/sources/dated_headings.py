@@ -71,7 +71,9 @@ def with_days(parsed: Parsed, path: str, language: str = "en", date_order: str =
     if not any(heading.written for heading in headings):
         return parsed
     warnings = list(parsed.warnings)
-    _resolve(headings, parsed, path, date_order, warnings)
+    in_name = set(named.readings().values()) if named and named.has_year else set()
+    stated = parsed.stated_on or (in_name.pop() if len(in_name) == 1 else None)
+    _resolve(headings, parsed, path, _order_of(stated, headings) if date_order == "auto" else date_order, warnings)
     if title.day and parsed.stated_on and (title.written is named or not _names_a_record(title)):
         title.day = parsed.stated_on
     # `date` in the frontmatter is the day of what the note tells. `created` may be that of a long diary's first entry.
@@ -80,8 +82,7 @@ def with_days(parsed: Parsed, path: str, language: str = "en", date_order: str =
     _drop_mentions(headings)
     dated = [heading for heading in headings if heading.day]
     opens = len(dated) == 1 and dated[0].start < (OPENING_BLOCKS if dated[0].level == _LINE_LEVEL else 1)
-    in_name = set(named.readings().values()) if named and named.has_year else set()
-    own = parsed.stated_on or (in_name.pop() if len(in_name) == 1 else title.day or (dated[0].day if opens else None))
+    own = stated or title.day or (dated[0].day if opens else None)
     days = _days(headings, len(parsed.blocks))
     blocks = [
         replace(block, day=day) if day and not block.day and (day != own or len(dated) > 1) else block
@@ -170,12 +171,21 @@ def _is_message(block: Block) -> bool:
     return any(mark.kind == SPEAKER for mark in block.marks)
 
 
+def _order_of(stated: date | None, headings: list[_Heading]) -> str:
+    """The order of day and month under which a heading repeats the day in the file's name or frontmatter."""
+    written = [heading.written for heading in headings if heading.written and heading.written.has_year]
+    orders = [{order for order, day in found.readings().items() if day == stated} for found in written]
+    deciding = {order for fitting in orders if len(fitting) == 1 for order in fitting}
+    return deciding.pop() if len(deciding) == 1 else "auto"
+
+
 def _resolve(headings: list[_Heading], parsed: Parsed, path: str, date_order: str, warnings: list[str]) -> None:
     """Set each heading's day: the file decides the order of day and month, and supplies missing years."""
     written = [(heading, heading.written) for heading in headings if heading.written]
     spellings = [found.text.format(2000) for _, found in written]
     # The text's other dates, and weekdays, may decide what the headings leave open.
-    evidence = [each[0] for block in parsed.blocks for each in _NUMERIC_DATE.finditer(block.text)]
+    texts = [parsed.title or "", *(block.text for block in parsed.blocks)]
+    evidence = [each[0] for text in texts for each in _NUMERIC_DATE.finditer(text)]
     for _, found in written:
         fitting = {
             order for order, day in found.readings().items() if found.has_year and day.weekday() == found.weekday

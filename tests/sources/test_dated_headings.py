@@ -104,6 +104,24 @@ def test_the_order_of_day_and_month_is_never_guessed():
 
 
 @pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("2026-03-04-transcript.md", "# 03/04/2026 Board meeting\n\nsaid", ["2026-03-04"]),
+        ("2026-04-03.md", "## 03/04/2026\n\nsaid\n\n## 10/04/2026\n\nsaid", ["2026-04-03", "2026-04-10"]),
+        ("a.md", "---\ndate: 2026-03-04\n---\n# 03/04/2026\n\nsaid", ["2026-03-04"]),
+        ("a.md", "# Report (06/01/2026 - 06/30/2026)\n\nsaid", ["2026-06-01"]),
+    ],
+)
+def test_the_name_the_frontmatter_or_the_title_decides_the_order(path, text, expected):
+    assert days(text, path) == expected and not parse(path, text).warnings
+
+
+@pytest.mark.parametrize("text", ["## 05/06/2026\n\nsaid", "## 03/04/2026\n\nsaid\n\n## 04/03/2026\n\nsaid"])
+def test_a_name_that_fits_no_order_or_both_decides_nothing(text):
+    assert "sources.date_order" in parse("2026-03-04.md", text).warnings[0]
+
+
+@pytest.mark.parametrize(
     ("path", "text"),
     [
         ("a.md", "# Board, 2 March 2026\n\nText"),
