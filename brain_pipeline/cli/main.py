@@ -17,6 +17,13 @@ from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.core.gc_tuning import tune_collector
 
 INTERRUPTED = 130
+LIBRARY_SETTINGS = {
+    # No step uses its threads, which spin when NumPy is imported.
+    "OPENBLAS_NUM_THREADS": "1",
+    # Polars' allocator would keep a pool for each thread, and give freed memory back to the system within a second.
+    # Getting it again costs a page fault for every 4 KB, so here one step takes over what the one before has freed.
+    "_RJEM_MALLOC_CONF": "narenas:1,oversize_threshold:0,dirty_decay_ms:10000",
+}
 
 
 def _print_version(is_asked: bool) -> None:
@@ -51,7 +58,8 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     tune_collector()
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No step uses its threads, which spin when NumPy is imported.
+    for name, value in LIBRARY_SETTINGS.items():
+        os.environ.setdefault(name, value)
     # Into a pipe or a file, Windows would write its legacy code page, which agents and editors misread.
     encoding = "utf-8" if os.name == "nt" and "PYTHONIOENCODING" not in os.environ else None
     for stream in (sys.stdout, sys.stderr):
