@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import combinations
+from functools import cached_property
+from itertools import chain, combinations
 from typing import NamedTuple
 
 ALIKE = 0.6
@@ -33,16 +34,16 @@ class Item(NamedTuple):
 class Thread:
     items: list[Item]
 
-    @property
+    @cached_property
     def occasions(self) -> int:
         return len({item.occasion for item in self.items})
 
-    @property
+    @cached_property
     def titled(self) -> list[Item]:
         """The earliest first."""
         return sorted((item for item in self.items if item.key), key=lambda item: (item.day or date.max, item.title))
 
-    @property
+    @cached_property
     def tickets(self) -> list[str]:
         """The fullest first."""
         return sorted({item.ticket for item in self.items if item.ticket}, key=lambda ticket: (-len(ticket), ticket))
@@ -103,11 +104,11 @@ def _alike(tickets_of: Mapping[str, set[str]], small_words: Collection[str]) -> 
         for word in words[key] if len(words[key]) > 1 else ():
             with_word[word].append(key)
     rare = (keys for keys in with_word.values() if len(keys) <= MAX_TITLES_WITH_A_WORD)
-    for one, other in {pair for keys in rare for pair in combinations(keys, 2)}:
-        own, others = words[one] - words[other], words[other] - words[one]
-        shared = len(words[one]) - len(own)
+    for one, other in chain.from_iterable(combinations(keys, 2) for keys in rare):
+        shared = len(words[one] & words[other])
+        if shared < ALIKE * (len(words[one]) + len(words[other]) - shared) or (tickets_of[one] and tickets_of[other]):
+            continue
         # "Legal team update" and "Tech team update" swap a word, where a drifting title gains or loses some.
-        is_swap = own and others and (shared < 4 or any(not word.isalpha() for word in own | others))
-        have_tickets = tickets_of[one] and tickets_of[other]
-        if shared >= ALIKE * len(words[one] | words[other]) and not is_swap and not have_tickets:
+        own, others = words[one] - words[other], words[other] - words[one]
+        if not (own and others and (shared < 4 or any(not word.isalpha() for word in own | others))):
             yield one, other
