@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
@@ -90,17 +91,21 @@ class Searches:
             wanted = wanted.filter(first.is_in(pl.Series(words, dtype=pl.String).implode()).fill_null(True))
         return Search(self._due, due, wanted.unique().sort().to_list())
 
+    @cached_property
+    def _texts(self) -> pl.DataFrame:
+        is_ascii = pl.col("text").str.len_bytes() == pl.col("text").str.len_chars()
+        return self._chunks.select("chunk_id", "source_id", "text", is_ascii=is_ascii).rechunk()
+
     def _holding(self, patterns: pl.Series) -> pl.Series:
         """The sources, of those not yet due, whose flattened text has one of these patterns."""
-        chunks = self._chunks.select("chunk_id", "source_id", "text").filter(~self._due.has("source_id"))
+        chunks = self._texts.filter(~self._due.has("source_id"))
         if chunks.is_empty() or patterns.is_empty():
             return chunks["source_id"].clear()
         if len(patterns) <= MAX_PATTERNS_IN_A_REGEX:
             text, longest = pl.col("text"), (re.escape(max(each.split(), key=len)) for each in patterns)
-            is_ascii = text.str.len_bytes() == text.str.len_chars()
             suspects = [
-                chunks.filter(is_ascii).filter(text.str.contains("(?i)" + "|".join(longest))),
-                chunks.filter(~is_ascii).filter(text.str.contains("|".join(map(_loosely, patterns)))),
+                chunks.filter("is_ascii").filter(text.str.contains("(?i)" + "|".join(longest))),
+                chunks.filter(is_ascii=False).filter(text.str.contains("|".join(map(_loosely, patterns)))),
             ]
             chunks = pl.concat(suspects)
         is_holding = [bool(found) for _, _, found in Search(self._due, chunks, patterns.to_list()).matches()]

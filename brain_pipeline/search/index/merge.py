@@ -9,6 +9,8 @@ import pyarrow as pa
 from brain_pipeline.search.index.arrays import Ints, Lists, Mask, Texts
 
 GONE = -1
+ROWS_AT_ONCE = 1 << 14
+"""NumPy copies the numbers that it looks up, and a copy of so few stays in the processor's cache."""
 
 
 class Merge(NamedTuple):
@@ -51,7 +53,8 @@ def taken(old: Any, fresh: Any, rows: Ints) -> Any:
 def renumber(numbers: Ints, *columns: Ints) -> None:
     """Replace the values in these columns by their new numbers."""
     for column in columns:
-        column[:] = numbers.take(column)
+        for start in range(0, len(column), ROWS_AT_ONCE):
+            column[start : start + ROWS_AT_ONCE] = numbers.take(column[start : start + ROWS_AT_ONCE])
 
 
 def new_positions(old: Texts, new: pl.Series) -> Ints:
