@@ -9,7 +9,6 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from brain_pipeline.core.errors import ModelError
-from brain_pipeline.core.files import replacing
 from brain_pipeline.core.hashing import digest, digest_file
 from brain_pipeline.core.progress import Progress
 
@@ -109,13 +108,11 @@ class ModelFiles:
                 from brain_pipeline.models.convert import convert
 
                 progress.start(self._fetching)
-                with replacing(converted) as temporary:
-                    try:
-                        convert(
-                            config, self.require("model.safetensors"), temporary, layers=layers, states_only=states_only
-                        )
-                    except (KeyError, ValueError) as error:
-                        raise self.error(f"cannot be converted ({error}). Use a folder with a model.onnx") from error
+                weights = self.require("model.safetensors")
+                try:
+                    convert(config, weights, converted, layers=layers, states_only=states_only)
+                except (KeyError, ValueError) as error:
+                    raise self.error(f"cannot be converted ({error}). Use a folder with a model.onnx") from error
         return converted
 
     @property

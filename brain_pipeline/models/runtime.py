@@ -27,7 +27,9 @@ class Encoder:
 
     def __getstate__(self) -> bytes:
         """It pickles as its weights, so that a worker on another machine computes with the very same ones."""
-        return self._model if isinstance(self._model, bytes) else self._model.read_bytes()
+        import onnx
+
+        return self._model if isinstance(self._model, bytes) else onnx.load(self._model).SerializeToString()
 
     def __setstate__(self, model: bytes) -> None:
         self._open(model)

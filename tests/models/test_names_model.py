@@ -1,10 +1,13 @@
 import http.server
 import os
+import pickle
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from brain_pipeline.core.errors import ModelError
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.extraction.excerpts import excerpts_of, without_nameless
 from brain_pipeline.models.convert import convert
@@ -30,6 +33,30 @@ def test_the_conversion_computes_bert(tmp_path, int8, tolerance):
     files = ModelFiles.named("model", tmp_path, "")
     scores = Encoder(files, files.onnx(Progress())).run(ids)
     np.testing.assert_allclose(scores, tiny.forward(weights, ids), atol=tolerance)
+
+
+@pytest.fixture
+def converted(tmp_path):
+    tiny.write_checkpoint(folder := tmp_path / "model")
+    convert(folder / "config.json", folder / "model.safetensors", target := tmp_path / "converted.onnx")
+    assert target.with_suffix(".weights").stat().st_size
+    return ModelFiles.named("model", tmp_path, "do without it"), target
+
+
+def test_a_pickled_model_needs_none_of_its_files(converted):
+    encoder, ids = Encoder(*converted), [2, 7, 6, 3]
+    scores, pickled = encoder.run(ids), pickle.dumps(encoder)
+    del encoder
+    for path in converted[1].parent.glob("converted.*"):
+        path.unlink()
+    assert np.array_equal(pickle.loads(pickled).run(ids), scores)
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: os.truncate(path, 100)])
+def test_lost_weights_name_the_file_to_delete(converted, damage):
+    damage(converted[1].with_suffix(".weights"))
+    with pytest.raises(ModelError, match=r"Delete .*converted\.onnx to fetch it again"):
+        Encoder(*converted)
 
 
 def test_text_longer_than_the_window_loses_no_name(tagger):

@@ -1,5 +1,6 @@
 """Writes an ONNX graph one operation at a time. Each method returns the name of its result."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,18 @@ import numpy as np
 import onnx
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from onnx import TensorProto, helper, numpy_helper
+from onnx.external_data_helper import set_external_data
+
+from brain_pipeline.core.files import replacing, write_atomically
 
 # Weights keep seven bits: with eight, the 16-bit sums of AVX2's unsigned-by-signed multiply can saturate.
 WEIGHT_LIMIT = 63
 ZERO = 128
 """The byte that stands for 0 among a token's rounded values."""
 RUNTIME_DOMAIN = "com.microsoft"
+LARGE_CONSTANT = 256
+"""So many values make a weight. Shapes and axes have fewer, and ONNX Runtime needs those in the graph."""
+ALIGNMENT = 64
 
 
 class GraphBuilder:
@@ -67,10 +74,20 @@ class GraphBuilder:
         return self.op("LayerNormalization", x, gain, bias, epsilon=epsilon)
 
     def save(self, outputs: Sequence[str], target: Path) -> None:
+        """The large constants go to a file beside `target`, which is mapped when the model is loaded, and not parsed.
+
+        Both are written whole or not at all, the graph last.
+        """
+        weights = target.with_suffix(".weights")
+        with replacing(weights) as temporary, temporary.open("wb") as file:
+            for tensor in (each for each in self._constants if math.prod(each.dims) >= LARGE_CONSTANT):
+                set_external_data(tensor, weights.name, file.tell(), file.write(tensor.raw_data))
+                tensor.ClearField("raw_data")
+                file.write(bytes(-file.tell() % ALIGNMENT))
         results = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None) for output in outputs]
         graph = helper.make_graph(self._nodes, "encoder", self._inputs, results, self._constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
-        target.write_bytes(helper.make_model(graph, ir_version=9, opset_imports=opsets).SerializeToString())
+        write_atomically(target, helper.make_model(graph, ir_version=9, opset_imports=opsets).SerializeToString())
 
     def _round(self, x: str) -> tuple[str, str]:
         """Each token's values as bytes, and its scale."""
