@@ -89,7 +89,8 @@ def run(
         return compare_by_rules(earlier, later, language)
 
     corrections = Corrections(inputs.journal, upto=inputs.journal_seq)
-    found, verdicts = pl.concat([kept, found_statements(by_source, tables, language)]), Verdicts(known, judge)
+    found = pl.concat([kept, found_statements(by_source, tables, language)])
+    verdicts = Verdicts(known, judge, corrections)
     table = statements_table(found, corrections, node_now, verdicts, language)
     problems += (f"decisions and tasks were compared by their words alone: {error}" for error in failures)
     deferred = [{"step": STEP, "items": table.height, "reason": " ".join(problems)}] if problems else []

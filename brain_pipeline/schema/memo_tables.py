@@ -98,17 +98,20 @@ FOUND_STATEMENTS = Table(
         Column("above", Type.TEXT, "Its context, without a speaker's label."),
         Column("people", Type.TEXTS, "A task's owner or a report's speaker, as written and by node."),
         Column("keys", Type.TEXTS, "The terms and tickets by which it finds earlier statements."),
-        Column("hash", Type.INTEGER, "A hash of all that a comparison reads of it."),
+        Column("hash", Type.INTEGER, "A hash of all that following its thread reads of it."),
     ),
 )
 
 STATEMENT_VERDICTS = Table(
     "statement_verdicts",
-    "One row per pair of found statements that was compared.",
-    key=("pair",),
-    split_by="pair",
+    "One row per found statement and earlier thread that it was compared with.",
+    key=("history", "place"),
+    split_by="history",
     columns=(
-        Column("pair", Type.INTEGER, "A hash of their hashes, the earlier first."),
+        Column("history", Type.INTEGER, "A hash of the statement, of all before it, and of people's corrections."),
+        Column("place", Type.INTEGER, "The comparison's place among the statement's."),
+        Column("thread", Type.INTEGER, "The thread's number, in the order in which threads began."),
+        Column("pair", Type.INTEGER, "A hash of the hashes of the thread's latest statement and of this one."),
         Column("verdict", Type.TEXT, "`same`, `change` or `both_true`."),
         Column("confidence", Type.NUMBER, "From 0 to 1."),
     ),

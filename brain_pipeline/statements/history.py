@@ -5,18 +5,20 @@ result does not depend on the order in which notes arrived, and the work grows i
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from itertools import chain
 from operator import itemgetter
 
 import regex
 
-from brain_pipeline.claims import Claim, Comparison, Verdict, outcomes
+from brain_pipeline.claims import Claim, Verdict, outcomes
 from brain_pipeline.claims.commitment import Commitment, telling_terms
 from brain_pipeline.statements import cues, votes
 from brain_pipeline.statements.corrections import REOPENED, Corrections
+from brain_pipeline.statements.memo import Verdicts
 from brain_pipeline.statements.statement import Statement
 
 THREADS_PER_TERM = 40
@@ -37,6 +39,7 @@ _OTHER_CELLS = regex.compile(r"(?:^| \| )(?:owner|assignee|assigned to|who|statu
 class Thread:
     """One task or decision, with each place that states it."""
 
+    number: int
     commitment: Commitment
     """That of its latest statement."""
     statements: list[Statement] = field(default_factory=list)
@@ -47,8 +50,9 @@ class Thread:
 
 
 class History:
-    def __init__(self, corrections: Corrections, compare: Callable[[Commitment, Commitment], Comparison]) -> None:
-        self._corrections, self._compare = corrections, compare
+    def __init__(self, corrections: Corrections, verdicts: Verdicts) -> None:
+        self._corrections, self._verdicts = corrections, verdicts
+        self._threads: list[Thread] = []
         self._by_term: dict[str, deque[Thread]] = defaultdict(lambda: deque(maxlen=THREADS_PER_TERM))
 
     def follow(self, statements: Mapping[Statement, Commitment]) -> None:
@@ -60,9 +64,9 @@ class History:
     def _take(self, statement: Statement, commitment: Commitment) -> None:
         """A task that is stated anew after it was done is another task. One that stays ticked is the same."""
         outcome, found = statement.status, defaultdict[Verdict, dict[Thread, float]](dict)
-        for thread in self._near(statement, commitment):
-            verdict, confidence = self._compare(thread.commitment, commitment)
-            found[verdict][thread] = confidence
+        near = partial(self._near, statement, commitment)
+        for number, (verdict, confidence) in self._verdicts.on_next(commitment, near):
+            found[verdict][self._threads[number]] = confidence
         ended, same = found[Verdict.CHANGE], found[Verdict.SAME]
         if outcome and not statement.is_report:  # A meeting may state a task twice, and a review ticks it once.
             ended |= same
@@ -75,12 +79,12 @@ class History:
             if outcome and not statement.closed_by:
                 self._close(thread, outcome, statement)
 
-    def _near(self, statement: Statement, commitment: Commitment) -> list[Thread]:
-        """The threads that share most words with it, and of those the latest."""
+    def _near(self, statement: Statement, commitment: Commitment) -> dict[int, Commitment]:
+        """The threads that share most words with it, and of those the latest, by number."""
         shared = Counter(chain.from_iterable([reversed(self._by_term.get(key, ())) for key in commitment.keys]))
         meets_closed = statement.status or statement.is_report  # Told twice, it must not end the next best as well.
-        return [
-            thread
+        return {
+            thread.number: thread.commitment
             for thread, count in sorted(shared.items(), key=itemgetter(1), reverse=True)[:THREADS_COMPARED]
             if (
                 count > 1
@@ -89,14 +93,15 @@ class History:
             )
             and (meets_closed or not thread.latest.closed_by)
             and _may_follow(thread.latest, statement)
-        ]
+        }
 
     def _join(self, statement: Statement, commitment: Commitment, thread: Thread | None) -> Thread:
         statement.reopen()
         if thread:
             _inherit(statement, thread.latest)
         else:
-            thread, statement.thread_id = Thread(commitment), statement.statement_id
+            thread, statement.thread_id = Thread(len(self._threads), commitment), statement.statement_id
+            self._threads.append(thread)
         thread.commitment = commitment
         thread.statements.append(statement)
         for term in commitment.keys:

@@ -1,21 +1,24 @@
 """What the last snapshot knows of statements, so that an edit reads and compares only those that it changed."""
 
-from collections.abc import Iterable
-from dataclasses import fields
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import astuple, fields
 
 import polars as pl
 
 from brain_pipeline.claims import Claim, Comparison, Verdict
 from brain_pipeline.claims.commitment import Commitment
 from brain_pipeline.claims.commitments import Judge, compare_commitments
+from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.memo_tables import FOUND_STATEMENTS, STATEMENT_VERDICTS
 from brain_pipeline.statements import votes
+from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.statement import Statement
 
 _OF_STATEMENT = [each.name for each in fields(Statement) if each.name in FOUND_STATEMENTS.column_names]
 _OF_COMMITMENT = ("text", "stated_on", "content_hash", "kind", "matter", "above", "people", "status")
+_FOLLOWED_BY = (*_OF_COMMITMENT, "source_id", "quote", "heading", "context")
 
 
 def changed_sources(delta: Delta, tables: Frames) -> pl.Series:
@@ -34,7 +37,7 @@ def to_rows(found: Iterable[tuple[Statement, Commitment]]) -> pl.DataFrame:
         | {"above": said.above, "people": said.people, "keys": said.keys}
         for statement, said in found
     )
-    hashes = rows.select(_OF_COMMITMENT).hash_rows().reinterpret(signed=True)
+    hashes = rows.select(_FOLLOWED_BY).hash_rows().reinterpret(signed=True)
     return FOUND_STATEMENTS.conform(rows.with_columns(ordinal=pl.int_range(pl.len()).over("source_id"), hash=hashes))
 
 
@@ -52,27 +55,48 @@ def from_rows(rows: pl.DataFrame, language: str) -> dict[Statement, Commitment]:
 
 
 class Verdicts:
-    """Compares two commitments from `from_rows`, unless the last snapshot has the verdict."""
+    """Compares each statement with the threads before it, unless the last snapshot has the verdicts.
 
-    def __init__(self, known: pl.DataFrame, judge: Judge) -> None:
+    Which threads those are depends on all earlier statements and on people's corrections. A running hash of these, the
+    `history`, tells that nothing has changed so far. Past the first change, a pair's verdict may still be known.
+    """
+
+    def __init__(self, known: pl.DataFrame, judge: Judge, corrections: Corrections) -> None:
         self._judge, self._known = judge, known
-        self._last: dict[int, Comparison] = {}
+        self._history = int(digest(list(map(astuple, corrections.all)))[:15], 16)
+        self._by_history: dict[int, list[tuple[int, Comparison]]] = {each: [] for each in known["history"].unique()}
+        telling = known.filter(pl.col("verdict") != Verdict.BOTH_TRUE.value).sort(STATEMENT_VERDICTS.key)
+        for history, _, thread, _, verdict, confidence in telling.iter_rows():
+            self._by_history[history].append((thread, Comparison(Verdict(verdict), confidence)))
+        self._by_pair: dict[int, Comparison] = {}
         for verdict, confidence, pairs in known.group_by("verdict", "confidence").agg("pair").iter_rows():
-            self._last |= dict.fromkeys(pairs, Comparison(Verdict(verdict), confidence))
+            self._by_pair |= dict.fromkeys(pairs, Comparison(Verdict(verdict), confidence))
         self._reused: list[int] = []
-        self._new: dict[int, Comparison] = {}
+        self._new: list[tuple[int, int, int, int, str, float]] = []
 
-    def compare(self, earlier: Commitment, later: Commitment) -> Comparison:
-        if found := self._last.get(pair := hash((earlier.hash, later.hash))):
-            self._reused.append(pair)
-        elif votes.was_held(earlier, later):
-            found = self._new[pair] = Comparison(Verdict.CHANGE, 1)
-        else:
-            found = self._new[pair] = compare_commitments(earlier, later, self._judge)
-        return found
+    def on_next(self, later: Commitment, near: Callable[[], Mapping[int, Commitment]]) -> list[tuple[int, Comparison]]:
+        """The threads that a statement repeats or ends, by number. `near` gives those that are worth comparing.
+
+        It must be called for each statement in turn, with commitments from `from_rows`.
+        """
+        self._history = hash((self._history, later.hash))
+        if (telling := self._by_history.get(self._history)) is not None:
+            self._reused.append(self._history)
+            return telling
+        telling = []
+        for place, (thread, earlier) in enumerate(near().items()):
+            found = self._by_pair.get(pair := hash((earlier.hash, later.hash))) or self._compare(earlier, later)
+            self._new.append((self._history, place, thread, pair, *found))
+            if found.verdict != Verdict.BOTH_TRUE:
+                telling.append((thread, found))
+        return telling
 
     def table(self) -> pl.DataFrame:
-        """The table `statement_verdicts`: the pairs that were asked for, and no others."""
-        reused = self._known.filter(pl.col("pair").is_in(pl.Series(self._reused, dtype=pl.Int64).implode()))
-        new = STATEMENT_VERDICTS.frame({"pair": pair, **found._asdict()} for pair, found in self._new.items())
-        return pl.concat([reused, new])
+        """The table `statement_verdicts`: those that were asked for, and no others."""
+        reused = self._known.filter(pl.col("history").is_in(pl.Series(self._reused, dtype=pl.Int64).implode()))
+        return pl.concat([reused, pl.DataFrame(self._new, STATEMENT_VERDICTS.schema, orient="row")])
+
+    def _compare(self, earlier: Commitment, later: Commitment) -> Comparison:
+        if votes.was_held(earlier, later):
+            return Comparison(Verdict.CHANGE, 1)
+        return compare_commitments(earlier, later, self._judge)

@@ -37,7 +37,7 @@ def statements_table(
 ) -> pl.DataFrame:
     commitments = from_rows(found, language)
     statements = _without_boilerplate([each for each in commitments if not corrections.rejects(each)])
-    History(corrections, verdicts.compare).follow({each: commitments[each] for each in statements})
+    History(corrections, verdicts).follow({each: commitments[each] for each in statements})
     stated = corrections.apply([each for each in statements if not each.is_report], node_now)
     columns = {name: [getattr(each, name) for each in stated] for name in STATEMENTS.column_names}
     return pl.DataFrame(columns, schema=STATEMENTS.schema)

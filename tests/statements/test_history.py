@@ -1,22 +1,26 @@
 """Which statements repeat, finish or replace earlier ones, by the rules alone."""
 
+import random
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 from types import SimpleNamespace
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import pytest
+from polars.testing import assert_frame_equal
 
 from brain_pipeline.claims import commitments, compare_by_rules
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.schema.documents import Chunk
-from brain_pipeline.statements import history
+from brain_pipeline.schema.memo_tables import STATEMENT_VERDICTS
+from brain_pipeline.statements import history, memo
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.extraction import extract_documents
 from brain_pipeline.statements.owners import owner_of
 from brain_pipeline.statements.statement import Statement
+from brain_pipeline.statements.table import statements_table
 from training.shared import markdown_chunks
 
 NOTES = {
@@ -178,9 +182,47 @@ def test_a_statement_has_its_item_for_a_heading_and_what_it_answers_for_context(
 
 def test_a_much_named_matter_costs_few_comparisons_each(monkeypatch):
     compared = Mock(wraps=commitments.compare_commitments)
-    monkeypatch.setattr(commitments, "compare_commitments", compared)
+    monkeypatch.setattr(memo, "compare_commitments", compared)
     assert len(followed([f"- [ ] Check harbour buoy {number}" for number in range(100)])) == 100
     assert 0 < compared.call_count <= 100 * history.THREADS_COMPARED
+
+
+LINES = [
+    "- [ ] Oil the winch",
+    "- [x] Oil the winch",
+    "- We decided to move invoicing to Paddle.",
+    "- Change of plan: we agreed to move invoicing to Quarto instead.",
+    "- Nora Quill will send the lease to the solicitor.",
+    "- Nora Quill has sent the lease to the solicitor.",
+]
+
+
+def test_threads_are_sought_only_from_the_first_changed_statement_on(space):
+    space.build({f"2026-03-0{day}.md": "\n".join(LINES[::2]) for day in range(1, 5)})
+    with patch.object(history.History, "_near", autospec=True, side_effect=history.History._near) as sought:
+        space.build({"2026-03-03.md": "\n".join(LINES[1::2])})
+    days = {call.args[1].stated_on.day for call in sought.call_args_list}
+    assert days - {1} == {3, 4}  # The first day's statements have nothing before them, so no verdict is stored.
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_stored_verdicts_change_no_thread_after_edits_and_corrections(space, seed):
+    pick = random.Random(seed)
+
+    def note():
+        return "\n".join(pick.sample(LINES, 3))
+
+    space.build({f"2026-03-{day:02}.md": note() for day in range(1, 9)})
+    for _ in range(5):
+        chosen = pick.choice(sorted(space.table("statements")["statement_id"]))
+        pick.choice([space.brain.reopen_statement, space.brain.reject_statement, str, str])(chosen)
+        space.build({pick.choice([f"2026-03-{pick.randint(4, 10):02}.md"] * 3 + ["undated.md"]): note()})
+
+        corrections = Corrections(Journal(space.folder.journal))
+        verdicts = memo.Verdicts(STATEMENT_VERDICTS.frame(), compare_by_rules, corrections)
+        whole = statements_table(space.table("found_statements"), corrections, str, verdicts, "en")
+        assert_frame_equal(space.table("statements"), whole, check_row_order=False)
+        assert_frame_equal(space.table("statement_verdicts"), verdicts.table(), check_row_order=False)
 
 
 def test_an_undated_note_closes_nothing_elsewhere(space):
@@ -203,9 +245,8 @@ def followed(notes, days_apart=1):
             owner = owner_of(each.quote, [], None, "en")
             said = Statement(each.kind, str(day), *each[1:7], day, statement_id=str(len(statements)))
             statements.append(replace(said, status=each.outcome or "", owner_name=owner and owner.text))
-    followed = history.History(
-        Corrections(Journal(Path("no journal"))), lambda *pair: commitments.compare_commitments(*pair, compare_by_rules)
-    )
+    corrections = Corrections(Journal(Path("no journal")))
+    followed = history.History(corrections, memo.Verdicts(STATEMENT_VERDICTS.frame(), compare_by_rules, corrections))
     followed.follow({each: history.commitment_of(each, "", "en") for each in statements})
     threads = defaultdict(list)
     for each in statements:

@@ -164,7 +164,7 @@ def phrase_counts(found: pl.DataFrame, sentences: pl.DataFrame, items: pl.DataFr
         counts = counts.join(neighbours.group_by(phrase).agg(pl.max(f"same_{side}")), on="phrase", how="left")
     of_word = counts.select("key", "lines")
     return (
-        counts.drop(phrase)
+        counts.drop("phrase")
         .join(titled, on="key", how="left")
         .join(of_word.rename({"key": "first_word", "lines": "first_lines"}), on="first_word", how="left")
         .join(of_word.rename({"key": "last_word", "lines": "last_lines"}), on="last_word", how="left")
