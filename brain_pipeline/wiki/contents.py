@@ -1,6 +1,7 @@
 """What each node's page says, as tables with one row per line. Sections are worked out for due pages only."""
 
 from collections import ChainMap
+from functools import partial
 from typing import Any, cast
 
 import polars as pl
@@ -12,7 +13,8 @@ from brain_pipeline.schema.statements import STATUSES
 from brain_pipeline.wiki.days import Days
 from brain_pipeline.wiki.history import History
 from brain_pipeline.wiki.meetings import Meetings
-from brain_pipeline.wiki.page_hashes import PageRows, hashed
+from brain_pipeline.wiki.node_hashes import NodeHashes
+from brain_pipeline.wiki.page_hashes import PageRows
 from brain_pipeline.wiki.places import CITATION, Places
 from brain_pipeline.wiki.quotes import OwnNames
 from brain_pipeline.wiki.standing import days_named, standing_sections
@@ -41,26 +43,8 @@ class Contents:
         self, tables: Frames, domain: Domain, places: Places, days: Days, threads: Threads, meetings: Meetings
     ) -> None:
         self._tables, self._places, self._documents, self._threads = tables, places, places.documents, threads
-        self._days = days
-        self.history = History(tables, places, days, threads, domain.type_of("person"))
-        human, self._names = self._documents.filter("is_human"), places.names.drop("node_type")
-        # The notes on a page are no further source for it.
-        noted = (
-            among(tables["evidence"].select("subject_id", "source_id"), source_id=human["source_id"])
-            .join(human, on="source_id")
-            .join(tables["wiki_pages"], left_on=["subject_id", "source_page"], right_on=["canonical_id", "path"])
-        )
-        node_id = pl.col("canonical_id")
-        self.pages = (
-            tables["nodes"]
-            .join(tables["wiki_pages"], on="canonical_id")
-            .join(places.homes.select("canonical_id", home="note"), on="canonical_id", how="left")
-            .with_columns(
-                is_person=pl.col("node_type").eq_missing(domain.type_of("person")),
-                is_source=node_id.is_in(self._documents["canonical_id"].implode()),
-                source_count=pl.col("source_count") - node_id.is_in(noted["subject_id"].implode()).cast(pl.Int64),
-            )
-        )
+        self._days, self._names, self._person = days, places.names.drop("node_type"), domain.type_of("person")
+        self.history = History(tables, places, days, threads, self._person)
         leads = self._places.cited(tables["leads"].sort("ordinal", "source_id", "chunk_id"))
         self._small = {
             "facts": self._facts(),
@@ -73,10 +57,33 @@ class Contents:
                 for name, rows in meetings.sections.items()
             },
         }
+        self.hashes = NodeHashes(tables, places, self.history.context, self._small)
 
-    def rows(self) -> PageRows:
-        small = (hashed(rows, "canonical_id") for rows in self._small.values())
-        return PageRows("canonical_id", self.pages, [*self._inputs(), *small], self._sections, self._derived)
+    def rows(self, planned: pl.DataFrame) -> PageRows:
+        """The pages in these rows of `wiki_pages`."""
+        ids, tables, node_id = planned["canonical_id"], self._tables, pl.col("canonical_id")
+        if planned.height < tables["wiki_pages"].height:
+            tables = self._narrowed(tables, ids)
+        human = self._documents.filter("is_human")
+        # The notes on a page are no further source for it.
+        noted = (
+            among(tables["evidence"].select("subject_id", "source_id"), source_id=human["source_id"])
+            .join(human, on="source_id")
+            .join(planned, left_on=["subject_id", "source_page"], right_on=["canonical_id", "path"])
+        )
+        pages = (
+            tables["nodes"]
+            .join(planned, on="canonical_id")
+            .join(self._places.homes.select("canonical_id", home="note"), on="canonical_id", how="left")
+            .with_columns(
+                is_person=pl.col("node_type").eq_missing(self._person),
+                is_source=node_id.is_in(tables["sources"]["canonical_id"].drop_nulls().implode()),
+                source_count=pl.col("source_count") - node_id.is_in(noted["subject_id"].implode()).cast(pl.Int64),
+            )
+        )
+        return PageRows(
+            "canonical_id", pages, self.hashes.of(ids, tables), partial(self._sections, tables), self._derived
+        )
 
     def _derived(self, page: Row) -> Row:
         if page["is_source"]:
@@ -87,46 +94,9 @@ class Contents:
         holding = {f"{kind}s": [row for row in rows if row["status"] == held] for kind, (held, *_) in STATUSES.items()}
         return self.history.of(page, page["occasions"]) | holding
 
-    def _inputs(self) -> list[pl.DataFrame]:
-        """No sentence is looked at: a dated chunk's context stands for its text, and else its source's version."""
-        documents, subjects = self._documents, self._places.subjects
-        versions = hashed(documents, "source_id").rename({"key": "source", "hash": "version"})
-        sources = versions.with_columns(cited=documents.drop("version_id").hash_rows())
-        edges = self._tables["edges"].select(
-            pl.col("edge_id", "from_node", "to_node").hash(),
-            is_mention=pl.col("edge_type") == MENTIONS,
-            row=pl.struct("edge_id", "low_confidence", "source_count").hash(),
-        )
-        stated = edges.filter(~pl.col("is_mention"))
-        shown = pl.concat([self.pages["canonical_id"].hash(), stated["edge_id"]])
-        evidence = (
-            self._tables["evidence"]
-            .select("char_start", "char_end", "source_id", "chunk_id", key=pl.col("subject_id").hash())
-            .filter(pl.col("key").is_in(shown.implode()))
-            .select("key", "char_start", "char_end", source=pl.col("source_id").hash(), chunk=pl.col("chunk_id").hash())
-            .join(sources, on="source")
-            .join(self.history.context, left_on="chunk", right_on="key", how="left")
-        )
-        text = pl.coalesce("hash", "version")
-        support = evidence.select("key", hash=pl.struct("chunk", "char_start", "char_end", "cited", text).hash())
-        supported = stated.join(support, left_on="edge_id", right_on="key").with_columns(
-            row=pl.col("row") ^ pl.col("hash")
-        )
-        links = [
-            edges.filter("is_mention").select(key="from_node", other="to_node", row="row"),
-            supported.select(key="from_node", other="to_node", row="row"),
-            supported.select(key="to_node", other="from_node", row="row"),
-        ]
-        about = subjects.select(key=pl.col("canonical_id").hash(), source=pl.col("source_id").hash())
-        return [
-            hashed(documents, "canonical_id"),
-            _mixed(about.join(versions, on="source")),
-            support,
-            _mixed(pl.concat(links).join(hashed(self._names, "canonical_id"), left_on="other", right_on="key")),
-        ]
-
-    def _sections(self, pages: pl.DataFrame) -> Frames:
-        documents, tables = self._documents.join(pages, on="canonical_id", how="semi"), self._narrowed(pages)
+    def _sections(self, tables: Frames, pages: pl.DataFrame) -> Frames:
+        documents = among(self._documents, canonical_id=pages["canonical_id"])
+        tables = self._narrowed(tables, pages["canonical_id"])
         files = documents.join(tables["sources"].select("source_id", "tags"), on="source_id").sort("source_id")
         passages = tables["chunks"].join(documents.filter("has_blocks"), on="source_id").sort("source_id", "ordinal")
         things, relations = pages.filter(~pl.col("is_source")), self._relations(tables, pages)
@@ -141,13 +111,13 @@ class Contents:
             **self._small,
         }
 
-    def _narrowed(self, pages: pl.DataFrame) -> Frames:
+    def _narrowed(self, tables: Frames, ids: pl.Series) -> Frames:
         """The tables with only these nodes, their edges, the evidence for both, and the sources behind those."""
-        tables, ids = self._tables, pages["canonical_id"]
         edges = tables["edges"].filter(pl.any_horizontal(pl.col("from_node", "to_node").is_in(ids.implode())))
         subjects = pl.concat([ids, edges.filter(pl.col("edge_type") != MENTIONS)["edge_id"]])
         evidence = among(tables["evidence"], subject_id=subjects)
-        own = among(self._documents, canonical_id=pl.concat([ids, edges.filter(edge_type=ABOUT)["from_node"]]))
+        documents = tables["sources"].select("source_id", "canonical_id")
+        own = among(documents, canonical_id=pl.concat([ids, edges.filter(edge_type=ABOUT)["from_node"]]))
         source_ids = pl.concat([own["source_id"], evidence["source_id"]])
         fewer = {name: among(tables[name], source_id=source_ids) for name in ("sources", "chunks")}
         fewer |= {"nodes": among(tables["nodes"], canonical_id=ids), "edges": edges, "evidence": evidence}
@@ -173,7 +143,9 @@ class Contents:
 
     def _facts(self) -> pl.DataFrame:
         values = self._tables["property_values"].rename({"subject_id": "canonical_id"})
-        first = values.join(self.pages, on="canonical_id", how="semi").sort("name", "value", "source_id")
+        first = values.join(self._tables["wiki_pages"], on="canonical_id", how="semi").sort(
+            "name", "value", "source_id"
+        )
         distinct = first.unique(["canonical_id", "name", "value"], keep="first", maintain_order=True)
         return self._places.cited(distinct).select("canonical_id", "name", "value", *CITATION, position=_rank())
 
@@ -268,11 +240,6 @@ class Contents:
             "dated": dated.with_columns(position=_rank()).select(*shown, "day"),
             "quotes": _in_reading_order(_best(_spread(found.filter(~is_lead, ~is_dated)), MAX_QUOTES)).select(shown),
         }
-
-
-def _mixed(hashes: pl.DataFrame) -> pl.DataFrame:
-    """As `hashed`, for rows whose `key` is a hash already."""
-    return pl.DataFrame({"key": hashes["key"], "hash": hashes.hash_rows()})
 
 
 def _first_of_each(rows: pl.DataFrame) -> pl.DataFrame:

@@ -56,7 +56,7 @@ class History:
         )
         texts = texts.drop_nulls("day").sort("ordinal")
         self.context = _context(texts, noted)
-        """By the hash of a dated chunk's id, a `hash` of all that decides what a history shows of that chunk."""
+        """By the hashes of a dated chunk's id and `source`, a `hash` of all that decides what a history shows of it."""
         chunks_of, notes_of = _Slices(texts, days), _Slices(noted, days)
         self._outline = lru_cache(OUTLINES_KEPT)(
             lambda *key: Outline(chunks_of[key], sorted(notes_of[key], key=_place))
@@ -170,14 +170,15 @@ def _context(chunks: pl.DataFrame, notes: pl.DataFrame) -> pl.DataFrame:
         .agg(headings=pl.sum("hash"))
     )
     rows = (
-        chunks.select("locator", key=key, occasion=occasion, text=chunks.hash_rows(), is_headed=IS_HEADED)
+        chunks.select("locator", "source_id", key=key, occasion=occasion, text=chunks.hash_rows(), is_headed=IS_HEADED)
         .join(noted, on="key", how="left", maintain_order="left")
         .join(headed, on="key", how="left", maintain_order="left")
         .with_columns(section=pl.col("is_headed").fill_null(False).cum_sum().over("occasion"))
     )
     of_section = pl.struct("text", "notes").hash().sum().over("occasion", "section")
     of_day = pl.when(pl.col("headings").is_not_null()).then(pl.struct("section", "locator", "headings").hash())
-    return rows.select("key", hash=pl.struct(section=of_section, day=of_day.sum().over("occasion")).hash())
+    both = pl.struct(section=of_section, day=of_day.sum().over("occasion"))
+    return rows.select("key", source=pl.col("source_id").hash(), hash=both.hash())
 
 
 def _place(note: Row) -> tuple[Any, ...]:

@@ -6,7 +6,7 @@ import polars as pl
 
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.lake.frames import looked_up
-from brain_pipeline.lake.tables import Frames, among
+from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.human import HUMAN
 from brain_pipeline.wiki.own_notes import homes, own_notes
 from brain_pipeline.wiki.statements import subjects_of_sources
@@ -23,11 +23,13 @@ class Places:
     @cached_property
     def documents(self) -> pl.DataFrame:
         """One row per source, with the page that shows it. For a person's notes, that is the page they are on."""
+        return self._shown(self._tables["sources"], self._tables["wiki_pages"])
+
+    def _shown(self, sources: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
         is_human, namespace = pl.col("origin") == HUMAN, self._brain.config.brain.vault_namespace
         return (
-            self._tables["sources"]
-            .drop_nulls("canonical_id")
-            .join(self._tables["wiki_pages"].rename({"path": "page"}), on="canonical_id", how="left")
+            sources.drop_nulls("canonical_id")
+            .join(pages.rename({"path": "page"}), on="canonical_id", how="left")
             .join(self._notes, on="source_id", how="left")
             .select(
                 "source_id",
@@ -56,9 +58,10 @@ class Places:
     @cached_property
     def paths(self) -> pl.DataFrame:
         """The `canonical_id` and `path` of each node that a link can reach."""
-        pages = self._tables["wiki_pages"]
+        pages, is_note = self._tables["wiki_pages"], pl.col("source_id").is_in(self._notes["source_id"].implode())
+        written = self._tables["sources"].filter(is_note | (pl.col("origin") == HUMAN))
         notes = [
-            self.documents.select("canonical_id", path="source_page"),
+            self._shown(written, pages.clear()).select("canonical_id", path="source_page"),
             self.homes.select("canonical_id", path="note"),
         ]
         others = pl.concat(notes).drop_nulls().join(pages, on="canonical_id", how="anti")
@@ -70,10 +73,17 @@ class Places:
         nodes = self._tables["nodes"].select("canonical_id", "name", "node_type")
         return looked_up(nodes.rechunk(), self.paths, "canonical_id")
 
+    @cached_property
+    def _citable(self) -> pl.DataFrame:
+        """Sorted by the hashes of the sources' ids, as it is searched often and for few. A row of nulls ends it."""
+        places = self.documents.select(
+            "source_page", "source_title", "is_human", "has_blocks", key=pl.col("source_id").hash()
+        )
+        return pl.concat([places.sort("key"), places.clear(1)], rechunk=True)
+
     def cited(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Add the page and title to link to. `chunk_id` becomes null where that page has no block ids."""
-        places = self.documents.select("source_id", "source_page", "source_title", "is_human", "has_blocks")
-        joined = rows.join(
-            among(places, source_id=rows["source_id"]), on="source_id", how="left", maintain_order="left"
-        )
-        return joined.with_columns(chunk_id=pl.when("has_blocks").then("chunk_id")).drop("has_blocks")
+        known, keys = self._citable["key"], rows["source_id"].hash()
+        at = known.head(-1).search_sorted(keys)
+        found = self._citable[at.set(known.gather(at).ne_missing(keys), len(known) - 1)].drop("key")
+        return rows.hstack(found).with_columns(chunk_id=pl.when("has_blocks").then("chunk_id")).drop("has_blocks")

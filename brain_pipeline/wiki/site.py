@@ -1,9 +1,12 @@
 """All the pages that a snapshot gives, but for the lint report."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 
 import polars as pl
 
+from brain_pipeline.lake.delta import Delta
+from brain_pipeline.lake.tables import among
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.wiki.briefs import Briefs
 from brain_pipeline.wiki.contents import Contents
@@ -18,6 +21,8 @@ from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.themes import theme_rows
 from brain_pipeline.wiki.threads import Row, Threads
 
+Kind = tuple[PageRows, Callable[[Row], Page]]
+
 
 class Wiki:
     def __init__(self, snapshot: Snapshot) -> None:
@@ -29,13 +34,15 @@ class Wiki:
         contents = Contents(tables, domain, places, days, threads, meetings)
         briefs = Briefs(tables, places, days, threads, meetings.discussed)
         periods = briefs.periods()
-        self._kinds: list[tuple[PageRows, Callable[[Row], Page]]] = [
-            (contents.rows(), renderer.node_page),
+        self._tables, self._places, self._contents = tables, places, contents
+        self._nodes, self._themes = tables["wiki_pages"], tables["themes"]
+        self._of_days: list[Kind] = [
             (meetings.rows(), renderer.meeting_page),
             (periods, lambda period: period_page(renderer, period)),
-            (theme_rows(tables, places), lambda theme: theme_page(renderer, theme)),
             (briefs.lists(), lambda listed: list_page(renderer, listed)),
         ]
+        self.sums = contents.hashes.sums
+        """What `narrow` needs to know of this snapshot at the next."""
 
         def index() -> Page:
             values = index_values(snapshot, places, days, threads, contents.history, periods, meetings.discussed)
@@ -46,6 +53,26 @@ class Wiki:
             f"{namespace}/{INDEX}": index,
             f"{namespace}/{LOG}": lambda: log_page(renderer, snapshot),
         }
+
+    def paths(self) -> pl.Series:
+        planned = (self._tables["wiki_pages"], self._tables["themes"], *(rows.pages for rows, _ in self._of_days))
+        return pl.concat([*(pages["path"] for pages in planned), pl.Series(list(self._single))])
+
+    def narrow(self, delta: Delta, sums_before: pl.Series, paths: Collection[str]) -> None:
+        """From now on, leave out the nodes and themes whose hashes are as before the delta, but for these `paths`."""
+        ids, is_asked = self._contents.hashes.suspects(delta, sums_before), pl.col("path").is_in(list(paths))
+        members = among(self._tables["theme_members"].select("theme_id", "canonical_id"), canonical_id=ids)
+        themes = [members["theme_id"], *(delta[name].values("theme_id") for name in ("themes", "theme_members"))]
+        self._nodes = self._nodes.filter(is_asked | pl.col("canonical_id").is_in(ids.implode()))
+        self._themes = self._themes.filter(is_asked | pl.col("theme_id").is_in(pl.concat(themes).implode()))
+
+    @cached_property
+    def _kinds(self) -> list[Kind]:
+        return [
+            (self._contents.rows(self._nodes), self.renderer.node_page),
+            (theme_rows(self._themes, self._tables, self._places), lambda theme: theme_page(self.renderer, theme)),
+            *self._of_days,
+        ]
 
     def fingerprints(self) -> pl.DataFrame:
         """Each page's `path` and `hash`. A page with none must be rendered to tell whether it has changed."""

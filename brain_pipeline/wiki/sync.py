@@ -2,7 +2,7 @@
 
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from brain_pipeline.core.files import signature_of
 from brain_pipeline.core.names import fold
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.lake.tables import among
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
 from brain_pipeline.wiki.overviews import (
     AGENTS,
@@ -44,13 +45,18 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     present = present_pages(brain) if snapshot.wiki_files is None else snapshot.wiki_files
     warnings = _prepare(snapshot, present)
     wiki, last = Wiki(snapshot), read_ledger(brain)
-    wanted, stamp = wiki.fingerprints(), wiki.renderer.stamp
-    paths = set(wanted["path"].to_list())
-    unwanted, arriving = present.keys() - paths, paths.difference(present)
+    paths, stamp = wiki.paths(), wiki.renderer.stamp
+    unwanted, arriving = unmatched(paths.to_list(), present)
+    due = {*arriving, *unrecorded_pages(brain, present)} - unwanted
     # Without the ledger, every page is rendered and compared.
-    known = _unpacked(last.get("hashes", "") if last.get("stamp") == stamp else "")
-    changed = wanted.filter(~pl.col("hash").is_in(known.implode()).fill_null(False))["path"]
-    due = {*changed.to_list(), *arriving, *unrecorded_pages(brain, present)} - unwanted
+    stored = last if last.get("stamp") == stamp else {}
+    # A page's key is a hash of its path.
+    known = pl.DataFrame({"key": _unpacked(stored.get("keys", "")), "hash": _unpacked(stored.get("hashes", ""))})
+    if snapshot.delta and stored.get("shows") == snapshot.delta.before.id:
+        wiki.narrow(snapshot.delta, _unpacked(stored["sums"]), due)
+    fresh = wiki.fingerprints().with_columns(key=pl.col("path").hash())
+    due.update(fresh.filter(~pl.col("hash").is_in(known["hash"].implode()).fill_null(False))["path"].to_list())
+    kept = among(known, key=paths.hash()).filter(~pl.col("key").is_in(fresh["key"].implode()))
 
     waiting = {path for path in due if lies_in(path, snapshot.untouchable_pages)}
     ledger = dict(present)
@@ -59,7 +65,7 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     if waiting:
         due -= waiting
         # Each keeps whether it held a person's words, and has no hash, so that it is due when it is back.
-        wanted = wanted.filter(~pl.col("path").is_in(waiting))
+        fresh = fresh.filter(~pl.col("path").is_in(waiting))
         ledger |= {} if allow_empty else {path: last["pages"][path] for path in waiting & last["pages"].keys()}
 
     unwanted.discard(f"{brain.config.brain.vault_namespace}/{LINT}")
@@ -74,7 +80,10 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
         progress.advance()
     _note_signatures(present, vault, signatures)
     put_page(brain.root / AGENTS, agents_page(wiki.renderer, snapshot))
-    write_ledger(brain, stamp=stamp, pages=ledger, hashes=_packed(wanted["hash"].drop_nulls()))
+    keys, hashes = map(_packed, pl.concat([kept, fresh.select(kept.columns).drop_nulls()]))
+    # A page that waits has no hash to keep, so the next run hashes all.
+    shows = None if waiting else snapshot.manifest.id
+    write_ledger(brain, stamp=stamp, shows=shows, pages=ledger, keys=keys, hashes=hashes, sums=_packed(wiki.sums))
 
     files: list[Path | str] = [brain.root / AGENTS, brain.wiki / WIKI_MARKER, *wiki.renderer.own_files]
     files += (vault / path for path in snapshot.untouchable_pages - waiting)
@@ -82,6 +91,14 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     # Without a listing the wiki stays due. A page may come back without any sign of change.
     listing = None if waiting else listing_digest(brain, present)
     return ProjectionResult(files, counts | {"pages": snapshot.manifest.rows("wiki_pages")}, warnings, listing)
+
+
+def unmatched(paths: Iterable[str], present: dict[str, str]) -> tuple[set[str], set[str]]:
+    """The files that are none of these pages, and the pages that have no file."""
+    odd = set(paths)
+    odd.symmetric_difference_update(present)
+    missing = odd.difference(present)
+    return odd - missing, missing
 
 
 def _packed(hashes: pl.Series) -> str:

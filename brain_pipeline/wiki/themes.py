@@ -8,7 +8,7 @@ import polars as pl
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.delta import Delta
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.facts import Role
 from brain_pipeline.schema.tables.review import THEME_MEMBERS, THEMES
 from brain_pipeline.wiki.clusters import cluster
@@ -69,14 +69,16 @@ def find_themes(
     return {THEMES.name: THEMES.conform(themes), THEME_MEMBERS.name: THEME_MEMBERS.conform(members)}
 
 
-def theme_rows(tables: Frames, places: Places) -> PageRows:
+def theme_rows(themes: pl.DataFrame, tables: Frames, places: Places) -> PageRows:
+    """The pages in these rows of `themes`."""
     documents = places.documents
     members = (
-        places.cited(tables["theme_members"])
-        .join(places.names.drop_nulls("path"), on="canonical_id")
+        places.cited(among(tables["theme_members"], theme_id=themes["theme_id"]))
+        .join(places.names, on="canonical_id")
+        .drop_nulls("path")
         .with_columns(position="rank", is_source=pl.col("canonical_id").is_in(documents["canonical_id"].implode()))
     )
-    return PageRows("theme_id", tables["themes"], [hashed(members, "theme_id")], lambda pages: {"members": members})
+    return PageRows("theme_id", themes, [hashed(members, "theme_id")], lambda pages: {"members": members})
 
 
 def _passages_of_topics(tables: Frames, files: pl.DataFrame) -> pl.DataFrame:

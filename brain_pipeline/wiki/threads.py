@@ -31,7 +31,11 @@ class Threads:
         ids = [*(stated[name] for name in ("topic_id", "speaker_id", "owner_id")), edges["from_node"], edges["to_node"]]
         named = among(places.names, canonical_id=pl.concat(ids))
         chunks = tables["chunks"].select("chunk_id", "source_id", "ordinal", "stated_on")
-        fewer = {"nodes": named, "edges": edges, "edge_periods": changing, "chunks": chunks}
+        quoted = tables["period_sources"].select("source_id", "end_source_id")
+        sources = among(
+            tables["sources"], source_id=pl.concat([stated["source_id"], days.chunks["source_id"], *quoted])
+        )
+        fewer = {"sources": sources, "nodes": named, "edges": edges, "edge_periods": changing, "chunks": chunks}
         self.reader = StatementReader(ChainMap(fewer, cast("Any", tables)), days.latest or date.min)
         self.role_changes = sourced_periods(self.reader.tables).join(edges, on="edge_id")
 
