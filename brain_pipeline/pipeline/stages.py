@@ -163,7 +163,7 @@ STAGES = {
             "page_plan",
             "graph",
             reads=f"{_CORPUS} {_GRAPH} statements deferred_work",
-            writes=f"{_PAGES} deferred_work",
+            writes=f"{_PAGES} deferred_work theme_hashes",
             code="wiki domains",
             settings=f"wiki brain.sources brain.vault brain.vault_namespace compiler.llm_model lint {_DOMAIN}",
             asks_a_server=True,

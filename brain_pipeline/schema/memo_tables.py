@@ -130,7 +130,20 @@ CLAIM_PAIRS = Table(
     ),
 )
 
+THEME_HASHES = Table(
+    "theme_hashes",
+    "One row per theme.",
+    key=("theme_id",),
+    columns=(
+        Column("theme_id", Type.TEXT, "The theme."),
+        Column("centre_name", Type.TEXT, "The name of its most central node, after which its page is called."),
+        Column("hash", Type.INTEGER, "A hash of its sources, and of its members with the counts that rank them."),
+    ),
+)
+
 LINKING_TABLES = {
     table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, LOWER_CASE_USES, THING_KEYS, NAME_TYPES)
 }
-MEMO_TABLES = LINKING_TABLES | {table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS, CLAIM_PAIRS)}
+MEMO_TABLES = LINKING_TABLES | {
+    table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS, CLAIM_PAIRS, THEME_HASHES)
+}

@@ -4,6 +4,7 @@ In each round every cluster joins the neighbour that it is most strongly tied to
 nearby, and weights are whole numbers, so the result has no randomness and a new document changes few clusters.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -75,14 +76,16 @@ def _summed(ties: Ties) -> Ties:
     return Ties(pairs[firsts] >> 32, pairs[firsts] & 0xFFFFFFFF, np.add.reduceat(ties.weight[order], firsts))
 
 
-def _strongest(ties: Ties, sizes: Numbers, max_size: int) -> list[tuple[int, int]]:
-    """Each cluster with the neighbour that it would join, the strongest ties first."""
+def _strongest(ties: Ties, sizes: Numbers, max_size: int) -> Iterator[tuple[int, int]]:
+    """Each cluster with the neighbour that it would join, the strongest ties first. Of equals, the lowest wins."""
     own, others = sizes[ties.one], sizes[ties.other]
     strength = ties.weight**2 / (own * others)
-    strong = pl.DataFrame({"one": ties.one, "other": ties.other, "strength": strength})
-    strong = strong.filter((own + others <= max_size) & (strength >= MIN_STRENGTH))
-    both_ways = pl.concat([strong, strong.select(one="other", other="one", strength="strength")])
-    best = both_ways.filter(pl.col("strength") == pl.max("strength").over("one")).sort(
-        -pl.col("strength"), "one", "other"
-    )
-    return best.unique("one", keep="first", maintain_order=True).select("one", "other").rows()
+    is_strong = (own + others <= max_size) & (strength >= MIN_STRENGTH)
+    one, other, strength = ties.one[is_strong], ties.other[is_strong], np.tile(strength[is_strong], 2)
+    one, other = np.concatenate([one, other]), np.concatenate([other, one])
+    best, chosen = np.zeros(len(sizes)), np.full(len(sizes), len(sizes))
+    np.maximum.at(best, one, strength)
+    is_best = strength == best[one]
+    np.minimum.at(chosen, one[is_best], other[is_best])
+    order = np.argsort(-best, kind="stable")[: np.count_nonzero(best)]
+    return zip(order.tolist(), chosen[order].tolist(), strict=True)

@@ -61,7 +61,7 @@ def plan_pages(tables: Frames, domain: Domain, brain: BrainFolder) -> pl.DataFra
 def spelled_as_noted(paths: pl.Series, sources: pl.DataFrame, namespace: str) -> pl.Series:
     """A page with a person's notes keeps the case of its file's name, since that is the id of their source."""
     noted = f"{namespace}/" + sources.filter(IS_PAGE_NOTE)["path"].sort()
-    if (differing := noted.filter(~noted.is_in(paths.implode()))).is_empty():
+    if noted.is_empty() or (differing := noted.filter(~noted.is_in(paths.implode()))).is_empty():
         return paths
     spellings = {caseless(path): path for path in differing}
     return _mapped(paths, ~paths.is_in(noted.implode()), lambda path: spellings.get(caseless(path), path))

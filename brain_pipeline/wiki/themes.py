@@ -10,6 +10,7 @@ from brain_pipeline.domains.spec import Domain
 from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.facts import Role
+from brain_pipeline.schema.memo_tables import THEME_HASHES
 from brain_pipeline.schema.tables.review import THEME_MEMBERS, THEMES
 from brain_pipeline.wiki.clusters import cluster
 from brain_pipeline.wiki.page_hashes import PageRows, hashed
@@ -30,7 +31,7 @@ _QUOTE = ("canonical_id", "quote", "source_id", "chunk_id")
 def find_themes(
     tables: Frames, domain: Domain, namespace: str, published: Frames, delta: Delta | None
 ) -> dict[str, pl.DataFrame]:
-    """The tables `themes` and `theme_members`. Only files count: the journal's sources all read alike."""
+    """`themes`, `theme_members` and `theme_hashes`. Only files count: the journal's sources all read alike."""
     files = tables["sources"].filter(origin="file").select("source_id", document="canonical_id").drop_nulls()
     passages = _passages_of_topics(tables, files)
     documents = files.join(passages, on="source_id", how="anti")
@@ -41,32 +42,25 @@ def find_themes(
     clusters = pl.concat(
         [cluster(of_documents), cluster(of_topics, MAX_TOPICS).with_columns(cluster=-1 - pl.col("cluster"))]
     ).filter(pl.len().over("cluster") >= MIN_DOCUMENTS)
-    members = _members(tables, uses, clusters)
+    counts = _counts(tables, uses, clusters)
     reach = pl.concat([documents, passages.select(*files.columns, "stated_on")], how="diagonal")
     reach = reach.join(clusters, on="document")
     sizes = reach.group_by("cluster").agg(
         documents=pl.n_unique("source_id"), weight=pl.struct("source_id", "stated_on").n_unique()
     )
-    kept = _unchanged(members, published["theme_members"], tables, delta)
-    central = members.filter(pl.col("rank") < CENTRAL_NODES).join(kept, on="canonical_id", how="anti")
-    quotes = pl.concat([kept, _quotes(tables, central, reach)])
+    hashes = pl.concat(rows.select("cluster", hash=rows.drop("cluster").hash_rows()) for rows in (counts, reach))
+    hashes = hashes.group_by("cluster").agg(pl.sum("hash").reinterpret(signed=True))
+    kept, kept_members = _unchanged(hashes, counts, tables, published, delta)
+    members = _members(tables, counts.filter(~pl.col("cluster").is_in(kept["cluster"].implode())))
+    quotes = _quotes(tables, members.filter(pl.col("rank") < CENTRAL_NODES), reach)
     members = members.join(quotes, on="canonical_id", how="left", maintain_order="left")
 
-    line = pl.concat_str("name", "quote", separator=": ", ignore_nulls=True)
-    names = pl.col("name").unique(maintain_order=True).head(NAMED_AFTER)
-    lengths = names.str.len_chars().cum_sum()
-    themes = members.group_by("cluster", maintain_order=True).agg(
-        centre=pl.first("canonical_id"),
-        centre_name=pl.first("name"),
-        name=names.filter((lengths <= MAX_NAME_CHARS) | (lengths == lengths.first())).str.join(" · "),
-        overview=line.head(CENTRAL_NODES).str.join("\n"),
-    )
-    ids = pl.Series([f"theme:{digest(centre)[:12]}" for centre in themes["centre"].to_list()], dtype=pl.String)
-    paths = unique_paths(ids, f"{namespace}/{FOLDER}", themes["centre_name"])
-    themes = themes.with_columns(theme_id=ids, path=spelled_as_noted(paths, tables["sources"], namespace))
-    themes = themes.join(sizes, on="cluster")
-    members = members.join(themes.select("cluster", "theme_id"), on="cluster")
-    return {THEMES.name: THEMES.conform(themes), THEME_MEMBERS.name: THEME_MEMBERS.conform(members)}
+    themes = pl.concat([_named(members), kept], how="diagonal").join(sizes, on="cluster").join(hashes, on="cluster")
+    paths = unique_paths(themes["theme_id"], f"{namespace}/{FOLDER}", themes["centre_name"])
+    themes = themes.with_columns(path=spelled_as_noted(paths, tables["sources"], namespace))
+    members = THEME_MEMBERS.conform(members.join(themes.select("cluster", "theme_id"), on="cluster"))
+    found = {table.name: table.conform(themes) for table in (THEMES, THEME_HASHES)}
+    return found | {THEME_MEMBERS.name: pl.concat([kept_members, members])}
 
 
 def theme_rows(themes: pl.DataFrame, tables: Frames, places: Places) -> PageRows:
@@ -122,49 +116,73 @@ def _uses(units: pl.DataFrame, named: pl.DataFrame) -> pl.DataFrame:
     return uses.filter(uses.hash_rows().is_first_distinct())
 
 
-def _members(tables: Frames, uses: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:
-    """A thing belongs where most of the documents that name it are, and is the more central the more of them do."""
+def _counts(tables: Frames, uses: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:
+    """Each `thing` that belongs in a `cluster`, as it does where most of the documents that name it are."""
     uses = uses.filter(pl.col("thing").is_in(tables["wiki_pages"]["canonical_id"].hash().implode()))
     everywhere = uses.group_by("thing").len("everywhere")
-    inside = (
+    documents = pl.concat([tables["sources"]["canonical_id"], clusters["document"]]).hash()
+    is_free = ~pl.col("thing").is_in(documents.implode())
+    return (
         uses.select("thing", unit=pl.col("document").hash())
         .join(clusters.select("cluster", unit=pl.col("document").hash()), on="unit")
         .group_by("cluster", "thing")
         .agg(inside=pl.len(), is_clustered=(pl.col("thing") == pl.col("unit")).any())
         .join(everywhere, on="thing")
-        .filter(pl.col("is_clustered") | (2 * pl.col("inside") > pl.col("everywhere")))
+        .filter(pl.col("is_clustered") | (is_free & (2 * pl.col("inside") > pl.col("everywhere"))))
     )
+
+
+def _members(tables: Frames, counts: pl.DataFrame) -> pl.DataFrame:
+    """A thing is the more central the more of the documents that name it are in its theme."""
     nodes = tables["nodes"].select("canonical_id", "name", "occasion_count", thing=pl.col("canonical_id").hash())
     is_source = pl.col("canonical_id").is_in(tables["sources"]["canonical_id"].drop_nulls().implode())
-    is_free = ~is_source & ~pl.col("canonical_id").is_in(clusters["document"].implode())
     # A topic of the notes is the more central the more often it has come up.
     weight = pl.when(pl.col("is_clustered") & ~is_source).then("occasion_count").otherwise("inside")
     centrality = weight.cast(pl.Int64) * pl.col("inside") / pl.col("everywhere")
     return (
-        inside.join(nodes, on="thing")
-        .filter(pl.col("is_clustered") | is_free)
+        counts.join(nodes, on="thing")
         .with_columns(is_document=is_source)
         .sort("is_document", -centrality, "name", "canonical_id")
         .with_columns(rank=pl.int_range(pl.len()).over("cluster"))
     )
 
 
-def _unchanged(members: pl.DataFrame, before: pl.DataFrame, tables: Frames, delta: Delta | None) -> pl.DataFrame:
-    """Last time's quotes, of each theme of documents that has the same members in the same order, none of them changed.
+def _named(members: pl.DataFrame) -> pl.DataFrame:
+    """One row for each `cluster`."""
+    line = pl.concat_str("name", "quote", separator=": ", ignore_nulls=True)
+    names = pl.col("name").unique(maintain_order=True).head(NAMED_AFTER)
+    lengths = names.str.len_chars().cum_sum()
+    themes = members.group_by("cluster", maintain_order=True).agg(
+        centre=pl.first("canonical_id"),
+        centre_name=pl.first("name"),
+        name=names.filter((lengths <= MAX_NAME_CHARS) | (lengths == lengths.first())).str.join(" · "),
+        overview=line.head(CENTRAL_NODES).str.join("\n"),
+    )
+    ids = [f"theme:{digest(centre)[:12]}" for centre in themes["centre"].to_list()]
+    return themes.with_columns(theme_id=pl.Series(ids, dtype=pl.String))
 
-    A theme of topics does not list its sources among its members, so it is always quoted again.
+
+def _unchanged(
+    hashes: pl.DataFrame, counts: pl.DataFrame, tables: Frames, published: Frames, delta: Delta | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Last time's themes of documents that have the same hash and no changed member, and their members.
+
+    A theme of topics does not list its sources among its members, so it is always made again.
     """
     if delta is None:
-        return before.clear().select(_QUOTE)
-    reread = pl.concat([delta.sources, delta["evidence"].values("source_id")]).implode()
-    documents = tables["sources"].select("source_id", "canonical_id").filter(pl.col("source_id").is_in(reread))
+        return hashes.select("cluster").clear(), THEME_MEMBERS.frame()
+    reread = pl.concat([delta.sources, delta["evidence"].values("source_id")])
+    documents = among(tables["sources"].select("source_id", "canonical_id"), source_id=reread)
     changed = [delta[name].values("canonical_id") for name in ("sources", "nodes")]
     changed += [documents["canonical_id"], delta["edges"].values("from_node")]
-    before = before.with_columns(size=pl.len().over("theme_id"))
-    before = before.filter(~pl.col("canonical_id").is_in(pl.concat(changed).implode()))
-    rows = members.select("cluster", "canonical_id", "rank").filter(pl.col("cluster") >= 0)
-    rows = rows.with_columns(size=pl.len().over("cluster")).join(before, on=["canonical_id", "rank", "size"])
-    return rows.filter(pl.len().over("cluster", "theme_id") == pl.col("size")).select(_QUOTE)
+    is_touched = pl.col("cluster").is_in(among(counts, thing=pl.concat(changed).hash())["cluster"].implode())
+    kept = (
+        hashes.filter(pl.col("cluster") >= 0, ~is_touched)
+        .join(published[THEME_HASHES.name], on="hash")
+        .join(published[THEMES.name], on="theme_id")
+        .select("cluster", "theme_id", "centre_name", "name", "overview")
+    )
+    return kept, among(published[THEME_MEMBERS.name], theme_id=kept["theme_id"])
 
 
 def _quotes(tables: Frames, central: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
