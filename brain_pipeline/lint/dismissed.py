@@ -18,7 +18,11 @@ def not_dismissed(
     if not dismissed:
         return iter(findings)
     types = list(domain.name_types.values())
-    named = nodes.filter(pl.col("node_type").is_in(types)).select("canonical_id", "node_type", "name", "aliases")
+    findings = list(findings)
+    subjects = [part for found in findings for part in (found.subject_id or "").split(EDGE_ID_SEPARATOR)]
+    named = nodes.select("canonical_id", "node_type", "name", "aliases").filter(
+        pl.col("canonical_id").is_in(subjects), pl.col("node_type").is_in(types)
+    )
     by_id = named.rows_by_key("canonical_id", unique=True)
 
     def former_ids(part: str) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from brain_pipeline.core.plurals import counted
-from brain_pipeline.lake.tables import Frames
+from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.lint.finding import MAX_SOURCES_NAMED, finding
 from brain_pipeline.schema.findings import Finding
 from brain_pipeline.schema.statements import StatementItem
@@ -20,7 +20,8 @@ def neglected_tasks(tables: Frames) -> Iterator[Finding]:
     if statements.is_empty() or not (latest := latest_day(tables)):
         return
     owners = tables["nodes"].filter(pl.col("canonical_id").is_in(statements["owner_id"].implode()))
-    needed = {"statements": statements, "nodes": owners, "sources": tables["sources"], "chunks": tables["chunks"]}
+    sources = among(tables["sources"], source_id=statements["source_id"])
+    needed = {"statements": statements, "nodes": owners, "sources": sources, "chunks": tables["chunks"]}
     reader = StatementReader(needed, latest)
     silent: dict[tuple[str | None, str | None], list[StatementItem]] = defaultdict(list)
     for task in (reader.item(thread) for thread in reversed(reader.threads()) if thread[-1].status == "open"):
