@@ -9,8 +9,9 @@ from brain_pipeline.wiki.days import Days
 from brain_pipeline.wiki.overviews import AGENTS, INDEX, LOG, agents_page
 from brain_pipeline.wiki.page import Page, PageText, read_page, sealed_digest, text_digest
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.scan import LINT, lies_in, present_pages, touched_pages
+from brain_pipeline.wiki.scan import LINT, lies_in, present_pages, read_ledger, touched_pages
 from brain_pipeline.wiki.site import Wiki
+from brain_pipeline.wiki.sync import unmatched
 
 MAX_PAGES_NAMED = 5
 
@@ -20,22 +21,22 @@ def page_findings(snapshot: Snapshot) -> Iterator[Finding]:
     present = present_pages(brain) if snapshot.wiki_files is None else snapshot.wiki_files
     namespace = brain.config.brain.vault_namespace
     nodes = tables["wiki_pages"]
-    wanted = {
-        *nodes["path"].to_list(),
-        *tables["themes"]["path"].to_list(),
-        f"{namespace}/{INDEX}",
-        f"{namespace}/{LOG}",
-    }
-    wanted.update(Days(tables, brain).paths())
+    ledger = read_ledger(brain)
+    if snapshot.delta and ledger.get("shows") == snapshot.manifest.id:  # The wiki has just listed its pages.
+        wanted = ledger["pages"]
+    else:
+        wanted = {*nodes["path"].to_list(), *tables["themes"]["path"].to_list(), *Days(tables, brain).paths()}
+        wanted.update(f"{namespace}/{name}" for name in (INDEX, LOG))
+    extra, absent = unmatched(wanted, present)
     touched = {path: written for path, _, written in touched_pages(brain, present, {})}
-    if missing := {path for path in wanted.difference(present) if not lies_in(path, snapshot.untouchable_pages)}:
+    if missing := {path for path in absent if not lies_in(path, snapshot.untouchable_pages)}:
         yield _mismatch("The graph has pages that the wiki lacks", missing)
-    unwanted = {path for path in present if path not in wanted} - {f"{namespace}/{LINT}"}
+    unwanted = extra - {f"{namespace}/{LINT}"}
     plain = {path for path in unwanted if path not in touched or not touched[path].has_words}
     if stray := {path for path in plain if not present[path].startswith("0:")}:
         yield _mismatch("The wiki has generated pages that the graph no longer gives", stray)
 
-    locked = {path for path in wanted & touched.keys() if touched[path].is_locked}
+    locked = {path for path in touched.keys() - extra if touched[path].is_locked}
     ids = dict(nodes.filter(nodes["path"].is_in(locked)).select("path", "canonical_id").iter_rows())
     for path, page in Wiki(snapshot).pages(locked) if locked else ():
         yield from _lagging(path, page, touched[path], ids.get(path))

@@ -1,6 +1,9 @@
 """The lint report of a snapshot, and its page in the wiki."""
 
+from collections import Counter
 from collections.abc import Iterator
+
+import polars as pl
 
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
@@ -8,12 +11,13 @@ from brain_pipeline.extraction.extractors import configured_recipe
 from brain_pipeline.journal.dismissals import dismissed
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake.manifest import stale_notice
+from brain_pipeline.lake.tables import among
 from brain_pipeline.lint.contradictions.rows import quotes_of
 from brain_pipeline.lint.finding import finding
 from brain_pipeline.lint.pages import page_findings
 from brain_pipeline.schema.findings import KINDS, SEVERITIES, Finding, LintReport, SkippedCheck
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
-from brain_pipeline.wiki.overviews import lint_page
+from brain_pipeline.wiki.overviews import MAX_FINDINGS_OF_A_KIND, Group, lint_page
 from brain_pipeline.wiki.page_files import Outcome, put_page
 from brain_pipeline.wiki.render import Renderer
 from brain_pipeline.wiki.scan import LINT, claim_folder, ledger_file, remove_leftovers
@@ -21,7 +25,7 @@ from brain_pipeline.wiki.scan import LINT, claim_folder, ledger_file, remove_lef
 
 def all_findings(snapshot: Snapshot) -> list[Finding]:
     """In the report's order, with those that were dismissed since the snapshot was built."""
-    return sorted([*_stored(snapshot), *_stale_extractions(snapshot), *page_findings(snapshot)], key=_order)
+    return _with_unstored(snapshot, _stored(snapshot))
 
 
 def lint_report(snapshot: Snapshot, found: list[Finding] | None = None) -> LintReport:
@@ -38,11 +42,12 @@ def write_lint_page(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     claim_folder(brain)
     if snapshot.delta is None:
         remove_leftovers(brain)
-    report, path = lint_report(snapshot), brain.wiki / LINT
+    shown, unshown = _first_of_each_group(_stored(snapshot), dismissed(Journal(brain.journal)))
+    report, path = lint_report(snapshot, _with_unstored(snapshot, shown)), brain.wiki / LINT
     outcome = Outcome.KEPT
     if path.relative_to(brain.vault).as_posix() not in snapshot.untouchable_pages:
-        outcome, _ = put_page(path, lint_page(Renderer(brain, snapshot.domain), snapshot, report))
-    counts = {"findings": len(report.findings), "pages_written": int(outcome == Outcome.WRITTEN)}
+        outcome, _ = put_page(path, lint_page(Renderer(brain, snapshot.domain), snapshot, report, unshown))
+    counts = {"findings": len(report.findings) + unshown.total(), "pages_written": int(outcome == Outcome.WRITTEN)}
     lagging = [
         each.paths[0] for each in report.findings if each.kind == "stale" and each.paths and each.severity != "info"
     ]
@@ -54,12 +59,26 @@ def write_lint_page(snapshot: Snapshot, progress: Progress) -> ProjectionResult:
     return ProjectionResult([path, ledger_file(brain)], counts, warnings)
 
 
-def _stored(snapshot: Snapshot) -> Iterator[Finding]:
+def _stored(snapshot: Snapshot) -> pl.DataFrame:
     manifest = snapshot.manifest
-    quoted = snapshot.tables["contradictions"].rows_by_key("finding_id", named=True, unique=True)
-    for row in snapshot.tables["lint_findings"].iter_rows(named=True):
-        is_new = row.pop("first_seen_in") == manifest.id and manifest.base is not None
-        yield Finding(**row, is_new=is_new, quotes=quotes_of(both) if (both := quoted.get(row["finding_id"])) else [])
+    is_new = pl.col("first_seen_in").eq_missing(manifest.id) & (manifest.base is not None)
+    return snapshot.tables["lint_findings"].with_columns(is_new=is_new).drop("first_seen_in")
+
+
+def _first_of_each_group(stored: pl.DataFrame, silenced: set[str]) -> tuple[pl.DataFrame, Counter[Group]]:
+    """The rows that the page has room for, and how many more each group has. Only the first are made objects."""
+    rows, group = stored.filter(~pl.col("finding_id").is_in(list(silenced))), ("is_new", "severity", "kind")
+    rows = rows.sort(-pl.col("weight").fill_null(0), "source_ids", "message", maintain_order=True)
+    is_shown = pl.int_range(pl.len()).over(group) < MAX_FINDINGS_OF_A_KIND
+    more = rows.filter(~is_shown).group_by(group).len()
+    return rows.filter(is_shown), Counter({row[:-1]: row[-1] for row in more.iter_rows()})
+
+
+def _with_unstored(snapshot: Snapshot, stored: pl.DataFrame) -> list[Finding]:
+    contradictions = among(snapshot.tables["contradictions"], finding_id=stored["finding_id"])
+    quotes = {row["finding_id"]: quotes_of(row) for row in contradictions.iter_rows(named=True)}
+    found = (Finding(**row, quotes=quotes.get(row["finding_id"], [])) for row in stored.iter_rows(named=True))
+    return sorted([*found, *_stale_extractions(snapshot), *page_findings(snapshot)], key=_order)
 
 
 def _stale_extractions(snapshot: Snapshot) -> Iterator[Finding]:

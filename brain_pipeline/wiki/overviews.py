@@ -1,12 +1,14 @@
 """The pages that stand for no node: periods, themes, the log, the lint report and the brain's CLAUDE.md."""
 
+from collections import Counter
 from itertools import groupby
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from brain_pipeline.schema.findings import LintReport
+from brain_pipeline.lake.tables import among
+from brain_pipeline.schema.findings import LintReport, Severity
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.wiki.page import SUBJECT, Page, PageText
 from brain_pipeline.wiki.places import Places
@@ -18,6 +20,9 @@ MAX_LOG_ENTRIES = 200
 MAX_FINDINGS_OF_A_KIND = 50
 UNFOLDED_WARNINGS, UNFOLDED_INFOS = 10, 3
 MAX_SOURCES_LINKED = 5
+
+Group = tuple[bool, Severity, str]
+"""As `Finding.group`."""
 
 
 def period_page(renderer: Renderer, period: dict[str, Any]) -> Page:
@@ -39,11 +44,13 @@ def log_page(renderer: Renderer, snapshot: Snapshot) -> Page:
     return renderer.page("log", {"type": "Log"}, runs=runs, zone=ZoneInfo(snapshot.brain.config.brain.timezone))
 
 
-def lint_page(renderer: Renderer, snapshot: Snapshot, report: LintReport) -> Page:
+def lint_page(renderer: Renderer, snapshot: Snapshot, report: LintReport, unshown: Counter[Group]) -> Page:
+    """`unshown` counts the findings that the report was spared, as the page has no room for them."""
     grouped = [(key, list(group)) for key, group in groupby(report.findings, key=lambda found: found.group)]
     named = [each for _, group in grouped for found in group[:MAX_FINDINGS_OF_A_KIND] for each in found.source_ids]
     sources = snapshot.tables["sources"].filter(pl.col("source_id").is_in(named))
-    places = Places({"sources": sources, "wiki_pages": snapshot.tables["wiki_pages"]}, snapshot.brain)
+    planned = among(snapshot.tables["wiki_pages"], canonical_id=sources["canonical_id"])
+    places = Places({"sources": sources, "wiki_pages": planned}, snapshot.brain)
     pages = places.documents.rows_by_key("source_id", named=True, unique=True)
     groups = []
     for (is_new, severity, kind), findings in grouped:
@@ -51,9 +58,11 @@ def lint_page(renderer: Renderer, snapshot: Snapshot, report: LintReport) -> Pag
             (finding, [pages[each] for each in finding.source_ids[:MAX_SOURCES_LINKED] if each in pages])
             for finding in findings[:MAX_FINDINGS_OF_A_KIND]
         ]
-        group = {"kind": kind, "is_new": is_new, "severity": severity, "total": len(findings), "rows": rows}
+        total = len(findings) + unshown[is_new, severity, kind]
+        group = {"kind": kind, "is_new": is_new, "severity": severity, "total": total, "rows": rows}
         groups.append(group | {"unfolded": UNFOLDED_INFOS if severity == "info" else UNFOLDED_WARNINGS})
-    values = {"groups": groups, "total": len(report.findings), "skipped": report.skipped, "pages": pages}
+    total = len(report.findings) + unshown.total()
+    values = {"groups": groups, "total": total, "skipped": report.skipped, "pages": pages}
     return renderer.page("lint", {"type": "Lint"}, **values)
 
 
