@@ -2,8 +2,9 @@
 
 import random
 import re
+from collections import Counter
 from dataclasses import replace
-from unittest.mock import Mock, patch
+from unittest.mock import Mock, create_autospec, patch
 
 import duckdb
 import polars as pl
@@ -20,12 +21,16 @@ from brain_pipeline.linking.link import link
 from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.patterns import Search
 from brain_pipeline.linking.topics.phrases import note_sentences
+from brain_pipeline.lint import report
 from brain_pipeline.lint.pages import verify
 from brain_pipeline.periods import timeline
+from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.search.index.builder import verify_index
 from brain_pipeline.statements import memo
-from brain_pipeline.wiki import themes
+from brain_pipeline.wiki import overviews, sync, themes
+from brain_pipeline.wiki.render import Renderer
+from brain_pipeline.wiki.scan import read_ledger
 from brain_pipeline.wiki.site import Wiki
 from tests.support import Workspace
 
@@ -362,3 +367,80 @@ def test_no_verdict_is_taken_over_when_the_models_files_are_replaced(space, tmp_
     assert space.run_stages().draft.delta
     (tmp_path / "judge/model.onnx").write_bytes(b"other weights")
     assert space.run_stages().draft.delta is None
+
+
+def assert_as_if_made_whole(space):
+    """The tables that are revised, and the ledger's hashes, against what the same snapshot gives with no delta."""
+    runner = space.run_stages()
+    snapshot = runner.inputs.snapshot
+    for stage in (STAGES["page_plan"], STAGES["lint_findings"]):
+        for name, whole in runner.call(stage, stage.module.run, tables=snapshot.tables, delta=None).tables.items():
+            assert_frame_equal(snapshot.tables[name], whole, check_row_order=False)
+    hashes = Wiki(snapshot).fingerprints()["hash"].drop_nulls()
+    assert sorted(sync._unpacked(read_ledger(snapshot.brain)["hashes"])) == sorted(hashes)
+
+
+@pytest.mark.parametrize("in_vault", [False, True])
+def test_after_each_random_change_pages_and_findings_are_as_if_made_whole(tmp_path, monkeypatch, in_vault):
+    monkeypatch.setattr(delta, "MOST_ROWS", 10)
+    monkeypatch.setattr(Wiki, "narrow", narrowing := create_autospec(Wiki.narrow, side_effect=Wiki.narrow))
+    space = Workspace(tmp_path, notes=tmp_path / "vault/notes", vault=tmp_path / ("vault" if in_vault else "other"))
+    pick, kinds = random.Random(5 + in_vault), set()
+    space.build_wiki({f"note-{number}.md": note(pick) for number in range(14)})
+    for day in range(1, 7):
+        change(space, pick)
+        if day % 2:
+            lines = (line.format(person=pick.choice(PEOPLE), thing=THINGS[0]) for line in pick.sample(MINUTES, 4))
+            space.write({f"2026-0{day}-01.md": "\n".join(lines)})
+        space.build_wiki()
+        assert_as_if_made_whole(space)
+        kinds.update(space.table("lint_findings")["kind"])
+    assert narrowing.call_count == 6 and kinds >= {"orphan", "missing_xref"}
+    assert verify(space.inputs.snapshot) == []
+
+
+def test_an_edit_reaches_the_pages_and_findings_of_sources_that_it_leaves_alone(space, monkeypatch):
+    monkeypatch.setattr(delta, "MOST_ROWS", 10)
+    notes = {f"ivo{number}.md": f"Ivo Brandvold wrote to Tessaly Ford {number} times." for number in range(3)}
+    notes |= {
+        "a/plan.md": "# Orchard Plan\n\nIt is about pears.",
+        "walk.md": "We follow the Orchard Plan today.",
+        "ride.md": "They dropped the Orchard Plan at once.",
+        "founded.md": "Marta Okonedo founded Quillon Works.",
+        "works.md": "We toured Quillon Works.",
+        "cafe.md": "# Café\n\nit is shut.",
+        "2026-03-01.md": "- Nora Quill will send the lease to Ivo Brandvold by Friday.",
+    }
+    space.build_wiki(notes)
+    for edit in (
+        {"b/plan.md": "another file of the same name."},
+        {"ride.md": "They dropped the Orchard Plan at once. See [[a/plan]]."},
+        {"tea.md": "# cafe\n\na namesake, but for case and accent."},
+        {"tea.md": "# Tea\n\nit links to [[cafe]]."},
+        {"more.md": "We met Marta Okonedo."},
+        {"far.md": "We saw Tessaly Ford."},
+        {"2026-07-01.md": "- We oiled the winch."},
+        {"2026-07-02.md": "- We oiled the crane."},
+        {"twin.md": "# ivo1\n\na namesake of a theme's member."},
+        {"ivo0.md": "# Letter\n\nIvo Brandvold wrote to Tessaly Ford 0 times."},
+    ):
+        space.build_wiki(edit)
+        assert_as_if_made_whole(space)
+    (silenced,) = space.table("lint_findings").filter(kind="missing_xref")["finding_id"]
+    for undo in (False, True):
+        space.brain.dismiss(silenced, undo=undo)
+        space.build_wiki()
+        assert (silenced in space.table("lint_findings")["finding_id"]) == undo
+
+
+def test_the_lint_page_is_that_of_all_findings_though_few_are_read(space, monkeypatch):
+    for module in (report, overviews):
+        monkeypatch.setattr(module, "MAX_FINDINGS_OF_A_KIND", 4)
+    space.build({f"{number}.md": f"see [[gone {min(number, 7)}]]." for number in range(12)})
+    space.brain.dismiss(space.brain.lint().findings[0].finding_id)
+    space.build_wiki({f"new {number}.md": "nothing." for number in range(6)})
+    snapshot = space.inputs.snapshot
+    whole = overviews.lint_page(
+        Renderer(snapshot.brain, snapshot.domain), snapshot, report.lint_report(snapshot), Counter()
+    )
+    assert "brain lint --all" in whole.body and whole.body in space.page("lint.md").read_text(encoding="utf-8")
