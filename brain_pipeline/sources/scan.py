@@ -192,8 +192,10 @@ def _examine(
         return found
     if not found.size_bytes:
         found.unreachable = CUT_TO_NOTHING
-    if max(status.st_mtime_ns, status.st_ctime_ns) < settled_before:
+    if (changed_ns := max(status.st_mtime_ns, status.st_ctime_ns)) < settled_before:
         found.signature = current
+    else:
+        found.young_signature = current, changed_ns + CLOCK_TICK_NS
     return found
 
 

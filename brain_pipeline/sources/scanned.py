@@ -24,6 +24,8 @@ class ScannedSource:
     error: str | None = None
     signature: str | None = None
     """Set only when it can be trusted to change with the bytes."""
+    young_signature: tuple[str, int] | None = None
+    """If it is too new for that: its signature, and the time in ns after which reading the same bytes confirms it."""
     day: str = ""
     member: Sequence[str] = ()
     """Its names in the zip at `location`, if it lies in one."""

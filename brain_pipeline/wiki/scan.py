@@ -28,9 +28,10 @@ _ledgers: dict[Path, tuple[str | None, Mapping[str, Any]]] = {}
 
 
 def ledger_file(brain: BrainFolder) -> Path:
-    """The record of what we wrote: `pages`, and the `hashes` of the rows behind them.
+    """The record of what we wrote: `pages`, the `hashes` of the rows behind them, and the snapshot that it `shows`.
 
-    `pages` maps a path to the signature of its file, or to `WRITTEN_ON`.
+    `pages` maps a path to the signature of its file, or to `WRITTEN_ON`. `keys` says which page each hash is of, and
+    `sums` are those of `NodeHashes`.
     """
     return brain.state / "wiki.json"
 

@@ -1,5 +1,7 @@
 import os
 import shutil
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -73,6 +75,22 @@ def test_a_file_that_changes_after_the_scan_is_stored_as_it_was_read(space):
     runner.run(STAGES["snapshot"])
     assert space.table("chunks")["text"].to_list() == ["two"]
     assert not space.build().changed
+
+
+@pytest.mark.parametrize(("waited_s", "text", "is_trusted"), [(61, "one", True), (0, "one", False), (61, "two", False)])
+def test_a_new_files_signature_is_trusted_if_its_bytes_are_the_same_a_tick_later(
+    space, monkeypatch, waited_s, text, is_trusted
+):
+    monkeypatch.setattr(scan, "CLOCK_TICK_NS", 60 * 10**9)
+    space.write({"a.md": "one"})
+    runner = Runner(space.folder)
+    assert runner.inputs.scan.sources
+    if text != "one":
+        space.write({"a.md": text})
+    later = time.time_ns() + waited_s * 10**9
+    monkeypatch.setattr("brain_pipeline.sources.reader.time", SimpleNamespace(time_ns=lambda: later))
+    runner.run(STAGES["snapshot"])
+    assert scan.glance(space.folder, runner.inputs.parsers)[1] == (0 if is_trusted else len(text))
 
 
 def test_a_missing_or_emptied_folder_is_no_deletion(space):
