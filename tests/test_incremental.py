@@ -444,3 +444,29 @@ def test_the_lint_page_is_that_of_all_findings_though_few_are_read(space, monkey
         Renderer(snapshot.brain, snapshot.domain), snapshot, report.lint_report(snapshot), Counter()
     )
     assert "brain lint --all" in whole.body and whole.body in space.page("lint.md").read_text(encoding="utf-8")
+
+
+def test_a_theme_loses_a_member_though_none_of_its_sources_changed(space, monkeypatch):
+    monkeypatch.setattr(delta, "MOST_ROWS", 10)
+    notes = {f"a{n}.md": f"Marta Okonedo wrote to Quillon Works {n} times." for n in range(4)}
+    notes |= {f"a{n}.md": f"{notes[f'a{n}.md']} Harbour Committee met on trip a{n}." for n in range(2)}
+    for day in (1, 2, 3):
+        others = "".join(f"## {topic}\n\n- It is late {day}.\n\n" for topic in ("Winch budget", "Dock lease"))
+        notes[f"2026-03-0{day}.md"] = f"## Crane repair\n\n- We asked Harbour Committee about crane repair.\n\n{others}"
+    space.build_wiki(notes)
+    before = space.table("theme_members").height
+    space.build_wiki({"2026-03-09.md": "## Dock lease\n\n- We asked Harbour Committee about dock lease.\n"})
+    assert space.table("theme_members").height == before - 1
+    assert_as_if_made_whole(space)
+
+
+def test_a_finding_comes_back_when_a_new_journal_lacks_its_dismissal(space):
+    space.build({"alone.md": "nothing."} | {f"{n}.md": f"Marta Okonedo came {n} times." for n in range(12)})
+    space.brain.dismiss(space.table("lint_findings").filter(kind="orphan")["finding_id"].item())
+    space.build()
+    assert "orphan" not in space.table("lint_findings")["kind"]
+    for path in space.folder.root.glob("journal.sqlite*"):
+        path.unlink()
+    space.brain.remember("Marta Okonedo likes pears.")
+    space.build()
+    assert "orphan" in space.table("lint_findings")["kind"]

@@ -14,6 +14,7 @@ from brain_pipeline.schema.facts import ABOUT
 from brain_pipeline.schema.findings import Finding
 
 _ENDS = ("from_node", "to_node")
+_CHECKS_BY_KIND = {"orphan": orphans, "missing_xref": missing_xrefs}
 
 
 def local_findings(tables: Frames, before: pl.DataFrame, delta: Delta | None) -> tuple[pl.DataFrame, Iterator[Finding]]:
@@ -21,13 +22,13 @@ def local_findings(tables: Frames, before: pl.DataFrame, delta: Delta | None) ->
     kept = before.clear()
     if delta:
         due = _due_nodes(tables, delta).implode()
-        kept = before.filter(pl.col("kind").is_in(["orphan", "missing_xref"]), ~pl.col("subject_id").is_in(due))
+        kept = before.filter(pl.col("kind").is_in(list(_CHECKS_BY_KIND)), ~pl.col("subject_id").is_in(due))
         near = {
             "nodes": tables["nodes"].select("canonical_id", "name").filter(pl.col("canonical_id").is_in(due)),
             "edges": tables["edges"].filter(pl.any_horizontal(pl.col(_ENDS).is_in(due))),
         }
         tables = ChainMap(near, cast("Any", tables))
-    return kept, (found for check in (orphans, missing_xrefs) for found in check(tables))
+    return kept, (found for check in _CHECKS_BY_KIND.values() for found in check(tables))
 
 
 def _due_nodes(tables: Frames, delta: Delta) -> pl.Series:

@@ -27,9 +27,7 @@ class Encoder:
 
     def __getstate__(self) -> bytes:
         """It pickles as its weights, so that a worker on another machine computes with the very same ones."""
-        import onnx
-
-        return self._model if isinstance(self._model, bytes) else onnx.load(self._model).SerializeToString()
+        return self._model if isinstance(self._model, bytes) else _with_weights(self._model)
 
     def __setstate__(self, model: bytes) -> None:
         self._open(model)
@@ -54,6 +52,21 @@ class Encoder:
         segments = np.zeros_like(ids) if segment_ids is None else np.array(segment_ids, dtype=np.int64)
         feeds = {"input_ids": ids, "token_type_ids": segments, "attention_mask": np.ones_like(ids)}
         return list(self._session.run(None, {name: feeds[name] for name in self._inputs}))
+
+
+def _with_weights(onnx_file: Path) -> bytes:
+    """A graph and the weights beside it, as one. `onnx.load` would refuse weights that a backup has hard-linked."""
+    import onnx
+
+    model = onnx.load(onnx_file, load_external_data=False)
+    for tensor in filter(onnx.external_data_helper.uses_external_data, model.graph.initializer):
+        place = onnx.external_data_helper.ExternalDataInfo(tensor)
+        with (onnx_file.parent / place.location).open("rb") as file:
+            file.seek(place.offset or 0)
+            tensor.raw_data = file.read(place.length or -1)
+        tensor.ClearField("external_data")
+        tensor.ClearField("data_location")
+    return bytes(model.SerializeToString())
 
 
 def load_tokenizer(files: ModelFiles) -> Tokenizer:

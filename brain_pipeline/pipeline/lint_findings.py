@@ -6,18 +6,19 @@ from itertools import chain
 import polars as pl
 
 from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.core.hashing import digest
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.journal import dismissals
 from brain_pipeline.lake.delta import Delta
+from brain_pipeline.lake.store import Lake
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.lint import duplicates, links, structure, tasks
 from brain_pipeline.lint.contradictions.rows import contradiction_findings
 from brain_pipeline.lint.dismissed import not_dismissed
 from brain_pipeline.lint.revision import local_findings
-from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import StageResult
 from brain_pipeline.schema.findings import Finding
+from brain_pipeline.schema.memo_tables import DISMISSALS_DIGEST
 from brain_pipeline.schema.tables.review import LINT_FINDINGS
 
 
@@ -29,24 +30,18 @@ def run(
     dismissed: set[str],
     published: Frames,
     delta: Delta | None,
-    inputs: Inputs,
+    lake: Lake,
 ) -> StageResult:
-    before = published[LINT_FINDINGS.name]
+    before, dismissals = published[LINT_FINDINGS.name], DISMISSALS_DIGEST.frame([{"digest": digest(sorted(dismissed))}])
     # A domain's check may give findings of any kind, which could not be told from ours.
-    is_revisable = delta and not domain.checks and _dismissed_in(delta, inputs) == dismissed
+    is_revisable = delta and not domain.checks and dismissals.equals(published[DISMISSALS_DIGEST.name])
     kept, local = local_findings(tables, before, delta if is_revisable else None)
     checked = chain(local, _checks(tables, brain, domain, decisions))
     findings = not_dismissed(checked, dismissed, tables["nodes"], domain)
     found = LINT_FINDINGS.frame(map(vars, findings)).sort("message").unique("finding_id", keep="first")
     dated = found.drop("first_seen_in").join(before.select("finding_id", "first_seen_in"), on="finding_id", how="left")
-    dated = dated.with_columns(pl.col("first_seen_in").fill_null(inputs.lake.next_id()))
-    return StageResult(tables={LINT_FINDINGS.name: pl.concat([kept, dated])})
-
-
-def _dismissed_in(delta: Delta, inputs: Inputs) -> set[str] | None:
-    """What the last snapshot left out. None if the journal has been lost since."""
-    then = delta.before.journal_seq
-    return dismissals.dismissed(inputs.journal, then) if then <= inputs.journal_seq else None
+    dated = dated.with_columns(pl.col("first_seen_in").fill_null(lake.next_id()))
+    return StageResult(tables={LINT_FINDINGS.name: pl.concat([kept, dated]), DISMISSALS_DIGEST.name: dismissals})
 
 
 def _checks(tables: Frames, brain: BrainFolder, domain: Domain, decisions: Decisions) -> Iterator[Finding]:

@@ -172,7 +172,7 @@ STAGES = {
             "lint_findings",
             "graph",
             reads=f"{_CORPUS} {_GRAPH} {_PAGES} contradictions statements",
-            writes="lint_findings",
+            writes="lint_findings dismissals_digest",
             code="lint wiki statements linking extraction sources domains",
             settings=f"wiki brain.sources brain.vault brain.vault_namespace {_DOMAIN}",
         ),

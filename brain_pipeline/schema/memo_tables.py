@@ -141,9 +141,16 @@ THEME_HASHES = Table(
     ),
 )
 
+DISMISSALS_DIGEST = Table(
+    "dismissals_digest",
+    "One row.",
+    key=("digest",),
+    columns=(Column("digest", Type.TEXT, "A digest of the dismissals that `lint_findings` was made with."),),
+)
+
 LINKING_TABLES = {
     table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, LOWER_CASE_USES, THING_KEYS, NAME_TYPES)
 }
 MEMO_TABLES = LINKING_TABLES | {
-    table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS, CLAIM_PAIRS, THEME_HASHES)
+    table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS, CLAIM_PAIRS, THEME_HASHES, DISMISSALS_DIGEST)
 }

@@ -207,8 +207,8 @@ class Reader:
 
 
 def _bytes_of(found: ScannedSource, zips: ZipReader) -> bytes:
-    if found.young_signature and found.young_signature[1] < time.time_ns():
-        found.signature = found.young_signature[0]  # It is taken back below, unless the bytes are the scan's.
+    if found.young_signature and found.settles_at_ns < time.time_ns():
+        found.signature = found.young_signature  # It is taken back below, unless the bytes are the scan's.
     try:
         data = found.read(zips)
     except (OSError, UnreadableSource) as error:

@@ -195,7 +195,7 @@ def _examine(
     if (changed_ns := max(status.st_mtime_ns, status.st_ctime_ns)) < settled_before:
         found.signature = current
     else:
-        found.young_signature = current, changed_ns + CLOCK_TICK_NS
+        found.young_signature, found.settles_at_ns = current, changed_ns + CLOCK_TICK_NS
     return found
 
 

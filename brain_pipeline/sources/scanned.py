@@ -24,8 +24,9 @@ class ScannedSource:
     error: str | None = None
     signature: str | None = None
     """Set only when it can be trusted to change with the bytes."""
-    young_signature: tuple[str, int] | None = None
-    """If it is too new for that: its signature, and the time in ns after which reading the same bytes confirms it."""
+    young_signature: str | None = None
+    """That of a file written just before the scan. Reading the same bytes after `settles_at_ns` confirms it."""
+    settles_at_ns: int = 0
     day: str = ""
     member: Sequence[str] = ()
     """Its names in the zip at `location`, if it lies in one."""

@@ -65,8 +65,8 @@ class Verdicts:
         self._judge, self._known = judge, known
         self._history = int(digest(list(map(astuple, corrections.all)))[:15], 16)
         self._by_history: dict[int, list[tuple[int, Comparison]]] = {each: [] for each in known["history"].unique()}
-        telling = known.filter(pl.col("verdict") != Verdict.BOTH_TRUE.value).sort(STATEMENT_VERDICTS.key)
-        for history, _, thread, _, verdict, confidence in telling.iter_rows():
+        related = known.filter(pl.col("verdict") != Verdict.BOTH_TRUE.value).sort(STATEMENT_VERDICTS.key)
+        for history, _, thread, _, verdict, confidence in related.iter_rows():
             self._by_history[history].append((thread, Comparison(Verdict(verdict), confidence)))
         self._by_pair: dict[int, Comparison] = {}
         for verdict, confidence, pairs in known.group_by("verdict", "confidence").agg("pair").iter_rows():
@@ -80,16 +80,16 @@ class Verdicts:
         It must be called for each statement in turn, with commitments from `from_rows`.
         """
         self._history = hash((self._history, later.hash))
-        if (telling := self._by_history.get(self._history)) is not None:
+        if (related := self._by_history.get(self._history)) is not None:
             self._reused.append(self._history)
-            return telling
-        telling = []
+            return related
+        related = []
         for place, (thread, earlier) in enumerate(near().items()):
             found = self._by_pair.get(pair := hash((earlier.hash, later.hash))) or self._compare(earlier, later)
             self._new.append((self._history, place, thread, pair, *found))
             if found.verdict != Verdict.BOTH_TRUE:
-                telling.append((thread, found))
-        return telling
+                related.append((thread, found))
+        return related
 
     def table(self) -> pl.DataFrame:
         """The table `statement_verdicts`: those that were asked for, and no others."""

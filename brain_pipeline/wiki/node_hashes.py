@@ -16,7 +16,10 @@ _ENDS = ("from_node", "to_node")
 
 
 class NodeHashes:
-    """What `of` reads must be covered by `suspects`: a table by its delta, and what the wiki derives by `sums`."""
+    """`of` hashes some nodes' rows, and `suspects` says which nodes need that after an edit.
+
+    So `suspects` must notice a change to anything that `of` reads: a table by its delta, and derived rows by `sums`.
+    """
 
     def __init__(self, tables: Frames, places: Places, context: pl.DataFrame, sections: Frames) -> None:
         """`context` is that of `History`, and `sections` are those that are worked out for all pages."""
@@ -32,6 +35,7 @@ class NodeHashes:
         """The ids of all nodes whose hashes may differ from those before the delta, and of some others."""
         tables, documents, differs = self._tables, self._places.documents, self.sums != sums_before
         by_source, by_name, by_page = (differs.slice(start, BUCKETS) for start in range(0, len(differs), BUCKETS))
+        # `cited` are the sources that show differently; a `renamed` node has another name or another page.
         cited, ids = documents.filter(by_source[self._versions["key"] % BUCKETS]), self._places.names["canonical_id"]
         renamed, altered = (ids.filter(each[self._names["key"] % BUCKETS]) for each in (by_name, by_page))
         evidence = among(tables["evidence"].select("subject_id", "source_id"), source_id=cited["source_id"])

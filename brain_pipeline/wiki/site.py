@@ -42,7 +42,7 @@ class Wiki:
             (briefs.lists(), lambda listed: list_page(renderer, listed)),
         ]
         self.sums = contents.hashes.sums
-        """What `narrow` needs to know of this snapshot at the next."""
+        """To be stored, and given to `narrow` at the next snapshot."""
 
         def index() -> Page:
             values = index_values(snapshot, places, days, threads, contents.history, periods, meetings.discussed)

@@ -167,6 +167,7 @@ def _unchanged(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Last time's themes of documents that have the same hash and no changed member, and their members.
 
+    A member that has left is not among the `counts`, so only the hash shows that.
     A theme of topics does not list its sources among its members, so it is always made again.
     """
     if delta is None:

@@ -99,12 +99,14 @@ def _tokens(sentences: pl.DataFrame, function_words: Collection[str]) -> tuple[p
     terms = _terms(rows.group_by("written").len("uses"), function_words)
     rows = rows.join(terms.select("written").with_row_index("term"), on="written", maintain_order="left")
 
+    # Characters are counted through all sentences, and those of the earlier sentences are then taken off.
     sentence, passed = rows["sentence"], rows["written"].str.len_chars().cast(pl.Int64).cum_sum()
     opens = sentence.ne_missing(sentence.shift())
     in_earlier = pl.select(pl.when(opens).then(passed.shift(fill_value=0)).forward_fill()).to_series()
     end = sentences["char_start"].gather(sentence) + passed - in_earlier
     tokens = rows.select("term", "sentence", start=end - terms["chars"].gather(rows["term"]), end=end)
 
+    # Each token moves down by one row for each sentence that has begun, which leaves the nulls between them.
     numbers = pl.int_range(rows.height, dtype=pl.UInt32, eager=True)
     spaced = numbers.clear(rows.height + int(opens.sum()) + 1).scatter(numbers + opens.cum_sum(), numbers)
     return tokens[spaced], terms
