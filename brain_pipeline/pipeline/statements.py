@@ -29,7 +29,7 @@ from brain_pipeline.statements.extraction import Extracted, extract_documents
 from brain_pipeline.statements.llm import reading_rows, readings_of
 from brain_pipeline.statements.memo import Verdicts, changed_sources
 from brain_pipeline.statements.method import RULES, method_for
-from brain_pipeline.statements.table import found_statements, statements_table
+from brain_pipeline.statements.table import found_statements, statements_table, without_boilerplate
 
 STEP = "statement"
 """This stage's name in `deferred_work`."""
@@ -90,8 +90,8 @@ def run(
 
     corrections = Corrections(inputs.journal, upto=inputs.journal_seq)
     found = pl.concat([kept, found_statements(by_source, tables, language)])
-    verdicts = Verdicts(known, judge, corrections)
-    table = statements_table(found, corrections, node_now, verdicts, language)
+    verdicts = Verdicts(without_boilerplate(found), known, judge, corrections, language)
+    table = statements_table(verdicts, corrections, node_now)
     problems += (f"decisions and tasks were compared by their words alone: {error}" for error in failures)
     deferred = [{"step": STEP, "items": table.height, "reason": " ".join(problems)}] if problems else []
     added = {"statements": table, DEFERRED_WORK.name: DEFERRED_WORK.frame(deferred)}

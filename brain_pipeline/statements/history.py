@@ -5,7 +5,6 @@ result does not depend on the order in which notes arrived, and the work grows i
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
@@ -55,17 +54,19 @@ class History:
         self._threads: list[Thread] = []
         self._by_term: dict[str, deque[Thread]] = defaultdict(lambda: deque(maxlen=THREADS_PER_TERM))
 
-    def follow(self, statements: Mapping[Statement, Commitment]) -> None:
-        """Set each one's thread and status. They come in reading order, and a ticked or cancelled task has its own."""
-        for statement in sorted(statements, key=lambda each: each.stated_on or date.min):
+    def follow(self) -> list[Statement]:
+        """The decisions and tasks, each with its thread and status. A ticked or cancelled task has its own already."""
+        statements = [each for each in self._verdicts.statements if not self._corrections.rejects(each)]
+        for statement in statements:
             if self._by_term or not statement.is_report:
-                self._take(statement, statements[statement])
+                self._take(statement, self._verdicts.statements[statement])
+        return [each for each in statements if not each.is_report]
 
     def _take(self, statement: Statement, commitment: Commitment) -> None:
         """A task that is stated anew after it was done is another task. One that stays ticked is the same."""
         outcome, found = statement.status, defaultdict[Verdict, dict[Thread, float]](dict)
         near = partial(self._near, statement, commitment)
-        for number, (verdict, confidence) in self._verdicts.on_next(commitment, near):
+        for number, (verdict, confidence) in self._verdicts.on(statement, near):
             found[verdict][self._threads[number]] = confidence
         ended, same = found[Verdict.CHANGE], found[Verdict.SAME]
         if outcome and not statement.is_report:  # A meeting may state a task twice, and a review ticks it once.

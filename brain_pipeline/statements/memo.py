@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, fields
+from itertools import accumulate
 
 import polars as pl
 
@@ -12,6 +13,7 @@ from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.memo_tables import FOUND_STATEMENTS, STATEMENT_VERDICTS
+from brain_pipeline.schema.statements import STATUSES
 from brain_pipeline.statements import votes
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.statement import Statement
@@ -42,8 +44,8 @@ def to_rows(found: Iterable[tuple[Statement, Commitment]]) -> pl.DataFrame:
 
 
 def from_rows(rows: pl.DataFrame, language: str) -> dict[Statement, Commitment]:
-    """The reverse of `to_rows`."""
-    rows, found = rows.sort("source_id", "ordinal"), {}
+    """The reverse of `to_rows`, in the order of the rows."""
+    found = {}
     commitments = rows.select(*_OF_COMMITMENT, "keys", "hash").iter_rows()
     for row, said in zip(rows.select(_OF_STATEMENT).iter_rows(named=True), commitments, strict=True):
         text, stated_on, content_hash, kind, heading, above, people, status, keys, number = said
@@ -61,40 +63,47 @@ class Verdicts:
     `history`, tells that nothing has changed so far. Past the first change, a pair's verdict may still be known.
     """
 
-    def __init__(self, known: pl.DataFrame, judge: Judge, corrections: Corrections) -> None:
-        self._judge, self._known = judge, known
-        self._history = int(digest(list(map(astuple, corrections.all)))[:15], 16)
-        self._by_history: dict[int, list[tuple[int, Comparison]]] = {each: [] for each in known["history"].unique()}
-        related = known.filter(pl.col("verdict") != Verdict.BOTH_TRUE.value).sort(STATEMENT_VERDICTS.key)
+    def __init__(
+        self, found: pl.DataFrame, known: pl.DataFrame, judge: Judge, corrections: Corrections, language: str
+    ) -> None:
+        rows = found.sort("stated_on", "source_id", "ordinal")
+        seed = int(digest(list(map(astuple, corrections.all)))[:15], 16)
+        histories = pl.Series(accumulate(rows["hash"], lambda *both: hash(both), initial=seed), dtype=pl.Int64)[1:]
+        # A statement that had nothing near it has no rows. It is unchanged too, if a later one is.
+        is_settled = histories.is_in(known["history"].unique().implode()).reverse().cum_sum().reverse() > 0
+        is_kept = known["history"].is_in(histories.implode())
+        self._judge, self._kept = judge, known.filter(is_kept)
+
+        related = self._kept.filter(pl.col("verdict") != Verdict.BOTH_TRUE.value).sort(STATEMENT_VERDICTS.key)
+        # Most rows are reports that end nothing.
+        matters = ~is_settled | rows["kind"].is_in(list(STATUSES)) | histories.is_in(related["history"].implode())
+        self.statements = from_rows(rows.filter(matters), language)
+        """Those to follow, in the order of their days."""
+        self._histories = dict(zip(self.statements, histories.filter(matters), strict=True))
+        self._related = {each: list[tuple[int, Comparison]]() for each in histories.filter(matters & is_settled)}
         for history, _, thread, _, verdict, confidence in related.iter_rows():
-            self._by_history[history].append((thread, Comparison(Verdict(verdict), confidence)))
+            self._related[history].append((thread, Comparison(Verdict(verdict), confidence)))
         self._by_pair: dict[int, Comparison] = {}
-        for verdict, confidence, pairs in known.group_by("verdict", "confidence").agg("pair").iter_rows():
+        for verdict, confidence, pairs in known.filter(~is_kept).group_by("verdict", "confidence").agg("pair").rows():
             self._by_pair |= dict.fromkeys(pairs, Comparison(Verdict(verdict), confidence))
-        self._reused: list[int] = []
         self._new: list[tuple[int, int, int, int, str, float]] = []
 
-    def on_next(self, later: Commitment, near: Callable[[], Mapping[int, Commitment]]) -> list[tuple[int, Comparison]]:
-        """The threads that a statement repeats or ends, by number. `near` gives those that are worth comparing.
-
-        It must be called for each statement in turn, with commitments from `from_rows`.
-        """
-        self._history = hash((self._history, later.hash))
-        if (related := self._by_history.get(self._history)) is not None:
-            self._reused.append(self._history)
+    def on(self, statement: Statement, near: Callable[[], Mapping[int, Commitment]]) -> list[tuple[int, Comparison]]:
+        """The threads that a statement repeats or ends, by number. `near` gives those that are worth comparing."""
+        history, later = self._histories[statement], self.statements[statement]
+        if (related := self._related.get(history)) is not None:
             return related
         related = []
         for place, (thread, earlier) in enumerate(near().items()):
             found = self._by_pair.get(pair := hash((earlier.hash, later.hash))) or self._compare(earlier, later)
-            self._new.append((self._history, place, thread, pair, *found))
+            self._new.append((history, place, thread, pair, *found))
             if found.verdict != Verdict.BOTH_TRUE:
                 related.append((thread, found))
         return related
 
     def table(self) -> pl.DataFrame:
-        """The table `statement_verdicts`: those that were asked for, and no others."""
-        reused = self._known.filter(pl.col("history").is_in(pl.Series(self._reused, dtype=pl.Int64).implode()))
-        return pl.concat([reused, pl.DataFrame(self._new, STATEMENT_VERDICTS.schema, orient="row")])
+        """The table `statement_verdicts`: those of these statements, and no others."""
+        return pl.concat([self._kept, pl.DataFrame(self._new, STATEMENT_VERDICTS.schema, orient="row")])
 
     def _compare(self, earlier: Commitment, later: Commitment) -> Comparison:
         if votes.was_held(earlier, later):

@@ -1,6 +1,6 @@
 """Builds the table `statements` from what each source states, the graph and the journal."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import polars as pl
@@ -12,7 +12,7 @@ from brain_pipeline.statements.attribution import Attribution
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.extraction import Extracted
 from brain_pipeline.statements.history import History, commitment_of
-from brain_pipeline.statements.memo import Verdicts, from_rows, to_rows
+from brain_pipeline.statements.memo import Verdicts, to_rows
 from brain_pipeline.statements.method import RULES
 from brain_pipeline.statements.statement import Statement
 
@@ -29,16 +29,9 @@ def found_statements(by_source: Mapping[str, Sequence[Extracted]], tables: Frame
 
 
 def statements_table(
-    found: pl.DataFrame,
-    corrections: Corrections,
-    node_now: Callable[[str], str | None],
-    verdicts: Verdicts,
-    language: str,
+    verdicts: Verdicts, corrections: Corrections, node_now: Callable[[str], str | None]
 ) -> pl.DataFrame:
-    commitments = from_rows(found, language)
-    statements = _without_boilerplate([each for each in commitments if not corrections.rejects(each)])
-    History(corrections, verdicts).follow({each: commitments[each] for each in statements})
-    stated = corrections.apply([each for each in statements if not each.is_report], node_now)
+    stated = corrections.apply(History(corrections, verdicts).follow(), node_now)
     columns = {name: [getattr(each, name) for each in stated] for name in STATEMENTS.column_names}
     return pl.DataFrame(columns, schema=STATEMENTS.schema)
 
@@ -58,12 +51,10 @@ def attributed(by_source: Mapping[str, Sequence[Extracted]], attribution: Attrib
             yield statement
 
 
-def _without_boilerplate(statements: list[Statement]) -> list[Statement]:
+def without_boilerplate(found: pl.DataFrame) -> pl.DataFrame:
     """What nobody marked or owns, and stands in the same words and place day after day, is the agenda's template."""
-    days = defaultdict(set)
-    for each in statements:
-        if each.model_id != RULES and not each.owner_name:
-            days[each.quote, each.heading, each.context].add(each.stated_on)
-    return [
-        each for each in statements if len(days.get((each.quote, each.heading, each.context), ())) < BOILERPLATE_DAYS
-    ]
+    is_unclaimed = (pl.col("model_id") != RULES) & (pl.col("owner_name").fill_null("") == "")
+    said = found.select("quote", "heading", "context").hash_rows()
+    days = found.select("stated_on", said=said).filter(found.select(is_unclaimed).to_series()).unique()
+    routine = days["said"].value_counts().filter(pl.col("count") >= BOILERPLATE_DAYS)
+    return found.filter(~said.is_in(routine["said"].implode()))

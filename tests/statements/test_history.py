@@ -202,7 +202,7 @@ def test_threads_are_sought_only_from_the_first_changed_statement_on(space):
     with patch.object(history.History, "_near", autospec=True, side_effect=history.History._near) as sought:
         space.build({"2026-03-03.md": "\n".join(LINES[1::2])})
     days = {call.args[1].stated_on.day for call in sought.call_args_list}
-    assert days - {1} == {3, 4}  # The first day's statements have nothing before them, so no verdict is stored.
+    assert days == {3, 4}
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -219,8 +219,9 @@ def test_stored_verdicts_change_no_thread_after_edits_and_corrections(space, see
         space.build({pick.choice([f"2026-03-{pick.randint(4, 10):02}.md"] * 3 + ["undated.md"]): note()})
 
         corrections = Corrections(Journal(space.folder.journal))
-        verdicts = memo.Verdicts(STATEMENT_VERDICTS.frame(), compare_by_rules, corrections)
-        whole = statements_table(space.table("found_statements"), corrections, str, verdicts, "en")
+        found = space.table("found_statements")
+        verdicts = memo.Verdicts(found, STATEMENT_VERDICTS.frame(), compare_by_rules, corrections, "en")
+        whole = statements_table(verdicts, corrections, str)
         assert_frame_equal(space.table("statements"), whole, check_row_order=False)
         assert_frame_equal(space.table("statement_verdicts"), verdicts.table(), check_row_order=False)
 
@@ -246,10 +247,9 @@ def followed(notes, days_apart=1):
             said = Statement(each.kind, str(day), *each[1:7], day, statement_id=str(len(statements)))
             statements.append(replace(said, status=each.outcome or "", owner_name=owner and owner.text))
     corrections = Corrections(Journal(Path("no journal")))
-    followed = history.History(corrections, memo.Verdicts(STATEMENT_VERDICTS.frame(), compare_by_rules, corrections))
-    followed.follow({each: history.commitment_of(each, "", "en") for each in statements})
+    rows = memo.to_rows((each, history.commitment_of(each, "", "en")) for each in statements)
+    verdicts = memo.Verdicts(rows, STATEMENT_VERDICTS.frame(), compare_by_rules, corrections, "en")
     threads = defaultdict(list)
-    for each in statements:
-        if not each.is_report:
-            threads[each.thread_id].append(each)
+    for each in history.History(corrections, verdicts).follow():
+        threads[each.thread_id].append(each)
     return list(threads.values())
