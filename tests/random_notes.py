@@ -39,6 +39,28 @@ def note(pick):
     return "\n\n".join([head, *map(fill, pick.choices(SENTENCES, k=pick.randint(0, 6)))]) + "\n"
 
 
+TEAM = ["Nora Quill", "Nora Brandt", "Michael Oakes", "Ivo Brandvold", "Ivo Tessaly", "Ada Brennick"]
+AGENDA = ["Sluice gate", "Sluice gate repair", "Harvest fair stall", "Harvest fair stall rota", "Flour dust", "Ivo"]
+TALK = [
+    "{first} has a plan for the flour dust.",
+    "{first}: we talked about the mill race {number} times.",
+    "Work on the {word} schedule has begun.",
+    "We asked {first} about the {word} of the mill race.",
+    "Mike will look at the flour-dust filter.",
+]
+
+
+def meeting(pick):
+    """Minutes with first names, drifting titles, tickets and recurring phrases."""
+    lines = ["## Present\n", *(f"- {name}" for name in pick.sample([*TEAM, "Ada", "Nora"], 2)), "\n## Agenda\n"]
+    for title in pick.sample(AGENDA, 2):
+        lines.append(f"- {title} {pick.choice(['', '', '#41', 'mill/works#41', 'mill/yard#41'])}")
+        for line in pick.sample(TALK, 2):
+            first, word = pick.choice(TEAM).split()[0], pick.choice(["grain", "silt", "weir"])
+            lines.append("  - " + line.format(first=first, word=word, number=pick.randrange(3)))
+    return "\n".join(lines) + "\n"
+
+
 def change(space, pick):
     victim = pick.choice(sorted(space.notes.rglob("*.md")))
     name = f"{pick.choice(['', 'a/', 'b/'])}note-{pick.randrange(20)}.md"

@@ -19,7 +19,6 @@ from brain_pipeline.linking.ids import key_of
 from brain_pipeline.linking.link import link
 from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.patterns import Search
-from brain_pipeline.linking.topics.phrases import note_sentences
 from brain_pipeline.periods import timeline
 from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.search.index.builder import verify_index
@@ -243,12 +242,6 @@ def test_an_edit_reads_again_only_the_periods_in_its_own_bodies(space, monkeypat
     space.build()
     assert space.table("edge_periods")["has_ended"].to_list() == [False, False]
     assert reading.call_args.args[0]["from_node"].to_list() == ["person:ivo-brandvold"]
-
-
-def test_the_sentences_of_notes_are_numbered_alike_whichever_file_came_last(space):
-    space.build({f"2026-03-0{day}.md": f"- We oiled the winch {day} times." for day in (1, 2, 3)})
-    chunks = space.table("chunks")
-    assert_frame_equal(note_sentences(chunks), note_sentences(chunks.reverse()))
 
 
 def test_no_verdict_is_taken_over_when_the_models_files_are_replaced(space, tmp_path):

@@ -16,7 +16,10 @@ from numpy.typing import NDArray
 from brain_pipeline.extraction.agenda import agenda_items
 from brain_pipeline.extraction.lexicon import lexicon_for
 from brain_pipeline.extraction.outline import outline
-from brain_pipeline.linking.topics.phrases import key_of, note_sentences, occurrences, phrase_counts
+from brain_pipeline.linking.memo import Memo
+from brain_pipeline.linking.topics.cores import Cores
+from brain_pipeline.linking.topics.index import index_notes
+from brain_pipeline.linking.topics.phrases import key_of
 from brain_pipeline.linking.topics.salience import HEAD, KEY_PHRASE, features
 from brain_pipeline.models.hub import PINNED_REVISIONS
 from brain_pipeline.schema.documents import Chunk, Span
@@ -96,9 +99,8 @@ def read_team(folder: Path) -> Team:
         lines = outline(map(_chunk, own.iter_rows(named=True)))
         items += ((each.chunk.chunk_id, each.title, each.head and each.head[0]) for each in agenda_items(lines))
     heads = pl.DataFrame(items, {"chunk_id": pl.String, "name": pl.String, "name_start": pl.Int64}, orient="row")
-    sentences = note_sentences(chunks)
-    counts = phrase_counts(occurrences(sentences, lexicon_for("en").function_words), sentences, heads)
-    return Team(folder.name, counts)
+    heads, lexicon = heads.join(chunks.select("chunk_id", "source_id"), on="chunk_id"), lexicon_for("en")
+    return Team(folder.name, index_notes(chunks, heads, lexicon.function_words, Cores(lexicon), Memo()).counts)
 
 
 def _chunk(row: dict[str, Any]) -> Chunk:

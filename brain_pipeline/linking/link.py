@@ -48,7 +48,7 @@ def link(
 
     decisions, memo = decisions or Decisions(), memo or Memo()
     node_facts = _node_facts(facts, sources, chunks, domain, decisions, language, memo)
-    node_facts, generic = with_topics(node_facts, corpus, domain, language)
+    node_facts, generic = with_topics(node_facts, corpus, domain, language, memo)
     node_facts, became = resolve(with_attachments(node_facts, sources, domain), decisions)
     node_facts, became, wrong = corrected(node_facts, became, decisions, domain)
 
@@ -80,7 +80,7 @@ def _node_facts(
     named = with_title_mentions(named, searches)
     named, lower_case = with_known_names(named, searches, decisions.aliases)
     named = with_context(_placed(named), sources, chunks)
-    named = with_one_key_a_person(named, chunks, domain, decisions, language)
+    named = with_one_key_a_person(named, chunks, domain, decisions, language, memo)
     named = with_one_key_a_thing(named, domain, decisions, memo)
     noted = facts.select(id=pl.col("node_id").filter(IS_NOTE_SUBJECT))["id"]
     vouched = decisions.vouched_keys.union(map(key_of, noted))

@@ -5,30 +5,25 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.extraction.kinds import DEFINED, MAN, TITLES
+from brain_pipeline.extraction.kinds import MAN, TITLES
 from brain_pipeline.extraction.lexicon import is_dictionary_word, lexicon_for
 from brain_pipeline.lake.frames import SPAN, beside, looked_up
-from brain_pipeline.linking.context import BEFORE, IS_LISTED, IS_SPEAKER, OCCASION, with_quotes
+from brain_pipeline.linking.context import BEFORE, IS_LISTED, OCCASION, with_quotes
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.full_names import Name, is_given_name, same_people
-from brain_pipeline.linking.ids import key_of
 from brain_pipeline.linking.inflection import uninflected
 from brain_pipeline.linking.keys import HAS_KEY, IS_SUBJECT, mapped, rekeyed, with_keys
-from brain_pipeline.linking.short_names import SEVERAL, Circles, Directory, Use
-from brain_pipeline.schema.facts import ASSERTED, Role, Standing
+from brain_pipeline.linking.meanings import IN_NOTES, IS_MEMBER, IS_TITLED, USE, meanings
+from brain_pipeline.linking.memo import Memo
+from brain_pipeline.linking.short_names import SEVERAL
+from brain_pipeline.schema.facts import ASSERTED, Standing
 
-_IS_MEMBER = IS_LISTED | (IS_SPEAKER & (pl.col("type_confidence") >= DEFINED))
-_IS_PRESENT = pl.col("role").eq_missing(Role.PRESENT.value) | (IS_SPEAKER & _IS_MEMBER)
-_IS_TITLED = pl.col("key").str.contains(rf"^(?:{'|'.join(TITLES)})-")
 _HAS_WORDS = pl.col("key").str.contains("-", literal=True)
 _IS_A_HANDLE = pl.col("name").str.contains("@", literal=True)
-_IN_NOTES = ~pl.col("in_article") & ~pl.col("in_excerpt")
-"""An excerpt counts as an article here, or an abstract's "ELISA" would be the one Elisa of the library."""
-_USE = ("source_id", "day", "key", "name")
 
 
 def with_one_key_a_person(
-    names: pl.DataFrame, chunks: pl.DataFrame, domain: Domain, decisions: Decisions, language: str
+    names: pl.DataFrame, chunks: pl.DataFrame, domain: Domain, decisions: Decisions, language: str, memo: Memo
 ) -> pl.DataFrame:
     """A short name that two people fit is dropped, as its node would be both."""
     if not (person := domain.type_of("person")):
@@ -40,52 +35,29 @@ def with_one_key_a_person(
     inflected = {key: base for key, base in uninflected(names, language).items() if may_join(key, base)}
     names = rekeyed(names, inflected)
     keys = _keys(names, person)
-    titled = keys.filter(_IS_TITLED)["key"]
+    titled = keys.filter(IS_TITLED)["key"]
     people = same_people(_full_names(keys, titled, names), may_join)
     names = rekeyed(names, {name.key: key for key, some in people.items() for name in some[1:]})
 
     names = rekeyed(names, _sole_owners(names, people), where=_IS_A_HANDLE)
-    meanings = _meanings(names, keys, people, _sexes(names, chunks, titled, people), decisions, domain)
-    names = _with_meanings(names, meanings, person)
+    meant = meanings(names, keys, people, _sexes(names, chunks, titled, people), decisions, domain, memo)
+    names = _with_meanings(names, meant, person)
     return rekeyed(names, _needless_titles(names["key"].filter(names["key"].is_in(titled.implode())).unique(), people))
 
 
-def _meanings(
-    names: pl.DataFrame,
-    keys: pl.DataFrame,
-    people: Mapping[str, Sequence[Name]],
-    sexes: Mapping[str, str],
-    decisions: Decisions,
-    domain: Domain,
-) -> pl.DataFrame:
-    """Whom each short name `meant`, in each source and on each day."""
-    circles = _circles(names, people)
-    merged = {key_of(each): key_of(decisions.survivor(each)) for each in decisions.merges}
-    directory, rows = Directory(people, sexes, circles, merged), []
-    for use in _uses(names, keys, directory, {*people, *decisions.settled_keys}, circles):
-        meant = directory.meaning(use)
-        if meant == SEVERAL and not use.is_listed:  # Whoever it was on a list, they were there.
-            rows.append((*use[:4], meant))
-        elif meant and not decisions.keeps_apart(use.key, meant, domain):
-            rows.append((*use[:4], meant))
-            if use.is_listed:
-                circles.add(use.source_id, use.day, meant, is_present=use.is_present)
-    return pl.DataFrame(rows, schema={name: names.schema[name] for name in _USE} | {"meant": pl.String}, orient="row")
-
-
-def _with_meanings(names: pl.DataFrame, meanings: pl.DataFrame, person: str) -> pl.DataFrame:
+def _with_meanings(names: pl.DataFrame, meant: pl.DataFrame, person: str) -> pl.DataFrame:
     """What was asserted stays as it is, unless it is a person and means one."""
     is_asserted, is_person = pl.col("type_confidence") >= ASSERTED, pl.col("node_type") == person
     is_unclear = pl.col("meant").eq_missing(SEVERAL)
-    members = names.select("key", is_member=_IS_MEMBER).filter("is_member")["key"]
-    rows = names["key"].is_in(pl.concat([meanings["key"], members]).implode()).arg_true()
-    short = looked_up(names.select(*_USE, "role", "node_type", "type_confidence")[rows], meanings, *_USE)
+    members = names.select("key", is_member=IS_MEMBER).filter("is_member")["key"]
+    rows = names["key"].is_in(pl.concat([meant["key"], members]).implode()).arg_true()
+    short = looked_up(names.select(*USE, "role", "node_type", "type_confidence")[rows], meant, *USE)
     short = short.with_columns(
         key=pl.when(~is_unclear | is_asserted).then("key"),
         meant=pl.when(~is_unclear & (is_person | ~is_asserted)).then("meant"),
     )
     # What is known of a person is not outvoted by guesses about a short name.
-    members = short.filter(_IS_MEMBER, ~pl.col("key").is_in(lexicon_for("en").places))["key"]
+    members = short.filter(IS_MEMBER, ~pl.col("key").is_in(lexicon_for("en").places))["key"]
     is_overruled = (pl.col("meant").is_not_null() | pl.col("key").is_in(members.implode())) & ~is_asserted & ~is_person
     overruled = rows.filter(short.select(is_overruled).to_series())
     names = beside(names, names["type_confidence"].scatter(overruled, 0.0))
@@ -98,8 +70,8 @@ def _keys(names: pl.DataFrame, person: str) -> pl.DataFrame:
     nodes = names.select(
         "key",
         is_node=(pl.col("kind") == "node") & HAS_KEY,
-        in_notes=_IN_NOTES,
-        is_member=_IS_MEMBER,
+        in_notes=IN_NOTES,
+        is_member=IS_MEMBER,
         is_titled=IS_SUBJECT,
         is_sure=pl.col("standing").is_in([Standing.NAME.value, Standing.LIKELY.value]),
         support=weight * is_person,
@@ -120,7 +92,7 @@ def _full_names(keys: pl.DataFrame, titled: pl.Series, names: pl.DataFrame) -> l
     people = people.filter(is_asked | ends.is_in(ends.filter(in_notes).implode()))
     own = names.filter(key.is_in(people["key"].implode()))
     seen = (
-        own.select("key", "kind", in_notes=_IN_NOTES, occasion=OCCASION.hash(), is_listed=IS_LISTED)
+        own.select("key", "kind", in_notes=IN_NOTES, occasion=OCCASION.hash(), is_listed=IS_LISTED)
         .filter(kind="node")
         .group_by("key")
         .agg(
@@ -158,14 +130,6 @@ def _sole_owners(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> d
     return dict(declared.filter(pl.col("to_key").is_unique(), ~pl.col("key").is_in(list(people))).iter_rows())
 
 
-def _circles(names: pl.DataFrame, people: Mapping[str, Sequence[Name]]) -> Circles:
-    circles = Circles()
-    rows = names.select("source_id", "day", "key", "role", "type_confidence").filter(pl.col("key").is_in(list(people)))
-    for source_id, day, key, is_present in rows.select("source_id", "day", "key", _IS_PRESENT).unique().iter_rows():
-        circles.add(source_id, day, key, is_present=is_present)
-    return circles
-
-
 def _sexes(
     names: pl.DataFrame, chunks: pl.DataFrame, titled: pl.Series, people: Mapping[str, Sequence[Name]]
 ) -> dict[str, str]:
@@ -176,37 +140,6 @@ def _sexes(
     title = BEFORE.str.tail(12).str.extract(r"\b(\p{Lu}\p{Ll}+)\.? $").str.to_lowercase()
     shown = own.with_columns(title=title).select("key", sex=mapped("title", TITLES)).drop_nulls().unique()
     return dict(shown.filter(pl.col("key").is_unique()).iter_rows())
-
-
-def _uses(
-    names: pl.DataFrame, keys: pl.DataFrame, directory: Directory, fixed: set[str], circles: Circles
-) -> list[Use]:
-    """Those on lists come first, as they say who was present."""
-    is_personal = (pl.col("support") >= pl.col("against")) | (pl.col("against") < 200) | pl.col("is_member")
-    free = keys.filter(~pl.col("is_titled"), ~pl.col("key").is_in(list(fixed))).select("key", is_personal=is_personal)
-    meetings = [source_id for (source_id, _), present in circles.present.items() if present]
-    key, anywhere = pl.col("key"), [*directory.anywhere, *keys.filter(_IS_TITLED)["key"]]
-    in_meeting = pl.col("source_id").is_in(pl.Series(meetings, dtype=pl.String).implode())
-    is_abbreviated = pl.col("name").str.contains(r"@|^\w[. ]+\w(?:\W|$)| \w\.?$")
-    may_be_short = (
-        (key.is_in(list(directory.as_label_only)) & IS_SPEAKER)
-        | (key.is_in(list(directory.in_notes_only)) & _IN_NOTES)
-        | key.is_in(anywhere)
-        | is_abbreviated
-        | (in_meeting & ~key.str.strip_suffix("-i").str.contains("-", literal=True))
-    )
-    uses = (
-        names.select(*_USE, "kind", "in_article", "in_excerpt", "role", "type_confidence")
-        # A quicker test first, which leaves few of a library's facts.
-        .filter(_IN_NOTES | IS_SPEAKER | in_meeting | key.is_in(anywhere) | is_abbreviated)
-        .filter(may_be_short, kind="node")
-        .with_columns(in_article=~_IN_NOTES, is_listed=IS_LISTED, is_present=_IS_PRESENT, is_speaker=IS_SPEAKER)
-        .group_by(_USE)
-        .agg(pl.any("in_article", "is_listed", "is_present", "is_speaker"))
-        .join(free, on="key")
-        .sort(~pl.col("is_listed"), -pl.col("key").str.len_chars().cast(pl.Int64), *_USE)
-    )
-    return [Use(*row) for row in uses.iter_rows()]
 
 
 def _needless_titles(keys: pl.Series, people: Mapping[str, Sequence[Name]]) -> dict[str, str]:

@@ -125,6 +125,16 @@ class Directory:
         found = fitting & present or named & recent or named or recent or members or far or self._misspelt(use, present)
         return self._one(found, use) if found else None
 
+    def describe(self, key: str) -> str:
+        """All that `meaning` reads of a person, as text to be hashed."""
+        kept = self._merged.get(key, key)
+        return repr([(name.key, name.written) for each in (key, kept) for name in self._people[each]])
+
+    def describe_fits(self, use: Use) -> str:
+        """All that `meaning` reads of those whom a name fits, wherever it stands."""
+        candidates = self._candidates(use[2:])
+        return repr([*map(sorted, candidates), *sorted(map(self.describe, candidates[0]))]) if candidates[0] else ""
+
     def _find_candidates(self, use: Use) -> tuple[set[str], ...]:
         """Whom it can mean if they are present; if the source names them; anywhere; and the members among those."""
         fitting = self._fitting(use)

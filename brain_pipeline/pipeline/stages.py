@@ -79,6 +79,10 @@ class StageResult:
 
 SHARED_CODE = ("core", "config", "schema")
 _CORPUS = "sources chunks extractions rejects times"
+_LINKING_MEMO = (
+    "input_hashes name_patterns name_matches lower_case_uses name_meanings thing_keys name_types"
+    " note_sentences phrase_uses phrase_counts title_keys alike_titles"
+)
 _GRAPH = "nodes edges evidence mentions links property_values"
 _PAGES = "wiki_pages themes theme_members leads period_leads"
 _PERIODS = "edge_periods period_sources"
@@ -129,7 +133,7 @@ STAGES = {
             "nodes",
             "graph",
             reads=f"{_CORPUS} memories rollups",
-            writes=f"{_GRAPH} rejects input_hashes name_patterns name_matches lower_case_uses thing_keys name_types",
+            writes=f"{_GRAPH} rejects {_LINKING_MEMO}",
             code="linking extraction domains",
             settings=_DOMAIN,
             other_assets=("edges",),

@@ -2,6 +2,7 @@
 
 from brain_pipeline.schema.table import Column, Table, Type
 from brain_pipeline.schema.tables.statements import STATEMENTS
+from brain_pipeline.schema.topic_memo_tables import TOPIC_TABLES
 
 _STEP = Column("step", Type.TEXT, "The step of linking.")
 
@@ -57,6 +58,20 @@ LOWER_CASE_USES = Table(
         Column("source_id", Type.TEXT, "The source."),
         Column("key", Type.TEXT, "The name's key."),
         Column("uses", Type.INTEGER, "How often it does."),
+    ),
+)
+
+NAME_MEANINGS = Table(
+    "name_meanings",
+    "One row per source, day and short name that fits a person, but for names on lists of those present or absent.",
+    key=("source_id", "day", "key", "name"),
+    split_by="source_id",
+    columns=(
+        Column("source_id", Type.TEXT, "The source."),
+        Column("day", Type.DAY, "The day of the text.", nullable=True),
+        Column("key", Type.TEXT, "The short name's key."),
+        Column("name", Type.TEXT, "How it is written."),
+        Column("meant", Type.TEXT, "The person's key; empty if several fit."),
     ),
 )
 
@@ -148,9 +163,8 @@ DISMISSALS_DIGEST = Table(
     columns=(Column("digest", Type.TEXT, "A digest of the dismissals that `lint_findings` was made with."),),
 )
 
-LINKING_TABLES = {
-    table.name: table for table in (INPUT_HASHES, NAME_PATTERNS, NAME_MATCHES, LOWER_CASE_USES, THING_KEYS, NAME_TYPES)
-}
+_OF_NAMES = (NAME_PATTERNS, NAME_MATCHES, LOWER_CASE_USES, NAME_MEANINGS, THING_KEYS, NAME_TYPES)
+LINKING_TABLES = {table.name: table for table in (INPUT_HASHES, *_OF_NAMES, *TOPIC_TABLES)}
 MEMO_TABLES = LINKING_TABLES | {
     table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS, CLAIM_PAIRS, THEME_HASHES, DISMISSALS_DIGEST)
 }

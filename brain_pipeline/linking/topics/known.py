@@ -8,13 +8,12 @@ import polars as pl
 from brain_pipeline.core.names import slug
 from brain_pipeline.domains.spec import COMMON_NODES, Domain
 from brain_pipeline.extraction.lexicon import Lexicon
+from brain_pipeline.linking.topics.cores import Cores
 from brain_pipeline.linking.topics.phrases import key_of
 from brain_pipeline.linking.topics.salience import MAX_CAPITALS, MIN_LINES, WORTH_A_PAGE
 from brain_pipeline.linking.topics.threads import STANDING_OCCASIONS, STANDING_SHARE
 
 _GROUP = re.compile(r"(.+?-.+?)-(?:wg|sig|working-group|team|committee)")
-_CLOCK = re.compile(r"\d[ap]m\b")
-_NO_NOUN = re.compile(r"\w|[\W\d].*")
 
 
 class Node(NamedTuple):
@@ -30,7 +29,6 @@ class KnownNodes:
         """Only keys that are made of the words of the `asked` ones can be looked up."""
         assert domain.tagging
         self._spec, self._lexicon, self._untyped = domain.nodes[domain.tagging[0]], lexicon, domain.type_of("thing")
-        self.small_words = {*lexicon.function_words, *lexicon.calendar, *lexicon.form_words}
         of_sources = [spec.name for spec in (domain.document, *COMMON_NODES)]
         facts = facts.select("name", *Node._fields).filter(~pl.col("canonical_type").is_in(of_sources))
         wanted = asked.str.split("-").explode().unique()
@@ -63,30 +61,12 @@ class KnownNodes:
     def is_a_person(self, key: str) -> bool:
         return key not in self.by_key and (key in self._of_people or key.partition("-")[0] in self._lexicon.given_names)
 
-    def is_small(self, word: str) -> bool:
-        return all(part in self.small_words or f"{part}s" in self.small_words for part in word.split("/"))
-
-    def is_unfinished(self, key: str) -> bool:
-        """A title such as "Future of" has lost its link, or only begins a sentence."""
-        return key.rpartition("-")[2] in self._lexicon.function_words and key.count("-") < 4
-
-    def _is_verb(self, word: str) -> bool:
-        return self._lexicon.is_verb(word) and not word.endswith("ing") and not self._lexicon.is_noun(word)
-
-    def core(self, key: str) -> str:
-        """`update-on-the-roof` gives `roof`. A date, a time, a number or a verb alone gives nothing."""
-        words = key.split("-")
-        telling = [n for n, word in enumerate(words) if not self.is_small(word)]
-        if _CLOCK.search(key) or all(_NO_NOUN.fullmatch(words[n]) or self._is_verb(words[n]) for n in telling):
-            return ""
-        return "-".join(words[telling[0] : telling[-1] + 1])
-
     def node(self, key: str, name: str, first_name: str | None = None) -> Node:
         """The id comes from a thread's first title, so that it stays as later ones drift."""
         node_id = self._spec.id_format.replace("{slug}", slug(first_name or name))
         return self.by_key.setdefault(key, Node(node_id, self._spec.name, name))
 
-    def generic(self, counts: pl.DataFrame) -> list[str]:
+    def generic(self, counts: pl.DataFrame, cores: Cores) -> list[str]:
         """Those whose every spelling is an ordinary word of any team, or stands only in a template."""
         is_ordinary = pl.col("is_widespread") & (pl.col("salience") < WORTH_A_PAGE)
         standing = (STANDING_SHARE * pl.col("all_occasions")).clip(STANDING_OCCASIONS)
@@ -97,6 +77,6 @@ class KnownNodes:
                 # Many teams speak of one company, and it is still that company.
                 is_acronym = node.full_name.removesuffix("s").isupper() and node.canonical_type == self._untyped
                 is_word = is_acronym or capitals < MAX_CAPITALS or self._lexicon.is_ordinary(key.rpartition("-")[2])
-                is_generic = template or (ordinary and is_word) or all(map(self.is_small, key.split("-")))
+                is_generic = template or (ordinary and is_word) or all(map(cores.is_small, key.split("-")))
                 verdicts[node.canonical_id] = is_generic and verdicts.get(node.canonical_id, True)
         return [node_id for node_id, is_generic in verdicts.items() if is_generic]

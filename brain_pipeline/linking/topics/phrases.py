@@ -1,13 +1,14 @@
-"""Every run of a few words that recurs in the notes, and the counts that tell a subject from ordinary talk."""
+"""The sentences of notes, and every run of a few content words in them. Each source is read apart from the others."""
 
 from collections.abc import Collection
 
 import polars as pl
 
+from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.linking.context import HAS_AN_ITEM
+from brain_pipeline.schema.topic_memo_tables import PHRASE_USES
 
 MAX_WORDS = 4
-MIN_OCCASIONS = 2
 
 # With the space before it. Addresses, code and handles are one token each, and no word.
 _TOKEN = r"\s*(?:\S*://\S+|www\.\S+|`[^`\n]*`|\S*@\S+|\w+(?:[.'’/&-]\w+)*[+#]{0,2}|\S)"
@@ -20,10 +21,16 @@ _CUES = {
     "after_to": ["to", "we", "i", "you", "they", "will", "should", "can", "could", "would", "not", "please"],
     "after_is": ["is", "are", "was", "were", "be", "been", "has", "have"],
 }
-_OBJECTS = ["the", "a", "an", "it", "them", "that", "this", "by"]
+_CUES_AFTER = {
+    "ends": pl.col("lower").str.contains(r"^\W"),
+    "before_object": pl.col("lower").is_in(["the", "a", "an", "it", "them", "that", "this", "by"]),
+    "before_number": pl.col("lower").str.contains(r"^[#\d]"),
+}
 
-OCCASION = pl.struct("source_id", "stated_on").hash()
+OCCASION = pl.struct("source_id", "stated_on").hash().reinterpret(signed=True)
 """A meeting, or a day of a chat: one file may hold many."""
+IS_NOTES = pl.col("stated_on").is_not_null() | HAS_AN_ITEM
+"""Of a chunk."""
 
 
 def key_of(words: pl.Expr) -> pl.Expr:
@@ -33,11 +40,10 @@ def key_of(words: pl.Expr) -> pl.Expr:
     return singular.str.strip_chars("-.").str.strip_prefix("the-")
 
 
-def note_sentences(chunks: pl.DataFrame) -> pl.DataFrame:
-    """The sentences of dated text, and of lists. `wording` is alike where only a number or an address differs."""
+def note_sentences(chunks: pl.DataFrame, heads: pl.DataFrame) -> pl.DataFrame:
+    """Rows of `note_sentences`, in order and with their `quote`. `heads` has the places of agenda items' titles."""
     spans = (
-        chunks.filter(pl.col("stated_on").is_not_null() | HAS_AN_ITEM)
-        .sort("source_id", "ordinal")  # Of a repeated sentence the first counts, whichever file arrived last.
+        chunks.sort("source_id", "ordinal")
         .select("source_id", "chunk_id", "stated_on", "text", "sentences", occasion=OCCASION)
         .explode("sentences")
         .unnest("sentences")
@@ -45,48 +51,66 @@ def note_sentences(chunks: pl.DataFrame) -> pl.DataFrame:
     )
     quote = pl.col("text").str.slice(pl.col("char_start"), pl.col("char_end") - pl.col("char_start"))
     letters = pl.col("quote").str.to_lowercase().str.replace_all(r"\S*://\S+|\P{L}", "")
-    found = spans.with_columns(quote=quote).drop("text", "target").with_columns(wording=letters.hash())
-    return found.with_row_index("sentence")
+    titles = heads.select("chunk_id", char_start="name_start").unique().with_columns(in_title=True)
+    found = looked_up(spans.with_columns(quote=quote).drop("text", "target"), titles, "chunk_id", "char_start")
+    return found.with_columns(
+        pl.col("in_title").fill_null(False),
+        number=pl.int_range(pl.len()).over("source_id"),
+        wording=letters.hash().reinterpret(signed=True),
+    )
 
 
-def occurrences(sentences: pl.DataFrame, function_words: Collection[str]) -> pl.DataFrame:
-    """One row per place of each recurring phrase, in reading order, with its `key`, span and the words on either side.
-
-    `phrase` is a hash of the key, and `occasions` says how many have it.
-    """
+def phrase_uses(sentences: pl.DataFrame, function_words: Collection[str]) -> pl.DataFrame:
+    """Rows of `phrase_uses`. A run may hold "of", but not at its ends."""
     tokens, terms = _tokens(sentences, function_words)
-    recurs = terms["recurs"].gather(tokens["term"]).fill_null(False)
-    continues = recurs | terms["lower"].is_in(_JOINERS).gather(tokens["term"]).fill_null(False)
 
     def at(column: str, places: pl.Series) -> pl.Series:
         return terms[column].gather(tokens["term"].gather(places))
 
-    runs, firsts = [], recurs.arg_true()
+    is_content = terms["content"].gather(tokens["term"]).is_not_null()
+    continues = is_content | terms["lower"].is_in(_JOINERS).gather(tokens["term"]).fill_null(False)
+    runs, firsts = [], is_content.arg_true()
     for words in range(1, MAX_WORDS + 1):
-        whole = firsts.filter(recurs.gather(firsts + (words - 1)))
+        whole = firsts.filter(is_content.gather(firsts + (words - 1)))
         key = pl.concat_str((pl.lit(at("word", whole + n)) for n in range(words)), separator="-")
         runs.append(pl.select(first=whole, words=pl.lit(words), key=key))
         firsts = firsts.filter(continues.gather(firsts + (words - 1)))
-    found = pl.concat(runs, rechunk=True).with_columns(phrase=pl.col("key").hash())
-    uses = found.select("phrase", sentences["occasion"].gather(tokens["sentence"].gather(found["first"])))
-    spread = uses.filter(_is_first_use_in("occasion")).group_by("phrase").len("occasions")
-    found = found.join(spread.filter(pl.col("occasions") >= MIN_OCCASIONS), on="phrase").sort("first")
+    found = pl.concat(runs, rechunk=True).sort("first", maintain_order=True)
 
     first, last = found["first"], found["first"] + found["words"] - 1
-    sentence, before = tokens["sentence"].gather(first), at("lower", first - 1)
-    return found.drop("first").with_columns(
-        *(sentences[name].gather(sentence) for name in ("sentence", "occasion", "wording")),
-        name_start=tokens["start"].gather(first),
-        name_end=tokens["end"].gather(last),
-        first_word=at("word", first),
-        last_word=at("word", last),
-        before=before,
-        after=at("lower", last + 1),
-        longer_left=at("content", first - 1),
-        longer_right=at("content", last + 1),
-        # A sentence's first capital says nothing.
-        is_capital=pl.when(before.is_not_null() | (found["words"] > 1)).then(at("is_capital", last)),
+    sentence, opens = tokens["sentence"].gather(first), tokens["term"].gather(first - 1).is_null()
+    return PHRASE_USES.conform(
+        found.with_columns(
+            *(sentences[name].gather(sentence) for name in ("source_id", "number")),
+            *(at(name, first - 1).fill_null(False) for name in _CUES),
+            *(at(name, last + 1).fill_null(name == "ends") for name in _CUES_AFTER),
+            name_start=tokens["start"].gather(first),
+            name_end=tokens["end"].gather(last),
+            first_chars=at("key_chars", first),
+            last_chars=at("key_chars", last),
+            longer_left=at("content", first - 1),
+            longer_right=at("content", last + 1),
+            opens=opens,
+            # A sentence's first capital says nothing.
+            is_capital=pl.when(~opens | (found["words"] > 1)).then(at("is_capital", last)),
+        )
     )
+
+
+def placed(uses: pl.DataFrame, sentences: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """In reading order, with the row of each one's `sentence` among the sorted `sentences`, and those columns of it.
+
+    So of a repeated sentence the first counts, whichever file arrived last.
+    """
+    firsts = sentences.select("source_id", "number").with_row_index("sentence").filter(number=0).drop("number")
+    found = looked_up(uses, firsts, "source_id").with_columns(pl.col("sentence") + pl.col("number"))
+    found = found.sort(in_corpus("name_start"))
+    return found.with_columns(sentences.select(columns)[found["sentence"]])
+
+
+def in_corpus(offset: str) -> pl.Expr:
+    """A number that orders an offset of a `placed` use among those of all sentences."""
+    return pl.col("sentence") * 2**32 + pl.col(offset)
 
 
 def _tokens(sentences: pl.DataFrame, function_words: Collection[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -96,7 +120,7 @@ def _tokens(sentences: pl.DataFrame, function_words: Collection[str]) -> tuple[p
     """
     rows = sentences.select(written=pl.col("quote").str.extract_all(_TOKEN)).with_row_index("sentence")
     rows = rows.explode("written").drop_nulls()
-    terms = _terms(rows.group_by("written").len("uses"), function_words)
+    terms = _terms(rows.select(pl.col("written").unique()), function_words)
     rows = rows.join(terms.select("written").with_row_index("term"), on="written", maintain_order="left")
 
     # Characters are counted through all sentences, and those of the earlier sentences are then taken off.
@@ -112,68 +136,19 @@ def _tokens(sentences: pl.DataFrame, function_words: Collection[str]) -> tuple[p
     return tokens[spaced], terms
 
 
-def _terms(counted: pl.DataFrame, function_words: Collection[str]) -> pl.DataFrame:
+def _terms(written: pl.DataFrame, function_words: Collection[str]) -> pl.DataFrame:
     """`content` is a hash of the `word`, and null for a function word and for what is no word."""
     token, lower, word = pl.col("written").str.replace(r"^\s+", ""), pl.col("lower"), pl.col("word")
     is_content = token.str.contains(_WORD) & (token.str.len_chars() > 1) & ~lower.is_in(list(function_words))
     return (
-        counted.with_columns(lower=token.str.to_lowercase().str.replace("’", "'"), word=key_of(token))
+        written.with_columns(lower=token.str.to_lowercase().str.replace("’", "'"), word=key_of(token))
         .with_columns(
-            content=pl.when(is_content).then(word.hash()),
-            recurs=is_content & (pl.sum("uses").over(word) >= MIN_OCCASIONS),
+            **{name: lower.is_in(cues) for name, cues in _CUES.items()},
+            **_CUES_AFTER,
+            content=pl.when(is_content).then(word.hash().reinterpret(signed=True)),
             is_capital=token.str.contains(r"\p{Lu}"),
             chars=token.str.len_chars(),
+            key_chars=word.str.len_chars(),
         )
         .rechunk()
-    )
-
-
-def _is_first_use_in(column: str) -> pl.Expr:
-    return pl.struct("phrase", column).hash().is_first_distinct()
-
-
-def phrase_counts(found: pl.DataFrame, sentences: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
-    """One row per `key` of `occurrences`. A sentence that is repeated each week counts once, but for `occasions`."""
-    heads = items.drop_nulls(["name", "name_start"])
-    in_title = sentences.join(heads.select("chunk_id", char_start="name_start"), on=["chunk_id", "char_start"])
-    titled = heads.group_by(key=key_of(pl.col("name"))).agg(as_title=pl.len())
-    phrase, before, after = pl.col("phrase"), pl.col("before"), pl.col("after")
-    distinct = found.filter(_is_first_use_in("wording"))
-    signs = {name: before.is_in(cues) for name, cues in _CUES.items()} | {
-        "fresh_occasions": _is_first_use_in("occasion"),
-        "in_title": pl.col("sentence").is_in(in_title["sentence"].implode()),
-        "opens": before.is_null(),
-        "ends": after.is_null() | after.str.contains(r"^\W"),
-        "before_object": after.is_in(_OBJECTS),
-        "before_number": after.str.contains(r"^[#\d]"),
-        "open_left": pl.col("longer_left").is_not_null(),
-        "open_right": pl.col("longer_right").is_not_null(),
-    }
-    counts = (
-        distinct.with_columns(**signs)
-        .group_by(phrase)
-        .agg(
-            pl.first("key", "occasions"),
-            pl.max("words"),
-            pl.min("first_word", "last_word"),
-            pl.sum(*signs),
-            lines=pl.len(),
-            capitals=pl.col("is_capital").mean().fill_null(0.5),
-        )
-    )
-    for side in ("left", "right"):
-        neighbours = distinct.select(phrase, f"longer_{side}").drop_nulls().group_by(pl.all()).len(f"same_{side}")
-        counts = counts.join(neighbours.group_by(phrase).agg(pl.max(f"same_{side}")), on="phrase", how="left")
-    of_word = counts.select("key", "lines")
-    return (
-        counts.drop("phrase")
-        .join(titled, on="key", how="left")
-        .join(of_word.rename({"key": "first_word", "lines": "first_lines"}), on="first_word", how="left")
-        .join(of_word.rename({"key": "last_word", "lines": "last_lines"}), on="last_word", how="left")
-        .with_columns(
-            pl.col("as_title", "same_left", "same_right").fill_null(0),
-            pl.col("first_lines", "last_lines").fill_null(pl.col("lines")),
-            all_occasions=sentences["occasion"].n_unique(),
-        )
-        .sort("key")
     )

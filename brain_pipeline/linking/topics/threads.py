@@ -1,12 +1,19 @@
-"""Joins agenda items into threads: those with one ticket, one title, or titles that share most of their words."""
+"""Joins agenda items into threads: those with one ticket, one title, or titles that share most of their words.
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+An item has a title's `name` and `core`, a `ticket`, an `occasion`, a `series` and a `day`. It `is_heading` if it is
+one, or does a heading's work.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date
-from functools import cached_property
-from itertools import chain, combinations
+from itertools import combinations
 from typing import NamedTuple
+
+import polars as pl
+
+from brain_pipeline.linking.memo import Memo
+from brain_pipeline.schema.topic_memo_tables import ALIKE_TITLES
 
 ALIKE = 0.6
 """The share of their words that two titles of one thread have in common."""
@@ -16,78 +23,55 @@ STANDING_OCCASIONS, STANDING_SHARE = 6, 0.4
 """A title in this many of a series' meetings, and this share of them, is part of their template."""
 
 
-class Item(NamedTuple):
-    """One use of an agenda item."""
-
-    title: str | None
-    key: str | None
-    """The title's `key_of`, without words such as "update" at its ends. None if it has only such words."""
+class Thread(NamedTuple):
+    thread: str
+    occasions: int
     ticket: str | None
-    occasion: int
-    series: str
-    day: date | None
-    is_heading: bool
-    """It is a heading, or does a heading's work."""
+    """The fullest."""
+    core: str | None
+    """That which is used most, and of those the latest."""
+    title: str | None
+    """Its latest wording."""
+    first_title: str | None
+    is_heading: bool | None
+    is_standing: bool
+    """Whether much of a series has it."""
 
 
-@dataclass
-class Thread:
-    items: list[Item]
-
-    @cached_property
-    def occasions(self) -> int:
-        return len({item.occasion for item in self.items})
-
-    @cached_property
-    def titled(self) -> list[Item]:
-        """The earliest first."""
-        return sorted((item for item in self.items if item.key), key=lambda item: (item.day or date.max, item.title))
-
-    @cached_property
-    def tickets(self) -> list[str]:
-        """The fullest first."""
-        return sorted({item.ticket for item in self.items if item.ticket}, key=lambda ticket: (-len(ticket), ticket))
-
-    @property
-    def main(self) -> Item | None:
-        """The latest use of the wording that is used most."""
-        uses = Counter(item.key for item in self.titled)
-        return max(reversed(self.titled), key=lambda item: uses[item.key], default=None)
-
-    def order(self) -> tuple[list[str], list[str]]:
-        return sorted({item.key for item in self.items if item.key}), self.tickets
-
-    def is_template(self, series_sizes: Mapping[str, int]) -> bool:
-        uses = Counter(series for series, _ in {(item.series, item.occasion) for item in self.items})
-        is_standing = any(n >= max(STANDING_OCCASIONS, STANDING_SHARE * series_sizes[each]) for each, n in uses.items())
-        return is_standing and not self.tickets
+def with_threads(items: pl.DataFrame, small_words: Collection[str], memo: Memo) -> pl.DataFrame:
+    """Add each item's `thread`, which is null if it has neither a core nor a ticket."""
+    # The space tells a ticket from a title's core.
+    full = {ticket: f" {meant}" for ticket, meant in _full_tickets(items["ticket"].drop_nulls().unique()).items()}
+    named = items.select("core", pl.col("ticket").replace_strict(full, default=None, return_dtype=pl.String))
+    ticketed = named.drop_nulls().unique()
+    titles = named.select(pl.col("core").drop_nulls().unique())
+    titles = titles.with_columns(has_ticket=pl.col("core").is_in(ticketed["core"].implode()))
+    roots = _roots([*ticketed.iter_rows(), *_alike_titles(titles, small_words, memo).iter_rows()])
+    return items.with_columns(thread=named.select(pl.coalesce("core", "ticket")).to_series().replace(roots))
 
 
-def threads(items: Sequence[Item], small_words: Collection[str]) -> list[Thread]:
-    full = _full_tickets({item.ticket for item in items if item.ticket})
-    parent: dict[str, str] = {}
-
-    def root(name: str) -> str:
-        while (above := parent.setdefault(name, name)) != name:
-            parent[name], name = parent[above], above
-        return name
-
-    tickets_of: dict[str, set[str]] = defaultdict(set)
-    for item in items:
-        if item.key:
-            tickets_of[item.key].update([full[item.ticket]] if item.ticket else [])
-    # The space tells a ticket from a title's key.
-    pairs = [(key, f" {ticket}") for key, tickets in tickets_of.items() for ticket in tickets]
-    for one, other in (*pairs, *_alike(tickets_of, small_words)):
-        parent[root(one)] = root(other)
-    grouped: dict[str, list[Item]] = defaultdict(list)
-    for item in items:
-        if name := item.key or (item.ticket and f" {full[item.ticket]}"):
-            grouped[root(name)].append(item)
-    return list(map(Thread, grouped.values()))
+def threads(items: pl.DataFrame, series_sizes: pl.DataFrame) -> list[Thread]:
+    """Those without a title come first. `series_sizes` has the `size` of each series, in occasions."""
+    items = items.select("thread", "name", "core", "ticket", "occasion", "series", "day", "is_heading")
+    held = items.drop_nulls("thread").group_by("thread", "series").agg(held=pl.n_unique("occasion"))
+    is_standing = pl.col("held") >= (STANDING_SHARE * pl.col("size")).clip(STANDING_OCCASIONS)
+    spread = (
+        held.join(series_sizes, on="series")
+        .with_columns(is_standing=is_standing)
+        .group_by("thread")
+        .agg(pl.any("is_standing"), occasions=pl.sum("held"))
+    )
+    tickets = items.select("thread", "ticket").drop_nulls().unique()
+    fullest = tickets.sort(-pl.col("ticket").str.len_chars().cast(pl.Int64), "ticket").unique("thread", keep="first")
+    titled = items.drop_nulls("core").sort(pl.col("day").fill_null(date.max), "name")
+    earliest = titled.group_by("thread").agg(pl.any("is_heading"), first_title=pl.first("name"))
+    main = titled.sort(pl.len().over("core"), maintain_order=True).unique("thread", keep="last")
+    for part in (fullest, earliest, main.select("thread", "core", title="name")):
+        spread = spread.join(part, on="thread", how="left")
+    return list(map(Thread._make, spread.sort(pl.col("core").is_not_null()).select(Thread._fields).iter_rows()))
 
 
-def _full_tickets(tickets: Collection[str]) -> dict[str, str]:
+def _full_tickets(tickets: Iterable[str]) -> dict[str, str]:
     """`#12` is the one `owner/project#12` that the notes have."""
     by_number: dict[str, list[str]] = defaultdict(list)
     for project, _, number in (ticket.partition("#") for ticket in tickets):
@@ -96,17 +80,42 @@ def _full_tickets(tickets: Collection[str]) -> dict[str, str]:
     return {ticket: only[0] if len(only := by_number[ticket]) == 1 else ticket for ticket in tickets}
 
 
-def _alike(tickets_of: Mapping[str, set[str]], small_words: Collection[str]) -> Iterator[tuple[str, str]]:
+def _roots(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Union-find: for each name, one that stands for all to which the pairs lead from it."""
+    parent: dict[str, str] = {}
+
+    def root(name: str) -> str:
+        while (above := parent.setdefault(name, name)) != name:
+            parent[name], name = parent[above], above
+        return name
+
+    for one, other in pairs:
+        parent[root(one)] = root(other)
+    return {name: root(name) for name in parent}
+
+
+def _alike_titles(titles: pl.DataFrame, small_words: Collection[str], memo: Memo) -> pl.DataFrame:
+    """Titles are compared by the rare words that they share, so only for the words whose titles have changed."""
+    words = titles.with_columns(word=pl.col("core").str.split("-")).explode("word")
+    words = words.filter(~pl.col("word").is_in(list(small_words))).unique()
+    rare = words.filter(pl.len().over("core") > 1).filter(pl.len().over("word").is_between(2, MAX_TITLES_WITH_A_WORD))
+    is_due = memo.due("titles", "word", rare).has("word")
+    by_word = rare.filter(is_due).sort("core").group_by("word").agg("core", "has_ticket")
+    rows = [
+        (word, *pair)
+        for word, cores, has_ticket in by_word.iter_rows()
+        for pair in _alike(dict(zip(cores, has_ticket, strict=True)), small_words)
+    ]
+    redone = pl.DataFrame(rows, ALIKE_TITLES.schema, orient="row")
+    return memo.patch_and_store(ALIKE_TITLES, is_due, redone).select("one", "other").unique()
+
+
+def _alike(has_ticket: dict[str, bool], small_words: Collection[str]) -> Iterator[tuple[str, str]]:
     """Titles that differ in a number, or in their tickets, are of two things."""
-    words = {key: {word for word in key.split("-") if word not in small_words} for key in tickets_of}
-    with_word: dict[str, list[str]] = defaultdict(list)
-    for key in sorted(words):
-        for word in words[key] if len(words[key]) > 1 else ():
-            with_word[word].append(key)
-    rare = (keys for keys in with_word.values() if len(keys) <= MAX_TITLES_WITH_A_WORD)
-    for one, other in chain.from_iterable(combinations(keys, 2) for keys in rare):
+    words = {core: {word for word in core.split("-") if word not in small_words} for core in has_ticket}
+    for one, other in combinations(words, 2):
         shared = len(words[one] & words[other])
-        if shared < ALIKE * (len(words[one]) + len(words[other]) - shared) or (tickets_of[one] and tickets_of[other]):
+        if shared < ALIKE * (len(words[one]) + len(words[other]) - shared) or (has_ticket[one] and has_ticket[other]):
             continue
         # "Legal team update" and "Tech team update" swap a word, where a drifting title gains or loses some.
         own, others = words[one] - words[other], words[other] - words[one]
