@@ -36,7 +36,7 @@ def index_notes(
     sentences = memo.patch_and_store(NOTE_SENTENCES, is_due, read)
     by_name = pl.Enum(chunks["source_id"].unique().sort())  # Numbers sort several times faster than texts.
     sentences = sentences.sort(pl.col("source_id").cast(by_name), "number")
-    found = PHRASE_USES.frame() if function_words is None else phrase_uses(read, function_words)
+    found = PHRASE_USES.frame() if function_words is None or read.is_empty() else phrase_uses(read, function_words)
     keys = pl.concat([memo.earlier(PHRASE_USES).select(pl.col("key").filter(is_due))["key"], found["key"]]).unique()
     uses, is_used = memo.patch_and_store(PHRASE_USES, is_due, found), pl.col("key").is_in(keys.implode())
     counts = memo.patch_and_store(PHRASE_COUNTS, is_used, phrase_counts(uses.filter(is_used), sentences))
