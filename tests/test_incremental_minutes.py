@@ -7,12 +7,15 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from brain_pipeline.journal.dismissals import duplicate_id
 from brain_pipeline.lake import delta
 from brain_pipeline.lake.staging import PER_SOURCE
+from brain_pipeline.linking.decisions import Decisions, Merge
 from brain_pipeline.linking.link import link
 from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.short_names import Directory
 from brain_pipeline.linking.topics import index, threads
+from brain_pipeline.schema.facts import AGENDA_ITEM
 from tests.random_notes import meeting
 
 
@@ -30,6 +33,16 @@ def named_in(space, source_id):
     return {each for each in ids if each.startswith("person:")}
 
 
+def linked(corpus, domain, decisions=None, earlier=None):
+    memo = Memo(earlier)
+    return link(corpus, domain, decisions, memo=memo) | memo.tables
+
+
+def assert_same(tables, whole):
+    for name, rows in whole.items():
+        assert_frame_equal(tables[name], rows, check_row_order=False)
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_minutes_that_come_and_go_are_linked_as_without_a_memo(space, seed):
     pick = random.Random(seed)
@@ -40,11 +53,9 @@ def test_minutes_that_come_and_go_are_linked_as_without_a_memo(space, seed):
     for _ in range(8):
         live ^= set(pick.sample(ids, 2))
         corpus = {each.name: everything[each.name].filter(pl.col("source_id").is_in(live)) for each in PER_SOURCE}
-        memo, fresh = Memo(earlier), Memo()
-        earlier = link(corpus, domain, memo=memo) | memo.tables
+        earlier = linked(corpus, domain, earlier=earlier)
         backwards = corpus | {"chunks": corpus["chunks"].reverse()}
-        for name, whole in (link(backwards, domain, memo=fresh) | fresh.tables).items():
-            assert_frame_equal(earlier[name], whole, check_row_order=False)
+        assert_same(earlier, linked(backwards, domain))
         filled.update(name for name, rows in earlier.items() if rows.height)
     assert filled >= {"name_meanings", "phrase_counts", "alike_titles"}
 
@@ -96,3 +107,44 @@ def test_phrases_are_counted_anew_after_all_notes_were_gone(space):
     assert counts.height and space.table("phrase_counts").is_empty()
     space.build(notes)
     assert_frame_equal(space.table("phrase_counts"), counts)
+
+
+def test_a_note_whose_date_alone_changes_is_counted_on_its_new_day(space):
+    text = "---\ndate: {}\n---\n- We swept the flour dust.\n\n## 2026-01-05\n\n- We saw flour dust.\n"
+    for day, occasions in (("2026-01-02", 2), ("2026-01-05", None)):
+        space.build({"a.md": text.format(day)})
+        assert dict(space.table("phrase_counts").select("key", "occasions").rows()).get("flour-dust") == occasions
+
+
+def test_a_misspelt_name_follows_who_is_present(space):
+    talk = "\n## Talk\n\nWe asked Micheal about it.\n"
+    space.build({"2020-01-01.md": present("Michael Oakes", "Ada Brennick"), "a.md": present("Michael Oakes") + talk})
+    assert space.table("name_meanings")["meant"].to_list() == ["michael-oakes"]
+    space.build({"a.md": present("Ada Brennick") + talk})
+    assert space.table("name_meanings").is_empty()
+
+
+@pytest.mark.parametrize(
+    ("team", "decisions", "meant"),
+    [
+        (["Nora Quill"], Decisions(dismissed=frozenset([duplicate_id("person:nora", "person:nora-quill")])), []),
+        (
+            ["Nora Quill", "Nora Brandt"],
+            Decisions(merges={"person:nora-brandt": Merge("person:nora-brandt", "person:nora-quill", "Person")}),
+            ["nora-quill"],
+        ),
+    ],
+)
+def test_a_persons_decision_changes_what_a_first_name_means(space, team, decisions, meant):
+    space.build({"2020-03-02.md": present(*team), "plan.md": "We asked Nora about it."})
+    before, domain = space.inputs.published, space.inputs.domain
+    after = linked(before, domain, decisions, before)
+    assert before["name_meanings"]["meant"].to_list() != meant == after["name_meanings"]["meant"].to_list()
+    assert_same(after, linked(before, domain, decisions))
+
+
+def test_agenda_items_that_arrive_after_their_chunks_are_indexed(space):
+    space.build({f"2026-04-0{n}.md": "We met.\n\n## Roof slates\n\nWe spoke.\n" for n in (1, 2)})
+    corpus, domain = {each.name: space.table(each.name) for each in PER_SOURCE}, space.inputs.domain
+    early = linked(corpus | {"extractions": corpus["extractions"].filter(pl.col("kind") != AGENDA_ITEM)}, domain)
+    assert "topic:roof-slates" in linked(corpus, domain, earlier=early)["nodes"]["canonical_id"]

@@ -74,6 +74,7 @@ def _due_sources(
     described = named.with_columns(mapped("person", {key: directory.describe(key) for key in named["person"].unique()}))
     due = memo.due("meanings", "source_id", asked, described, setting=sorted(decisions.dismissed))
 
+    # The days that are recent to one lie in its own period or the next on either side.
     period = pl.col("day").cast(pl.Int64) // RECENT_DAYS
     changed = memo.due("recent people", "period", named.select("person", "day", period=period).drop_nulls().unique())
     return due.plus(uses.filter(pl.any_horizontal(changed.has(period + step) for step in (-1, 0, 1)))["source_id"])

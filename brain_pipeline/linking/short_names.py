@@ -110,7 +110,10 @@ class Directory:
         self.anywhere.update(self._handles)
 
     def meaning(self, use: Use) -> str | None:
-        """A person's key, SEVERAL, or None if nobody fits."""
+        """A person's key, SEVERAL, or None if nobody fits.
+
+        Answers are kept between compiles, so `describe` and `describe_fits` must cover all that this reads of people.
+        """
         place, circles = (use.source_id, use.day), self._circles
         fitting, near, far, members = self._candidates(use[2:])
         present = circles.present.get(place, _NOBODY)

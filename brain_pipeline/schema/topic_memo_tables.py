@@ -1,4 +1,4 @@
-"""The tables of the memo from which topics are found, so that an edit reads no other source's text."""
+"""The tables of the memo from which topics are found, so that an edit splits no other source into phrases."""
 
 from brain_pipeline.schema.table import Column, Table, Type
 

@@ -57,7 +57,7 @@ def from_rows(rows: pl.DataFrame, language: str) -> dict[Statement, Commitment]:
 
 
 class Verdicts:
-    """Compares each statement with the threads before it, unless the last snapshot has the verdicts.
+    """The statements to follow, and how each compares with the threads before it. Stored verdicts are used again.
 
     Which threads those are depends on all earlier statements and on people's corrections. A running hash of these, the
     `history`, tells that nothing has changed so far. Past the first change, a pair's verdict may still be known.
@@ -66,26 +66,19 @@ class Verdicts:
     def __init__(
         self, found: pl.DataFrame, known: pl.DataFrame, judge: Judge, corrections: Corrections, language: str
     ) -> None:
-        rows = found.sort("stated_on", "source_id", "ordinal")
-        seed = int(digest(list(map(astuple, corrections.all)))[:15], 16)
-        histories = pl.Series(accumulate(rows["hash"], lambda *both: hash(both), initial=seed), dtype=pl.Int64)[1:]
-        # A statement that had nothing near it has no rows. It is unchanged too, if a later one is.
-        is_settled = histories.is_in(known["history"].unique().implode()).reverse().cum_sum().reverse() > 0
-        is_kept = known["history"].is_in(histories.implode())
-        self._judge, self._kept = judge, known.filter(is_kept)
-
+        rows = _with_histories(found, known, corrections)
+        is_kept = known["history"].is_in(rows["history"].implode())
+        self._judge, self._kept, self._by_pair = judge, known.filter(is_kept), _by_pair(known.filter(~is_kept))
         related = self._kept.filter(pl.col("verdict") != Verdict.BOTH_TRUE.value).sort(STATEMENT_VERDICTS.key)
-        # Most rows are reports that end nothing.
-        matters = ~is_settled | rows["kind"].is_in(list(STATUSES)) | histories.is_in(related["history"].implode())
-        self.statements = from_rows(rows.filter(matters), language)
-        """Those to follow, in the order of their days."""
-        self._histories = dict(zip(self.statements, histories.filter(matters), strict=True))
-        self._related = {each: list[tuple[int, Comparison]]() for each in histories.filter(matters & is_settled)}
+        ends_something = pl.col("history").is_in(related["history"].implode())
+        rows = rows.filter(~pl.col("is_settled") | pl.col("kind").is_in(list(STATUSES)) | ends_something)
+
+        self.statements = from_rows(rows, language)
+        """In the order of their days, and without the many reports that are known to end nothing."""
+        self._histories = dict(zip(self.statements, rows["history"], strict=True))
+        self._related = {each: list[tuple[int, Comparison]]() for each in rows.filter("is_settled")["history"]}
         for history, _, thread, _, verdict, confidence in related.iter_rows():
             self._related[history].append((thread, Comparison(Verdict(verdict), confidence)))
-        self._by_pair: dict[int, Comparison] = {}
-        for verdict, confidence, pairs in known.filter(~is_kept).group_by("verdict", "confidence").agg("pair").rows():
-            self._by_pair |= dict.fromkeys(pairs, Comparison(Verdict(verdict), confidence))
         self._new: list[tuple[int, int, int, int, str, float]] = []
 
     def on(self, statement: Statement, near: Callable[[], Mapping[int, Commitment]]) -> list[tuple[int, Comparison]]:
@@ -109,3 +102,21 @@ class Verdicts:
         if votes.was_held(earlier, later):
             return Comparison(Verdict.CHANGE, 1)
         return compare_commitments(earlier, later, self._judge)
+
+
+def _with_histories(found: pl.DataFrame, known: pl.DataFrame, corrections: Corrections) -> pl.DataFrame:
+    """In the order of their days, each with its `history`. It `is_settled` if it comes before the first change."""
+    rows = found.sort("stated_on", "source_id", "ordinal")
+    seed = int(digest(list(map(astuple, corrections.all)))[:15], 16)
+    histories = pl.Series(accumulate(rows["hash"], lambda *both: hash(both), initial=seed), dtype=pl.Int64)[1:]
+    # A statement that had no thread near it has no verdicts, but those of a later one vouch for it.
+    with_verdicts = histories.is_in(known["history"].unique().implode()).arg_true()
+    last_settled = with_verdicts[-1] if len(with_verdicts) else -1
+    return rows.with_columns(history=histories, is_settled=pl.int_range(pl.len()) <= last_settled)
+
+
+def _by_pair(verdicts: pl.DataFrame) -> dict[int, Comparison]:
+    found: dict[int, Comparison] = {}
+    for verdict, confidence, pairs in verdicts.group_by("verdict", "confidence").agg("pair").iter_rows():
+        found |= dict.fromkeys(pairs, Comparison(Verdict(verdict), confidence))
+    return found

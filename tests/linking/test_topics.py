@@ -131,3 +131,13 @@ def test_a_node_is_known_by_the_key_of_its_name(space, name):
     facts = pl.DataFrame({"name": name, "canonical_id": "concept:x", "canonical_type": "Concept", "full_name": name})
     asked = facts.select(key_of(pl.col("name")))["name"]
     assert list(KnownNodes(facts, asked, domain, lexicon_for("en")).by_key) == asked.to_list()
+
+
+@pytest.mark.parametrize(("hyphenated", "lines", "last_word"), [(1, 2, "post"), (2, 4, "blog-post")])
+def test_a_lone_hyphenated_spelling_does_not_count_towards_a_phrase(space, hyphenated, lines, last_word):
+    said = ["We read the blog post.", "We sent the blog post.", "We lost the blog-post.", "We found the blog-post."]
+    space.build({f"2026-03-0{day}.md": text for day, text in enumerate(said[: 2 + hyphenated], 1)})
+    assert space.table("phrase_counts").filter(key="blog-post").select("lines", "last_word").row(0) == (
+        lines,
+        last_word,
+    )

@@ -11,7 +11,7 @@ MIN_OCCASIONS = 2
 def phrase_counts(uses: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame:
     """Rows of `phrase_counts`, from all the `uses` of some phrases. Each phrase is counted apart from the others."""
     found, is_one_word = uses.with_columns(phrase=pl.col("key").hash()), pl.col("words") == 1
-    # The head takes a hyphen for a sign of a term, so "blog post" is not judged by a lone "blog-post".
+    # A hyphen raises a phrase's salience, so "blog post" is not judged by a lone "blog-post".
     is_lone = is_one_word & pl.when(is_one_word).then("phrase").is_unique()
     found = placed(found.filter(~is_lone), sentences, "occasion", "wording", "in_title")
     spread = found.select("phrase").filter(found.select(_is_first_use_in("occasion")).to_series())

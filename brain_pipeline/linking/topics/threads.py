@@ -40,8 +40,9 @@ class Thread(NamedTuple):
 
 def with_threads(items: pl.DataFrame, small_words: Collection[str], memo: Memo) -> pl.DataFrame:
     """Add each item's `thread`, which is null if it has neither a core nor a ticket."""
+    tickets = items["ticket"].drop_nulls().unique().to_list()
     # The space tells a ticket from a title's core.
-    full = {ticket: f" {meant}" for ticket, meant in _full_tickets(items["ticket"].drop_nulls().unique()).items()}
+    full = {ticket: f" {meant}" for ticket, meant in _full_tickets(tickets).items()}
     named = items.select("core", pl.col("ticket").replace_strict(full, default=None, return_dtype=pl.String))
     ticketed = named.drop_nulls().unique()
     titles = named.select(pl.col("core").drop_nulls().unique())
@@ -51,7 +52,10 @@ def with_threads(items: pl.DataFrame, small_words: Collection[str], memo: Memo) 
 
 
 def threads(items: pl.DataFrame, series_sizes: pl.DataFrame) -> list[Thread]:
-    """Those without a title come first. `series_sizes` has the `size` of each series, in occasions."""
+    """`series_sizes` has the `size` of each series, in occasions.
+
+    Those without a title come first, so that a title which is only a ticket finds that ticket's topic.
+    """
     items = items.select("thread", "name", "core", "ticket", "occasion", "series", "day", "is_heading")
     held = items.drop_nulls("thread").group_by("thread", "series").agg(held=pl.n_unique("occasion"))
     is_standing = pl.col("held") >= (STANDING_SHARE * pl.col("size")).clip(STANDING_OCCASIONS)
@@ -71,7 +75,7 @@ def threads(items: pl.DataFrame, series_sizes: pl.DataFrame) -> list[Thread]:
     return list(map(Thread._make, spread.sort(pl.col("core").is_not_null()).select(Thread._fields).iter_rows()))
 
 
-def _full_tickets(tickets: Iterable[str]) -> dict[str, str]:
+def _full_tickets(tickets: Collection[str]) -> dict[str, str]:
     """`#12` is the one `owner/project#12` that the notes have."""
     by_number: dict[str, list[str]] = defaultdict(list)
     for project, _, number in (ticket.partition("#") for ticket in tickets):
