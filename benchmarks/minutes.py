@@ -1,7 +1,8 @@
-"""On a large folder of minutes: how soon a first compile is useful, and what one added line costs without models."""
+"""On a large folder of minutes: how soon a first compile is useful, and what an edit costs without models."""
 
 import argparse
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -36,8 +37,19 @@ def first_outputs(notes: Path, scratch: Path) -> None:
 
 def edit_cost(notes: Path, scratch: Path) -> None:
     home, folder, copy = scratch / "home", scratch / "edited", shutil.copytree(notes, scratch / "notes")
+    dated = sorted((day[0], file) for file in copy.rglob("*.md") if (day := re.search(r"\d{4}-\d\d-\d\d", file.name)))
+    latest = {file: file.read_bytes() for _, file in dated[-EDITS:]}
+    if not latest:
+        raise SystemExit(f"no file in {notes} has a day such as 2026-03-02 in its name, so none can be the new meeting")
+    for file in latest:
+        file.unlink()
     run_brain(home, "init", folder, "--source", copy, "--no-models")
     run_brain(home, "compile", "--brain", folder)
+    costs = []
+    for file, content in latest.items():
+        file.write_bytes(content)
+        costs.append(run_brain(home, "compile", "--brain", folder).cpu_s)
+    print(f"A new meeting, without models: {median(costs):.1f} CPU s")
     files, costs = sorted(copy.rglob("*.md")), []
     for number in range(EDITS):
         with files[number * len(files) // EDITS].open("a", encoding="utf-8") as file:
