@@ -1,4 +1,6 @@
-"""The first load of a made-up studio into Neo4j, by this checkout and by another, in turns on one new server.
+"""The first load of a made-up studio into Neo4j, by this checkout and by another, each on a new server.
+
+On a shared server, the second would find Java's code compiled by the first, and the store filled by it.
 
 python -m benchmarks.neo4j_load --edges 1000000 --beside ../released/.venv/bin/python
 """
@@ -42,12 +44,12 @@ def main() -> None:
     parser.add_argument("--beside", metavar="PYTHON", help="the interpreter of another checkout's environment")
     options = parser.parse_args()
     pythons = {"this checkout": sys.executable} | ({"the other": options.beside} if options.beside else {})
-    with tempfile.TemporaryDirectory() as scratch, neo4j_server() as server:
-        files = [Path(scratch, f"{name}.parquet") for name in ("nodes", "edges")]
-        for size in (WARM_UP_EDGES, options.edges):
-            for frame, file in zip(studio(size), files, strict=True):
-                frame.write_parquet(file)
-            for name, python in pythons.items():
+    for name, python in pythons.items():
+        with tempfile.TemporaryDirectory() as scratch, neo4j_server() as server:
+            files = [Path(scratch, f"{table}.parquet") for table in ("nodes", "edges")]
+            for size in (WARM_UP_EDGES, options.edges):
+                for frame, file in zip(studio(size), files, strict=True):
+                    frame.write_parquet(file)
                 before, environment = server_cpu_s(), checkout_environment(python) | {"NEO4J_PASSWORD": server.password}
                 command = [python, "-P", "-c", LOAD, server.uri, server.user, *files]
                 elapsed, client = measure(command, environment).result
