@@ -1,14 +1,18 @@
 """The whole path, through Dagster and the real program."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+from unittest import mock
 
 import dagster as dg
 import pytest
+from typer.testing import CliRunner
 
 from brain_pipeline import BrainError
+from brain_pipeline.cli.main import build_app
 from brain_pipeline.definitions import defs
 from brain_pipeline.resources.instance import open_instance
 from tests.support import REPOSITORY, files_under, run_program
@@ -35,6 +39,18 @@ def test_a_first_compile_of_the_examples_and_then_nothing_to_do(tmp_path, home):
     heavy = "bool({'dagster', 'polars', 'numpy'} & sys.modules.keys())"
     idle = f"import sys, brain_pipeline as b; print(b.Brain(sys.argv[1]).compile().changed, {heavy})"
     assert subprocess.check_output([sys.executable, "-c", idle, moved], text=True).split() == ["False", "False"]
+
+
+def test_a_compile_and_its_summary_list_the_wiki_once(space):
+    space.build_all(NOTE)
+    with mock.patch("os.walk", wraps=os.walk) as walk:
+        said = CliRunner().invoke(build_app(), ["compile", "--brain", str(space.brain.path)]).stdout
+    assert [call.args[0] for call in walk.call_args_list].count(space.folder.wiki) == 1
+    status = space.brain.status()
+    assert "Nothing changed in brain" in said
+    assert f"{status.rows['nodes']} nodes, {status.rows['edges']} edge" in said
+    assert f"Wiki   {status.rows['wiki_pages']} page" in said
+    assert f"index.md (in Obsidian, open {status.vault})" in said
 
 
 def test_a_dry_run_writes_nothing(space, tmp_path):

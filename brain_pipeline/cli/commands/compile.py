@@ -103,6 +103,8 @@ def finish(brain: "Brain", report: "CompileReport", as_json: bool) -> None:
 
 
 def _summarise(brain: "Brain", report: "CompileReport") -> None:
+    from brain_pipeline.config.folder import BrainFolder
+    from brain_pipeline.lake.store import Lake
     from brain_pipeline.models.llm import describe_usage
 
     files = ", ".join(f"{count:,} {what}" for what, count in report.files if count) or "none yet; put some in raw/inbox"
@@ -114,15 +116,16 @@ def _summarise(brain: "Brain", report: "CompileReport") -> None:
         if llm:
             print("\nThis is an estimate. Now that you have seen it, runs of this brain may call the model unasked.")
         return
-    status, findings = brain.status(), report.findings
-    print(f"{'Compiled' if report.changed else 'Nothing changed in'} {status.name}: snapshot {report.snapshot}.")
+    folder, findings = BrainFolder.open(brain.path), report.findings
+    head = Lake(folder.lake).require_head()  # `brain.status()` would look at every page of the wiki again.
+    print(f"{'Compiled' if report.changed else 'Nothing changed in'} {brain.name}: snapshot {report.snapshot}.")
     written = f"{counted(report.pages_written, 'file')} written" + (
         f", {report.pages_removed:,} removed" if report.pages_removed else ""
     )
     fields = {
         "Files": files,
-        "Graph": f"{counted(status.rows['nodes'], 'node')}, {counted(status.rows['edges'], 'edge')}",
-        "Wiki": f"{counted(status.rows['wiki_pages'], 'page')} and the index; {written}",
+        "Graph": f"{counted(head.rows('nodes'), 'node')}, {counted(head.rows('edges'), 'edge')}",
+        "Wiki": f"{counted(head.rows('wiki_pages'), 'page')} and the index; {written}",
         "Lint": ", ".join(f"{kind.replace('_', ' ')}: {count:,}" for kind, count in findings.items()) or "no findings",
         **llm,
     }
@@ -132,10 +135,10 @@ def _summarise(brain: "Brain", report: "CompileReport") -> None:
         fields["Away"] = f"{counted(len(report.away), 'place')}, whose last content is kept"
     print_fields(fields)
     print("\nWhere to look")
-    option = f"--brain {shlex.quote(status.name)}"
+    option = f"--brain {shlex.quote(brain.name)}"
     print_fields(
         {
-            "Wiki": f"{Path(status.wiki, 'index.md')} (in Obsidian, open {status.vault})",
+            "Wiki": f"{folder.wiki / 'index.md'} (in Obsidian, open {folder.vault})",
             "Findings": f"brain lint {option}",
             "Tables": f'brain sql {option} "from nodes limit 10", or {brain.path / "graph" / "brain.duckdb"}',
         }
