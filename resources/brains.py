@@ -9,6 +9,7 @@ import dagster as dg
 
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.hashing import digest
+from brain_pipeline.core.interrupts import keeping_interrupts
 from brain_pipeline.core.progress import LineProgress
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.pipeline.options import Options
@@ -45,7 +46,8 @@ class Brains:
     @contextmanager
     def open(self, context: Context, name: str | None = None) -> Iterator[Runner]:
         try:
-            yield self.hold(context, name)
+            with keeping_interrupts():
+                yield self.hold(context, name)
         except BaseException as error:
             self.errors.append(error)
             if isinstance(error, KeyboardInterrupt | dg.DagsterExecutionInterruptedError):

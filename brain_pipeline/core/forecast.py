@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from brain_pipeline.core.files import write_atomically
+from brain_pipeline.core.interrupts import raise_lost_interrupt
 from brain_pipeline.core.progress import Pace, Progress
 
 WRITE_INTERVAL_S = 1
@@ -31,6 +32,7 @@ class Forecast(Progress):
         self._later = deque(stages)
 
     def enter(self, stage: str) -> None:
+        raise_lost_interrupt()
         self._started_at = self._started_at or datetime.now(UTC).isoformat()
         if self._stage_s:
             self._taken_s += time.monotonic() - self._entered
@@ -65,6 +67,7 @@ class Forecast(Progress):
         return left + slowness * sum(seconds for _, seconds in self._later)
 
     def _update(self, *, is_due: bool) -> None:
+        raise_lost_interrupt()
         self.face.seconds_left = left = self._estimate()
         if is_due and self._started_at:
             state = {
