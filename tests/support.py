@@ -7,6 +7,7 @@ from pathlib import Path
 
 from brain_pipeline import Brain
 from brain_pipeline.config.folder import BrainFolder
+from brain_pipeline.lake.delta import Delta, changed_rows
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.lake.tables import Tables
 from brain_pipeline.pipeline.inputs import Inputs
@@ -25,6 +26,16 @@ def run_program(*args, expect=0, cwd=None):
     assert done.returncode == expect, done.stderr
     assert "Traceback" not in done.stderr
     return done
+
+
+class DeltaOfFrames(Delta):
+    """Between tables that are in no lake."""
+
+    def __init__(self, earlier, later):
+        self.earlier, self._later = earlier, later
+
+    def __getitem__(self, name):
+        return changed_rows(self.earlier[name], self._later[name])
 
 
 class Workspace:

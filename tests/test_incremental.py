@@ -24,7 +24,7 @@ from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.search.index.builder import verify_index
 from brain_pipeline.statements import memo
 from tests.random_notes import MINUTES, PEOPLE, QUESTIONS, THINGS, change, note
-from tests.support import Workspace
+from tests.support import DeltaOfFrames, Workspace
 
 
 def database(space):
@@ -97,7 +97,7 @@ def corrections(pick, graph):
 
 @pytest.mark.parametrize("buckets", [40, 4096])
 def test_linking_with_the_last_memo_equals_linking_without(space, monkeypatch, buckets):
-    monkeypatch.setattr("brain_pipeline.linking.memo.BUCKETS", buckets)
+    monkeypatch.setattr(delta, "BUCKETS", buckets)
     pick = random.Random(7)
     space.build({f"note-{number}.md": note(pick) for number in range(40)})
     everything, domain = space.inputs.published, space.inputs.domain
@@ -110,8 +110,8 @@ def test_linking_with_the_last_memo_equals_linking_without(space, monkeypatch, b
     for _ in range(12):
         live ^= set(pick.sample(ids, 2))
         corpus = {each.name: everything[each.name].filter(pl.col("source_id").is_in(live)) for each in PER_SOURCE}
-        decisions, memo = earlier and corrections(pick, earlier), Memo(earlier)
-        before, earlier = earlier, link(corpus, domain, decisions, memo=memo) | memo.tables
+        decisions, memo = earlier and corrections(pick, earlier), Memo(earlier and DeltaOfFrames(earlier, corpus))
+        before, earlier = earlier, corpus | link(corpus, domain, decisions, memo=memo) | memo.tables
         for name, touched in memo.touched.items():
             rest = ~pl.col(tables.STORED_TABLES[name].split_by).is_in(touched.implode())
             assert_frame_equal(earlier[name].filter(rest), before[name].filter(rest), check_row_order=False)

@@ -17,6 +17,7 @@ from brain_pipeline.linking.short_names import Directory
 from brain_pipeline.linking.topics import index, threads
 from brain_pipeline.schema.facts import AGENDA_ITEM
 from tests.random_notes import meeting
+from tests.support import DeltaOfFrames
 
 
 @pytest.fixture(autouse=True)
@@ -34,8 +35,8 @@ def named_in(space, source_id):
 
 
 def linked(corpus, domain, decisions=None, earlier=None):
-    memo = Memo(earlier)
-    return link(corpus, domain, decisions, memo=memo) | memo.tables
+    memo = Memo(earlier and DeltaOfFrames(earlier, corpus))
+    return {**corpus} | link(corpus, domain, decisions, memo=memo) | memo.tables
 
 
 def assert_same(tables, whole):

@@ -1,6 +1,7 @@
 """After an edit, the themes, page hashes and findings that are revised equal those that are made whole."""
 
 import random
+from base64 import b64decode
 from collections import Counter
 from dataclasses import replace
 from unittest.mock import Mock, create_autospec
@@ -76,8 +77,8 @@ def assert_as_if_made_whole(space):
     for stage in (STAGES["page_plan"], STAGES["lint_findings"]):
         for name, whole in runner.call(stage, stage.module.run, tables=snapshot.tables, delta=None).tables.items():
             assert_frame_equal(snapshot.tables[name], whole, check_row_order=False)
-    hashes = Wiki(snapshot).fingerprints()["hash"].drop_nulls()
-    assert sorted(sync._unpacked(read_ledger(snapshot.brain)["hashes"])) == sorted(hashes)
+    stored = pl.read_parquet(b64decode(read_ledger(snapshot.brain)["hashes"])).filter(step=sync.PAGES)
+    assert sorted(stored["hash"]) == sorted(Wiki(snapshot).fingerprints()["hash"].drop_nulls().reinterpret(signed=True))
 
 
 @pytest.mark.parametrize("in_vault", [False, True])
@@ -95,7 +96,8 @@ def test_after_each_random_change_pages_and_findings_are_as_if_made_whole(tmp_pa
         space.build_wiki()
         assert_as_if_made_whole(space)
         kinds.update(space.table("lint_findings")["kind"])
-    assert narrowing.call_count == 6 and kinds >= {"orphan", "missing_xref"}
+    assert [call.args[1] is not None for call in narrowing.call_args_list] == [False] + [True] * 6
+    assert kinds >= {"orphan", "missing_xref"}
     assert verify(space.inputs.snapshot) == []
 
 

@@ -1,18 +1,25 @@
 """The one delta: the rows that differ between two snapshots. All that works incrementally takes its work from here.
 
-Snapshots share each file whose rows are unchanged, so only the other files are read.
+`Delta` compares stored tables. Snapshots share each file whose rows are unchanged, so only the other files are read.
+`DerivedDelta` carries it on to the rows that a step derives from those tables, of which only hashes are stored.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
+from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.manifest import DataFile, Draft, Manifest
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.lake.tables import FileRows
+from brain_pipeline.lake.tables import FileRows, Frames, Tables, among
+from brain_pipeline.schema.memo_tables import HASHES
+from brain_pipeline.schema.table import Table
 
+BUCKETS = 4096
+"""Derived rows are hashed by the bucket that their source, name or node falls in, so that few hashes are stored."""
 MOST_ROWS = 0.2
 """If a larger share of the rows has changed, starting again costs less than mending."""
 
@@ -59,6 +66,8 @@ class Delta:
 
     def __init__(self, lake: Lake, before: Manifest, after: Draft, known: Comparisons | None = None) -> None:
         self.before, self._after, self._known = before, after, known or Comparisons(lake)
+        self.earlier: Frames = Tables(lake, before, files=self._known.files)
+        """The tables of `before`, from which a stage keeps the rows that it need not redo."""
 
     @classmethod
     def since(
@@ -82,3 +91,85 @@ class Delta:
     def sources(self) -> pl.Series:
         """The ids of the sources that were added, removed or read anew."""
         return pl.concat([self[table].values("source_id") for table in ("sources", "chunks")]).unique()
+
+
+@dataclass(frozen=True)
+class Due:
+    """The sources, names or nodes to redo: all that share a bucket with one whose rows have changed."""
+
+    buckets: pl.Series
+
+    @classmethod
+    def of(cls, values: pl.Series) -> "Due":
+        return cls(pl.select(_bucket(pl.lit(values))).to_series())
+
+    @classmethod
+    def everything(cls) -> "Due":
+        return cls(pl.int_range(BUCKETS, eager=True))
+
+    def __bool__(self) -> bool:
+        return not self.buckets.is_empty()
+
+    def __or__(self, other: "Due") -> "Due":
+        return Due(pl.concat([self.buckets, other.buckets]))
+
+    def has(self, value: str | pl.Expr) -> pl.Expr:
+        """Of a row: whether a column's or an expression's value is due."""
+        return _bucket(pl.col(value) if isinstance(value, str) else value).is_in(self.buckets.implode())
+
+
+class DerivedDelta:
+    """Which sources, names, nodes or pages have other derived rows than last time.
+
+    One source can change what a name means in another, and no stored table shows that. So each step hands its input
+    over, and is told what to redo. It must treat those apart from each other, and read no more of them than it gave.
+    """
+
+    def __init__(self, earlier: pl.DataFrame | None = None) -> None:
+        """`earlier` is last time's `hashes`. Without it, everything has changed."""
+        self._earlier, self._now = HASHES.frame() if earlier is None else earlier, dict[str, pl.DataFrame]()
+
+    @classmethod
+    def of(cls, delta: Delta | None, table: Table) -> "DerivedDelta":
+        """For a stage, which writes its `hashes` to this table."""
+        return cls(delta.earlier[table.name] if delta else None)
+
+    def due(self, step: str, by: str, *inputs: pl.DataFrame, setting: object = None) -> Due:
+        """The values of the column `by` whose rows differ or are gone; all, if the step's `setting` has changed."""
+        seed = int(digest(setting)[:8], 16)
+        rows = pl.concat(each.select(bucket=_bucket(pl.col(by)), hash=each.hash_rows(seed)) for each in inputs)
+        self._now[step] = now = rows.rechunk().group_by("bucket").agg(pl.sum("hash").reinterpret(signed=True))
+        return Due(changed_rows(self._before(step), now).values("bucket"))
+
+    def changed(self, step: str, keys: pl.Series, hashes: pl.Series, present: pl.Series) -> pl.Series:
+        """Those of the `keys` whose hash differs. Each has a bucket to itself, for work that is dear to do in vain.
+
+        So only some keys need be hashed: the others that are `present` keep last time's hash.
+        """
+        fresh = pl.DataFrame({"bucket": _own_buckets(keys), "hash": hashes.reinterpret(signed=True)})
+        before = among(self._before(step), bucket=_own_buckets(present))
+        is_fresh = before["bucket"].is_in(fresh["bucket"].implode())
+        self._now[step] = pl.concat([before.filter(~is_fresh), fresh])
+        come = changed_rows(before.filter(is_fresh), fresh).come
+        return keys.filter(fresh["bucket"].is_in(come["bucket"].implode()))
+
+    def forget(self, step: str, keys: pl.Series) -> None:
+        """For keys that had `changed`, and whose work was not done."""
+        self._now[step] = self._now[step].filter(~pl.col("bucket").is_in(_own_buckets(keys).implode()))
+
+    @property
+    def hashes(self) -> pl.DataFrame:
+        """To be stored with the steps' results."""
+        steps = (HASHES.conform(rows.with_columns(step=pl.lit(step))) for step, rows in self._now.items())
+        return pl.concat([HASHES.frame(), *steps])
+
+    def _before(self, step: str) -> pl.DataFrame:
+        return self._earlier.filter(step=step).select("bucket", "hash")
+
+
+def _bucket(value: pl.Expr) -> pl.Expr:
+    return (value.hash() % BUCKETS).cast(pl.Int64)
+
+
+def _own_buckets(keys: pl.Series) -> pl.Series:
+    return keys.hash().reinterpret(signed=True)

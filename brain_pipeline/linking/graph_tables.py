@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from brain_pipeline.domains.spec import Domain
+from brain_pipeline.lake.delta import Due
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.assemble import (
     assemble_edges,
@@ -18,7 +19,7 @@ from brain_pipeline.linking.assemble import (
 )
 from brain_pipeline.linking.context import with_quotes
 from brain_pipeline.linking.corrections import without_wrong_edges
-from brain_pipeline.linking.memo import Due, Memo
+from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.properties import overriding_types
 from brain_pipeline.schema.facts import LABEL, Role
 from brain_pipeline.schema.tables.extraction import PROVENANCE, REJECTS
@@ -98,11 +99,11 @@ def _due_nodes(
     marked = pl.DataFrame(wrong, dict.fromkeys(("from_node", "edge_type", "to_node"), pl.String), orient="row")
     of_ends = (edges.with_columns(canonical_id=end) for edges in (stated.drop(of_run), marked) for end in _ENDS)
     words = pl.DataFrame({"canonical_id": generic}, {"canonical_id": pl.String})
-    due = memo.due("nodes", "canonical_id", node_facts.drop(of_run), words, *of_ends)
+    due = memo.derived.due("nodes", "canonical_id", node_facts.drop(of_run), words, *of_ends)
     # An edge that overrides others depends on their ends too, so all such edges are made again.
     may_override = pl.col("edge_type").is_in(overriding_types(domain))
     for facts, end in ((node_facts, "canonical_id"), (stated, "from_node")):
-        due = due.plus(facts.select(pl.col(end).filter(may_override)).to_series())
+        due |= Due.of(facts.select(pl.col(end).filter(may_override)).to_series())
     return due
 
 

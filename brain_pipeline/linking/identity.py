@@ -46,7 +46,7 @@ def identify(
         is_vouched=pl.col("key").is_in(pl.concat([agents, pl.Series(list(vouched), dtype=pl.String)]).implode()),
         is_on_a_list=sentence.is_in(sentence.filter(IS_LISTED & HAS_KEY).implode()) & pl.col("chunk_id").is_not_null(),
     )
-    is_due = memo.due("types", "key", facts, lower_case).has("key")
+    is_due = memo.derived.due("types", "key", facts, lower_case).has("key")
     due = with_quotes(looked_up(facts.filter(is_due, HAS_KEY), lower_case, "key"), chunks)
     types = memo.patch_and_store(NAME_TYPES, is_due, _judged(with_sentence_kinds(due, chunks), domain))
 

@@ -6,13 +6,14 @@ import polars as pl
 
 from brain_pipeline.domains.spec import Domain
 from brain_pipeline.extraction.kinds import DEFINED, TITLES
+from brain_pipeline.lake.delta import Due
 from brain_pipeline.lake.frames import looked_up
 from brain_pipeline.linking.context import IS_LISTED, IS_SPEAKER
 from brain_pipeline.linking.decisions import Decisions
 from brain_pipeline.linking.full_names import Name
 from brain_pipeline.linking.ids import key_of
 from brain_pipeline.linking.keys import mapped
-from brain_pipeline.linking.memo import Due, Memo
+from brain_pipeline.linking.memo import Memo
 from brain_pipeline.linking.short_names import RECENT_DAYS, SEVERAL, Circles, Directory, Use
 from brain_pipeline.schema.facts import Role
 from brain_pipeline.schema.memo_tables import NAME_MEANINGS
@@ -72,12 +73,13 @@ def _due_sources(
     fits = pl.Series((directory.describe_fits(Use("", None, *row)) for row in short.iter_rows()), dtype=pl.String)
     asked = looked_up(uses, short.with_columns(fits=fits.hash()), *short.columns)
     described = named.with_columns(mapped("person", {key: directory.describe(key) for key in named["person"].unique()}))
-    due = memo.due("meanings", "source_id", asked, described, setting=sorted(decisions.dismissed))
+    due = memo.derived.due("meanings", "source_id", asked, described, setting=sorted(decisions.dismissed))
 
     # The days that are recent to one lie in its own period or the next on either side.
     period = pl.col("day").cast(pl.Int64) // RECENT_DAYS
-    changed = memo.due("recent people", "period", named.select("person", "day", period=period).drop_nulls().unique())
-    return due.plus(uses.filter(pl.any_horizontal(changed.has(period + step) for step in (-1, 0, 1)))["source_id"])
+    recent = named.select("person", "day", period=period).drop_nulls().unique()
+    changed = memo.derived.due("recent people", "period", recent)
+    return due | Due.of(uses.filter(pl.any_horizontal(changed.has(period + step) for step in (-1, 0, 1)))["source_id"])
 
 
 def _uses(

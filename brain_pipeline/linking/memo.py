@@ -1,58 +1,25 @@
-"""Lets a step of linking redo only the sources, keys or nodes whose input differs from the last snapshot's.
-
-The step must treat each of them apart from the others, and read nothing of it but the rows that it had hashed.
-"""
+"""Keeps what the steps of linking made last time, and puts in what the delta has them redo."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 import polars as pl
 
-from brain_pipeline.core.hashing import digest
-from brain_pipeline.lake.delta import ChangedRows, changed_rows
-from brain_pipeline.lake.tables import Frames
-from brain_pipeline.schema.memo_tables import INPUT_HASHES, LINKING_TABLES
+from brain_pipeline.lake.delta import ChangedRows, Delta, DerivedDelta, Due, changed_rows
+from brain_pipeline.schema.memo_tables import LINKING_HASHES, LINKING_TABLES
 from brain_pipeline.schema.table import Table
-
-BUCKETS = 4096
-"""Sources, keys or nodes are hashed by the bucket that they fall in, so that the stored hashes stay few."""
-
-
-@dataclass(frozen=True)
-class Due:
-    """The sources, keys or nodes to redo: all that share a bucket with one whose rows have changed."""
-
-    buckets: pl.Series
-
-    def has(self, value: str | pl.Expr) -> pl.Expr:
-        """Of a row: whether a column's or an expression's value is due."""
-        return _bucket(pl.col(value) if isinstance(value, str) else value).is_in(self.buckets.implode())
-
-    def plus(self, values: pl.Series) -> "Due":
-        return Due(pl.concat([self.buckets, pl.select(_bucket(pl.lit(values))).to_series()]))
-
-
-def _bucket(value: pl.Expr) -> pl.Expr:
-    return (value.hash() % BUCKETS).cast(pl.Int64)
 
 
 class Memo:
-    def __init__(self, earlier: Frames | None = None) -> None:
-        """`earlier` is a snapshot of the same code and settings. Without one, everything counts as changed."""
-        self._earlier = earlier
+    def __init__(self, delta: Delta | None = None) -> None:
+        """Without a delta, everything is due."""
+        self._delta, self.derived = delta, DerivedDelta.of(delta, LINKING_HASHES)
+        self.sources = Due.everything()
+        """The sources that came or went, or have other text or facts."""
+        if delta:
+            self.sources = Due.of(delta.sources) | Due.of(delta["extractions"].values("source_id"))
         self._parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
         self.touched: dict[str, pl.Series] = {}
         """For each table that was patched: the values of its `split_by` whose rows are not last time's."""
-
-    def due(self, step: str, by: str, *inputs: pl.DataFrame, setting: object = None) -> Due:
-        """The values of the column `by` whose rows are not those of last time, with those that are gone.
-
-        All are due when the step's `setting` has changed.
-        """
-        seed = int(digest(setting)[:8], 16)
-        rows = pl.concat(each.select(bucket=_bucket(pl.col(by)), hash=each.hash_rows(seed)) for each in inputs)
-        summed = rows.rechunk().group_by("bucket").agg(pl.sum("hash").reinterpret(signed=True))
-        return Due(self.store_and_compare(step, INPUT_HASHES, summed).values("bucket"))
 
     def store_and_compare(self, step: str, table: Table, rows: pl.DataFrame) -> ChangedRows:
         """Store a step's rows, and tell how they differ from last time's."""
@@ -77,7 +44,7 @@ class Memo:
         Most come out as they were, as a hub's quotes do. They stay where they are, so their files are left alone.
         """
         rows, redone, by = self.earlier(table) if rows is None else rows, table.conform(redone), table.split_by
-        if self._earlier is None or by is None:
+        if self._delta is None or by is None:
             return pl.concat([rows.filter(~is_due), redone])
         due = rows.select(is_due).to_series()
         sums = (each.select(by, hash=each.hash_rows()).group_by(by).sum() for each in (rows.filter(due), redone))
@@ -87,8 +54,9 @@ class Memo:
         return pl.concat([rows.filter(~(due & rows.select(is_touched).to_series())), redone.filter(is_touched)])
 
     def earlier(self, table: Table) -> pl.DataFrame:
-        return table.frame() if self._earlier is None else self._earlier[table.name]
+        return self._delta.earlier[table.name] if self._delta else table.frame()
 
     @property
     def tables(self) -> dict[str, pl.DataFrame]:
-        return {name: pl.concat([table.frame(), *self._parts[name]]) for name, table in LINKING_TABLES.items()}
+        stored = {name: pl.concat([table.frame(), *self._parts[name]]) for name, table in LINKING_TABLES.items()}
+        return stored | {LINKING_HASHES.name: self.derived.hashes}

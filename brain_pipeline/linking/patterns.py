@@ -9,7 +9,8 @@ import polars as pl
 from ahocorasick_rs import AhoCorasick
 
 from brain_pipeline.core.names import fold
-from brain_pipeline.linking.memo import Due, Memo
+from brain_pipeline.lake.delta import Due
+from brain_pipeline.linking.memo import Memo
 from brain_pipeline.schema.memo_tables import NAME_PATTERNS
 
 MAX_PATTERNS_IN_A_REGEX = 200
@@ -77,13 +78,13 @@ class Searches:
 
     def __init__(self, names: pl.DataFrame, chunks: pl.DataFrame, memo: Memo) -> None:
         self.memo, self._chunks = memo, chunks.select("chunk_id", "source_id", "text", "sentences", "marks")
-        self._due = memo.due("sources", "source_id", names.select(_SPANS), self._chunks.drop("text"))
+        self._due = memo.sources | memo.derived.due("names", "source_id", names.select(_SPANS))
 
     def plan(self, step: str, patterns: pl.DataFrame) -> Search:
         """`patterns` has all that decides whether each `pattern` matches. A search includes the last one's sources."""
         hashed = patterns.select("pattern", hash=patterns.hash_rows().reinterpret(signed=True))
         changed = self.memo.store_and_compare(step, NAME_PATTERNS, hashed).values("pattern")
-        self._due = self._due.plus(self._holding(changed))
+        self._due |= Due.of(self._holding(changed))
         due, wanted = self._chunks.filter(self._due.has("source_id")), patterns["pattern"]
         if 2 * due.height < self._chunks.height:
             words = list({word for text in due["text"] for word in flattened(text).split()})

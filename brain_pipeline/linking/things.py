@@ -53,7 +53,7 @@ def with_one_key_a_thing(names: pl.DataFrame, domain: Domain, decisions: Decisio
     letter, alike = pl.col("key").str.head(1), _with_a_likeness(names, domain)
     rows = names.select(*_JUDGED_BY, is_titled=IS_SUBJECT).filter(pl.col("key").is_in(alike.implode()))
     setting = sorted(decisions.settled_keys), sorted(decisions.dismissed)
-    due = memo.due("things", "letter", rows.with_columns(letter=letter), setting=setting)
+    due = memo.derived.due("things", "letter", rows.with_columns(letter=letter), setting=setting)
     same = _same_things(rows.filter(due.has(letter)), domain, decisions)
     redone = THING_KEYS.frame({"key": key, "meant": meant} for key, meant in same.items())
     return rekeyed(names, dict(memo.patch_and_store(THING_KEYS, due.has(letter), redone).iter_rows()))

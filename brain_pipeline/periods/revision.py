@@ -11,13 +11,11 @@ _BODY = pl.col("edge_id").str.extract(r"([^-: ]*)$")
 """The last word of an edge's end. One edge ends another's period only within one body, whose names all end alike."""
 
 
-def revised_periods(
-    evidence: pl.DataFrame, tables: Frames, published: Frames, delta: Delta, domain: Domain
-) -> dict[str, pl.DataFrame]:
+def revised_periods(evidence: pl.DataFrame, tables: Frames, delta: Delta, domain: Domain) -> dict[str, pl.DataFrame]:
     """`evidence` is that of every edge between two entities."""
     is_due = _BODY.is_in(_changed_edges(evidence, tables["edges"], delta).select(_BODY).to_series().implode())
     redone = edge_periods(evidence.filter(is_due), tables, domain)
-    return {name: pl.concat([published[name].filter(~is_due), rows]) for name, rows in redone.items()}
+    return {name: pl.concat([delta.earlier[name].filter(~is_due), rows]) for name, rows in redone.items()}
 
 
 def _changed_edges(evidence: pl.DataFrame, edges: pl.DataFrame, delta: Delta) -> pl.DataFrame:

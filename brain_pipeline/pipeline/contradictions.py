@@ -14,7 +14,7 @@ from brain_pipeline.lint.contradictions.stated import property_conflicts, relati
 from brain_pipeline.lint.contradictions.verdicts import judge, llm_prompts
 from brain_pipeline.models.llm import Llm
 from brain_pipeline.pipeline.stages import StageResult
-from brain_pipeline.schema.memo_tables import CLAIM_PAIRS
+from brain_pipeline.schema.memo_tables import CLAIM_HASHES, CLAIM_PAIRS
 from brain_pipeline.schema.tables.review import CHANGES, CONTRADICTIONS, DEFERRED_WORK, SKIPPED_CHECKS
 
 NLI_IS_OFF = "lint.nli_model is none, so only stated relations and properties were compared, and no sentences."
@@ -22,7 +22,6 @@ NLI_IS_OFF = "lint.nli_model is none, so only stated relations and properties we
 
 def run(
     tables: Frames,
-    published: Frames,
     delta: Delta | None,
     brain: BrainFolder,
     domain: Domain,
@@ -31,13 +30,13 @@ def run(
     progress: Progress,
 ) -> StageResult:
     changes, skipped, deferred, warnings, counts = [], [], [], [], {}
-    pairs = CLAIM_PAIRS.frame()
+    for_next_time = {table.name: table.frame() for table in (CLAIM_PAIRS, CLAIM_HASHES)}
     rows = [*relation_conflicts(tables, domain), *property_conflicts(tables, domain)]
     if brain.config.lint.nli_model == "none":
         skipped.append({"kind": "contradiction", "reason": NLI_IS_OFF})
     else:
-        judged = judge(tables, published[CLAIM_PAIRS.name] if delta else None, brain, llm, progress)
-        pairs = judged.pairs
+        judged = judge(tables, delta, brain, llm, progress)
+        for_next_time |= judged.tables
         rows += judged.contradictions
         changes += judged.changes
         if judged.unanswered:
@@ -54,12 +53,11 @@ def run(
     )
     added = {
         CONTRADICTIONS.name: without_dismissed(found, tables, dismissed),
-        CLAIM_PAIRS.name: pairs,
         CHANGES.name: CHANGES.frame(changes),
         SKIPPED_CHECKS.name: SKIPPED_CHECKS.frame(skipped),
         DEFERRED_WORK.name: pl.concat([tables[DEFERRED_WORK.name], DEFERRED_WORK.frame(deferred)]),
     }
-    return StageResult(counts, warnings, added)
+    return StageResult(counts, warnings, added | for_next_time)
 
 
 def plan(brain: BrainFolder, linked: Callable[[], Frames], llm: Llm, progress: Progress) -> None:

@@ -9,8 +9,8 @@ from brain_pipeline.periods.timeline import edge_periods
 from brain_pipeline.pipeline.stages import StageResult
 
 
-def run(tables: Frames, published: Frames, delta: Delta | None, domain: Domain) -> StageResult:
+def run(tables: Frames, delta: Delta | None, domain: Domain) -> StageResult:
     evidence = entity_evidence(tables, domain)
     if delta is None:
         return StageResult(tables=edge_periods(evidence, tables, domain))
-    return StageResult(tables=revised_periods(evidence, tables, published, delta, domain))
+    return StageResult(tables=revised_periods(evidence, tables, delta, domain))

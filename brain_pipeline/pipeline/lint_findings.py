@@ -6,9 +6,8 @@ from itertools import chain
 import polars as pl
 
 from brain_pipeline.config.folder import BrainFolder
-from brain_pipeline.core.hashing import digest
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.lake.delta import Delta
+from brain_pipeline.lake.delta import Delta, DerivedDelta
 from brain_pipeline.lake.store import Lake
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.linking.decisions import Decisions
@@ -18,7 +17,7 @@ from brain_pipeline.lint.dismissed import not_dismissed
 from brain_pipeline.lint.revision import local_findings
 from brain_pipeline.pipeline.stages import StageResult
 from brain_pipeline.schema.findings import Finding
-from brain_pipeline.schema.memo_tables import DISMISSALS_DIGEST
+from brain_pipeline.schema.memo_tables import LINT_HASHES
 from brain_pipeline.schema.tables.review import LINT_FINDINGS
 
 
@@ -32,16 +31,17 @@ def run(
     delta: Delta | None,
     lake: Lake,
 ) -> StageResult:
-    before, dismissals = published[LINT_FINDINGS.name], DISMISSALS_DIGEST.frame([{"digest": digest(sorted(dismissed))}])
+    before, derived = published[LINT_FINDINGS.name], DerivedDelta.of(delta, LINT_HASHES)
+    dismissals = pl.DataFrame({"finding_id": list(dismissed)}, {"finding_id": pl.String})
     # A domain's check may give findings of any kind, which could not be told from ours.
-    is_revisable = delta and not domain.checks and dismissals.equals(published[DISMISSALS_DIGEST.name])
+    is_revisable = not derived.due("dismissals", "finding_id", dismissals) and not domain.checks
     kept, local = local_findings(tables, before, delta if is_revisable else None)
     checked = chain(local, _checks(tables, brain, domain, decisions))
     findings = not_dismissed(checked, dismissed, tables["nodes"], domain)
     found = LINT_FINDINGS.frame(map(vars, findings)).sort("message").unique("finding_id", keep="first")
     dated = found.drop("first_seen_in").join(before.select("finding_id", "first_seen_in"), on="finding_id", how="left")
     dated = dated.with_columns(pl.col("first_seen_in").fill_null(lake.next_id()))
-    return StageResult(tables={LINT_FINDINGS.name: pl.concat([kept, dated]), DISMISSALS_DIGEST.name: dismissals})
+    return StageResult(tables={LINT_FINDINGS.name: pl.concat([kept, dated]), LINT_HASHES.name: derived.hashes})
 
 
 def _checks(tables: Frames, brain: BrainFolder, domain: Domain, decisions: Decisions) -> Iterator[Finding]:

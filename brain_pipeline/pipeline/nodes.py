@@ -16,11 +16,10 @@ def run(
     brain: BrainFolder,
     domain: Domain,
     decisions: Decisions,
-    published: Frames,
     delta: Delta | None,
     progress: Progress,
 ) -> StageResult:
     progress.start("Linking")
-    memo = Memo(published if delta else None)
+    memo = Memo(delta)
     linked = link(tables, domain, decisions, brain.config.brain.language, memo)
     return StageResult(tables=linked | memo.tables, touched=memo.touched)

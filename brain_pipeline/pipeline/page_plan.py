@@ -38,7 +38,7 @@ def run(
     }
     tables = ChainMap(added, cast("Any", tables))
     linkable = ChainMap({"wiki_pages": Places(tables, brain).paths}, tables)
-    added |= find_themes(linkable, domain, brain.config.brain.vault_namespace, published, delta)
+    added |= find_themes(linkable, domain, brain.config.brain.vault_namespace, delta)
     if not brain.config.wiki.synthesis:
         return StageResult(tables=added)
     if (tables["sources"]["rules_id"] == WAITING).any():  # Leads wait for the last snapshot, or they are paid twice.

@@ -80,7 +80,7 @@ class StageResult:
 SHARED_CODE = ("core", "config", "schema")
 _CORPUS = "sources chunks extractions rejects times"
 _LINKING_MEMO = (
-    "input_hashes name_patterns name_matches lower_case_uses name_meanings thing_keys name_types"
+    "linking_hashes name_patterns name_matches lower_case_uses name_meanings thing_keys name_types"
     " note_sentences phrase_uses phrase_counts title_keys alike_titles"
 )
 _GRAPH = "nodes edges evidence mentions links property_values"
@@ -150,7 +150,7 @@ STAGES = {
             "statements",
             "graph",
             reads="sources chunks extractions times nodes mentions",
-            writes="statements deferred_work found_statements statement_verdicts",
+            writes="statements deferred_work found_statements statement_verdicts statement_hashes",
             code="statements claims models linking extraction",
             settings="brain.language compiler.extractor search.embedder lint.nli_model",
         ),
@@ -158,7 +158,7 @@ STAGES = {
             "contradictions",
             "graph",
             reads=f"{_CORPUS} {_GRAPH} deferred_work",
-            writes="contradictions changes skipped_checks deferred_work claim_pairs",
+            writes="contradictions changes skipped_checks deferred_work claim_pairs claim_hashes",
             code="lint claims times models extraction domains",
             settings=f"lint search.embedder compiler.extractor compiler.llm_model {_DOMAIN}",
             asks_a_server=True,
@@ -176,7 +176,7 @@ STAGES = {
             "lint_findings",
             "graph",
             reads=f"{_CORPUS} {_GRAPH} {_PAGES} contradictions statements",
-            writes="lint_findings dismissals_digest",
+            writes="lint_findings lint_hashes",
             code="lint wiki statements linking extraction sources domains",
             settings=f"wiki brain.sources brain.vault brain.vault_namespace {_DOMAIN}",
         ),

@@ -21,7 +21,7 @@ from brain_pipeline.models.results import ResultStore
 from brain_pipeline.pipeline.extractions import documents_of
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import StageResult
-from brain_pipeline.schema.memo_tables import FOUND_STATEMENTS, STATEMENT_VERDICTS
+from brain_pipeline.schema.memo_tables import FOUND_STATEMENTS
 from brain_pipeline.schema.tables.corpus import WAITING
 from brain_pipeline.schema.tables.review import DEFERRED_WORK
 from brain_pipeline.statements.corrections import Corrections
@@ -51,7 +51,6 @@ EXTRACTING_CODE = (
 
 def run(
     tables: Frames,
-    published: Frames,
     delta: Delta | None,
     brain: BrainFolder,
     inputs: Inputs,
@@ -61,11 +60,12 @@ def run(
     """If a model cannot be loaded, the rules stand in until a compile that can load it."""
     sources = tables["sources"].filter(pl.col("status") == "ok", ~pl.col("origin").is_in(SILENT_ORIGINS))
     sources = sources.filter(pl.col("rules_id") != WAITING)
-    kept, known = FOUND_STATEMENTS.frame(), STATEMENT_VERDICTS.frame()
-    if delta and published[DEFERRED_WORK.name].filter(step=STEP).is_empty():  # What a stand-in gave is not kept.
+    if delta and not delta.earlier[DEFERRED_WORK.name].filter(step=STEP).is_empty():
+        delta = None  # What a stand-in gave is not kept.
+    kept = FOUND_STATEMENTS.frame()
+    if delta:
         has_changed = pl.col("source_id").is_in(changed_sources(delta, tables).implode())
-        sources, kept = sources.filter(has_changed), published[FOUND_STATEMENTS.name].filter(~has_changed)
-        known = published[STATEMENT_VERDICTS.name]
+        sources, kept = sources.filter(has_changed), delta.earlier[FOUND_STATEMENTS.name].filter(~has_changed)
     by_source: dict[str, list[Extracted]] = {}
     problems: list[str] = []
     try:
@@ -90,12 +90,12 @@ def run(
 
     corrections = Corrections(inputs.journal, upto=inputs.journal_seq)
     found = pl.concat([kept, found_statements(by_source, tables, language)])
-    verdicts = Verdicts(without_boilerplate(found), known, judge, corrections, language)
+    verdicts = Verdicts(without_boilerplate(found), delta, judge, corrections, language)
     table = statements_table(verdicts, corrections, node_now)
     problems += (f"decisions and tasks were compared by their words alone: {error}" for error in failures)
     deferred = [{"step": STEP, "items": table.height, "reason": " ".join(problems)}] if problems else []
     added = {"statements": table, DEFERRED_WORK.name: DEFERRED_WORK.frame(deferred)}
-    added |= {FOUND_STATEMENTS.name: found, STATEMENT_VERDICTS.name: verdicts.table()}
+    added |= {FOUND_STATEMENTS.name: found} | verdicts.tables()
     return StageResult({"sources_read": read}, problems, added)
 
 

@@ -1,21 +1,28 @@
 """Tables that a snapshot holds only so that the next compile need not work them out again. Analysts never see them."""
 
+from dataclasses import replace
+
 from brain_pipeline.schema.table import Column, Table, Type
 from brain_pipeline.schema.tables.statements import STATEMENTS
 from brain_pipeline.schema.topic_memo_tables import TOPIC_TABLES
 
-_STEP = Column("step", Type.TEXT, "The step of linking.")
-
-INPUT_HASHES = Table(
-    "input_hashes",
-    "One row per step and bucket of the sources, keys or nodes that it worked on.",
+HASHES = Table(
+    "hashes",
+    "One row per step and bucket of the sources, names, nodes or pages that it worked on. See `DerivedDelta`.",
     key=("bucket", "step"),
     columns=(
-        _STEP,
-        Column("bucket", Type.INTEGER, "The remainder of a hash of the source's id, the key or the node's id."),
+        Column("step", Type.TEXT, "The step."),
+        Column("bucket", Type.INTEGER, "From a hash of the source's id, the name, the node's id or the page's path."),
         Column("hash", Type.INTEGER, "A hash of the rows that the step was given for them."),
     ),
 )
+LINKING_HASHES = replace(HASHES, name="linking_hashes")
+STATEMENT_HASHES = replace(HASHES, name="statement_hashes")
+CLAIM_HASHES = replace(HASHES, name="claim_hashes")
+THEME_HASHES = replace(HASHES, name="theme_hashes")
+LINT_HASHES = replace(HASHES, name="lint_hashes")
+
+_STEP = Column("step", Type.TEXT, "The step of linking.")
 
 NAME_PATTERNS = Table(
     "name_patterns",
@@ -120,10 +127,10 @@ FOUND_STATEMENTS = Table(
 STATEMENT_VERDICTS = Table(
     "statement_verdicts",
     "One row per found statement and earlier thread that it was compared with.",
-    key=("history", "place"),
-    split_by="history",
+    key=("number", "place"),
+    split_by="number",
     columns=(
-        Column("history", Type.INTEGER, "A hash of the statement, of all before it, and of people's corrections."),
+        Column("number", Type.INTEGER, "The statement's place among all, in the order of their days."),
         Column("place", Type.INTEGER, "The comparison's place among the statement's."),
         Column("thread", Type.INTEGER, "The thread's number, in the order in which threads began."),
         Column("pair", Type.INTEGER, "A hash of the hashes of the thread's latest statement and of this one."),
@@ -134,37 +141,19 @@ STATEMENT_VERDICTS = Table(
 
 CLAIM_PAIRS = Table(
     "claim_pairs",
-    "One row per pair of claims on a subject that is worth comparing. Each subject also has its first claim twice.",
-    key=("subject", "one", "other"),
-    split_by="subject",
+    "One row per pair of claims on a node that is worth comparing.",
+    key=("canonical_id", "one", "other"),
+    split_by="canonical_id",
     columns=(
-        Column("subject", Type.INTEGER, "A hash of the node and all claims on it."),
-        Column("one", Type.INTEGER, "The place of a claim among them."),
+        Column("canonical_id", Type.TEXT, "The node."),
+        Column("one", Type.INTEGER, "The place of a claim among those on it."),
         Column("other", Type.INTEGER, "That of a later one."),
         Column("overlap", Type.NUMBER, "The share of the shorter one's words that the other has too."),
     ),
 )
 
-THEME_HASHES = Table(
-    "theme_hashes",
-    "One row per theme.",
-    key=("theme_id",),
-    columns=(
-        Column("theme_id", Type.TEXT, "The theme."),
-        Column("centre_name", Type.TEXT, "The name of its most central node, after which its page is called."),
-        Column("hash", Type.INTEGER, "A hash of its sources, and of its members with the counts that rank them."),
-    ),
-)
-
-DISMISSALS_DIGEST = Table(
-    "dismissals_digest",
-    "One row.",
-    key=("digest",),
-    columns=(Column("digest", Type.TEXT, "A digest of the dismissals that `lint_findings` was made with."),),
-)
-
 _OF_NAMES = (NAME_PATTERNS, NAME_MATCHES, LOWER_CASE_USES, NAME_MEANINGS, THING_KEYS, NAME_TYPES)
-LINKING_TABLES = {table.name: table for table in (INPUT_HASHES, *_OF_NAMES, *TOPIC_TABLES)}
-MEMO_TABLES = LINKING_TABLES | {
-    table.name: table for table in (FOUND_STATEMENTS, STATEMENT_VERDICTS, CLAIM_PAIRS, THEME_HASHES, DISMISSALS_DIGEST)
-}
+_OF_STATEMENTS = (FOUND_STATEMENTS, STATEMENT_VERDICTS, STATEMENT_HASHES)
+_OF_LATER_STAGES = (*_OF_STATEMENTS, CLAIM_PAIRS, CLAIM_HASHES, THEME_HASHES, LINT_HASHES)
+LINKING_TABLES = {table.name: table for table in (LINKING_HASHES, *_OF_NAMES, *TOPIC_TABLES)}
+MEMO_TABLES = LINKING_TABLES | {table.name: table for table in _OF_LATER_STAGES}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, fields
-from itertools import accumulate
 
 import polars as pl
 
@@ -10,9 +9,9 @@ from brain_pipeline.claims import Claim, Comparison, Verdict
 from brain_pipeline.claims.commitment import Commitment
 from brain_pipeline.claims.commitments import Judge, compare_commitments
 from brain_pipeline.core.hashing import digest
-from brain_pipeline.lake.delta import Delta
+from brain_pipeline.lake.delta import Delta, DerivedDelta
 from brain_pipeline.lake.tables import Frames
-from brain_pipeline.schema.memo_tables import FOUND_STATEMENTS, STATEMENT_VERDICTS
+from brain_pipeline.schema.memo_tables import FOUND_STATEMENTS, STATEMENT_HASHES, STATEMENT_VERDICTS
 from brain_pipeline.schema.statements import STATUSES
 from brain_pipeline.statements import votes
 from brain_pipeline.statements.corrections import Corrections
@@ -59,44 +58,47 @@ def from_rows(rows: pl.DataFrame, language: str) -> dict[Statement, Commitment]:
 class Verdicts:
     """The statements to follow, and how each compares with the threads before it. Stored verdicts are used again.
 
-    Which threads those are depends on all earlier statements and on people's corrections. A running hash of these, the
-    `history`, tells that nothing has changed so far. Past the first change, a pair's verdict may still be known.
+    Which threads those are depends on all earlier statements and on people's corrections, so a statement is settled
+    only before the first change. Past that, a pair's verdict may still be known.
     """
 
     def __init__(
-        self, found: pl.DataFrame, known: pl.DataFrame, judge: Judge, corrections: Corrections, language: str
+        self, found: pl.DataFrame, delta: Delta | None, judge: Judge, corrections: Corrections, language: str
     ) -> None:
-        rows = _with_histories(found, known, corrections)
-        is_kept = known["history"].is_in(rows["history"].implode())
-        self._judge, self._kept, self._by_pair = judge, known.filter(is_kept), _by_pair(known.filter(~is_kept))
+        rows = found.sort("stated_on", "source_id", "ordinal").with_columns(number=pl.int_range(pl.len()))
+        self._derived = DerivedDelta.of(delta, STATEMENT_HASHES)
+        is_settled = pl.col("number") < _first_change(rows, corrections, self._derived)
+        known = delta.earlier[STATEMENT_VERDICTS.name] if delta else STATEMENT_VERDICTS.frame()
+        self._judge, self._kept, self._by_pair = judge, known.filter(is_settled), _by_pair(known.filter(~is_settled))
         related = self._kept.filter(pl.col("verdict") != Verdict.BOTH_TRUE.value).sort(STATEMENT_VERDICTS.key)
-        ends_something = pl.col("history").is_in(related["history"].implode())
-        rows = rows.filter(~pl.col("is_settled") | pl.col("kind").is_in(list(STATUSES)) | ends_something)
+        ends_something = pl.col("number").is_in(related["number"].implode())
+        rows = rows.filter(~is_settled | pl.col("kind").is_in(list(STATUSES)) | ends_something)
 
         self.statements = from_rows(rows, language)
         """In the order of their days, and without the many reports that are known to end nothing."""
-        self._histories = dict(zip(self.statements, rows["history"], strict=True))
-        self._related = {each: list[tuple[int, Comparison]]() for each in rows.filter("is_settled")["history"]}
-        for history, _, thread, _, verdict, confidence in related.iter_rows():
-            self._related[history].append((thread, Comparison(Verdict(verdict), confidence)))
+        self._numbers = dict(zip(self.statements, rows["number"], strict=True))
+        self._related = {each: list[tuple[int, Comparison]]() for each in rows.filter(is_settled)["number"]}
+        for number, _, thread, _, verdict, confidence in related.iter_rows():
+            self._related[number].append((thread, Comparison(Verdict(verdict), confidence)))
         self._new: list[tuple[int, int, int, int, str, float]] = []
 
     def on(self, statement: Statement, near: Callable[[], Mapping[int, Commitment]]) -> list[tuple[int, Comparison]]:
         """The threads that a statement repeats or ends, by number. `near` gives those that are worth comparing."""
-        history, later = self._histories[statement], self.statements[statement]
-        if (related := self._related.get(history)) is not None:
+        number, later = self._numbers[statement], self.statements[statement]
+        if (related := self._related.get(number)) is not None:
             return related
         related = []
         for place, (thread, earlier) in enumerate(near().items()):
             found = self._by_pair.get(pair := hash((earlier.hash, later.hash))) or self._compare(earlier, later)
-            self._new.append((history, place, thread, pair, *found))
+            self._new.append((number, place, thread, pair, *found))
             if found.verdict != Verdict.BOTH_TRUE:
                 related.append((thread, found))
         return related
 
-    def table(self) -> pl.DataFrame:
-        """The table `statement_verdicts`: those of these statements, and no others."""
-        return pl.concat([self._kept, pl.DataFrame(self._new, STATEMENT_VERDICTS.schema, orient="row")])
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """`statement_verdicts`, with those of these statements and no others, and `statement_hashes`."""
+        verdicts = pl.concat([self._kept, pl.DataFrame(self._new, STATEMENT_VERDICTS.schema, orient="row")])
+        return {STATEMENT_VERDICTS.name: verdicts, STATEMENT_HASHES.name: self._derived.hashes}
 
     def _compare(self, earlier: Commitment, later: Commitment) -> Comparison:
         if votes.was_held(earlier, later):
@@ -104,15 +106,10 @@ class Verdicts:
         return compare_commitments(earlier, later, self._judge)
 
 
-def _with_histories(found: pl.DataFrame, known: pl.DataFrame, corrections: Corrections) -> pl.DataFrame:
-    """In the order of their days, each with its `history`. It `is_settled` if it comes before the first change."""
-    rows = found.sort("stated_on", "source_id", "ordinal")
-    seed = int(digest(list(map(astuple, corrections.all)))[:15], 16)
-    histories = pl.Series(accumulate(rows["hash"], lambda *both: hash(both), initial=seed), dtype=pl.Int64)[1:]
-    # A statement that had no thread near it has no verdicts, but those of a later one vouch for it.
-    with_verdicts = histories.is_in(known["history"].unique().implode()).arg_true()
-    last_settled = with_verdicts[-1] if len(with_verdicts) else -1
-    return rows.with_columns(history=histories, is_settled=pl.int_range(pl.len()) <= last_settled)
+def _first_change(rows: pl.DataFrame, corrections: Corrections, derived: DerivedDelta) -> int:
+    """The first `number` under which another statement stands than last time. A correction changes all."""
+    numbers, seed = rows["number"], int(digest(list(map(astuple, corrections.all)))[:8], 16)
+    return next(iter(derived.changed("order", numbers, rows["hash"].hash(seed), numbers)), rows.height)
 
 
 def _by_pair(verdicts: pl.DataFrame) -> dict[int, Comparison]:

@@ -2,42 +2,40 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
-from brain_pipeline.lake.delta import Delta
+from brain_pipeline.lake.delta import Delta, DerivedDelta
 from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.facts import MENTIONS
 from brain_pipeline.wiki.page_hashes import hashed
 from brain_pipeline.wiki.places import Places
 
-BUCKETS = 4096
 _ENDS = ("from_node", "to_node")
 
 
 class NodeHashes:
     """`of` hashes some nodes' rows, and `suspects` says which nodes need that after an edit.
 
-    So `suspects` must notice a change to anything that `of` reads: a table by its delta, and derived rows by `sums`.
+    So `suspects` must notice a change to anything that `of` reads: in a table, or in the rows derived here.
     """
 
     def __init__(self, tables: Frames, places: Places, context: pl.DataFrame, sections: Frames) -> None:
         """`context` is that of `History`, and `sections` are those that are worked out for all pages."""
         self._tables, self._places, self._context = tables, places, context
-        self._versions = hashed(places.documents, "source_id")
         self._names = hashed(places.names.drop("node_type"), "canonical_id")
         self._own = pl.concat(hashed(rows, "canonical_id") for rows in (places.homes, *sections.values()))
-        by_source = pl.concat([self._versions, context.select(key="source", hash="hash")])
-        self.sums = pl.concat(map(_sums_by_bucket, (by_source, self._names, self._own)))
-        """The hashes of derived rows, which no delta shows, added up in buckets so that they are few to store."""
 
-    def suspects(self, delta: Delta, sums_before: pl.Series) -> pl.Series:
+    def suspects(self, delta: Delta | None, derived: DerivedDelta) -> pl.Series:
         """The ids of all nodes whose hashes may differ from those before the delta, and of some others."""
-        tables, documents, differs = self._tables, self._places.documents, self.sums != sums_before
-        by_source, by_name, by_page = (differs.slice(start, BUCKETS) for start in range(0, len(differs), BUCKETS))
+        tables, documents, ids = self._tables, self._places.documents, self._places.names["canonical_id"]
+        versions = hashed(documents, "source_id")
+        by_source = derived.due("sources", "key", versions, self._context.select(key="source", hash="hash"))
+        by_name, by_page = derived.due("names", "key", self._names), derived.due("sections", "key", self._own)
+        if delta is None:
+            return ids
         # `cited` are the sources that show differently; a `renamed` node has another name or another page.
-        cited, ids = documents.filter(by_source[self._versions["key"] % BUCKETS]), self._places.names["canonical_id"]
-        renamed, altered = (ids.filter(each[self._names["key"] % BUCKETS]) for each in (by_name, by_page))
+        cited = documents.filter(by_source.has(pl.lit(versions["key"])))
+        renamed, altered = (ids.filter(self._names.select(due.has("key")).to_series()) for due in (by_name, by_page))
         evidence = among(tables["evidence"].select("subject_id", "source_id"), source_id=cited["source_id"])
         supported = pl.concat([evidence["subject_id"], delta["evidence"].values("subject_id")])
         edges = tables["edges"].select("edge_id", "edge_type", *_ENDS)
@@ -93,12 +91,6 @@ class NodeHashes:
             _mixed(pl.concat(links).join(self._names, left_on="other", right_on="key")),
             self._own,
         ]
-
-
-def _sums_by_bucket(rows: pl.DataFrame) -> pl.Series:
-    sums = np.zeros(BUCKETS, np.uint64)
-    np.add.at(sums, (rows["key"] % BUCKETS).cast(pl.Int64).to_numpy(), rows["hash"].to_numpy())
-    return pl.Series(sums)
 
 
 def _mixed(hashes: pl.DataFrame) -> pl.DataFrame:

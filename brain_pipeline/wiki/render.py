@@ -49,7 +49,7 @@ class Renderer:
     def stamp(self) -> str:
         """A digest of all but its rows that decides a page's text."""
         own = [(path.name, digest_file(path)) for path in self.own_files[1:]]
-        code = code_version("wiki", "statements", "extraction")
+        code = code_version("wiki", "statements", "extraction", "lake/delta.py")
         return digest(code, self._domain.fingerprint, self._settings.language, self._period, own)
 
     def page(self, template: str, properties: dict[str, Any], /, **values: Any) -> Page:

@@ -30,8 +30,8 @@ _ledgers: dict[Path, tuple[str | None, Mapping[str, Any]]] = {}
 def ledger_file(brain: BrainFolder) -> Path:
     """The record of what we wrote: `pages`, the `hashes` of the rows behind them, and the snapshot that it `shows`.
 
-    `pages` maps a path to the signature of its file, or to `WRITTEN_ON`. `keys` says which page each hash is of, and
-    `sums` are those of `NodeHashes`.
+    `pages` maps a path to the signature of its file, or to `WRITTEN_ON`. `hashes` are those of a `DerivedDelta`, as
+    Parquet in Base64. They vouch for the files only together with the signatures, so one file holds both.
     """
     return brain.state / "wiki.json"
 

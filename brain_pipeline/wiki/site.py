@@ -5,7 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
-from brain_pipeline.lake.delta import Delta
+from brain_pipeline.lake.delta import Delta, DerivedDelta
 from brain_pipeline.lake.tables import among
 from brain_pipeline.snapshot import Snapshot
 from brain_pipeline.wiki.briefs import Briefs
@@ -41,8 +41,6 @@ class Wiki:
             (periods, lambda period: period_page(renderer, period)),
             (briefs.lists(), lambda listed: list_page(renderer, listed)),
         ]
-        self.sums = contents.hashes.sums
-        """To be stored, and given to `narrow` at the next snapshot."""
 
         def index() -> Page:
             values = index_values(snapshot, places, days, threads, contents.history, periods, meetings.discussed)
@@ -58,9 +56,11 @@ class Wiki:
         planned = (self._tables["wiki_pages"], self._tables["themes"], *(rows.pages for rows, _ in self._of_days))
         return pl.concat([*(pages["path"] for pages in planned), pl.Series(list(self._single))])
 
-    def narrow(self, delta: Delta, sums_before: pl.Series, paths: Collection[str]) -> None:
-        """From now on, leave out the nodes and themes whose hashes are as before the delta, but for these `paths`."""
-        ids, is_asked = self._contents.hashes.suspects(delta, sums_before), pl.col("path").is_in(list(paths))
+    def narrow(self, delta: Delta | None, derived: DerivedDelta, paths: Collection[str]) -> None:
+        """From now on, leave out the nodes and themes that the delta does not reach, but for these `paths`."""
+        ids, is_asked = self._contents.hashes.suspects(delta, derived), pl.col("path").is_in(list(paths))
+        if delta is None:
+            return
         members = among(self._tables["theme_members"].select("theme_id", "canonical_id"), canonical_id=ids)
         themes = [members["theme_id"], *(delta[name].values("theme_id") for name in ("themes", "theme_members"))]
         self._nodes = self._nodes.filter(is_asked | pl.col("canonical_id").is_in(ids.implode()))

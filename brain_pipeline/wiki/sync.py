@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from brain_pipeline.config.folder import WIKI_MARKER
@@ -14,7 +13,8 @@ from brain_pipeline.core.files import signature_of
 from brain_pipeline.core.names import fold
 from brain_pipeline.core.plurals import counted
 from brain_pipeline.core.progress import Progress
-from brain_pipeline.lake.tables import among
+from brain_pipeline.lake.delta import DerivedDelta
+from brain_pipeline.lake.tables import to_parquet
 from brain_pipeline.snapshot import ProjectionResult, Snapshot
 from brain_pipeline.wiki.overviews import (
     AGENTS,
@@ -38,6 +38,9 @@ from brain_pipeline.wiki.scan import (
 )
 from brain_pipeline.wiki.site import Wiki
 
+PAGES = "pages"
+"""The step under which the delta keeps the pages' hashes."""
+
 
 def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = False) -> ProjectionResult:
     """The run's listing of the folder may be old. That is safe, as a page is read again before it is replaced."""
@@ -49,14 +52,13 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     unwanted, arriving = unmatched(paths.to_list(), present)
     due = {*arriving, *unrecorded_pages(brain, present)} - unwanted
     # Without the ledger, every page is rendered and compared.
-    stored = last if last.get("stamp") == stamp else {}
-    # A page's key is a hash of its path.
-    known = pl.DataFrame({"key": _unpacked(stored.get("keys", "")), "hash": _unpacked(stored.get("hashes", ""))})
-    if snapshot.delta and stored.get("shows") == snapshot.delta.before.id:
-        wiki.narrow(snapshot.delta, _unpacked(stored["sums"]), due)
-    fresh = wiki.fingerprints().with_columns(key=pl.col("path").hash())
-    due.update(fresh.filter(~pl.col("hash").is_in(known["hash"].implode()).fill_null(False))["path"].to_list())
-    kept = among(known, key=paths.hash()).filter(~pl.col("key").is_in(fresh["key"].implode()))
+    is_known = last.get("stamp") == stamp
+    derived = DerivedDelta(pl.read_parquet(b64decode(last["hashes"])) if is_known else None)
+    delta = snapshot.delta if is_known and snapshot.delta and last["shows"] == snapshot.delta.before.id else None
+    wiki.narrow(delta, derived, due)
+    fresh = wiki.fingerprints()
+    hashed, unhashed = fresh.drop_nulls(), fresh.filter(pl.col("hash").is_null())
+    due.update(derived.changed(PAGES, hashed["path"], hashed["hash"], paths), unhashed["path"])
 
     waiting = {path for path in due if lies_in(path, snapshot.untouchable_pages)}
     ledger = dict(present)
@@ -65,7 +67,7 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     if waiting:
         due -= waiting
         # Each keeps whether it held a person's words, and has no hash, so that it is due when it is back.
-        fresh = fresh.filter(~pl.col("path").is_in(waiting))
+        derived.forget(PAGES, pl.Series(list(waiting)))
         ledger |= {} if allow_empty else {path: last["pages"][path] for path in waiting & last["pages"].keys()}
 
     unwanted.discard(f"{brain.config.brain.vault_namespace}/{LINT}")
@@ -80,10 +82,9 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
         progress.advance()
     _note_signatures(present, vault, signatures)
     put_page(brain.root / AGENTS, agents_page(wiki.renderer, snapshot))
-    keys, hashes = map(_packed, pl.concat([kept, fresh.select(kept.columns).drop_nulls()]))
     # A page that waits has no hash to keep, so the next run hashes all.
-    shows = None if waiting else snapshot.manifest.id
-    write_ledger(brain, stamp=stamp, shows=shows, pages=ledger, keys=keys, hashes=hashes, sums=_packed(wiki.sums))
+    shows, hashes = None if waiting else snapshot.manifest.id, b64encode(to_parquet(derived.hashes)).decode()
+    write_ledger(brain, stamp=stamp, shows=shows, pages=ledger, hashes=hashes)
 
     files: list[Path | str] = [brain.root / AGENTS, brain.wiki / WIKI_MARKER, *wiki.renderer.own_files]
     files += (vault / path for path in snapshot.untouchable_pages - waiting)
@@ -99,14 +100,6 @@ def unmatched(paths: Iterable[str], present: dict[str, str]) -> tuple[set[str], 
     odd.symmetric_difference_update(present)
     missing = odd.difference(present)
     return odd - missing, missing
-
-
-def _packed(hashes: pl.Series) -> str:
-    return b64encode(hashes.to_numpy().tobytes()).decode()
-
-
-def _unpacked(text: str) -> pl.Series:
-    return pl.Series(np.frombuffer(b64decode(text), np.uint64))
 
 
 def _prepare(snapshot: Snapshot, present: dict[str, str]) -> list[str]:

@@ -7,7 +7,7 @@ import polars as pl
 
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.domains.spec import Domain
-from brain_pipeline.lake.delta import Delta
+from brain_pipeline.lake.delta import Delta, DerivedDelta
 from brain_pipeline.lake.tables import Frames, among
 from brain_pipeline.schema.facts import Role
 from brain_pipeline.schema.memo_tables import THEME_HASHES
@@ -28,9 +28,7 @@ MAX_NAME_CHARS = 70
 _QUOTE = ("canonical_id", "quote", "source_id", "chunk_id")
 
 
-def find_themes(
-    tables: Frames, domain: Domain, namespace: str, published: Frames, delta: Delta | None
-) -> dict[str, pl.DataFrame]:
+def find_themes(tables: Frames, domain: Domain, namespace: str, delta: Delta | None) -> dict[str, pl.DataFrame]:
     """`themes`, `theme_members` and `theme_hashes`. Only files count: the journal's sources all read alike."""
     files = tables["sources"].filter(origin="file").select("source_id", document="canonical_id").drop_nulls()
     passages = _passages_of_topics(tables, files)
@@ -48,19 +46,21 @@ def find_themes(
     sizes = reach.group_by("cluster").agg(
         documents=pl.n_unique("source_id"), weight=pl.struct("source_id", "stated_on").n_unique()
     )
-    hashes = pl.concat(rows.select("cluster", hash=rows.drop("cluster").hash_rows()) for rows in (counts, reach))
-    hashes = hashes.group_by("cluster").agg(pl.sum("hash").reinterpret(signed=True))
-    kept, kept_members = _unchanged(hashes, counts, tables, published, delta)
+    derived = DerivedDelta.of(delta, THEME_HASHES)
+    kept, kept_members = _unchanged(counts, reach, tables, delta, derived)
     members = _members(tables, counts.filter(~pl.col("cluster").is_in(kept["cluster"].implode())))
     quotes = _quotes(tables, members.filter(pl.col("rank") < CENTRAL_NODES), reach)
     members = members.join(quotes, on="canonical_id", how="left", maintain_order="left")
 
-    themes = pl.concat([_named(members), kept], how="diagonal").join(sizes, on="cluster").join(hashes, on="cluster")
+    themes = pl.concat([_named(members), kept], how="diagonal").join(sizes, on="cluster")
     paths = unique_paths(themes["theme_id"], f"{namespace}/{FOLDER}", themes["centre_name"])
     themes = themes.with_columns(path=spelled_as_noted(paths, tables["sources"], namespace))
     members = THEME_MEMBERS.conform(members.join(themes.select("cluster", "theme_id"), on="cluster"))
-    found = {table.name: table.conform(themes) for table in (THEMES, THEME_HASHES)}
-    return found | {THEME_MEMBERS.name: pl.concat([kept_members, members])}
+    return {
+        THEMES.name: THEMES.conform(themes),
+        THEME_MEMBERS.name: pl.concat([kept_members, members]),
+        THEME_HASHES.name: derived.hashes,
+    }
 
 
 def theme_rows(themes: pl.DataFrame, tables: Frames, places: Places) -> PageRows:
@@ -163,27 +163,34 @@ def _named(members: pl.DataFrame) -> pl.DataFrame:
 
 
 def _unchanged(
-    hashes: pl.DataFrame, counts: pl.DataFrame, tables: Frames, published: Frames, delta: Delta | None
+    counts: pl.DataFrame, reach: pl.DataFrame, tables: Frames, delta: Delta | None, derived: DerivedDelta
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Last time's themes of documents that have the same hash and no changed member, and their members.
+    """Last time's themes of documents that have the same counts and sources and no changed member, and their members.
 
-    A member that has left is not among the `counts`, so only the hash shows that.
     A theme of topics does not list its sources among its members, so it is always made again.
     """
+    # Clusters are numbered anew each time, so one of its documents stands for each.
+    anchors = counts.filter("is_clustered", pl.col("cluster") >= 0).group_by("cluster").agg(anchor=pl.min("thing"))
+    anchored = (rows.join(anchors, on="cluster").drop("cluster") for rows in (counts, reach))
+    due = derived.due("themes", "anchor", *anchored)
     if delta is None:
-        return hashes.select("cluster").clear(), THEME_MEMBERS.frame()
+        return anchors.select("cluster").clear(), THEME_MEMBERS.frame()
     reread = pl.concat([delta.sources, delta["evidence"].values("source_id")])
     documents = among(tables["sources"].select("source_id", "canonical_id"), source_id=reread)
     changed = [delta[name].values("canonical_id") for name in ("sources", "nodes")]
     changed += [documents["canonical_id"], delta["edges"].values("from_node")]
     is_touched = pl.col("cluster").is_in(among(counts, thing=pl.concat(changed).hash())["cluster"].implode())
+    members = delta.earlier[THEME_MEMBERS.name]
+    centres = members.filter(rank=0).select("theme_id", "canonical_id")
+    names = among(tables["nodes"].select("canonical_id", centre_name="name"), canonical_id=centres["canonical_id"])
     kept = (
-        hashes.filter(pl.col("cluster") >= 0, ~is_touched)
-        .join(published[THEME_HASHES.name], on="hash")
-        .join(published[THEMES.name], on="theme_id")
+        anchors.filter(~due.has("anchor"), ~is_touched)
+        .join(members.select("theme_id", anchor=pl.col("canonical_id").hash()), on="anchor")
+        .join(delta.earlier[THEMES.name], on="theme_id")
+        .join(centres.join(names, on="canonical_id"), on="theme_id")
         .select("cluster", "theme_id", "centre_name", "name", "overview")
     )
-    return kept, among(published[THEME_MEMBERS.name], theme_id=kept["theme_id"])
+    return kept, among(members, theme_id=kept["theme_id"])
 
 
 def _quotes(tables: Frames, central: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from brain_pipeline.journal.store import Journal
 from brain_pipeline.lint.contradictions import candidates
 from brain_pipeline.lint.contradictions.candidates import claim_pairs
 from tests.models import tiny_deberta
-from tests.support import Workspace
+from tests.support import DeltaOfFrames, Workspace
 
 BUILT = {
     "a.md": "The bridge at Tessaly Ford was built in 1993.",
@@ -66,19 +66,22 @@ def test_pairs_grow_in_step_with_the_claims_on_a_subject(space):
 
 
 def test_subjects_whose_claims_are_unchanged_keep_their_pairs(space, monkeypatch):
-    def pairs(known):
-        found, table = claim_pairs(space.inputs.published, "en", None, known)
-        return [(each.node_id, each.one.said, each.claims, each.overlap) for each in found], table.sort(table.columns)
+    def pairs(earlier):
+        tables = space.inputs.published
+        found, stored = claim_pairs(tables, "en", None, earlier and DeltaOfFrames(earlier, tables))
+        listed = [(each.node_id, each.one.said, each.claims, each.overlap) for each in found]
+        return listed, {name: rows.sort(rows.columns) for name, rows in stored.items()}
 
     people = ("Ivo Brandvold", "Marta Okonedo")
     space.build({f"{name[0]}{n}.md": f"{name} owns {n + 2} wooden boats." for name in people for n in range(3)})
     _, known = pairs(None)
     space.build({"I0.md": "Ivo Brandvold owns nine wooden boats."})
-    whole, table = pairs(None)
+    whole, stored = pairs(None)
     monkeypatch.setattr(candidates, "_alike_in_words", sought := Mock(wraps=candidates._alike_in_words))
     again, patched = pairs(known)
     assert [call.args[0] for call in sought.call_args_list] == ["person:ivo-brandvold"]
-    assert again == whole and patched.equals(table) and len({node_id for node_id, *_ in whole}) == 2
+    assert again == whole and len({node_id for node_id, *_ in whole}) == 2
+    assert all(patched[name].equals(rows) for name, rows in stored.items())
 
 
 def test_short_claims_that_share_no_word_are_paired_by_their_vectors(space):

@@ -14,7 +14,6 @@ from polars.testing import assert_frame_equal
 from brain_pipeline.claims import commitments, compare_by_rules
 from brain_pipeline.journal.store import Journal
 from brain_pipeline.schema.documents import Chunk
-from brain_pipeline.schema.memo_tables import STATEMENT_VERDICTS
 from brain_pipeline.statements import history, memo
 from brain_pipeline.statements.corrections import Corrections
 from brain_pipeline.statements.extraction import extract_documents
@@ -220,10 +219,12 @@ def test_stored_verdicts_change_no_thread_after_edits_and_corrections(space, see
 
         corrections = Corrections(Journal(space.folder.journal))
         found = space.table("found_statements")
-        verdicts = memo.Verdicts(found, STATEMENT_VERDICTS.frame(), compare_by_rules, corrections, "en")
+        verdicts = memo.Verdicts(found, None, compare_by_rules, corrections, "en")
         whole = statements_table(verdicts, corrections, str)
         assert_frame_equal(space.table("statements"), whole, check_row_order=False)
-        assert_frame_equal(space.table("statement_verdicts"), verdicts.table(), check_row_order=False)
+        assert_frame_equal(
+            space.table("statement_verdicts"), verdicts.tables()["statement_verdicts"], check_row_order=False
+        )
 
 
 def test_an_undated_note_closes_nothing_elsewhere(space):
@@ -248,7 +249,7 @@ def followed(notes, days_apart=1):
             statements.append(replace(said, status=each.outcome or "", owner_name=owner and owner.text))
     corrections = Corrections(Journal(Path("no journal")))
     rows = memo.to_rows((each, history.commitment_of(each, "", "en")) for each in statements)
-    verdicts = memo.Verdicts(rows, STATEMENT_VERDICTS.frame(), compare_by_rules, corrections, "en")
+    verdicts = memo.Verdicts(rows, None, compare_by_rules, corrections, "en")
     threads = defaultdict(list)
     for each in history.History(corrections, verdicts).follow():
         threads[each.thread_id].append(each)

@@ -28,9 +28,7 @@ def index_notes(
 ) -> NoteIndex:
     """Without `function_words`, no phrases are sought."""
     heads = items.select("source_id", "chunk_id", "name", "name_start").drop_nulls("name")
-    # A chunk's id changes with its text.
-    marked = chunks.select("source_id", "chunk_id", "ordinal", "stated_on", "sentences")
-    is_due = memo.due("notes", "source_id", marked, heads).has("source_id")
+    is_due = memo.sources.has("source_id")
 
     read = note_sentences(chunks.filter(is_due), heads.filter(is_due))
     sentences = memo.patch_and_store(NOTE_SENTENCES, is_due, read)

@@ -16,10 +16,11 @@ from brain_pipeline.claims import Claim
 from brain_pipeline.core.fanout import batches
 from brain_pipeline.core.terms import token_terms, words
 from brain_pipeline.extraction.lexicon import lexicon_for
+from brain_pipeline.lake.delta import Delta, DerivedDelta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.contradictions.rows import CitedSentence
 from brain_pipeline.models.embedding.base import Vectors
-from brain_pipeline.schema.memo_tables import CLAIM_PAIRS
+from brain_pipeline.schema.memo_tables import CLAIM_HASHES, CLAIM_PAIRS
 from brain_pipeline.schema.tables.corpus import WAITING
 from brain_pipeline.wiki.statements import sentences_of, subjects_of_sources
 
@@ -48,9 +49,8 @@ class Candidate(NamedTuple):
     """Its content, without the subject's name, numbers and dates. Empty once its pairs are known."""
     opens: bool
     """Whether it is the first sentence of a document about the subject."""
-    subject: int
     place: int
-    """These two find it in `claim_pairs`."""
+    """Among the claims on its subject, as in `claim_pairs`."""
 
 
 class Pair(NamedTuple):
@@ -69,30 +69,27 @@ Embed = Callable[[list[Claim]], Vectors]
 
 
 def claim_pairs(
-    tables: Frames, language: str, embed: Embed | None, known: pl.DataFrame | None = None
-) -> tuple[list[Pair], pl.DataFrame]:
-    """The pairs, the closest in wording first, and their table. A subject in the `known` table keeps its pairs."""
+    tables: Frames, language: str, embed: Embed | None, delta: Delta | None = None
+) -> tuple[list[Pair], Frames]:
+    """The pairs, the closest in wording first, and their tables. A subject with the same claims keeps its pairs."""
     claims = _claims(tables).with_columns(place=pl.int_range(pl.len()).over("canonical_id"))
-    claims = claims.with_columns(subject=claims.hash_rows())
-    claims = claims.with_columns(pl.sum("subject").over("canonical_id").reinterpret(signed=True))
-    kept = (CLAIM_PAIRS.frame() if known is None else known).join(claims, on="subject", how="semi")
-    new = claims.filter(~pl.col("subject").is_in(kept["subject"].implode()))
-    pairs = _paired(new, language, embed)
+    derived = DerivedDelta.of(delta, CLAIM_HASHES)
+    is_due = derived.due("claims", "canonical_id", claims).has("canonical_id")
+    pairs = _paired(claims.filter(is_due), language, embed)
     found = CLAIM_PAIRS.frame(
-        {"subject": one.subject, "one": one.place, "other": other.place, "overlap": overlap}
-        for _, one, other, overlap in pairs
+        {"canonical_id": node_id, "one": one.place, "other": other.place, "overlap": overlap}
+        for node_id, one, other, overlap in pairs
     )
-    sought = CLAIM_PAIRS.conform(new.filter(place=0).select("subject", one=0, other=0, overlap=0.0))
 
-    old = kept.filter(pl.col("one") != pl.col("other"))
+    kept = delta.earlier[CLAIM_PAIRS.name].filter(~is_due) if delta else CLAIM_PAIRS.frame()
     sides = (
-        old.select("subject", place=side).join(claims, on=["subject", "place"], maintain_order="left").to_dicts()
+        kept.select("canonical_id", place=side).join(claims, on=["canonical_id", "place"], maintain_order="left")
         for side in ("one", "other")
     )
-    for one, other, overlap in zip(*sides, old["overlap"], strict=True):
+    for one, other, overlap in zip(*(each.to_dicts() for each in sides), kept["overlap"], strict=True):
         pairs.append(Pair(one["canonical_id"], _candidate(one), _candidate(other), overlap))
     pairs.sort(key=lambda pair: (-pair.overlap, pair.node_id, pair.one.said, pair.other.said))
-    return pairs, pl.concat([kept, found, sought])
+    return pairs, {CLAIM_PAIRS.name: pl.concat([kept, found]), CLAIM_HASHES.name: derived.hashes}
 
 
 def _paired(rows: pl.DataFrame, language: str, embed: Embed | None) -> list[Pair]:
@@ -117,7 +114,7 @@ def _candidate(row: dict[str, Any], stems: frozenset[str] = frozenset()) -> Cand
     quote, is_own = row["quote"], row["is_own"]
     said = CitedSentence(row["source_id"], row["chunk_id"], quote)
     claim = Claim(_with_name(quote, row["name"]) if is_own else quote, row["stated_on"], row["content_hash"], is_own)
-    return Candidate(said, claim, stems, row["opens"], row["subject"], row["place"])
+    return Candidate(said, claim, stems, row["opens"], row["place"])
 
 
 def _with_name(sentence: str, name: str) -> str:

@@ -3,21 +3,19 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import polars as pl
-
 from brain_pipeline.claims import Claim, Comparison, Verdict
 from brain_pipeline.claims.comparison import Judge
 from brain_pipeline.claims.llm import LlmJudge, is_unsure
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.core.errors import ModelError
 from brain_pipeline.core.progress import Progress
+from brain_pipeline.lake.delta import Delta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.lint.contradictions.candidates import Pair, claim_pairs
 from brain_pipeline.lint.contradictions.rows import contradiction
 from brain_pipeline.models.embedding.base import Vectors
 from brain_pipeline.models.embedding.sentences import Sentence, has_sentence_vectors, sentence_vectors
 from brain_pipeline.models.llm import Llm, Prompt
-from brain_pipeline.schema.memo_tables import CLAIM_PAIRS
 
 LIKELY = 0.5
 SURE = 0.75
@@ -35,8 +33,8 @@ class Verdicts:
     """Why some pairs are waiting."""
     unanswered: int = 0
     """Those of them that wait for the LLM."""
-    pairs: pl.DataFrame = field(default_factory=CLAIM_PAIRS.frame)
-    """The table `claim_pairs`."""
+    tables: Frames = field(default_factory=dict)
+    """Those of `claim_pairs`, if it came to its end."""
 
     def add(self, pair: Pair, found: Comparison) -> None:
         days = {claim.stated_on for claim in pair.claims}
@@ -50,10 +48,8 @@ class Verdicts:
             self.changes.append(_change(pair, found.confidence))
 
 
-def judge(
-    tables: Frames, known_pairs: pl.DataFrame | None, brain: BrainFolder, llm: Llm, progress: Progress
-) -> Verdicts:
-    verdicts, pairs, found = _judge_locally(tables, known_pairs, brain, progress)
+def judge(tables: Frames, delta: Delta | None, brain: BrainFolder, llm: Llm, progress: Progress) -> Verdicts:
+    verdicts, pairs, found = _judge_locally(tables, delta, brain, progress)
     if unsure := _for_the_llm(found, brain):
         second = LlmJudge(brain, llm)
         answers = second.stored(unsure)
@@ -81,7 +77,7 @@ def _for_the_llm(found: Found, brain: BrainFolder) -> list[tuple[Claim, Claim]]:
 
 
 def _judge_locally(
-    tables: Frames, known_pairs: pl.DataFrame | None, brain: BrainFolder, progress: Progress
+    tables: Frames, delta: Delta | None, brain: BrainFolder, progress: Progress
 ) -> tuple[Verdicts, list[Pair], Found]:
     """The verdicts say only what is waiting, and why."""
 
@@ -91,9 +87,7 @@ def _judge_locally(
     language, most, model = brain.config.brain.language, brain.config.lint.max_pairs, Judge(brain)
     verdicts = Verdicts(reason=f"one compile judges {most}. Compile again, or raise lint.max_pairs.")
     try:
-        pairs, verdicts.pairs = claim_pairs(
-            tables, language, embed if has_sentence_vectors(brain) else None, known_pairs
-        )
+        pairs, verdicts.tables = claim_pairs(tables, language, embed if has_sentence_vectors(brain) else None, delta)
     except ModelError as error:
         pairs, _ = claim_pairs(tables, language, None)
         return Verdicts(waiting=max(1, len(pairs)), reason=str(error)), [], {}

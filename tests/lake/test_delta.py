@@ -1,0 +1,54 @@
+"""The delta of derived rows, against a comparison of the rows themselves."""
+
+import random
+
+import polars as pl
+import pytest
+
+from brain_pipeline.lake import delta
+from brain_pipeline.lake.delta import DerivedDelta, Due
+
+KEYS = pl.DataFrame({"key": list("abcdefgh")})
+
+
+def due_keys(due):
+    return set(KEYS.filter(due.has("key"))["key"])
+
+
+@pytest.mark.parametrize("buckets", [3, 2**40])
+def test_each_key_whose_rows_differ_is_due(monkeypatch, buckets):
+    monkeypatch.setattr(delta, "BUCKETS", buckets)
+    pick, before, hashes = random.Random(1), [], None
+    for _ in range(40):
+        now = [row for row in before if pick.random() < 0.85]
+        now += [(pick.choice(KEYS["key"]), pick.randrange(2)) for _ in range(pick.randrange(3))]
+        pick.shuffle(now)
+        derived = DerivedDelta(hashes)
+        due = due_keys(derived.due("step", "key", pl.DataFrame(now, {"key": pl.String, "n": pl.Int64}, orient="row")))
+        differing = {row[0] for row in now + before if now.count(row) != before.count(row)}
+        assert due >= differing if buckets == 3 else due == differing
+        before, hashes = now, derived.hashes
+
+
+def test_another_setting_or_a_step_that_was_left_out_makes_everything_due():
+    first = DerivedDelta()
+    first.due("one", "key", KEYS, setting=1)
+    assert not DerivedDelta(first.hashes).due("one", "key", KEYS, setting=1)
+    for step, setting in (("one", 2), ("other", 1)):
+        second = DerivedDelta(first.hashes)
+        assert due_keys(second.due(step, "key", KEYS, setting=setting)) == due_keys(Due.everything()) == set("abcdefgh")
+    assert DerivedDelta(second.hashes).due("one", "key", KEYS, setting=1)
+
+
+def test_a_key_that_is_not_hashed_keeps_its_hash_until_it_goes_or_is_forgotten():
+    def changed(earlier, present, **hashes):
+        derived, keys = DerivedDelta(earlier and earlier.hashes), pl.Series(list(hashes), dtype=pl.String)
+        found = derived.changed("pages", keys, pl.Series(hashes.values(), dtype=pl.UInt64), pl.Series(list(present)))
+        return derived, "".join(found)
+
+    first, found = changed(None, "abcd", a=1, b=2, c=3, d=4)
+    assert found == "abcd"
+    second, found = changed(first, "abd", a=2, d=5)
+    assert found == "ad"
+    second.forget("pages", pl.Series(["d"]))
+    assert changed(second, "abcd", a=2, b=2, c=3, d=5)[1] == "cd"
