@@ -11,6 +11,7 @@ from brain_pipeline.config.folder import CONFIG_FILE, BrainFolder
 from brain_pipeline.config.registry import Registry
 from brain_pipeline.core.errors import BrainError, describe
 from brain_pipeline.core.gc_tuning import sparing_collector
+from brain_pipeline.core.interrupts import keeping_interrupts
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.domains.registry import load_domain
 from brain_pipeline.journal.store import Journal
@@ -79,7 +80,7 @@ class BrainBase:
         folder = self._folder()
         try:
             self._registry.register(folder.config.brain.name, self.path)
-            with Lake(folder.lake).lock(progress):
+            with Lake(folder.lake).lock(progress), keeping_interrupts():
                 yield self._folder()
         except OSError as error:
             raise BrainError(describe(error)) from error

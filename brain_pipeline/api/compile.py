@@ -10,6 +10,7 @@ from brain_pipeline.api.setup import SetupApi
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.config.settings import parse_config, split_key
 from brain_pipeline.core.errors import BrainError, UsageError
+from brain_pipeline.core.interrupts import keeping_interrupts
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.models.llm import ConsentNeeded, Llm
 from brain_pipeline.pipeline.options import Options
@@ -106,6 +107,7 @@ def _compile(runner: Runner) -> CompileReport:
     return compile_report(runner, before.id if before else None)
 
 
+@keeping_interrupts()
 def _dry_run(runner: Runner) -> CompileReport:
     from brain_pipeline.pipeline.dry_run import dry_run
 

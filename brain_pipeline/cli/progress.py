@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from brain_pipeline.core.interrupts import keeping_interrupts
 from brain_pipeline.core.progress import LineProgress, Pace, Progress, time_left
 
 if TYPE_CHECKING:
@@ -36,13 +35,6 @@ class BarProgress(Progress):
 
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
-    """For a command's long work, which Ctrl-C must stop."""
-    with keeping_interrupts(), _face() as progress:
-        yield progress
-
-
-@contextmanager
-def _face() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield LogProgress()
         return

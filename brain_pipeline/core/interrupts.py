@@ -1,4 +1,4 @@
-"""Makes sure that Ctrl-C stops the work.
+"""Raises a Ctrl-C again that a library has swallowed.
 
 Python raises it wherever the program happens to be, and some libraries catch everything there: a module built with
 Cython does while it is imported. Others raise an error of their own in its place.
@@ -21,6 +21,7 @@ def keeping_interrupts() -> Iterator[None]:
     if not _gets_signals():
         yield
         return
+    raise_lost_interrupt()  # That of an outer block.
     handlers = {n: handler for n in (signal.SIGINT, signal.SIGTERM) if callable(handler := signal.getsignal(n))}
     earlier = len(_raised)
     try:

@@ -17,7 +17,6 @@ from typing import Any, Literal, TextIO
 from brain_pipeline import Brain
 from brain_pipeline.core.errors import BrainError, UsageError, describe
 from brain_pipeline.core.gc_tuning import tune_collector
-from brain_pipeline.core.interrupts import keeping_interrupts
 from brain_pipeline.core.parent import signal_when_input_ends
 from brain_pipeline.core.progress import Progress
 from brain_pipeline.schema.reports import Report
@@ -80,8 +79,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal_when_input_ends(signal.SIGINT)
     try:
-        with keeping_interrupts():
-            report = getattr(Brain(request.brain), request.task)(**request.options, progress=reporter)
+        report = getattr(Brain(request.brain), request.task)(**request.options, progress=reporter)
         outcome = Message(result=report.model_dump(mode="json"))
     except (BrainError, OSError) as error:
         outcome = Message(error=describe(error), is_usage_error=isinstance(error, UsageError))

@@ -2,10 +2,10 @@
 
 import signal
 import threading
+from functools import partial
 
 import pytest
 
-from brain_pipeline.cli.progress import showing_progress
 from brain_pipeline.core.interrupts import keeping_interrupts, raise_lost_interrupt
 from brain_pipeline.core.progress import Progress
 
@@ -52,11 +52,16 @@ def test_a_run_stops_in_the_step_that_lost_the_signal(space, step, how):
 
 
 @pytest.mark.slow
-def test_a_command_stops_though_the_signal_was_lost_before_its_run(space):
-    space.write({"a.md": "A letter came from Marta Okonedo."})
-    with pytest.raises(KeyboardInterrupt), showing_progress():
-        space.brain.compile(progress=Losing("Starting Dagster"))
-    assert space.inputs.head is None
+def test_a_signal_that_is_lost_before_the_run_leaves_the_brain_as_it_was(space):
+    first = space.build({"a.md": "A letter came from Marta Okonedo."}).snapshot
+    last = space.build({"a.md": "It rained."}).snapshot
+    space.write({"b.md": "It was burnt by Ivo Brennick."})
+    for work in (space.brain.compile, partial(space.brain.rollback, first)):
+        with pytest.raises(KeyboardInterrupt):
+            work(progress=Losing("Starting Dagster"))
+        assert space.inputs.head.id == last
+    with pytest.raises(KeyboardInterrupt):
+        space.brain.compile(dry_run=True, progress=Losing("Scanning"))
 
 
 def test_the_handlers_are_put_back_and_nothing_is_remembered():
