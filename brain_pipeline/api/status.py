@@ -12,8 +12,8 @@ from brain_pipeline.memory.sync.jobs import last_results
 from brain_pipeline.pipeline.inputs import Inputs
 from brain_pipeline.pipeline.stages import PROJECTIONS
 from brain_pipeline.schema.maintenance import BrainInfo
-from brain_pipeline.schema.memo_tables import MEMO_TABLES
 from brain_pipeline.schema.reports import Running, Status
+from brain_pipeline.schema.tables import TABLES
 from brain_pipeline.sources.away import last_away
 from brain_pipeline.statements.method import describe_method
 
@@ -38,7 +38,7 @@ class StatusApi(BrainBase):
         """What is published, and what is left to do. It opens no table."""
         inputs = Inputs(self._folder())
         head, settings = inputs.head, inputs.brain.config.brain
-        tables = [name for name in head.tables if name not in MEMO_TABLES] if head else []
+        tables = [name for name in head.tables if name in TABLES] if head else []
         running = read_note(inputs.lake.progress) if inputs.lake.is_locked() else {}
         return Status(
             name=settings.name,
