@@ -3,6 +3,7 @@
 import random
 import re
 from dataclasses import replace
+from itertools import chain
 from unittest.mock import Mock, patch
 
 import duckdb
@@ -11,6 +12,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from brain_pipeline.analytics import analyst_files
+from brain_pipeline.graph.neo4j_changes import statement_changes
+from brain_pipeline.graph.neo4j_statements import BETWEEN_STATEMENTS, statement_graph
 from brain_pipeline.lake import delta, tables
 from brain_pipeline.lake.staging import PER_SOURCE
 from brain_pipeline.linking import graph_tables
@@ -215,6 +218,27 @@ def test_an_edit_of_minutes_compares_only_its_own_statements_and_gives_what_a_cl
 
     assert set(clean.table("statements")["status"]) == {"standing", "superseded", "open", "done"}
     assert space.state() == clean.state() and wiki(space) == wiki(clean)
+
+
+def test_the_statements_that_neo4j_is_sent_are_all_that_differ(space):
+    pick, kinds = random.Random(4), set()
+
+    def minutes():
+        return "\n".join(
+            line.format(person=pick.choice(PEOPLE[:2]), thing=THINGS[0]) for line in pick.sample(MINUTES, 4)
+        )
+
+    space.build({f"2026-03-{day:02}.md": minutes() for day in range(1, 7)})
+    for _ in range(5):
+        before = space.inputs
+        pick.choice(sorted(space.notes.iterdir())).unlink()
+        space.build({f"2026-03-{pick.randint(1, 9):02}.md": minutes()})
+        change, after = delta.Delta(before.lake, before.head, space.inputs.head), space.inputs.published
+        whole = list(map(delta.changed_rows, statement_graph(before.published), statement_graph(after)))
+        for sent, wanted in zip(chain(*statement_changes(change, after)), chain(*whole), strict=True):
+            assert_frame_equal(sent, wanted, check_row_order=False)
+        kinds.update(whole[1].values("edge_type"))
+    assert kinds >= BETWEEN_STATEMENTS
 
 
 def test_a_successor_ends_a_period_whatever_the_form_of_the_bodys_id(space):

@@ -16,7 +16,13 @@ def edge_changes(delta: Delta, after: Frames) -> ChangedRows:
     return ChangedRows(pl.concat([gone, edges.join(come, on="edge_id", how="anti")]), with_periods(edges, periods))
 
 
-def statement_changes(before: Frames, after: Frames) -> tuple[ChangedRows, ChangedRows]:
-    """Of their nodes, and of their relationships."""
-    nodes, edges = map(changed_rows, statement_graph(before), statement_graph(after))
-    return nodes, edges
+def statement_changes(delta: Delta | None, after: Frames) -> list[ChangedRows]:
+    """Of their nodes, and of their relationships. Without a delta, all are new."""
+    if delta is None:
+        return [ChangedRows(rows.clear(), rows) for rows in statement_graph(after)]
+    statements, sources = delta["statements"].values("statement_id"), delta["sources"].values("source_id")
+    is_due = pl.any_horizontal(
+        pl.col("statement_id", "closed_by", "thread_id").is_in(statements.implode()),
+        pl.col("source_id", "closed_source_id").is_in(sources.implode()),
+    )
+    return list(map(changed_rows, statement_graph(delta.earlier, is_due), statement_graph(after, is_due)))

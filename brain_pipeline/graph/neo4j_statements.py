@@ -20,12 +20,14 @@ _ENDS = {
 }
 
 
-def statement_graph(tables: Frames) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Its nodes and its edges."""
+def statement_graph(tables: Frames, *only: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The nodes of the statements that meet these conditions, and the edges that leave them."""
     statements = tables["statements"]
     documents = tables["sources"].select("source_id", "path", document_id="canonical_id")
     closing = documents.select(closed_source_id="source_id", closed_document_id="document_id")
-    rows = statements.join(documents, on="source_id").join(closing, on="closed_source_id", how="left")
+    rows = (
+        statements.filter(True, *only).join(documents, on="source_id").join(closing, on="closed_source_id", how="left")
+    )
     nodes = rows.drop("statement_id", "document_id", "closed_document_id").with_columns(
         canonical_id=rows["statement_id"], node_type="Brain" + pl.col("kind").str.to_titlecase()
     )

@@ -24,7 +24,6 @@ def load_neo4j(snapshot: Snapshot, progress: Progress) -> dict[str, int]:
     from brain_pipeline.graph.neo4j_changes import edge_changes, statement_changes
     from brain_pipeline.graph.neo4j_rows import LAYOUT
     from brain_pipeline.lake.delta import Delta
-    from brain_pipeline.lake.tables import Tables
     from brain_pipeline.periods.summary import with_periods
 
     lake, manifest, tables = Lake(snapshot.brain.lake), snapshot.manifest, snapshot.tables
@@ -35,9 +34,10 @@ def load_neo4j(snapshot: Snapshot, progress: Progress) -> dict[str, int]:
             delta = Delta(lake, before, manifest)
             sent = graph.patch(delta["nodes"], edge_changes(delta, tables), progress)
         else:
-            before = None
+            delta = None
             sent = graph.load(tables["nodes"], with_periods(tables["edges"], tables["edge_periods"]), progress)
-        sent |= graph.patch_statements(*statement_changes(Tables(lake, before), tables), progress)
+        nodes, edges = statement_changes(delta, tables)
+        sent |= graph.patch_statements(nodes, edges, progress)
         try:
             verify_counts(graph, snapshot, "Neo4j")
         except BackendError:
