@@ -1,5 +1,6 @@
 """After an edit, the themes, page hashes and findings that are revised equal those that are made whole."""
 
+import json
 import random
 from base64 import b64decode
 from collections import Counter
@@ -16,7 +17,7 @@ from brain_pipeline.lint.pages import verify
 from brain_pipeline.pipeline.stages import STAGES
 from brain_pipeline.wiki import overviews, sync, themes
 from brain_pipeline.wiki.render import Renderer
-from brain_pipeline.wiki.scan import read_ledger
+from brain_pipeline.wiki.scan import ledger_file, read_ledger
 from brain_pipeline.wiki.site import Wiki
 from tests.random_notes import MINUTES, PEOPLE, THINGS, change, note
 from tests.support import Workspace
@@ -78,7 +79,8 @@ def assert_as_if_made_whole(space):
         for name, whole in runner.call(stage, stage.module.run, tables=snapshot.tables, delta=None).tables.items():
             assert_frame_equal(snapshot.tables[name], whole, check_row_order=False)
     stored = pl.read_parquet(b64decode(read_ledger(snapshot.brain)["hashes"])).filter(step=sync.PAGES)
-    assert sorted(stored["hash"]) == sorted(Wiki(snapshot).fingerprints()["hash"].drop_nulls().reinterpret(signed=True))
+    (whole := delta.DerivedDelta()).changed(sync.PAGES, "path", Wiki(snapshot).fingerprints().drop_nulls())
+    assert_frame_equal(stored, whole.hashes, check_row_order=False)
 
 
 @pytest.mark.parametrize("in_vault", [False, True])
@@ -133,6 +135,16 @@ def test_an_edit_reaches_the_pages_and_findings_of_sources_that_it_leaves_alone(
         space.brain.dismiss(silenced, undo=undo)
         space.build_wiki()
         assert (silenced in space.table("lint_findings")["finding_id"]) == undo
+
+
+@pytest.mark.parametrize("length", [41, 44])
+def test_damaged_page_hashes_are_named_and_made_anew(space, length):
+    space.build_wiki({f"{number}.md": f"Marta Okonedo came {number} times." for number in range(10)})
+    ledger = read_ledger(space.folder)
+    ledger_file(space.folder).write_text(json.dumps({**ledger, "hashes": ledger["hashes"][:length]}))
+    (warning,) = space.build_wiki({"0.md": "Marta Okonedo left."}).warnings
+    assert "wiki.json was damaged" in warning and verify(space.inputs.snapshot) == []
+    assert not space.build_wiki({"0.md": "Marta Okonedo is back."}).warnings
 
 
 def test_the_lint_page_is_that_of_all_findings_though_few_are_read(space, monkeypatch):

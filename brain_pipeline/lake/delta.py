@@ -1,10 +1,10 @@
-"""The one delta: the rows that differ between two snapshots. All that works incrementally takes its work from here.
+"""The one delta: the rows that differ between two snapshots. The graph and its outputs take their work from it.
 
 `Delta` compares stored tables. Snapshots share each file whose rows are unchanged, so only the other files are read.
 `DerivedDelta` carries it on to the rows that a step derives from those tables, of which only hashes are stored.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,12 +14,12 @@ import polars as pl
 from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.manifest import DataFile, Draft, Manifest
 from brain_pipeline.lake.store import Lake
-from brain_pipeline.lake.tables import FileRows, Frames, Tables, among
+from brain_pipeline.lake.tables import FileRows, Frames, Tables
 from brain_pipeline.schema.memo_tables import HASHES
 from brain_pipeline.schema.table import Table
 
 BUCKETS = 4096
-"""Derived rows are hashed by the bucket that their source, name or node falls in, so that few hashes are stored."""
+"""Sources, names or nodes can be hashed by the bucket that they fall in, so that few hashes are stored."""
 MOST_ROWS = 0.2
 """If a larger share of the rows has changed, starting again costs less than mending."""
 
@@ -107,9 +107,6 @@ class Due:
     def everything(cls) -> "Due":
         return cls(pl.int_range(BUCKETS, eager=True))
 
-    def __bool__(self) -> bool:
-        return not self.buckets.is_empty()
-
     def __or__(self, other: "Due") -> "Due":
         return Due(pl.concat([self.buckets, other.buckets]))
 
@@ -122,7 +119,7 @@ class DerivedDelta:
     """Which sources, names, nodes or pages have other derived rows than last time.
 
     One source can change what a name means in another, and no stored table shows that. So each step hands its input
-    over, and is told what to redo. It must treat those apart from each other, and read no more of them than it gave.
+    over, and is told which keys to redo. Its result for a key may depend only on the rows that it passed for that key.
     """
 
     def __init__(self, earlier: pl.DataFrame | None = None) -> None:
@@ -134,28 +131,33 @@ class DerivedDelta:
         """For a stage, which writes its `hashes` to this table."""
         return cls(delta.earlier[table.name] if delta else None)
 
-    def due(self, step: str, by: str, *inputs: pl.DataFrame, setting: object = None) -> Due:
-        """The values of the column `by` whose rows differ or are gone; all, if the step's `setting` has changed."""
-        seed = int(digest(setting)[:8], 16)
-        rows = pl.concat(each.select(bucket=_bucket(pl.col(by)), hash=each.hash_rows(seed)) for each in inputs)
-        self._now[step] = now = rows.rechunk().group_by("bucket").agg(pl.sum("hash").reinterpret(signed=True))
-        return Due(changed_rows(self._before(step), now).values("bucket"))
+    def changed(
+        self,
+        step: str,
+        by: str | pl.Expr,
+        *inputs: pl.DataFrame,
+        setting: object = None,
+        skipped: pl.Series | None = None,
+    ) -> pl.Series:
+        """The values of `by` whose rows came, went or differ; all, if `setting` has changed.
 
-    def changed(self, step: str, keys: pl.Series, hashes: pl.Series, present: pl.Series) -> pl.Series:
-        """Those of the `keys` whose hash differs. Each has a bucket to itself, for work that is dear to do in vain.
-
-        So only some keys need be hashed: the others that are `present` keep last time's hash.
+        The `skipped` values are known to be unchanged, so their rows were not derived. They keep last time's hashes.
         """
-        fresh = pl.DataFrame({"bucket": _own_buckets(keys), "hash": hashes.reinterpret(signed=True)})
-        before = among(self._before(step), bucket=_own_buckets(present))
-        is_fresh = before["bucket"].is_in(fresh["bucket"].implode())
-        self._now[step] = pl.concat([before.filter(~is_fresh), fresh])
-        come = changed_rows(before.filter(is_fresh), fresh).come
-        return keys.filter(fresh["bucket"].is_in(come["bucket"].implode()))
+        seed = int(digest(setting)[:8], 16)
+        rows = pl.concat(each.select(key=by, hash=each.hash_rows(seed)) for each in inputs).rechunk()
+        now = rows.group_by("key").agg(pl.sum("hash").reinterpret(signed=True)).cast({"key": pl.String})
+        before = self._earlier.filter(step=step).drop("step")
+        is_skipped = pl.lit(False) if skipped is None else pl.col("key").is_in(skipped.implode())
+        self._now[step] = pl.concat([before.filter(is_skipped), now])
+        return changed_rows(before.filter(~is_skipped), now).values("key").cast(rows["key"].dtype)
 
-    def forget(self, step: str, keys: pl.Series) -> None:
-        """For keys that had `changed`, and whose work was not done."""
-        self._now[step] = self._now[step].filter(~pl.col("bucket").is_in(_own_buckets(keys).implode()))
+    def due(self, step: str, by: str, *inputs: pl.DataFrame, setting: object = None) -> Due:
+        """As `changed`, but by bucket: for values that are many, and each cheap to redo."""
+        return Due(self.changed(step, _bucket(pl.col(by)), *inputs, setting=setting))
+
+    def forget(self, step: str, values: Collection[str]) -> None:
+        """For values that have changed, and whose work was not done."""
+        self._now[step] = self._now[step].filter(~pl.col("key").is_in(list(values)))
 
     @property
     def hashes(self) -> pl.DataFrame:
@@ -163,13 +165,6 @@ class DerivedDelta:
         steps = (HASHES.conform(rows.with_columns(step=pl.lit(step))) for step, rows in self._now.items())
         return pl.concat([HASHES.frame(), *steps])
 
-    def _before(self, step: str) -> pl.DataFrame:
-        return self._earlier.filter(step=step).select("bucket", "hash")
-
 
 def _bucket(value: pl.Expr) -> pl.Expr:
     return (value.hash() % BUCKETS).cast(pl.Int64)
-
-
-def _own_buckets(keys: pl.Series) -> pl.Series:
-    return keys.hash().reinterpret(signed=True)

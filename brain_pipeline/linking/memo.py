@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import polars as pl
 
-from brain_pipeline.lake.delta import ChangedRows, Delta, DerivedDelta, Due, changed_rows
+from brain_pipeline.lake.delta import Delta, DerivedDelta, Due, changed_rows
 from brain_pipeline.schema.memo_tables import LINKING_HASHES, LINKING_TABLES
 from brain_pipeline.schema.table import Table
 
@@ -20,11 +20,6 @@ class Memo:
         self._parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
         self.touched: dict[str, pl.Series] = {}
         """For each table that was patched: the values of its `split_by` whose rows are not last time's."""
-
-    def store_and_compare(self, step: str, table: Table, rows: pl.DataFrame) -> ChangedRows:
-        """Store a step's rows, and tell how they differ from last time's."""
-        self._parts[table.name].append(now := table.conform(rows.with_columns(step=pl.lit(step))))
-        return changed_rows(self.earlier(table).filter(step=step), now)
 
     def patch_and_store(
         self, table: Table, is_due: pl.Expr, redone: pl.DataFrame, step: str | None = None

@@ -11,7 +11,6 @@ from ahocorasick_rs import AhoCorasick
 from brain_pipeline.core.names import fold
 from brain_pipeline.lake.delta import Due
 from brain_pipeline.linking.memo import Memo
-from brain_pipeline.schema.memo_tables import NAME_PATTERNS
 
 MAX_PATTERNS_IN_A_REGEX = 200
 _SPANS = ("source_id", "chunk_id", "kind", "name_start", "name_end", "standing", "type_confidence")
@@ -82,8 +81,7 @@ class Searches:
 
     def plan(self, step: str, patterns: pl.DataFrame) -> Search:
         """`patterns` has all that decides whether each `pattern` matches. A search includes the last one's sources."""
-        hashed = patterns.select("pattern", hash=patterns.hash_rows().reinterpret(signed=True))
-        changed = self.memo.store_and_compare(step, NAME_PATTERNS, hashed).values("pattern")
+        changed = self.memo.derived.changed(step, "pattern", patterns)
         self._due |= Due.of(self._holding(changed))
         due, wanted = self._chunks.filter(self._due.has("source_id")), patterns["pattern"]
         if 2 * due.height < self._chunks.height:

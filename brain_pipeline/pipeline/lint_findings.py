@@ -31,10 +31,12 @@ def run(
     delta: Delta | None,
     lake: Lake,
 ) -> StageResult:
-    before, derived = published[LINT_FINDINGS.name], DerivedDelta.of(delta, LINT_HASHES)
+    before = published[LINT_FINDINGS.name]  # Also without a delta, a finding keeps its `first_seen_in`.
+    derived = DerivedDelta.of(delta, LINT_HASHES)
     dismissals = pl.DataFrame({"finding_id": list(dismissed)}, {"finding_id": pl.String})
+    has_same_dismissals = derived.changed("dismissals", "finding_id", dismissals).is_empty()
     # A domain's check may give findings of any kind, which could not be told from ours.
-    is_revisable = not derived.due("dismissals", "finding_id", dismissals) and not domain.checks
+    is_revisable = has_same_dismissals and not domain.checks
     kept, local = local_findings(tables, before, delta if is_revisable else None)
     checked = chain(local, _checks(tables, brain, domain, decisions))
     findings = not_dismissed(checked, dismissed, tables["nodes"], domain)

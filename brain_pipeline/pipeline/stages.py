@@ -80,7 +80,7 @@ class StageResult:
 SHARED_CODE = ("core", "config", "schema")
 _CORPUS = "sources chunks extractions rejects times"
 _LINKING_MEMO = (
-    "linking_hashes name_patterns name_matches lower_case_uses name_meanings thing_keys name_types"
+    "linking_hashes name_matches lower_case_uses name_meanings thing_keys name_types"
     " note_sentences phrase_uses phrase_counts title_keys alike_titles"
 )
 _GRAPH = "nodes edges evidence mentions links property_values"

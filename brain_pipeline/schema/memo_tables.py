@@ -8,12 +8,13 @@ from brain_pipeline.schema.topic_memo_tables import TOPIC_TABLES
 
 HASHES = Table(
     "hashes",
-    "One row per step and bucket of the sources, names, nodes or pages that it worked on. See `DerivedDelta`.",
-    key=("bucket", "step"),
+    "One row per step and thing that it worked on, for `DerivedDelta`.",
+    key=("step", "key"),
+    split_by="key",
     columns=(
         Column("step", Type.TEXT, "The step."),
-        Column("bucket", Type.INTEGER, "From a hash of the source's id, the name, the node's id or the page's path."),
-        Column("hash", Type.INTEGER, "A hash of the rows that the step was given for them."),
+        Column("key", Type.TEXT, "A name, an id or a path, or the number of a bucket of them."),
+        Column("hash", Type.INTEGER, "A hash of the rows that the step was given for it."),
     ),
 )
 LINKING_HASHES = replace(HASHES, name="linking_hashes")
@@ -23,19 +24,6 @@ THEME_HASHES = replace(HASHES, name="theme_hashes")
 LINT_HASHES = replace(HASHES, name="lint_hashes")
 
 _STEP = Column("step", Type.TEXT, "The step of linking.")
-
-NAME_PATTERNS = Table(
-    "name_patterns",
-    "One row per step and title or name that it searched the text for.",
-    key=("step", "pattern", "hash"),
-    split_by="pattern",
-    row_weight=2,
-    columns=(
-        _STEP,
-        Column("pattern", Type.TEXT, "Its words, in lower case and without accents."),
-        Column("hash", Type.INTEGER, "A hash of all that decides whether it matches."),
-    ),
-)
 
 NAME_MATCHES = Table(
     "name_matches",
@@ -152,8 +140,8 @@ CLAIM_PAIRS = Table(
     ),
 )
 
-_OF_NAMES = (NAME_PATTERNS, NAME_MATCHES, LOWER_CASE_USES, NAME_MEANINGS, THING_KEYS, NAME_TYPES)
+_OF_NAMES = (NAME_MATCHES, LOWER_CASE_USES, NAME_MEANINGS, THING_KEYS, NAME_TYPES)
 _OF_STATEMENTS = (FOUND_STATEMENTS, STATEMENT_VERDICTS, STATEMENT_HASHES)
-_OF_LATER_STAGES = (*_OF_STATEMENTS, CLAIM_PAIRS, CLAIM_HASHES, THEME_HASHES, LINT_HASHES)
-LINKING_TABLES = {table.name: table for table in (LINKING_HASHES, *_OF_NAMES, *TOPIC_TABLES)}
-MEMO_TABLES = LINKING_TABLES | {table.name: table for table in _OF_LATER_STAGES}
+_OTHERS = (LINKING_HASHES, *_OF_STATEMENTS, CLAIM_PAIRS, CLAIM_HASHES, THEME_HASHES, LINT_HASHES)
+LINKING_TABLES = {table.name: table for table in (*_OF_NAMES, *TOPIC_TABLES)}
+MEMO_TABLES = LINKING_TABLES | {table.name: table for table in _OTHERS}

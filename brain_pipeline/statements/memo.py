@@ -8,7 +8,6 @@ import polars as pl
 from brain_pipeline.claims import Claim, Comparison, Verdict
 from brain_pipeline.claims.commitment import Commitment
 from brain_pipeline.claims.commitments import Judge, compare_commitments
-from brain_pipeline.core.hashing import digest
 from brain_pipeline.lake.delta import Delta, DerivedDelta
 from brain_pipeline.lake.tables import Frames
 from brain_pipeline.schema.memo_tables import FOUND_STATEMENTS, STATEMENT_HASHES, STATEMENT_VERDICTS
@@ -108,8 +107,8 @@ class Verdicts:
 
 def _first_change(rows: pl.DataFrame, corrections: Corrections, derived: DerivedDelta) -> int:
     """The first `number` under which another statement stands than last time. A correction changes all."""
-    numbers, seed = rows["number"], int(digest(list(map(astuple, corrections.all)))[:8], 16)
-    return next(iter(derived.changed("order", numbers, rows["hash"].hash(seed), numbers)), rows.height)
+    setting = list(map(astuple, corrections.all))
+    return min(derived.changed("order", "number", rows.select("number", "hash"), setting=setting), default=rows.height)
 
 
 def _by_pair(verdicts: pl.DataFrame) -> dict[int, Comparison]:

@@ -26,7 +26,10 @@ class NodeHashes:
         self._own = pl.concat(hashed(rows, "canonical_id") for rows in (places.homes, *sections.values()))
 
     def suspects(self, delta: Delta | None, derived: DerivedDelta) -> pl.Series:
-        """The ids of all nodes whose hashes may differ from those before the delta, and of some others."""
+        """The ids of all nodes whose hashes may differ from those before the delta, and of some others.
+
+        Without a delta that is all of them, and the derived rows are still handed over, for next time.
+        """
         tables, documents, ids = self._tables, self._places.documents, self._places.names["canonical_id"]
         versions = hashed(documents, "source_id")
         by_source = derived.due("sources", "key", versions, self._context.select(key="source", hash="hash"))

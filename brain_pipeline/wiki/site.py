@@ -57,7 +57,10 @@ class Wiki:
         return pl.concat([*(pages["path"] for pages in planned), pl.Series(list(self._single))])
 
     def narrow(self, delta: Delta | None, derived: DerivedDelta, paths: Collection[str]) -> None:
-        """From now on, leave out the nodes and themes that the delta does not reach, but for these `paths`."""
+        """From now on, leave out the nodes and themes that the delta does not reach, but for these `paths`.
+
+        Call it also without a delta, so that `derived` has the hashes for next time.
+        """
         ids, is_asked = self._contents.hashes.suspects(delta, derived), pl.col("path").is_in(list(paths))
         if delta is None:
             return

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from brain_pipeline.config.folder import WIKI_MARKER
+from brain_pipeline.config.folder import WIKI_MARKER, BrainFolder
 from brain_pipeline.core.files import signature_of
 from brain_pipeline.core.names import fold
 from brain_pipeline.core.plurals import counted
@@ -27,6 +27,7 @@ from brain_pipeline.wiki.scan import (
     LINT,
     WRITTEN_ON,
     claim_folder,
+    ledger_file,
     lies_in,
     listing_digest,
     present_pages,
@@ -51,14 +52,13 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     paths, stamp = wiki.paths(), wiki.renderer.stamp
     unwanted, arriving = unmatched(paths.to_list(), present)
     due = {*arriving, *unrecorded_pages(brain, present)} - unwanted
-    # Without the ledger, every page is rendered and compared.
-    is_known = last.get("stamp") == stamp
-    derived = DerivedDelta(pl.read_parquet(b64decode(last["hashes"])) if is_known else None)
-    delta = snapshot.delta if is_known and snapshot.delta and last["shows"] == snapshot.delta.before.id else None
+    # Without last time's hashes, every page is rendered and compared.
+    earlier = _earlier_hashes(brain, warnings) if last.get("stamp") == stamp else None
+    derived, delta = DerivedDelta(earlier), snapshot.delta
+    if earlier is None or (delta and last["shows"] != delta.before.id):
+        delta = None
     wiki.narrow(delta, derived, due)
-    fresh = wiki.fingerprints()
-    hashed, unhashed = fresh.drop_nulls(), fresh.filter(pl.col("hash").is_null())
-    due.update(derived.changed(PAGES, hashed["path"], hashed["hash"], paths), unhashed["path"])
+    due |= _changed_pages(wiki.fingerprints(), paths, derived)
 
     waiting = {path for path in due if lies_in(path, snapshot.untouchable_pages)}
     ledger = dict(present)
@@ -67,7 +67,7 @@ def sync_wiki(snapshot: Snapshot, progress: Progress, *, allow_empty: bool = Fal
     if waiting:
         due -= waiting
         # Each keeps whether it held a person's words, and has no hash, so that it is due when it is back.
-        derived.forget(PAGES, pl.Series(list(waiting)))
+        derived.forget(PAGES, waiting)
         ledger |= {} if allow_empty else {path: last["pages"][path] for path in waiting & last["pages"].keys()}
 
     unwanted.discard(f"{brain.config.brain.vault_namespace}/{LINT}")
@@ -100,6 +100,21 @@ def unmatched(paths: Iterable[str], present: dict[str, str]) -> tuple[set[str], 
     odd.symmetric_difference_update(present)
     missing = odd.difference(present)
     return odd - missing, missing
+
+
+def _changed_pages(fresh: pl.DataFrame, paths: pl.Series, derived: DerivedDelta) -> set[str]:
+    """Of all the wiki's `paths`, the `fresh` ones have just been hashed. One that has no hash always counts."""
+    skipped = paths.filter(~paths.is_in(fresh["path"].implode()))
+    changed = derived.changed(PAGES, "path", fresh.drop_nulls(), skipped=skipped)
+    return set(fresh.filter(pl.col("hash").is_null() | pl.col("path").is_in(changed.implode()))["path"].to_list())
+
+
+def _earlier_hashes(brain: BrainFolder, warnings: list[str]) -> pl.DataFrame | None:
+    try:
+        return pl.read_parquet(b64decode(read_ledger(brain)["hashes"]))
+    except (KeyError, ValueError, pl.exceptions.PolarsError):
+        warnings.append(f"{ledger_file(brain)} was damaged, so every page was compared, and it was written anew.")
+        return None
 
 
 def _prepare(snapshot: Snapshot, present: dict[str, str]) -> list[str]:

@@ -30,25 +30,25 @@ def test_each_key_whose_rows_differ_is_due(monkeypatch, buckets):
         before, hashes = now, derived.hashes
 
 
-def test_another_setting_or_a_step_that_was_left_out_makes_everything_due():
+def test_another_setting_or_a_step_that_was_left_out_changes_everything():
     first = DerivedDelta()
-    first.due("one", "key", KEYS, setting=1)
-    assert not DerivedDelta(first.hashes).due("one", "key", KEYS, setting=1)
+    first.changed("one", "key", KEYS, setting=1)
+    assert DerivedDelta(first.hashes).changed("one", "key", KEYS, setting=1).is_empty()
     for step, setting in (("one", 2), ("other", 1)):
         second = DerivedDelta(first.hashes)
-        assert due_keys(second.due(step, "key", KEYS, setting=setting)) == due_keys(Due.everything()) == set("abcdefgh")
-    assert DerivedDelta(second.hashes).due("one", "key", KEYS, setting=1)
+        assert set(second.changed(step, "key", KEYS, setting=setting)) == due_keys(Due.everything()) == set("abcdefgh")
+    assert len(DerivedDelta(second.hashes).changed("one", "key", KEYS, setting=1)) == 8
 
 
-def test_a_key_that_is_not_hashed_keeps_its_hash_until_it_goes_or_is_forgotten():
-    def changed(earlier, present, **hashes):
-        derived, keys = DerivedDelta(earlier and earlier.hashes), pl.Series(list(hashes), dtype=pl.String)
-        found = derived.changed("pages", keys, pl.Series(hashes.values(), dtype=pl.UInt64), pl.Series(list(present)))
-        return derived, "".join(found)
+def test_a_key_that_is_skipped_keeps_its_hash_and_one_that_is_gone_or_forgotten_does_not():
+    def changed(earlier, skipped, **texts):
+        derived, rows = DerivedDelta(earlier and earlier.hashes), pl.DataFrame({"key": [*texts], "n": texts.values()})
+        found = derived.changed("pages", "key", rows, skipped=pl.Series(list(skipped), dtype=pl.String))
+        return derived, "".join(sorted(found))
 
-    first, found = changed(None, "abcd", a=1, b=2, c=3, d=4)
+    first, found = changed(None, "", a=1, b=2, c=3, d=4)
     assert found == "abcd"
-    second, found = changed(first, "abd", a=2, d=5)
-    assert found == "ad"
-    second.forget("pages", pl.Series(["d"]))
-    assert changed(second, "abcd", a=2, b=2, c=3, d=5)[1] == "cd"
+    second, found = changed(first, "b", a=2, d=5)
+    assert found == "acd"
+    second.forget("pages", {"d"})
+    assert changed(second, "", a=2, b=2, c=3, d=5)[1] == "cd"

@@ -10,6 +10,7 @@ from brain_pipeline.journal.store import Journal
 from brain_pipeline.lake import tables
 from brain_pipeline.pipeline import nodes
 from brain_pipeline.pipeline.stages import STAGES
+from brain_pipeline.schema.tables import TABLES
 
 NOTE = "A letter came from Marta Okonedo."
 
@@ -32,6 +33,14 @@ def test_nothing_is_published_that_fails_an_audit(space, monkeypatch, table, dam
     with pytest.raises(AuditError, match=fault):
         space.build({"b.md": NOTE})
     assert space.brain.status().snapshot == before
+
+
+def test_the_status_names_no_internal_table_of_today_or_of_an_older_snapshot(space):
+    space.build({"a.md": NOTE})
+    (manifest,) = space.folder.lake.rglob("000001.json")
+    manifest.write_text(manifest.read_text().replace('"linking_hashes"', '"retired_hashes"'))
+    assert "retired_hashes" in space.inputs.head.tables
+    assert space.brain.status().rows.keys() == TABLES.keys()
 
 
 def test_a_patch_that_misses_changed_rows_is_not_published(space, monkeypatch):

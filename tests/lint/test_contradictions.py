@@ -72,9 +72,10 @@ def test_subjects_whose_claims_are_unchanged_keep_their_pairs(space, monkeypatch
         listed = [(each.node_id, each.one.said, each.claims, each.overlap) for each in found]
         return listed, {name: rows.sort(rows.columns) for name, rows in stored.items()}
 
-    people = ("Ivo Brandvold", "Marta Okonedo")
+    people = ("Ivo Brandvold", "Marta Okonedo", "Nora Quill")
     space.build({f"{name[0]}{n}.md": f"{name} owns {n + 2} wooden boats." for name in people for n in range(3)})
     _, known = pairs(None)
+    space.write({f"N{n}.md": "It rained." for n in range(3)})
     space.build({"I0.md": "Ivo Brandvold owns nine wooden boats."})
     whole, stored = pairs(None)
     monkeypatch.setattr(candidates, "_alike_in_words", sought := Mock(wraps=candidates._alike_in_words))

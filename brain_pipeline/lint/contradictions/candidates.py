@@ -74,7 +74,7 @@ def claim_pairs(
     """The pairs, the closest in wording first, and their tables. A subject with the same claims keeps its pairs."""
     claims = _claims(tables).with_columns(place=pl.int_range(pl.len()).over("canonical_id"))
     derived = DerivedDelta.of(delta, CLAIM_HASHES)
-    is_due = derived.due("claims", "canonical_id", claims).has("canonical_id")
+    is_due = pl.col("canonical_id").is_in(derived.changed("claims", "canonical_id", claims).implode())
     pairs = _paired(claims.filter(is_due), language, embed)
     found = CLAIM_PAIRS.frame(
         {"canonical_id": node_id, "one": one.place, "other": other.place, "overlap": overlap}

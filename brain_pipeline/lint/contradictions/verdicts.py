@@ -34,7 +34,7 @@ class Verdicts:
     unanswered: int = 0
     """Those of them that wait for the LLM."""
     tables: Frames = field(default_factory=dict)
-    """Those of `claim_pairs`, if it came to its end."""
+    """The pairs and their hashes, for the next compile. Empty if the embedder failed, so that all are sought again."""
 
     def add(self, pair: Pair, found: Comparison) -> None:
         days = {claim.stated_on for claim in pair.claims}
