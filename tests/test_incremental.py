@@ -139,6 +139,7 @@ def test_an_index_that_is_spliced_again_and_again_equals_one_that_is_built_whole
 
 def test_an_edit_reads_its_own_source_and_those_that_name_its_title(space, monkeypatch):
     notes = {f"{number}.md": f"Ivo Brandvold sailed {number} times." for number in range(9)}
+    notes |= {"ford.md": "# Tessaly Ford\n\nA village.", "2026-03-02.md": "## Roof slates\n\n- We saw Tessaly Ford."}
     space.build_all(notes | {"plan.md": "We follow the orchard Plan."})
     searched, matches = set(), Search.matches
 

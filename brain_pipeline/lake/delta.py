@@ -143,6 +143,8 @@ class DerivedDelta:
 
         The `skipped` values are known to be unchanged, so their rows were not derived. They keep last time's hashes.
         """
+        if step in self._now:
+            raise AssertionError(f"two steps are called {step}, and would share their hashes. Rename one.")
         seed = int(digest(setting)[:8], 16)
         rows = pl.concat(each.select(key=by, hash=each.hash_rows(seed)) for each in inputs).rechunk()
         now = rows.group_by("key").agg(pl.sum("hash").reinterpret(signed=True)).cast({"key": pl.String})

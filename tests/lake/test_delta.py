@@ -40,6 +40,12 @@ def test_another_setting_or_a_step_that_was_left_out_changes_everything():
     assert len(DerivedDelta(second.hashes).changed("one", "key", KEYS, setting=1)) == 8
 
 
+def test_two_steps_cannot_share_a_name():
+    (derived := DerivedDelta()).changed("titles", "key", KEYS)
+    with pytest.raises(AssertionError, match="two steps are called titles"):
+        derived.due("titles", "key", KEYS)
+
+
 def test_a_key_that_is_skipped_keeps_its_hash_and_one_that_is_gone_or_forgotten_does_not():
     def changed(earlier, skipped, **texts):
         derived, rows = DerivedDelta(earlier and earlier.hashes), pl.DataFrame({"key": [*texts], "n": texts.values()})

@@ -103,7 +103,7 @@ def _alike_titles(titles: pl.DataFrame, small_words: Collection[str], memo: Memo
     words = titles.with_columns(word=pl.col("core").str.split("-")).explode("word")
     words = words.filter(~pl.col("word").is_in(list(small_words))).unique()
     rare = words.filter(pl.len().over("core") > 1).filter(pl.len().over("word").is_between(2, MAX_TITLES_WITH_A_WORD))
-    is_due = memo.derived.due("titles", "word", rare).has("word")
+    is_due = memo.derived.due("agenda titles", "word", rare).has("word")
     by_word = rare.filter(is_due).sort("core").group_by("word").agg("core", "has_ticket")
     rows = [
         (word, *pair)
