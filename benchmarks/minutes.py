@@ -8,28 +8,39 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
 from benchmarks.harness import PROGRAM, run_brain
 from brain_pipeline.config.folder import BrainFolder
 from brain_pipeline.lake.receipts import Receipt
+from brain_pipeline.lake.store import Lake
+from brain_pipeline.lake.tables import Tables
 
 EDITS = 3
-OUTPUTS = {"search_index": "Keyword search", "wiki_pages": "Every source's page"}
+
+
+def outputs(brain: BrainFolder) -> Iterator[tuple[str, Callable[[], object]]]:
+    """In the order in which they come. The first needs a snapshot, which names the sources' pages."""
+    yield "Keyword search", Receipt(brain, "search_index").snapshot_id
+    tables = Tables(lake := Lake(brain.lake), lake.head())
+    paths = tables["wiki_pages"].join(tables["sources"], on="canonical_id", how="semi")["path"].to_list()
+    yield f"The {len(paths):,} sources' pages", lambda: all((brain.vault / path).exists() for path in paths)
+    yield "The whole wiki", Receipt(brain, "wiki_pages").snapshot_id
 
 
 def first_outputs(notes: Path, scratch: Path) -> None:
-    """The compile, with the default models, is stopped once it has made both."""
+    """The compile, with the default models, is stopped once it has made all three."""
     home, folder = scratch / "home", scratch / "first"
     run_brain(home, "init", folder, "--source", notes)
     brain, started = BrainFolder.open(folder), time.monotonic()
     command = [PROGRAM, "compile", "--brain", folder]
     with subprocess.Popen(command, env=os.environ | {"BRAIN_HOME": str(home)}, stderr=subprocess.DEVNULL) as process:
-        for name, label in OUTPUTS.items():
-            while not Receipt(brain, name).snapshot_id():
+        for label, is_made in outputs(brain):
+            while not is_made():
                 if process.poll() is not None:
-                    raise SystemExit(f"the compile ended with status {process.returncode} before it made {name}")
+                    raise SystemExit(f"the compile ended with status {process.returncode} before this: {label}")
                 time.sleep(0.2)
             print(f"{label} after {time.monotonic() - started:.0f} s")
         process.send_signal(signal.SIGINT)

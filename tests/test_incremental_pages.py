@@ -58,6 +58,12 @@ def test_a_things_page_is_due_for_its_own_section_and_the_headings_above(space):
     assert due_people(edited.replace("# Yard", "# Dock")) == ["Ivo Brandvold.md", "Marta Okonedo.md"]
 
 
+def test_the_pages_of_sources_are_written_first(space):
+    space.build({f"{name}.md": f"Ada Brennick wrote to Quillon Works about {name}." for name in ("ash", "yew", "zinc")})
+    paths = [path for path, _ in Wiki(space.inputs.snapshot).pages(set(space.table("wiki_pages")["path"]))]
+    assert ["/Sources/" in path for path in paths] == [True] * 3 + [False] * 2
+
+
 def test_a_page_is_due_when_an_earlier_statement_of_its_thread_becomes_doubtful(space):
     space.build({f"2026-03-0{day}.md": "- We agreed to sell the old crane." for day in (1, 2)})
     snapshot, stated = space.inputs.snapshot, space.table("statements").sort("stated_on")

@@ -80,6 +80,7 @@ class Contents:
                 is_source=node_id.is_in(tables["sources"]["canonical_id"].drop_nulls().implode()),
                 source_count=pl.col("source_count") - node_id.is_in(noted["subject_id"].implode()).cast(pl.Int64),
             )
+            .sort("is_source", descending=True)  # These are written first, so that a first compile is useful sooner.
         )
         return PageRows(
             "canonical_id", pages, self.hashes.of(ids, tables), partial(self._sections, tables), self._derived
